@@ -1,0 +1,16 @@
+#ifndef FORMIC_BASE_ERROR_H
+#define FORMIC_BASE_ERROR_H
+
+#include "formic/status.h"
+
+/* Fills in `error`, which may be NULL, and returns `status`. */
+fm_status fmi_fail(fm_error *error, fm_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+typedef struct fmi_size_text {
+    char text[32];
+} fmi_size_text;
+
+/* A size for people to read, such as "1.5 GiB". */
+fmi_size_text fmi_format_size(double bytes);
+
+#endif

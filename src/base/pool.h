@@ -1,0 +1,25 @@
+/* A fixed set of threads that share numbered jobs. The calling thread is worker 0. */
+#ifndef FORMIC_BASE_POOL_H
+#define FORMIC_BASE_POOL_H
+
+#include <stdint.h>
+
+#include "formic/status.h"
+
+typedef struct fmi_pool fmi_pool;
+typedef void fmi_job(void *user, uint32_t job, uint32_t worker);
+
+/* The cores this process may run on. */
+uint32_t fmi_core_count(void);
+
+fm_status fmi_pool_create(uint32_t threads, fmi_pool **out, fm_error *error);
+void fmi_pool_destroy(fmi_pool *pool);
+
+/* Runs jobs 0 to count - 1 and returns when all are done. Jobs start in order, on whichever worker is free.
+ * With a NULL pool they run on the caller. A job must not start a run on its own pool. */
+void fmi_pool_run(fmi_pool *pool, uint32_t count, fmi_job *job, void *user);
+
+/* The same, but job n runs on worker n % threads, however slow that worker is to wake. */
+void fmi_pool_deal(fmi_pool *pool, uint32_t count, fmi_job *job, void *user);
+
+#endif
