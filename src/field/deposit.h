@@ -1,0 +1,23 @@
+/* Adding to a field.
+ *
+ * A cell at Chebyshev distance d <= radius gets a share in proportion to radius + 1 - d, if a path of floor cells leads
+ * to it by side steps that all head away from the centre. So a deposit keeps its mass and never jumps a wall. */
+#ifndef FORMIC_FIELD_DEPOSIT_H
+#define FORMIC_FIELD_DEPOSIT_H
+
+#include "field/field.h"
+
+/* FM_INVALID unless all the numbers that the field would read are finite. */
+fm_status fmi_deposit_check(const fmi_field *field, const fm_deposit *deposit, fm_error *error);
+
+/* Adds a deposit at once. *landed is false on rock and outside the grid, which is no error. It fails, changing nothing,
+ * with FM_INVALID for a number that is not finite and FM_CAPACITY if a cell would pass FMI_FIELD_LIMIT.
+ * With radius 0 it touches one cell, so threads may deposit on different cells at once. */
+fm_status fmi_field_deposit(fmi_field *field, const fm_deposit *deposit, bool *landed, fm_error *error);
+
+typedef void fmi_share_visitor(void *user, size_t index, float share);
+
+/* Tells `visit` what a checked deposit would add to each element of `values`, and returns whether it would land. */
+bool fmi_deposit_shares(const fmi_field *field, const fm_deposit *deposit, fmi_share_visitor *visit, void *user);
+
+#endif

@@ -1,0 +1,28 @@
+/* The memory of channels and rally fields. LuaJIT reads this file too, so it holds plain declarations only. */
+#ifndef FORMIC_FIELD_LAYOUT_H
+#define FORMIC_FIELD_LAYOUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct fmi_terrain {
+    uint32_t width, height;
+    bool wrap;
+    const uint8_t *rock; /* the owner's byte per cell, non-zero for rock; NULL if there is none */
+
+    /* Derived from `rock`, and unused without it. */
+    int8_t *open;           /* per cell, -1 for floor and 0 for rock, which widens into a vector mask */
+    uint32_t *floor_before; /* the floor cells above each row, then those of the whole grid */
+} fmi_terrain;
+
+typedef struct fmi_field {
+    float *values; /* values[(y * width + x) * components + c]; a step swaps it with `next` */
+    float *next;   /* scratch, or the same array as `values` in a rally field that fades in place */
+    const fmi_terrain *terrain;
+    uint32_t components; /* 1 in a channel, 2 in a rally field */
+    uint32_t stale;      /* non-zero while a device holds newer values */
+    float rate, keep;    /* diffuse / 4 and 1 - evaporate */
+    double radius;
+} fmi_field;
+
+#endif

@@ -1,0 +1,148 @@
+/* The body of a stencil. The file that includes it first defines:
+ *
+ *     STENCIL, TARGET    the function's name, and the attribute that picks its instruction set
+ *     LANES              the floats in a vector
+ *     WIDEN(bytes)       LANES bytes, each 0 or -1, as 32-bit lanes
+ *     STREAM(to, v)      an aligned store that may bypass the cache, and FENCE(), which waits for such stores */
+#include <string.h>
+
+#include "field/stencil.h"
+
+#define INLINE TARGET static inline __attribute__((always_inline))
+
+typedef float floats __attribute__((vector_size(LANES * 4)));
+typedef int32_t mask __attribute__((vector_size(LANES * 4)));
+
+enum { LINE = 16 }; /* floats in a cache line */
+
+/* A row and its neighbours. At a wall the row stands in for the missing one, so that nothing flows. */
+typedef struct rows {
+    const float *here, *south, *north;
+    const int8_t *open_here, *open_south, *open_north;
+    float *out;
+    float rate, keep;
+    uint32_t width;
+    bool wrap;
+} rows;
+
+INLINE floats load(const float *from) {
+    floats value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+INLINE void zero_rock(floats *value, const int8_t *open) { *value = (floats)((mask)*value & (mask)WIDEN(open)); }
+
+INLINE void cut(floats *value) {
+    floats size = (floats)((mask)*value & INT32_MAX);
+    *value = (floats)((mask)*value & ~(size < FMI_FIELD_CUTOFF));
+}
+
+INLINE floats diffuse_vector(const rows *r, size_t x, bool rocky) {
+    floats v = load(r->here + x);
+    floats east = load(r->here + x + 1) - v, west = load(r->here + x - 1) - v;
+    floats south = load(r->south + x) - v, north = load(r->north + x) - v;
+    if (rocky) {
+        zero_rock(&east, r->open_here + x + 1);
+        zero_rock(&west, r->open_here + x - 1);
+        zero_rock(&south, r->open_south + x);
+        zero_rock(&north, r->open_north + x);
+    }
+    v = (v + (((east + west) + south) + north) * r->rate) * r->keep;
+    cut(&v);
+    if (rocky) zero_rock(&v, r->open_here + x);
+    return v;
+}
+
+INLINE void diffuse_cell(const rows *r, uint32_t x, bool rocky) {
+    uint32_t right = fmi_axis_next(x, r->width, r->wrap), left = fmi_axis_previous(x, r->width, r->wrap);
+    float v = r->here[x];
+    float east = rocky && !r->open_here[right] ? 0 : r->here[right] - v;
+    float west = rocky && !r->open_here[left] ? 0 : r->here[left] - v;
+    float south = rocky && !r->open_south[x] ? 0 : r->south[x] - v;
+    float north = rocky && !r->open_north[x] ? 0 : r->north[x] - v;
+    v = fmi_field_cut((v + (((east + west) + south) + north) * r->rate) * r->keep);
+    r->out[x] = rocky && !r->open_here[x] ? 0 : v;
+}
+
+INLINE void store_vector(const rows *r, size_t x, bool rocky) {
+    floats value = diffuse_vector(r, x, rocky);
+    memcpy(r->out + x, &value, sizeof value);
+}
+
+/* Needs LANES cells or more. The first and last vectors overlap the aligned ones between them. */
+INLINE void diffuse_cached(const rows *r, size_t from, size_t to, bool rocky) {
+    store_vector(r, from, rocky);
+    size_t x = from + LANES - (uintptr_t)(r->out + from) / sizeof(float) % LANES;
+    for (; x + LANES < to; x += LANES) store_vector(r, x, rocky);
+    store_vector(r, to - LANES, rocky);
+}
+
+/* Needs four lines or more. Only whole lines are streamed: a line written both ways is slower than either. */
+INLINE void diffuse_streamed(const rows *r, size_t from, size_t to, bool rocky) {
+    size_t x = from + LANES;
+    x += -((uintptr_t)(r->out + x) / sizeof(float)) % LINE;
+    diffuse_cached(r, from, x, rocky);
+    for (; x + LINE + LANES <= to; x += LINE) {
+        for (size_t lane = 0; lane < LINE; lane += LANES) STREAM(r->out + x + lane, diffuse_vector(r, x + lane, rocky));
+    }
+    diffuse_cached(r, x, to, rocky);
+}
+
+INLINE void diffuse_row(const rows *r, uint32_t from, uint32_t to, bool rocky, bool stream) {
+    if (from == 0) diffuse_cell(r, from++, rocky);
+    if (to == r->width && from < to) diffuse_cell(r, --to, rocky);
+    if (stream && to - from >= 4 * LINE) {
+        diffuse_streamed(r, from, to, rocky);
+    } else if (to - from >= LANES) {
+        diffuse_cached(r, from, to, rocky);
+    } else {
+        for (uint32_t x = from; x < to; x++) diffuse_cell(r, x, rocky);
+    }
+}
+
+INLINE void diffuse(const fmi_field *field, size_t begin, size_t end, bool stream) {
+    const fmi_terrain *terrain = field->terrain;
+    size_t width = terrain->width;
+    rows r = {.rate = field->rate, .keep = field->keep, .width = terrain->width, .wrap = terrain->wrap};
+    for (uint32_t y = (uint32_t)(begin / width); y * width < end; y++) {
+        uint32_t south = fmi_axis_next(y, terrain->height, r.wrap);
+        uint32_t north = fmi_axis_previous(y, terrain->height, r.wrap);
+        size_t start = y * width;
+        uint32_t from = (uint32_t)(begin > start ? begin - start : 0);
+        uint32_t to = (uint32_t)(end - start < width ? end - start : width);
+        r.here = field->values + start;
+        r.south = field->values + south * width;
+        r.north = field->values + north * width;
+        r.out = field->next + start;
+        if (fmi_terrain_row_has_rock(terrain, y) || fmi_terrain_row_has_rock(terrain, south) ||
+            fmi_terrain_row_has_rock(terrain, north)) {
+            r.open_here = terrain->open + start;
+            r.open_south = terrain->open + south * width;
+            r.open_north = terrain->open + north * width;
+            diffuse_row(&r, from, to, true, stream);
+        } else {
+            diffuse_row(&r, from, to, false, stream);
+        }
+    }
+    if (stream) FENCE();
+}
+
+INLINE void fade(const float *values, float *out, size_t count, float keep) {
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        floats value = load(values + i) * keep;
+        cut(&value);
+        memcpy(out + i, &value, sizeof value);
+    }
+    for (; i < count; i++) out[i] = fmi_field_cut(values[i] * keep);
+}
+
+TARGET void STENCIL(const fmi_field *field, size_t begin, size_t end, bool stream) {
+    if (begin == end) return;
+    if (field->components == 2) {
+        fade(field->values + 2 * begin, field->next + 2 * begin, 2 * (end - begin), field->keep);
+    } else {
+        diffuse(field, begin, end, stream);
+    }
+}
