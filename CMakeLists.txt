@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(formic VERSION 0.1.0 LANGUAGES C)
 
+option(FORMIC_LUA "Build the formic command and the Lua module (needs LuaJIT)" ON)
 option(FORMIC_TESTS "Build the C tests (needs cmocka)" OFF)
 option(FORMIC_WERROR "Treat warnings as errors" OFF)
 set(FORMIC_BLOCK_SIZE 4096 CACHE STRING "Bytes in an arena block: a power of two, 64 or more")
@@ -26,7 +27,11 @@ if(FORMIC_SANITIZE)
   add_link_options(-fsanitize=${FORMIC_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h DOC "xxHash (Debian: libxxhash-dev)" REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/threefry.h DOC "Random123 (Debian: librandom123-dev)" REQUIRED)
+include_directories(SYSTEM ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 
 # Builds the files that match the globs into `target`, as the fmi_embedded table `symbol`.
 function(fm_embed target symbol)
@@ -46,6 +51,47 @@ file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/field/*.c src/gpu/*.c 
 add_library(formic_core OBJECT ${core_sources})
 target_link_libraries(formic_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 fm_embed(formic_core fmi_kernel_files kernels/*)
+
+# The C library exports the public names alone.
+add_library(formic_library SHARED)
+target_link_libraries(formic_library PRIVATE formic_core)
+target_link_options(formic_library PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/formic.map)
+set_target_properties(formic_library PROPERTIES OUTPUT_NAME formic VERSION ${PROJECT_VERSION} SOVERSION 0)
+file(RELATIVE_PATH PKGCONFIG_TO_HEADERS ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(src/formic.pc.in formic.pc @ONLY)
+install(TARGETS formic_library)
+install(FILES src/formic.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY src/formic DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES ${PROJECT_BINARY_DIR}/formic.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(FORMIC_LUA)
+  find_path(LUAJIT_INCLUDE_DIR luajit.h PATH_SUFFIXES luajit-2.1 DOC "LuaJIT (Debian: libluajit-5.1-dev)" REQUIRED)
+  # Static if possible: LuaJIT must place machine code near itself, and large arenas crowd the shared libraries.
+  find_library(LUAJIT_LIBRARY NAMES libluajit-5.1.a luajit-5.1 REQUIRED)
+
+  file(GLOB host_sources CONFIGURE_DEPENDS src/host/*.c)
+  list(FILTER host_sources EXCLUDE REGEX "/main\\.c$")
+  add_library(formic_host OBJECT ${host_sources})
+  target_include_directories(formic_host SYSTEM PUBLIC ${LUAJIT_INCLUDE_DIR})
+  fm_embed(formic_host fmi_host_files bindings/*.lua src/*.h)
+
+  add_executable(formic src/host/main.c)
+  target_link_libraries(formic formic_host formic_core ${LUAJIT_LIBRARY} m)
+  set_target_properties(formic PROPERTIES ENABLE_EXPORTS ON)
+
+  # The module takes the Lua API from the program that loads it. It is never unloaded, because Lua closes libraries
+  # before it runs the finalisers that live in them.
+  add_library(formic_module MODULE)
+  target_link_libraries(formic_module formic_host formic_core)
+  target_link_options(formic_module PRIVATE -Wl,-z,nodelete -Wl,-Bsymbolic)
+  set_target_properties(formic_module PROPERTIES PREFIX "" OUTPUT_NAME core LIBRARY_OUTPUT_DIRECTORY lua/formic)
+
+  set(FORMIC_LUA_DIR share/lua/5.1 CACHE STRING "Where Lua modules are installed")
+  set(FORMIC_LUA_LIBDIR lib/lua/5.1 CACHE STRING "Where Lua's C modules are installed")
+  install(TARGETS formic COMPONENT lua)
+  install(TARGETS formic_module DESTINATION ${FORMIC_LUA_LIBDIR}/formic COMPONENT lua)
+  install(DIRECTORY bindings/formic DESTINATION ${FORMIC_LUA_DIR} COMPONENT lua)
+endif()
 
 if(FORMIC_TESTS)
   enable_testing()

@@ -28,7 +28,7 @@ fm_status fmi_arena_open(fmi_arena *arena, fm_error *error) {
     }
 #ifdef MADV_HUGEPAGE
     /* Entities touch cells at random, so a large world otherwise spends its time on page-table walks. */
-    if (size >= HUGE_PAGES_FROM) madvise(base, size, MADV_HUGEPAGE);
+    if (size >= HUGE_PAGES_FROM && !arena->sparse) madvise(base, size, MADV_HUGEPAGE);
 #endif
     *arena = (fmi_arena){.base = base, .size = size};
     return FM_OK;

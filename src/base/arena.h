@@ -5,6 +5,7 @@
 #ifndef FORMIC_BASE_ARENA_H
 #define FORMIC_BASE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,7 @@
 typedef struct fmi_arena {
     char *base; /* NULL while planning */
     uint64_t used, size;
+    bool sparse; /* little of it will be touched, so huge pages would be wasted */
 } fmi_arena;
 
 /* Zeroed room for `count` items, aligned to a block, or NULL while planning. Vector loads may read 64 bytes past it. */

@@ -1,0 +1,130 @@
+/* Describing a model, and running it as a world. Zero members of a description take defaults.
+ * Kinds, columns and actions are named by their place in the description's arrays. */
+#ifndef FORMIC_WORLD_H
+#define FORMIC_WORLD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "status.h"
+
+typedef struct fm_world fm_world;
+
+/* What a callback looks and acts through: see verbs.h. Each thread has its own. */
+typedef struct fm_context fm_context;
+
+/* An entity, good until the callback returns. Keep its id to find it later. No entity has kind FM_NONE. */
+typedef struct fm_entity {
+    int32_t kind, slot;
+} fm_entity;
+
+enum { FM_NONE = -1, FM_MAX_COLUMNS = 64, FM_MAX_KINDS = 255, FM_MAX_THREADS = 1024 };
+
+typedef enum fm_type {
+    FM_F64,
+    FM_F32,
+    FM_BOOL,
+    FM_U8,
+    FM_U16,
+    FM_U32,
+    FM_I8,
+    FM_I16,
+    FM_I32,
+    FM_ID,  /* an entity's id, or 0 */
+    FM_ENUM /* a place in a list of names */
+} fm_type;
+
+/* A field of an entity or cell, a global, or an argument of an action. */
+typedef struct fm_column_desc {
+    const char *name;
+    fm_type type;
+    bool memory;              /* only its entity sees it */
+    const char *const *names; /* for FM_ENUM: 1 to 256 names, then NULL */
+} fm_column_desc;
+
+typedef struct fm_columns {
+    const fm_column_desc *items;
+    uint32_t count;
+} fm_columns;
+
+typedef struct fm_kind_desc {
+    const char *name;
+    uint64_t capacity;
+    fm_columns columns;
+    bool solid, continuous;
+} fm_kind_desc;
+
+typedef enum fm_target { FM_TARGET_SELF, FM_TARGET_CELL, FM_TARGET_ENTITY } fm_target;
+
+/* One use of an action. `cell` is FM_NONE unless the action is on cells, and then `target` is no entity. */
+typedef struct fm_act {
+    fm_entity source, target;
+    int32_t cell;
+    const double *args;
+} fm_act;
+
+typedef struct fm_action_desc {
+    const char *name;
+    fm_target target;
+    int32_t target_kind; /* for FM_TARGET_ENTITY */
+    fm_columns args;
+    bool (*apply)(fm_context *context, const fm_act *act, void *user); /* false refuses, and undoes its writes */
+} fm_action_desc;
+
+typedef void fm_world_fn(fm_context *context, void *user);
+
+typedef enum fm_order { FM_TOGETHER, FM_SHUFFLED, FM_ORDERED } fm_order;
+
+/* A step of the tick. Set exactly one of the three functions. */
+typedef struct fm_layer_desc {
+    void (*drive)(fm_context *context, fm_entity self, void *user);
+    void (*cells)(fm_context *context, int32_t cell, void *user);
+    fm_world_fn *middleware;
+    int32_t kind;     /* whom `drive` is called for */
+    fm_order order;   /* of `drive` */
+    uint64_t actions; /* the budget of buffered actions; by default 4 per entity of capacity, plus 1024 */
+} fm_layer_desc;
+
+typedef struct fm_world_desc {
+    int64_t width, height;
+    bool wrap;
+    bool (*rock)(int32_t x, int32_t y, void *user);
+    fm_columns cell, globals;
+    const fm_kind_desc *kinds;
+    uint32_t kind_count;
+    const fm_action_desc *actions;
+    uint32_t action_count;
+    const fm_layer_desc *layers;
+    uint32_t layer_count;
+    fm_world_fn *setup;
+    void *user; /* passed to every callback, from several threads at once */
+    uint64_t seed;
+    uint32_t threads; /* by default, all cores */
+} fm_world_desc;
+
+/* Reserves all a world needs to step, and runs `setup`. The description is copied. On failure *out is NULL. */
+fm_status fm_world_create(const fm_world_desc *desc, fm_world **out, fm_error *error);
+void fm_world_destroy(fm_world *world);
+
+/* Empties the world and runs `setup` again. */
+fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error);
+
+/* Makes `ticks` ticks, or fewer if the model stops. After a failure the world needs a reset. */
+fm_status fm_world_step(fm_world *world, uint64_t ticks, fm_error *error);
+
+/* Calls `measure` between ticks with a context that only reads. */
+fm_status fm_world_measure(fm_world *world, fm_world_fn *measure, void *user, fm_error *error);
+
+/* Makes the step under way, or the next one, fail with FM_INTERRUPTED. Safe from any thread or a signal handler. */
+void fm_world_interrupt(fm_world *world);
+
+int64_t fm_world_tick(const fm_world *world);
+bool fm_world_stopped(const fm_world *world);
+
+/* A digest of all state. */
+uint64_t fm_world_hash(fm_world *world);
+
+/* Such as "0.1.0". */
+const char *fm_version(void);
+
+#endif

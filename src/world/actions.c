@@ -1,0 +1,221 @@
+/* The built-in actions. Each is checked when emitted, then buffered or carried out at once, as the mode asks. */
+#include "world/actions.h"
+
+#include <string.h>
+
+FMI_INLINE bool buffering(const fm_context *context) { return context->mode == FMI_PARALLEL; }
+
+FMI_INLINE int32_t note_refusal(fmi_kind *kind, int32_t slot, int32_t result) {
+    if (result != 0) return result;
+    kind->flags[slot] |= FMI_REFUSED_NOW;
+    if (!FMI_LOAD(kind->refusals_now)) FMI_STORE(kind->refusals_now, 1);
+    return 0;
+}
+
+/* What is refused inside an action's `apply` is that function's to judge, and not its entity's own refusal. */
+FMI_INLINE int32_t outcome(const fm_context *context, fmi_kind *kind, int32_t slot, int32_t result) {
+    return context->mode == FMI_APPLY ? result : note_refusal(kind, slot, result);
+}
+
+FMI_INLINE int32_t buffer_place(fm_context *context, fmi_op op, double x, double y) {
+    fmi_action *action = fmi_buffer_add(context, op, 0, 0);
+    if (!action) return FMI_ERROR;
+    action->x = x;
+    action->y = y;
+    return 1;
+}
+
+FMI_INLINE int32_t buffer(fm_context *context, fmi_op op, uint32_t what, int32_t target, double value) {
+    fmi_action *action = fmi_buffer_add(context, op, what, 0);
+    if (!action) return FMI_ERROR;
+    action->target = (uint32_t)target;
+    action->site = context->site;
+    action->value = value;
+    return 1;
+}
+
+static fmi_action *buffer_values(fm_context *context, fmi_op op, uint32_t what, uint32_t count, uint32_t extra) {
+    fmi_action *action = fmi_buffer_add(context, op, what, count + extra);
+    if (!action) return NULL;
+    action->site = context->site;
+    memcpy(fmi_payload(action), context->values, count * sizeof(double));
+    return action;
+}
+
+FMI_INLINE bool usable(const fmi_kind *kind, double x, double y) {
+    return kind->continuous ? fmi_finite(x) && fmi_finite(y) : fmi_whole(x) && fmi_whole(y);
+}
+
+static int32_t bad_position(fm_context *context, const fmi_kind *kind, const char *verb, double x, double y) {
+    x = fmi_canonical(x);
+    y = fmi_canonical(y);
+    if (fmi_finite(x) && fmi_finite(y)) {
+        return FMI_RAISE(
+            context, FM_INVALID,
+            "%s needs whole numbers for \"%s\", got %.14g, %.14g; round them, or declare the kind continuous", verb,
+            kind->name, x, y);
+    }
+    return FMI_RAISE(context, FM_INVALID, "%s needs finite numbers, got %.14g, %.14g", verb, x, y);
+}
+
+FMI_INLINE int32_t go_to(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {
+    const fmi_space space = world->space;
+    return fmi_alive(kind, slot) &&
+           fmi_entity_move(world, kind, slot, fmi_confine(x, space.width, space.wrap, kind->continuous),
+                           fmi_confine(y, space.height, space.wrap, kind->continuous));
+}
+
+FMI_INLINE int32_t go_by(fm_world *world, fmi_kind *kind, int32_t slot, double dx, double dy) {
+    return go_to(world, kind, slot, fmi_x(kind, slot) + dx, fmi_y(kind, slot) + dy);
+}
+
+int32_t fmi_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, double dy) {
+    if (FMI_UNLIKELY(!usable(kind, dx, dy))) return bad_position(context, kind, "move", dx, dy);
+    if (buffering(context)) return buffer_place(context, FMI_MOVE, dx, dy);
+    return outcome(context, kind, slot, go_by(context->world, kind, slot, dx, dy));
+}
+
+int32_t fmi_move_to(fm_context *context, fmi_kind *kind, int32_t slot, double x, double y) {
+    if (FMI_UNLIKELY(!usable(kind, x, y))) return bad_position(context, kind, "move_to", x, y);
+    if (buffering(context)) return buffer_place(context, FMI_MOVE_TO, x, y);
+    return outcome(context, kind, slot, go_to(context->world, kind, slot, x, y));
+}
+
+int32_t fmi_refuse(fm_context *context, fmi_kind *kind, int32_t slot) {
+    if (buffering(context)) return buffer(context, FMI_REFUSE, 0, 0, 0);
+    return kind ? outcome(context, kind, slot, 0) : 0;
+}
+
+FMI_INLINE int32_t end_life(fm_world *world, fmi_kind *kind, int32_t slot) {
+    if (!fmi_alive(kind, slot)) return 0;
+    fmi_entity_remove(world, kind, slot);
+    return 1;
+}
+
+int32_t fmi_die(fm_context *context, fmi_kind *kind, int32_t slot) {
+    return buffering(context) ? buffer(context, FMI_DIE, 0, 0, 0) : end_life(context->world, kind, slot);
+}
+
+int32_t fmi_kill(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *other_kind, int32_t other) {
+    if (buffering(context)) return buffer(context, FMI_KILL, other_kind->number, other, 0);
+    return outcome(context, kind, slot, fmi_alive(kind, slot) && end_life(context->world, other_kind, other));
+}
+
+static int32_t bear(fm_context *context, const fmi_kind *kind, int32_t slot, fmi_kind *young, const double *values) {
+    if (!fmi_alive(kind, slot)) return 0;
+    double x = fmi_x(kind, slot), y = fmi_y(kind, slot);
+    if (kind->continuous && !young->continuous) {
+        x = (int32_t)x;
+        y = (int32_t)y;
+    }
+    return fmi_entity_add(context, young, x, y, values);
+}
+
+FMI_INLINE bool reachable(fmi_space space, double x, double y) {
+    return space.wrap || (x >= 0 && x < space.width && y >= 0 && y < space.height);
+}
+
+static int32_t place(fm_context *context, fmi_kind *young, double x, double y, const double *values) {
+    const fmi_space space = context->world->space;
+    if (!reachable(space, x, y)) return 0;
+    return fmi_entity_add(context, young, fmi_confine(x, space.width, true, young->continuous),
+                          fmi_confine(y, space.height, true, young->continuous), values);
+}
+
+int32_t fmi_spawn(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young) {
+    if (buffering(context))
+        return buffer_values(context, FMI_SPAWN, young->number, young->table.count, 0) ? 1 : FMI_ERROR;
+    return outcome(context, kind, slot, bear(context, kind, slot, young, context->values));
+}
+
+int32_t fmi_spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young, double x, double y) {
+    if (!usable(young, x, y)) return bad_position(context, young, "spawn_at", x, y);
+    if (!buffering(context)) {
+        return outcome(context, kind, slot, fmi_alive(kind, slot) ? place(context, young, x, y, context->values) : 0);
+    }
+    fmi_action *action = buffer_values(context, FMI_SPAWN_AT, young->number, young->table.count, 2);
+    if (!action) return FMI_ERROR;
+    fmi_payload(action)[young->table.count] = x;
+    fmi_payload(action)[young->table.count + 1] = y;
+    return 1;
+}
+
+int32_t fmi_place(fm_context *context, fmi_kind *young, double x, double y) {
+    const fmi_space space = context->world->space;
+    if (FMI_UNLIKELY(!usable(young, x, y))) return bad_position(context, young, "spawn", x, y);
+    if (FMI_UNLIKELY(!reachable(space, x, y))) {
+        return FMI_RAISE(context, FM_INVALID, "cannot spawn at %.14g, %.14g: x lies in [0, %d) and y in [0, %d)", x, y,
+                         space.width, space.height);
+    }
+    return place(context, young, x, y, context->values);
+}
+
+FMI_INLINE int32_t write_cell(fm_context *context, fmi_op op, int32_t cell, int32_t number, double value) {
+    const fmi_column *column = &context->world->cell.columns[number];
+    if (op == FMI_ADD) {
+        value += fmi_load(column->data, column->type, cell);
+        if (!fmi_fits(column->type, column->low, column->high, value)) return fmi_misfit(context, column, value);
+    }
+    fmi_store(column->data, column->type, cell, value);
+    return 1;
+}
+
+FMI_INLINE int32_t cell_action(fm_context *context, fmi_op op, int32_t cell, int32_t column, double value) {
+    fmi_kind *kind = context->mode == FMI_SEQUENTIAL ? context->kind : NULL;
+    if (cell == FM_NONE || (kind && !fmi_alive(kind, context->source)))
+        return fmi_refuse(context, kind, context->source);
+    return buffering(context) ? buffer(context, op, column, cell, value) : write_cell(context, op, cell, column, value);
+}
+
+int32_t fmi_cell_set(fm_context *context, int32_t cell, int32_t column, double value) {
+    return cell_action(context, FMI_SET, cell, column, value);
+}
+
+int32_t fmi_cell_add(fm_context *context, int32_t cell, int32_t column, double amount) {
+    return cell_action(context, FMI_ADD, cell, column, amount);
+}
+
+int32_t fmi_emit(fm_context *context, int32_t action, int32_t target) {
+    static const fmi_op OPS[] = {
+        [FM_TARGET_SELF] = FMI_ON_SELF, [FM_TARGET_CELL] = FMI_ON_CELL, [FM_TARGET_ENTITY] = FMI_ON_ENTITY};
+    const fmi_action_type *type = &context->world->actions[action];
+    fmi_action *buffered = buffer_values(context, OPS[type->desc.target], action, type->args.count, 0);
+    if (!buffered) return FMI_ERROR;
+    buffered->target = (uint32_t)target;
+    return 1;
+}
+
+void fmi_stop(fm_context *context) { FMI_STORE(context->world->stopped, 1); }
+
+FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint64_t apply_key, uint32_t ordinal) {
+    fm_world *world = context->world;
+    fmi_kind *kind = context->kind;
+    const int32_t slot = (int32_t)action->source, target = (int32_t)action->target;
+    const double *payload = fmi_payload(action);
+    if (!fmi_alive(kind, slot)) return 0;
+    if (action->op == FMI_MOVE) return go_by(world, kind, slot, action->x, action->y);
+    if (action->op == FMI_MOVE_TO) return go_to(world, kind, slot, action->x, action->y);
+    context->site = action->site;
+    switch (action->op) {
+    case FMI_SET:
+    case FMI_ADD: return write_cell(context, action->op, target, action->what, action->value);
+    case FMI_SPAWN: return bear(context, kind, slot, &world->kinds[action->what], payload);
+    case FMI_SPAWN_AT:
+        return place(context, &world->kinds[action->what], payload[action->payload - 2], payload[action->payload - 1],
+                     payload);
+    case FMI_KILL: return end_life(world, &world->kinds[action->what], target);
+    case FMI_DIE: return end_life(world, kind, slot);
+    case FMI_REFUSE: return 0;
+    default:
+        context->key = apply_key + ordinal * FMI_STEP_ACTION;
+        context->source = slot;
+        context->draws = 0;
+        return fmi_apply(context, action->what, kind, slot, target, payload);
+    }
+}
+
+void fmi_carry_out(fm_context *context, const fmi_action *action, uint64_t apply_key, uint32_t ordinal) {
+    note_refusal(context->kind, (int32_t)action->source, carry_out(context, action, apply_key, ordinal));
+}
+
+bool fmi_note_refusal(fmi_kind *kind, int32_t slot) { return note_refusal(kind, slot, 0); }

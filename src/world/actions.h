@@ -1,0 +1,76 @@
+/* Buffered actions. Each thread fills blocks of one shared buffer; a source's actions follow each other in the order
+ * it emitted them, and a jump leads from the end of one block to the next. */
+#ifndef FORMIC_WORLD_ACTIONS_H
+#define FORMIC_WORLD_ACTIONS_H
+
+#include "world/internal.h"
+
+enum { FMI_ACTION_BLOCK = 16384 };
+
+/* The groups are resolved in this order. */
+typedef enum fmi_group { FMI_CELL_GROUP, FMI_SELF_GROUP, FMI_ENTITY_GROUP, FMI_DEATH_GROUP, FMI_GROUPS } fmi_group;
+
+/* The group is the high half of the byte. */
+typedef enum fmi_op {
+    FMI_SET = FMI_CELL_GROUP << 4,
+    FMI_ADD,
+    FMI_ON_CELL,
+    FMI_MOVE = FMI_SELF_GROUP << 4,
+    FMI_MOVE_TO,
+    FMI_SPAWN,
+    FMI_SPAWN_AT, /* its payload ends with x and y */
+    FMI_ON_SELF,
+    FMI_REFUSE, /* it was aimed at nothing */
+    FMI_KILL = FMI_ENTITY_GROUP << 4,
+    FMI_ON_ENTITY,
+    FMI_DIE = FMI_DEATH_GROUP << 4,
+    FMI_JUMP = 0xff /* `target` is the block that follows */
+} fmi_op;
+
+FMI_INLINE fmi_group fmi_group_of(const fmi_action *action) { return (fmi_group)(action->op >> 4); }
+FMI_INLINE double *fmi_payload(const fmi_action *action) { return (double *)(action + 1); }
+
+/* The action at a place in the buffer, which may hold a jump. */
+FMI_INLINE const fmi_action *fmi_action_at(const fmi_buffer *buffer, const fmi_action *place) {
+    if (FMI_UNLIKELY(place->op == FMI_JUMP)) {
+        return (const fmi_action *)(buffer->blocks + (size_t)place->target * FMI_ACTION_BLOCK);
+    }
+    return place;
+}
+
+FMI_INLINE const fmi_action *fmi_action_end(const fmi_action *action) {
+    return (const fmi_action *)(fmi_payload(action) + action->payload);
+}
+
+/* buffer.c */
+void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena);
+bool fmi_buffer_grow(fm_context *context);
+int32_t fmi_over_budget(fm_context *context);
+
+/* Room for an action of the entity whose turn it is, or NULL if the budget is passed. */
+FMI_INLINE fmi_action *fmi_buffer_add(fm_context *context, fmi_op op, uint32_t what, uint32_t payload) {
+    size_t size = sizeof(fmi_action) + payload * sizeof(double);
+    if (FMI_UNLIKELY((size_t)(context->block_end - context->cursor) < size) && !fmi_buffer_grow(context)) return NULL;
+    fmi_action *action = (fmi_action *)context->cursor;
+    context->cursor += size;
+    context->chunk.in_group[op >> 4]++;
+    action->op = (uint8_t)op;
+    action->payload = (uint8_t)payload;
+    action->what = (uint16_t)what;
+    action->source = (uint32_t)context->source;
+    return action;
+}
+
+/* actions.c. Carries out a buffered action of context->kind now; it is its source's `ordinal`th. */
+void fmi_carry_out(fm_context *context, const fmi_action *action, uint64_t apply_key, uint32_t ordinal);
+
+/* Marks an entity as refused, and is false. */
+bool fmi_note_refusal(fmi_kind *kind, int32_t slot);
+
+/* apply.c. Runs an action type's function now, and returns whether it took effect. */
+bool fmi_apply(fm_context *context, int32_t action, fmi_kind *kind, int32_t slot, int32_t target, const double *args);
+
+/* resolve.c */
+fm_status fmi_resolve(fm_world *world, fm_error *error);
+
+#endif

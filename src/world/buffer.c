@@ -1,0 +1,52 @@
+/* The memory behind buffered actions. */
+#include "world/actions.h"
+
+enum { LARGEST_ACTION = sizeof(fmi_action) + (FM_MAX_COLUMNS + 2) * sizeof(double), CLAIMS_PER_ACTION = 8 };
+
+static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena) {
+    uint64_t actions = 0, sources = 0, payload = 0;
+    for (uint32_t i = 0; i < world->layer_count; i++) {
+        const fmi_layer *layer = &world->layers[i];
+        if (layer->type != FMI_DRIVE || layer->desc.order != FM_TOGETHER) continue;
+        actions = larger(actions, layer->desc.actions);
+        sources = larger(sources, world->kinds[layer->desc.kind].capacity);
+    }
+    for (uint32_t i = 0; i < world->kind_count; i++) payload = larger(payload, world->kinds[i].table.count + 2);
+    for (uint32_t i = 0; i < world->action_count; i++) payload = larger(payload, world->actions[i].args.count);
+
+    /* Blocks run out only when the budget is passed for certain, however the threads filled them. */
+    fmi_buffer *buffer = &world->buffer;
+    uint64_t bytes = actions * (sizeof(fmi_action) + payload * sizeof(double));
+    uint64_t sure_room = FMI_ACTION_BLOCK - LARGEST_ACTION - sizeof(fmi_action);
+    buffer->block_count = actions ? (uint32_t)(bytes / sure_room + 1 + world->threads) : 0;
+    buffer->blocks = fmi_arena_take(arena, buffer->block_count, FMI_ACTION_BLOCK);
+    buffer->chunks = fmi_arena_take(arena, actions ? FMI_MAX_CHUNKS : 0, sizeof *buffer->chunks);
+    buffer->claim_room = CLAIMS_PER_ACTION * actions;
+    buffer->claims = fmi_arena_take(arena, buffer->claim_room, 1);
+    buffer->contenders = fmi_arena_take(arena, sources, sizeof *buffer->contenders);
+    buffer->sorted = fmi_arena_take(arena, sources, sizeof *buffer->sorted);
+    buffer->buckets = fmi_arena_take(arena, sources, sizeof *buffer->buckets);
+}
+
+int32_t fmi_over_budget(fm_context *context) {
+    context->site = 0; /* no one line is at fault */
+    return FMI_RAISE(context, FM_CAPACITY, "this layer passed its budget of %.0f actions; raise its `actions` option",
+                     (double)context->world->layer->desc.actions);
+}
+
+bool fmi_buffer_grow(fm_context *context) {
+    fmi_buffer *buffer = &context->world->buffer;
+    uint32_t block = FMI_LOAD(buffer->blocks_taken);
+    if (block < buffer->block_count) block = __atomic_fetch_add(&buffer->blocks_taken, 1, __ATOMIC_RELAXED);
+    if (block >= buffer->block_count) {
+        fmi_over_budget(context);
+        return false;
+    }
+    if (context->cursor) *(fmi_action *)context->cursor = (fmi_action){.op = FMI_JUMP, .target = block};
+    context->cursor = buffer->blocks + (size_t)block * FMI_ACTION_BLOCK;
+    context->block_end = context->cursor + FMI_ACTION_BLOCK - sizeof(fmi_action); /* a jump always fits */
+    if (!context->chunk.first) context->chunk.first = (const fmi_action *)context->cursor;
+    return true;
+}

@@ -1,0 +1,201 @@
+/* Lays a world out in its arena, and creates and destroys it. */
+#include <stdlib.h>
+
+#include "world/actions.h"
+
+enum { MIRRORED_FIELDS = 4 };
+
+static void lay_out_column(fmi_arena *arena, fmi_column *column, uint64_t rows, bool shadowed) {
+    column->data = column->seen = fmi_arena_take(arena, rows, column->size);
+    column->shadow = fmi_arena_take(arena, shadowed ? rows : 0, column->size);
+}
+
+static fmi_entries lay_out_entries(fmi_arena *arena, uint64_t count) {
+    fmi_entries entries;
+    entries.x = fmi_arena_take(arena, count, sizeof *entries.x);
+    entries.y = fmi_arena_take(arena, count, sizeof *entries.y);
+    entries.slot = fmi_arena_take(arena, count, sizeof *entries.slot);
+    return entries;
+}
+
+static bool has_layer(const fm_world *world, fmi_layer_type type, const fmi_kind *driven_together) {
+    for (uint32_t i = 0; i < world->layer_count; i++) {
+        const fmi_layer *layer = &world->layers[i];
+        if (layer->type != type) continue;
+        if (!driven_together || (layer->desc.kind == driven_together->number && layer->desc.order == FM_TOGETHER)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void lay_out_cells(fm_world *world, fmi_arena *arena, bool rock) {
+    const uint32_t cells = world->space.cells;
+    bool solids = false;
+    for (uint32_t i = 0; i < world->kind_count; i++) solids |= world->kinds[i].solid;
+    for (uint32_t i = 0; i < world->cell.count; i++) {
+        lay_out_column(arena, &world->cell.columns[i], cells, has_layer(world, FMI_CELLS, NULL));
+    }
+    for (uint32_t i = 0; i < world->globals.count; i++) lay_out_column(arena, &world->globals.columns[i], 1, false);
+    world->rock = fmi_arena_take(arena, rock ? cells : 0, 1);
+    world->blocked = solids ? fmi_arena_take(arena, cells, 1) : world->rock;
+    world->vacancies.tree = fmi_arena_take(arena, rock || solids ? cells / FMI_VACANCY_RUN + 2 : 0, sizeof(uint32_t));
+}
+
+static void lay_out_entities(const fm_world *world, fmi_arena *arena, fmi_kind *kind) {
+    bool shadowed = has_layer(world, FMI_DRIVE, kind);
+    for (uint32_t i = 0; i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+        fmi_column *column = &kind->table.columns[i];
+        lay_out_column(arena, column, kind->slots, shadowed && i < kind->table.count && !column->memory);
+    }
+    const fmi_column *built_in = kind->table.columns + kind->table.count;
+    kind->id = built_in[0].data;
+    kind->x = built_in[1].data;
+    kind->y = built_in[2].data;
+    kind->flags = built_in[3].data;
+}
+
+/* Empty rows above and below let a count near the edge read whole rows. */
+static void lay_out_mirror(const fm_world *world, fmi_arena *arena, fmi_mirror *mirror) {
+    uint64_t margin = FMI_MIRROR_REACH * (uint64_t)world->space.width;
+    uint8_t *cells = fmi_arena_take(arena, world->space.cells + 2 * margin, 1);
+    mirror->cells = cells ? cells + margin : NULL;
+}
+
+static void lay_out_index(const fm_world *world, fmi_arena *arena, fmi_kind *kind) {
+    fmi_index *index = &kind->index;
+    uint64_t bins = fmi_index_bin_room(world, kind);
+    index->entries = lay_out_entries(arena, kind->slots);
+    index->start = fmi_arena_take(arena, bins + 1, sizeof *index->start);
+    index->stray_head = fmi_arena_take(arena, bins, sizeof *index->stray_head);
+    index->stray_next = fmi_arena_take(arena, kind->slots, sizeof *index->stray_next);
+    index->stray_previous = fmi_arena_take(arena, kind->slots, sizeof *index->stray_previous);
+    index->entry = fmi_arena_take(arena, kind->slots, sizeof *index->entry);
+    index->travelled = fmi_arena_take(arena, kind->continuous ? kind->slots : 0, sizeof *index->travelled);
+    if (!kind->solid || kind->continuous) return;
+    lay_out_mirror(world, arena, &kind->presence);
+    for (uint32_t i = 0, mirrors = 0; i < kind->table.count && mirrors < MIRRORED_FIELDS; i++) {
+        fmi_column *column = &kind->table.columns[i];
+        if (column->size != 1 || column->type == FM_I8 || column->memory) continue;
+        lay_out_mirror(world, arena, &column->mirror);
+        mirrors++;
+    }
+}
+
+static uint32_t most_slots(const fm_world *world) {
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < world->kind_count; i++) most = world->kinds[i].slots > most ? world->kinds[i].slots : most;
+    return most;
+}
+
+/* The bytes taken since the last call. */
+static uint64_t part(const fmi_arena *arena, uint64_t *mark) {
+    uint64_t size = arena->used - *mark;
+    *mark = arena->used;
+    return size;
+}
+
+static void lay_out(fm_world *world) {
+    fmi_arena *arena = &world->arena;
+    fmi_budget *budget = &world->budget;
+    uint64_t mark = 0;
+    lay_out_cells(world, arena, world->has_rock);
+    budget->cells = part(arena, &mark);
+
+    for (uint32_t i = 0; i < world->kind_count; i++) lay_out_entities(world, arena, &world->kinds[i]);
+    world->order = fmi_arena_take(arena, most_slots(world), sizeof *world->order);
+    budget->entities = part(arena, &mark);
+
+    for (uint32_t i = 0; i < world->kind_count; i++) lay_out_index(world, arena, &world->kinds[i]);
+    world->spare = lay_out_entries(arena, most_slots(world));
+    world->histograms = fmi_arena_take(arena, world->kind_count ? FMI_SORT_STRIPES * FMI_SORT_BUCKETS : 0, 4);
+    budget->index = part(arena, &mark);
+
+    /* The buffer holds a block for each thread, which is counted with that thread. */
+    fmi_buffer_lay_out(world, arena);
+    uint64_t slack = world->buffer.block_count ? FMI_ACTION_BLOCK : 0;
+    budget->actions = part(arena, &mark) - slack * world->threads;
+    budget->total = budget->cells + budget->entities + budget->index + budget->actions;
+
+    for (uint32_t i = 0; i < world->threads; i++) {
+        fm_context *context = world->contexts[i] = fmi_arena_take(&world->scratch, 1, sizeof *context);
+        fmi_entries found = lay_out_entries(&world->scratch, (uint64_t)most_slots(world) + FMI_FOUND_STACK);
+        if (context) *context = (fm_context){.world = world, .worker = i, .found = found, .halt = context->own_halt};
+    }
+    budget->per_thread = world->scratch.used / world->threads + slack;
+}
+
+fm_status fmi_world_plan(const fm_world_desc *desc, const fmi_world_extras *extras, fm_world **out, fm_error *error) {
+    *out = NULL;
+    if (desc->threads > FM_MAX_THREADS) {
+        return fmi_fail(error, FM_INVALID, "threads must be 1 to %d, got %u", FM_MAX_THREADS, desc->threads);
+    }
+    fm_world *world = calloc(1, sizeof *world);
+    if (!world) return fmi_fail(error, FM_MEMORY, "no memory for a world");
+    world->threads = desc->threads ? desc->threads : fmi_core_count();
+    world->user = desc->user;
+    world->has_rock = extras->rock;
+    world->broken = 1;
+#ifdef __x86_64__
+    world->avx2 = __builtin_cpu_supports("avx2") != 0;
+#endif
+    fm_status status = fmi_declare(world, desc, extras->types, error);
+    if (status) {
+        fmi_world_free(world);
+        return status;
+    }
+    lay_out(world);
+    *out = world;
+    return FM_OK;
+}
+
+fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error) {
+    const fmi_budget *budget = &world->budget;
+    uint64_t limit = fmi_memory_limit();
+    if (budget->total > limit) {
+        return fmi_fail(error, FM_MEMORY,
+                        "this world would need %s of memory (%s of it for cells) and there is %s; "
+                        "make the space or the capacities smaller",
+                        fmi_format_size((double)budget->total).text, fmi_format_size((double)budget->cells).text,
+                        fmi_format_size((double)limit).text);
+    }
+    fm_status status = fmi_arena_open(&world->arena, error);
+    world->scratch.sparse = true;
+    if (!status) status = fmi_arena_open(&world->scratch, error);
+    if (status) return status;
+    world->pool = pool;
+    lay_out(world);
+    return FM_OK;
+}
+
+void fmi_world_free(fm_world *world) {
+    if (!world) return;
+    fmi_arena_close(&world->arena);
+    fmi_arena_close(&world->scratch);
+    fmi_undeclare(world);
+    free(world);
+}
+
+fm_status fm_world_create(const fm_world_desc *desc, fm_world **out, fm_error *error) {
+    fm_status status = fmi_world_plan(desc, &(fmi_world_extras){.rock = desc->rock != NULL}, out, error);
+    if (status) return status;
+    fm_world *world = *out;
+    status = fmi_pool_create(world->threads, &world->pool, error);
+    if (!status) status = fmi_world_open(world, world->pool, error);
+    for (uint32_t cell = 0; !status && desc->rock && cell < world->space.cells; cell++) {
+        world->rock[cell] = desc->rock(cell % world->space.width, cell / world->space.width, desc->user);
+    }
+    if (!status) status = fm_world_reset(world, desc->seed, error);
+    if (status) {
+        fm_world_destroy(world);
+        *out = NULL;
+    }
+    return status;
+}
+
+void fm_world_destroy(fm_world *world) {
+    if (world) fmi_pool_destroy(world->pool);
+    fmi_world_free(world);
+}
+
+const char *fm_version(void) { return FM_VERSION; }

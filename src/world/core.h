@@ -1,0 +1,90 @@
+/* The core as its bindings call it, also read as FFI declarations.
+ *
+ * The caller vouches for slots, cells and pointers, and for being allowed the verb in its mode. Numbers are checked
+ * here. A verb that can fail returns FMI_ERROR with the cause in context->error; an action otherwise returns 1 if it
+ * took effect or was buffered, and 0 if it was refused. */
+#ifndef FORMIC_WORLD_CORE_H
+#define FORMIC_WORLD_CORE_H
+
+#include "world/layout.h"
+
+enum { FMI_ERROR = -2 };
+
+/* What a description says by its function pointers, for bindings that have none. */
+typedef struct fmi_world_extras {
+    const fmi_layer_type *types;
+    bool rock;
+} fmi_world_extras;
+
+/* build.c. A planned world knows its budget but has no memory. `pool` is borrowed, and may be NULL for one thread. */
+fm_status fmi_world_plan(const fm_world_desc *desc, const fmi_world_extras *extras, fm_world **out, fm_error *error);
+fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error);
+void fmi_world_free(fm_world *world);
+
+/* tick.c. Between these two, context 0 reads the world with a stream of its own. */
+void fmi_measure_begin(fm_world *world, uint32_t number);
+void fmi_measure_end(fm_world *world);
+
+/* layer.c. Asks the processor for what the turns after this one will read. */
+void fmi_prefetch(const fm_context *context, uint32_t turn, uint32_t end);
+
+/* parallel.c. Sets a context's `halt` words. */
+enum { FMI_HALT_INTERRUPT = 1, FMI_HALT_OVERTAKEN = 2 /* an earlier turn has failed */ };
+void fmi_halt(int32_t *halt, int32_t cause);
+
+/* draws.c. These return NaN on failure. */
+double fmi_random_between(fm_context *context, double a, double b);
+double fmi_random_uniform(fm_context *context, double a, double b);
+double fmi_random_normal(fm_context *context, double mean, double spread);
+void fmi_uuid(const fm_world *world, int64_t id, char *text);
+
+/* vacancies.c. These return a cell, or FM_NONE. */
+int32_t fmi_random_empty(fm_context *context);
+int32_t fmi_random_empty_near(fm_context *context, const fmi_kind *kind, int32_t slot, double radius, bool manhattan);
+
+/* entities.c */
+int32_t fmi_find(const fmi_kind *kind, double id);
+
+/* mirror.c. Call it after writing a field whose mirror is built. */
+void fmi_mirror_write(fm_context *context, const fmi_kind *kind, int32_t slot, const fmi_column *column);
+
+/* query.c. `column` may be NULL. Lists lie in context->found from `top` on; nearest and pick list one at most. */
+int32_t fmi_neighbours(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                       bool manhattan, fmi_column *column, double value);
+int32_t fmi_count(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                  bool manhattan, fmi_column *column, double value);
+int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                    bool manhattan, fmi_column *column, double value);
+int32_t fmi_pick(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius, bool manhattan,
+                 fmi_column *column, double value);
+int32_t fmi_in_cell(fm_context *context, int32_t x, int32_t y, fmi_kind *kind);
+double fmi_distance(const fm_world *world, const fmi_kind *from, int32_t slot, const fmi_kind *kind, int32_t other);
+
+/* cells.c */
+int32_t fmi_cell_reach(fm_context *context, double radius);
+int32_t fmi_cell_count(fm_context *context, int32_t x, int32_t y, double radius, bool manhattan,
+                       const fmi_column *column, double value);
+
+/* totals.c. `kind` is NULL for the cells. */
+double fmi_total_count(fm_context *context, const fmi_kind *kind, const fmi_column *column, double value);
+double fmi_total_sum(fm_context *context, const fmi_kind *kind, const fmi_column *column);
+
+/* actions.c. Spawns and users' actions take their values from context->values. */
+int32_t fmi_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, double dy);
+int32_t fmi_move_to(fm_context *context, fmi_kind *kind, int32_t slot, double x, double y);
+int32_t fmi_refuse(fm_context *context, fmi_kind *kind, int32_t slot);
+int32_t fmi_die(fm_context *context, fmi_kind *kind, int32_t slot);
+int32_t fmi_kill(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *other_kind, int32_t other);
+int32_t fmi_spawn(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young);
+int32_t fmi_spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young, double x, double y);
+int32_t fmi_place(fm_context *context, fmi_kind *young, double x, double y);
+int32_t fmi_cell_set(fm_context *context, int32_t cell, int32_t column, double value);
+int32_t fmi_cell_add(fm_context *context, int32_t cell, int32_t column, double amount);
+int32_t fmi_emit(fm_context *context, int32_t action, int32_t target);
+void fmi_stop(fm_context *context);
+
+/* apply.c. If fmi_apply_begin returns true, run the action's function and pass its answer to fmi_apply_end. */
+bool fmi_apply_begin(fm_context *context, int32_t action, fmi_kind *kind, int32_t slot, int32_t target);
+bool fmi_apply_end(fm_context *context, bool keep);
+
+#endif

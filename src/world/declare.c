@@ -1,0 +1,199 @@
+/* Checks a description and copies it into a world. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "world/internal.h"
+
+enum { MAX_CAPACITY = 1000000000, MAX_ACTIONS = 2000000000, MAX_TYPES = 65535, SPARE_SLOTS = 1024 };
+
+typedef struct declaring {
+    fm_world *world;
+    fm_error *error;
+    bool out_of_memory;
+} declaring;
+
+typedef union link {
+    union link *next;
+    max_align_t alignment;
+} link;
+
+static void *own(declaring *d, size_t count, size_t size) {
+    link *block = calloc(1, sizeof *block + count * size);
+    if (!block) {
+        d->out_of_memory = true;
+        return NULL;
+    }
+    block->next = d->world->declarations;
+    d->world->declarations = block;
+    return block + 1;
+}
+
+static const char *own_text(declaring *d, const char *text) {
+    char *copy = own(d, strlen(text) + 1, 1);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : "";
+}
+
+void fmi_undeclare(fm_world *world) {
+    for (link *block = world->declarations, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+}
+
+static fm_status declare_column(declaring *d, fmi_column *column, const fm_column_desc *desc, const char *owner) {
+    if (!desc->name) return fmi_fail(d->error, FM_INVALID, "a field of %s has no name", owner);
+    if ((unsigned)desc->type > FM_ENUM) return fmi_fail(d->error, FM_INVALID, "%s.%s has no type", owner, desc->name);
+    uint32_t name_count = 0;
+    if (desc->type == FM_ENUM) {
+        while (desc->names && desc->names[name_count]) name_count++;
+        if (name_count < 1 || name_count > 256) {
+            return fmi_fail(d->error, FM_INVALID, "%s.%s must list 1 to 256 names, got %u", owner, desc->name,
+                            name_count);
+        }
+        column->names = own(d, name_count + 1, sizeof *column->names);
+        for (uint32_t i = 0; column->names && i < name_count; i++) column->names[i] = own_text(d, desc->names[i]);
+    }
+    column->name = own_text(d, desc->name);
+    column->owner = owner;
+    column->memory = desc->memory;
+    fmi_column_init(column, desc->type, name_count);
+    return FM_OK;
+}
+
+static fm_status declare_table(declaring *d, fmi_table *table, fm_columns columns, const char *owner) {
+    if (columns.count > FM_MAX_COLUMNS || (columns.count && !columns.items)) {
+        return fmi_fail(d->error, FM_INVALID, "%s may list up to %d fields, got %u", owner, FM_MAX_COLUMNS,
+                        columns.count);
+    }
+    table->columns = own(d, columns.count + FMI_BUILT_IN_COLUMNS, sizeof *table->columns);
+    if (!table->columns) return FM_MEMORY;
+    table->count = columns.count;
+    for (uint32_t i = 0; i < columns.count; i++) {
+        fm_status status = declare_column(d, &table->columns[i], &columns.items[i], owner);
+        if (status) return status;
+    }
+    return FM_OK;
+}
+
+static fm_status declare_kind(declaring *d, fmi_kind *kind, const fm_kind_desc *desc) {
+    if (!desc->name) return fmi_fail(d->error, FM_INVALID, "kind %u has no name", kind->number);
+    kind->name = own_text(d, desc->name);
+    kind->solid = desc->solid;
+    kind->continuous = desc->continuous;
+    fm_status status = declare_table(d, &kind->table, desc->columns, kind->name);
+    if (status) return status;
+
+    const fm_type place = desc->continuous ? FM_F64 : FM_I32;
+    const fm_column_desc built_in[FMI_BUILT_IN_COLUMNS] = {{.name = "id", .type = FM_ID},
+                                                           {.name = "x", .type = place},
+                                                           {.name = "y", .type = place},
+                                                           {.name = "flags", .type = FM_U8}};
+    double row_size = 0;
+    for (uint32_t i = 0; i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+        fmi_column *column = &kind->table.columns[i];
+        if (i >= kind->table.count) declare_column(d, column, &built_in[i - kind->table.count], kind->name);
+        row_size += column->size;
+    }
+    if (desc->capacity > MAX_CAPACITY) {
+        return fmi_fail(d->error, FM_MEMORY, "a capacity of %.0f for %s would need over %s of memory; the limit is %d",
+                        (double)desc->capacity, kind->name, fmi_format_size(2 * row_size * (double)desc->capacity).text,
+                        MAX_CAPACITY);
+    }
+    kind->capacity = (uint32_t)desc->capacity;
+    /* The dead keep their slots to the end of the layer, in which a whole generation may be replaced. */
+    kind->slots = 2 * kind->capacity + SPARE_SLOTS;
+    return FM_OK;
+}
+
+static fm_status declare_action(declaring *d, fmi_action_type *action, const fm_action_desc *desc) {
+    if (!desc->name || !desc->apply) return fmi_fail(d->error, FM_INVALID, "an action needs a name and `apply`");
+    if ((unsigned)desc->target > FM_TARGET_ENTITY ||
+        (desc->target == FM_TARGET_ENTITY && (uint32_t)desc->target_kind >= d->world->kind_count)) {
+        return fmi_fail(d->error, FM_INVALID, "the target of action %s does not exist", desc->name);
+    }
+    action->desc = *desc;
+    action->desc.name = own_text(d, desc->name);
+    return declare_table(d, &action->args, desc->args, action->desc.name);
+}
+
+static fm_status declare_layer(declaring *d, fmi_layer *layer, const fm_layer_desc *desc, const fmi_layer_type *type) {
+    if (!type && !!desc->drive + !!desc->cells + !!desc->middleware != 1) {
+        return fmi_fail(d->error, FM_INVALID, "layer %u must set one of drive, cells and middleware", layer->number);
+    }
+    layer->desc = *desc;
+    layer->type = type ? *type : desc->drive ? FMI_DRIVE : desc->cells ? FMI_CELLS : FMI_MIDDLEWARE;
+    layer->run = fmi_run_callbacks;
+    if (layer->type != FMI_DRIVE) return FM_OK;
+    if ((uint32_t)desc->kind >= d->world->kind_count || (unsigned)desc->order > FM_ORDERED) {
+        return fmi_fail(d->error, FM_INVALID, "the kind or order of layer %u does not exist", layer->number);
+    }
+    if (!desc->actions) {
+        uint64_t usual = 4 * (uint64_t)d->world->kinds[desc->kind].capacity + 1024;
+        layer->desc.actions = usual < MAX_ACTIONS ? usual : MAX_ACTIONS;
+    }
+    if (layer->desc.actions <= MAX_ACTIONS) return FM_OK;
+    return fmi_fail(d->error, FM_MEMORY, "a budget of %.0f actions would need over %s of memory; the limit is %d",
+                    (double)desc->actions, fmi_format_size((double)desc->actions * sizeof(fmi_action)).text,
+                    MAX_ACTIONS);
+}
+
+static fm_status declare_space(declaring *d, const fm_world_desc *desc) {
+    fm_world *world = d->world;
+    double width = (double)desc->width, height = (double)desc->height;
+    if (width < 1 || height < 1) {
+        return fmi_fail(d->error, FM_INVALID, "width and height must be 1 or more, got %.0f by %.0f", width, height);
+    }
+    fm_status status = declare_table(d, &world->cell, desc->cell, "cell");
+    if (status) return status;
+    if (width * height > INT32_MAX) {
+        double cell_size = 0;
+        for (uint32_t i = 0; i < world->cell.count; i++) cell_size += world->cell.columns[i].size;
+        return fmi_fail(d->error, FM_MEMORY,
+                        "a space of %.0f by %.0f would need %s of memory at %.0f B a cell; the limit is %d cells",
+                        width, height, fmi_format_size(width * height * (cell_size ? cell_size : 1)).text,
+                        cell_size ? cell_size : 1, INT32_MAX);
+    }
+    world->space = (fmi_space){(int32_t)width, (int32_t)height, (uint32_t)(width * height), desc->wrap};
+    return declare_table(d, &world->globals, desc->globals, "globals");
+}
+
+static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_layer_type *types) {
+    fm_world *world = d->world;
+    if (desc->kind_count > FM_MAX_KINDS || desc->action_count > MAX_TYPES || desc->layer_count > MAX_TYPES) {
+        return fmi_fail(d->error, FM_INVALID, "a model may have %d kinds, and %d actions and layers", FM_MAX_KINDS,
+                        MAX_TYPES);
+    }
+    if ((desc->kind_count && !desc->kinds) || (desc->action_count && !desc->actions) ||
+        (desc->layer_count && !desc->layers)) {
+        return fmi_fail(d->error, FM_INVALID, "kinds, actions or layers has a count but no array");
+    }
+    world->kinds = own(d, desc->kind_count, sizeof *world->kinds);
+    world->actions = own(d, desc->action_count, sizeof *world->actions);
+    world->layers = own(d, desc->layer_count, sizeof *world->layers);
+    world->contexts = own(d, world->threads, sizeof(void *));
+    if (!world->kinds || !world->actions || !world->layers || !world->contexts) return FM_MEMORY;
+    world->kind_count = desc->kind_count;
+    world->action_count = desc->action_count;
+    world->layer_count = desc->layer_count;
+    world->setup = (fmi_layer){.desc.middleware = desc->setup, .number = UINT32_MAX, .run = fmi_run_callbacks};
+
+    fm_status status = declare_space(d, desc);
+    for (uint32_t i = 0; !status && i < desc->kind_count; i++) {
+        world->kinds[i].number = (uint8_t)i;
+        status = declare_kind(d, &world->kinds[i], &desc->kinds[i]);
+    }
+    for (uint32_t i = 0; !status && i < desc->action_count; i++) {
+        status = declare_action(d, &world->actions[i], &desc->actions[i]);
+    }
+    for (uint32_t i = 0; !status && i < desc->layer_count; i++) {
+        world->layers[i].number = i;
+        status = declare_layer(d, &world->layers[i], &desc->layers[i], types ? &types[i] : NULL);
+    }
+    return status;
+}
+
+fm_status fmi_declare(fm_world *world, const fm_world_desc *desc, const fmi_layer_type *types, fm_error *error) {
+    declaring d = {.world = world, .error = error};
+    fm_status status = declare_all(&d, desc, types);
+    return d.out_of_memory ? fmi_fail(error, FM_MEMORY, "no memory to hold the model's declarations") : status;
+}

@@ -1,0 +1,42 @@
+/* The distributions a callback can draw from. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "world/internal.h"
+
+#define FAILURE(context, ...) ((void)FMI_RAISE(context, FM_INVALID, __VA_ARGS__), NAN)
+
+double fm_random(fm_context *context) { return fmi_unit(fmi_draw(context)); }
+
+double fmi_random_between(fm_context *context, double a, double b) {
+    if (FMI_UNLIKELY(!fmi_whole(a) || !fmi_whole(b) || a > b)) {
+        return FAILURE(context, "random(a, b) needs whole numbers with a <= b, got %.14g and %.14g; see also uniform",
+                       a, b);
+    }
+    return (double)((int64_t)a + (int64_t)fmi_below(fmi_draw(context), (uint64_t)((int64_t)b - (int64_t)a) + 1));
+}
+
+double fmi_random_uniform(fm_context *context, double a, double b) {
+    if (FMI_UNLIKELY(!fmi_finite(b - a) || a > b)) {
+        return FAILURE(context, "uniform(a, b) needs finite numbers with a <= b, got %.14g and %.14g", a, b);
+    }
+    double value = a + (b - a) * fm_random(context);
+    return value < b ? value : a; /* rounding can reach b */
+}
+
+double fmi_random_normal(fm_context *context, double mean, double spread) {
+    if (FMI_UNLIKELY(!fmi_finite(mean) || !fmi_finite(spread) || spread < 0)) {
+        return FAILURE(context, "normal(mean, sd) needs finite numbers with sd >= 0, got %.14g and %.14g", mean,
+                       spread);
+    }
+    double length = sqrt(-2 * fm_log(1 - fm_random(context))); /* Box and Muller */
+    return mean + spread * (length * fm_cos(2 * M_PI * fm_random(context)));
+}
+
+void fmi_uuid(const fm_world *world, int64_t id, char *text) {
+    uint64_t high = fmi_random_key(world->seed, (uint64_t)id, 0, FMI_FOR_UUID);
+    uint64_t low = fmi_random_key(world->seed, (uint64_t)id, 1, FMI_FOR_UUID);
+    snprintf(text, 37, "%08" PRIx64 "-%04" PRIx64 "-4%03" PRIx64 "-%04" PRIx64 "-%012" PRIx64, high >> 32,
+             high >> 16 & 0xffff, high & 0xfff, low >> 50 | 0x8000, low & 0xffffffffffff);
+}

@@ -1,0 +1,187 @@
+/* Lists the entities within reach of a point, in the order of the index. */
+#include "world/internal.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+/* Covers the rounding of an offset, up to the largest coordinate. */
+#define MARGIN 1e-5
+
+/* The bins in reach along one axis: one run, or two where the reach crosses a wrapped edge. */
+typedef struct runs {
+    int32_t first[2], last[2], count;
+    bool crosses;
+} runs;
+
+typedef struct scan {
+    fmi_search search;
+    double limit, width, height;
+    runs across, down;
+    const fmi_index *index;
+    fmi_entries out;
+} scan;
+
+FMI_INLINE runs runs_in_reach(double at, double reach, double size, bool wrap, double scale, int32_t bins) {
+    double low = at - reach, high = at + reach;
+    if (!wrap || (low >= 0 && high < size)) {
+        low = low > 0 ? low * scale : 0;
+        high = high * scale < bins - 1 ? high * scale : bins - 1;
+        /* With a reach of over half the space, the short way may be round the edge even so. */
+        return (runs){{(int32_t)low}, {(int32_t)high}, 1, wrap && 2 * reach >= size};
+    }
+    if ((size - 2 * reach) * scale <= 2) return (runs){{0}, {bins - 1}, 1, true};
+    int32_t end = (int32_t)((high >= size ? high - size : high) * scale);
+    int32_t start = (int32_t)((low < 0 ? low + size : low) * scale);
+    return (runs){{0, start < bins ? start : bins - 1}, {end, bins - 1}, 2, true};
+}
+
+FMI_INLINE uint32_t consider(const scan *s, fmi_metric metric, bool wrap, double x, double y, uint32_t slot,
+                             uint32_t count) {
+    double dx = x - s->search.x, dy = y - s->search.y;
+    if (wrap) {
+        dx = fmi_short_way(dx, s->width);
+        dy = fmi_short_way(dy, s->height);
+    }
+    s->out.x[count] = dx;
+    s->out.y[count] = dy;
+    s->out.slot[count] = slot;
+    return count + ((fmi_gauge(metric, dx, dy) <= s->limit) & (slot != s->search.skip));
+}
+
+typedef uint32_t scanner(const scan *s, fmi_metric metric, bool wrap, uint32_t begin, uint32_t end, uint32_t count);
+
+FMI_INLINE uint32_t scan_entries(const scan *s, fmi_metric metric, bool wrap, uint32_t begin, uint32_t end,
+                                 uint32_t count) {
+    const fmi_entries in = s->index->entries;
+    for (uint32_t i = begin; i < end; i++) count = consider(s, metric, wrap, in.x[i], in.y[i], in.slot[i], count);
+    return count;
+}
+
+FMI_INLINE uint32_t scan_rows(const scan *s, scanner *scan_run, fmi_metric metric, bool wrap) {
+    uint32_t count = 0;
+    for (int32_t down = 0; down < s->down.count; down++) {
+        for (int32_t row = s->down.first[down]; row <= s->down.last[down]; row++) {
+            const uint32_t *start = s->index->start + row * s->index->columns;
+            count = scan_run(s, metric, wrap, start[s->across.first[0]], start[s->across.last[0] + 1], count);
+            if (!wrap || s->across.count == 1) continue;
+            count = scan_run(s, metric, wrap, start[s->across.first[1]], start[s->across.last[1] + 1], count);
+        }
+    }
+    return count;
+}
+
+/* Makes a loop for each metric, with and without wrapping. */
+FMI_INLINE uint32_t scan_specialised(const scan *shared, scanner *scan_run) {
+    const scan s = *shared; /* a copy, which writing the results cannot change */
+    const bool wrap = s.across.crosses || s.down.crosses;
+    switch (s.search.metric) {
+    case FMI_EUCLID:
+        return wrap ? scan_rows(&s, scan_run, FMI_EUCLID, true) : scan_rows(&s, scan_run, FMI_EUCLID, false);
+    case FMI_CHEBYSHEV:
+        return wrap ? scan_rows(&s, scan_run, FMI_CHEBYSHEV, true) : scan_rows(&s, scan_run, FMI_CHEBYSHEV, false);
+    default: return scan_rows(&s, scan_run, FMI_MANHATTAN, wrap);
+    }
+}
+
+static uint32_t scan_portable(const scan *s) { return scan_specialised(s, scan_entries); }
+
+#ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2,popcnt")))
+
+/* For each set of four lanes, the lanes in it, in order: as 32-bit lanes, and as the halves of 64-bit ones. */
+#define LANE_SETS(SET)                                                                                                 \
+    SET(0, 0, 0, 0), SET(0, 0, 0, 0), SET(1, 0, 0, 0), SET(0, 1, 0, 0), SET(2, 0, 0, 0), SET(0, 2, 0, 0),              \
+        SET(1, 2, 0, 0), SET(0, 1, 2, 0), SET(3, 0, 0, 0), SET(0, 3, 0, 0), SET(1, 3, 0, 0), SET(0, 1, 3, 0),          \
+        SET(2, 3, 0, 0), SET(0, 2, 3, 0), SET(1, 2, 3, 0), SET(0, 1, 2, 3)
+#define HALVES(a) 2 * (a), 2 * (a) + 1
+#define NARROW(a, b, c, d) a, b, c, d
+#define WIDE(a, b, c, d) HALVES(a), HALVES(b), HALVES(c), HALVES(d)
+static _Alignas(32) const int32_t NARROW_LANES[16 * 4] = {LANE_SETS(NARROW)}, WIDE_LANES[16 * 8] = {LANE_SETS(WIDE)};
+
+AVX2 FMI_INLINE __m256d short_way4(__m256d offset, double size) {
+    __m256d whole = _mm256_set1_pd(size);
+    __m256d over = _mm256_and_pd(_mm256_cmp_pd(offset, _mm256_set1_pd(size / 2), _CMP_GT_OQ), whole);
+    __m256d under = _mm256_and_pd(_mm256_cmp_pd(offset, _mm256_set1_pd(-size / 2), _CMP_LT_OQ), whole);
+    return offset + (under - over);
+}
+
+AVX2 FMI_INLINE __m256d gauge4(fmi_metric metric, __m256d dx, __m256d dy) {
+    if (metric == FMI_EUCLID) return dx * dx + dy * dy;
+    dx = _mm256_andnot_pd(_mm256_set1_pd(-0.0), dx);
+    dy = _mm256_andnot_pd(_mm256_set1_pd(-0.0), dy);
+    if (metric == FMI_MANHATTAN) return dx + dy;
+    return _mm256_max_pd(dx, dy);
+}
+
+AVX2 FMI_INLINE uint32_t scan_entries4(const scan *s, fmi_metric metric, bool wrap, uint32_t begin, uint32_t end,
+                                       uint32_t count) {
+    const fmi_entries in = s->index->entries;
+    for (uint32_t i = begin; i < end; i += 4) {
+        __m256d dx = _mm256_loadu_pd(in.x + i) - s->search.x, dy = _mm256_loadu_pd(in.y + i) - s->search.y;
+        if (wrap) {
+            dx = short_way4(dx, s->width);
+            dy = short_way4(dy, s->height);
+        }
+        __m128i slots = _mm_loadu_si128((const __m128i *)(in.slot + i));
+        __m128i inside = _mm_cmpgt_epi32(_mm_set1_epi32((int32_t)(end - i)), _mm_setr_epi32(0, 1, 2, 3));
+        __m128i others = _mm_andnot_si128(_mm_cmpeq_epi32(slots, _mm_set1_epi32((int32_t)s->search.skip)), inside);
+        uint32_t lanes =
+            _mm256_movemask_pd(_mm256_cmp_pd(gauge4(metric, dx, dy), _mm256_set1_pd(s->limit), _CMP_LE_OQ)) &
+            _mm_movemask_ps(_mm_castsi128_ps(others));
+
+        __m256i wide = _mm256_load_si256((const __m256i *)WIDE_LANES + lanes);
+        __m128i narrow = _mm_load_si128((const __m128i *)NARROW_LANES + lanes);
+        _mm256_storeu_ps((float *)(s->out.x + count), _mm256_permutevar8x32_ps(_mm256_castpd_ps(dx), wide));
+        _mm256_storeu_ps((float *)(s->out.y + count), _mm256_permutevar8x32_ps(_mm256_castpd_ps(dy), wide));
+        _mm_storeu_ps((float *)(s->out.slot + count), _mm_permutevar_ps(_mm_castsi128_ps(slots), narrow));
+        count += __builtin_popcount(lanes);
+    }
+    return count;
+}
+
+AVX2 static uint32_t scan_avx2(const scan *s) { return scan_specialised(s, scan_entries4); }
+#endif
+
+static uint32_t scan_strays(const scan *s, const fmi_kind *kind, bool wrap, uint32_t count) {
+    for (int32_t down = 0; down < s->down.count; down++) {
+        for (int32_t row = s->down.first[down]; row <= s->down.last[down]; row++) {
+            const uint32_t *heads = s->index->stray_head + row * s->index->columns;
+            for (int32_t across = 0; across < s->across.count; across++) {
+                for (int32_t bin = s->across.first[across]; bin <= s->across.last[across]; bin++) {
+                    for (uint32_t at = heads[bin]; at; at = s->index->stray_next[at - 1]) {
+                        count = consider(s, s->search.metric, wrap, fmi_x(kind, at - 1), fmi_y(kind, at - 1), at - 1,
+                                         count);
+                    }
+                }
+            }
+        }
+    }
+    return count;
+}
+
+uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *search) {
+    const fmi_space space = context->world->space;
+    const fmi_index *index = &kind->index;
+    fmi_index_use(context->world, kind);
+
+    const double reach = search->whole ? search->radius : search->radius + index->drift + MARGIN;
+    const scan s = {*search,
+                    fmi_gauge(search->metric, search->radius, 0),
+                    space.width,
+                    space.height,
+                    runs_in_reach(search->x, reach, space.width, space.wrap, index->scale, index->columns),
+                    runs_in_reach(search->y, reach, space.height, space.wrap, index->scale, index->rows),
+                    index,
+                    fmi_found(context)};
+#ifdef __x86_64__
+    uint32_t count = context->world->avx2 ? scan_avx2(&s) : scan_portable(&s);
+#else
+    uint32_t count = scan_portable(&s);
+#endif
+    if (index->strays) count = scan_strays(&s, kind, space.wrap, count);
+    if (kind->used == kind->live) return count;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) kept = fmi_keep(s.out, i, kept, fmi_alive(kind, s.out.slot[i]));
+    return kept;
+}

@@ -1,0 +1,133 @@
+/* What the files of the core call in each other. */
+#ifndef FORMIC_WORLD_INTERNAL_H
+#define FORMIC_WORLD_INTERNAL_H
+
+#include "base/error.h"
+#include "world/inline.h"
+
+enum {
+    FMI_MAX_CHUNKS = 8192,  /* a layer is cut into no more */
+    FMI_SORT_STRIPES = 64,  /* an index is sorted in so many runs of slots, */
+    FMI_SORT_BUCKETS = 256, /* then in so many runs of bins */
+    FMI_MIRROR_REACH = 7,   /* the largest radius counted in a mirror */
+    FMI_VACANCY_RUN = 256   /* cells to a leaf of the vacancy tree */
+};
+
+/* Records the first error of a callback, and is FMI_ERROR. */
+#define FMI_RAISE(context, code, ...)                                                                                  \
+    ((context)->error.status ? 0 : fmi_fail(&(context)->error, code, __VA_ARGS__), FMI_ERROR)
+
+/* declare.c */
+fm_status fmi_declare(fm_world *world, const fm_world_desc *desc, const fmi_layer_type *types, fm_error *error);
+void fmi_undeclare(fm_world *world);
+
+/* column.c */
+void fmi_column_init(fmi_column *column, fm_type type, uint32_t name_count);
+int32_t fmi_misfit(fm_context *context, const fmi_column *column, double value);
+void fmi_row_store(const fmi_table *table, int32_t row, const double *values);
+
+/* parallel.c. A failing job leaves its error in its context; the one returned is that of the earliest job. */
+typedef void fmi_work(fm_context *context, void *user, uint32_t job);
+fm_status fmi_share(fm_world *world, uint32_t jobs, fmi_work *work, void *user, fm_error *error);
+fm_status fmi_report(fm_context *context, fm_error *error);
+void fmi_lock(fm_world *world);
+void fmi_unlock(fm_world *world);
+
+/* layer.c */
+void fmi_context_begin(fm_context *context, fmi_mode mode, uint64_t key, fmi_kind *kind, const uint32_t *order);
+fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error);
+
+/* callbacks.c: the runner of a layer whose callback is a C function. */
+fmi_runner fmi_run_callbacks;
+
+/* entities.c. These act at once; a position is inside the space, and whole for a grid kind. */
+int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, const double *values);
+bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
+void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot);
+void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
+void fmi_compact(fm_world *world, fmi_kind *kind);
+void fmi_make_room(fm_world *world);
+
+/* vacancies.c */
+void fmi_vacancies_reset(fm_world *world);
+void fmi_vacancy_tree_add(fm_world *world, int32_t cell, int32_t change);
+
+/* mirror.c */
+void fmi_mirrors_enter(const fmi_kind *kind, int32_t slot, int32_t cell);
+void fmi_mirrors_leave(const fmi_kind *kind, int32_t cell);
+fm_status fmi_mirrors_refresh(fm_world *world, fmi_kind *kind, fm_error *error);
+void fmi_mirrors_reset(fmi_kind *kind);
+/* The count around a cell, that cell included, or FM_NONE if no mirror can give it. */
+int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, double radius, bool manhattan,
+                         fmi_column *column, double value);
+
+/* index.c */
+uint64_t fmi_index_bin_room(const fm_world *world, const fmi_kind *kind);
+void fmi_index_build(fm_world *world, fmi_kind *kind, fmi_pool *pool);
+void fmi_index_prepare(fm_world *world, fmi_kind *kind);
+void fmi_index_settle(fmi_index *index);
+void fmi_index_move(const fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
+void fmi_index_add(fmi_kind *kind, int32_t slot);
+
+/* Call before a query. */
+FMI_INLINE void fmi_index_use(fm_world *world, fmi_kind *kind) {
+    if (FMI_UNLIKELY(!FMI_LOAD(kind->index.queried) || !kind->index.valid)) fmi_index_prepare(world, kind);
+}
+
+/* Call before a change to a kind. Returns whether its index is to be patched; otherwise it is built again if needed. */
+FMI_INLINE bool fmi_index_follows(fmi_index *index) {
+    if (!FMI_LOAD(index->valid)) return false;
+    if (!index->queried) {
+        FMI_STORE(index->valid, 0);
+        return false;
+    }
+    index->patched = 1;
+    return true;
+}
+
+FMI_INLINE uint32_t fmi_bin(const fmi_index *index, double x, double y) {
+    return (uint32_t)((int32_t)(y * index->scale) * index->columns + (int32_t)(x * index->scale));
+}
+
+/* gather.c */
+typedef enum fmi_metric { FMI_CHEBYSHEV, FMI_MANHATTAN, FMI_EUCLID } fmi_metric;
+
+typedef struct fmi_search {
+    double x, y, radius;
+    fmi_metric metric;
+    uint32_t skip; /* a slot, or UINT32_MAX */
+    bool whole;    /* the searcher and those it looks for all stand on whole numbers */
+} fmi_search;
+
+/* Lists the living within reach in context->found, from `top` on. */
+uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *search);
+
+/* A number that orders offsets as their distance does. */
+FMI_INLINE double fmi_gauge(fmi_metric metric, double dx, double dy) {
+    if (metric == FMI_EUCLID) return dx * dx + dy * dy;
+    dx = __builtin_fabs(dx);
+    dy = __builtin_fabs(dy);
+    return metric == FMI_MANHATTAN ? dx + dy : dx > dy ? dx : dy;
+}
+
+FMI_INLINE fmi_metric fmi_metric_of(const fmi_kind *from, bool manhattan) {
+    return manhattan ? FMI_MANHATTAN : from->continuous ? FMI_EUCLID : FMI_CHEBYSHEV;
+}
+
+FMI_INLINE fmi_entries fmi_found(const fm_context *context) {
+    uint32_t top = context->top;
+    return (fmi_entries){context->found.x + top, context->found.y + top, context->found.slot + top};
+}
+
+/* A step of filtering a list in place, without a branch. Returns the number kept. */
+FMI_INLINE uint32_t fmi_keep(fmi_entries list, uint32_t i, uint32_t kept, bool keep) {
+    list.x[kept] = list.x[i];
+    list.y[kept] = list.y[i];
+    list.slot[kept] = list.slot[i];
+    return kept + keep;
+}
+
+/* query.c */
+int32_t fmi_bad_radius(fm_context *context, double radius);
+
+#endif

@@ -1,0 +1,166 @@
+/* Runs one layer: decides whose turn comes when, and on which thread. */
+#include <string.h>
+
+#include "world/actions.h"
+
+enum {
+    CHUNKS_PER_THREAD = 16,
+    FEWEST_ENTITIES = 16, /* in a chunk: a driver may be slow */
+    FEWEST_CELLS = 2048,
+    COPY_RUN = 1 << 18,
+    BY_BIN_FROM = 16384, /* below this many, all of a kind is in the cache anyway */
+    LOOK_AHEAD = 8
+};
+
+typedef struct sharing {
+    const fmi_layer *layer;
+    uint32_t turns, chunk_size;
+} sharing;
+
+void fmi_context_begin(fm_context *context, fmi_mode mode, uint64_t key, fmi_kind *kind, const uint32_t *order) {
+    context->mode = mode;
+    context->key = key;
+    context->kind = kind;
+    context->ids = kind ? kind->id : NULL;
+    context->order = order;
+    context->source = 0;
+    context->draws = 0;
+    context->site = context->top = context->total_count = 0;
+    context->cursor = context->block_end = NULL;
+}
+
+static void begin(fm_world *world, uint32_t contexts, fmi_mode mode, fmi_kind *kind, const uint32_t *order) {
+    uint64_t key = fmi_random_key(world->seed, world->tick, world->layer->number, FMI_FOR_DRAWS);
+    for (uint32_t i = 0; i < contexts; i++) fmi_context_begin(world->contexts[i], mode, key, kind, order);
+}
+
+static void run_chunk(fm_context *context, void *user, uint32_t job) {
+    const sharing *s = user;
+    const uint32_t first = job * s->chunk_size, left = s->turns - first;
+    fmi_chunk *chunk = &context->chunk;
+    *chunk = (fmi_chunk){.first = (const fmi_action *)context->cursor};
+    s->layer->run(context, s->layer, first, first + (left < s->chunk_size ? left : s->chunk_size));
+    if (context->mode != FMI_PARALLEL) return;
+    for (int group = 0; group < FMI_GROUPS; group++) chunk->count += chunk->in_group[group];
+    context->world->buffer.chunks[job] = *chunk;
+}
+
+static fm_status run_alone(fm_world *world, uint32_t turns, fm_error *error) {
+    return fmi_share(world, 1, run_chunk, &(sharing){world->layer, turns, turns}, error);
+}
+
+typedef struct copying {
+    const fmi_column *column;
+    size_t size;
+} copying;
+
+static void copy_run(void *user, uint32_t job, uint32_t worker) {
+    (void)worker;
+    const copying *c = user;
+    size_t at = (size_t)job * COPY_RUN;
+    memcpy((char *)c->column->shadow + at, (char *)c->column->data + at,
+           c->size - at < COPY_RUN ? c->size - at : COPY_RUN);
+}
+
+static void cast_shadows(const fm_world *world, const fmi_table *table, uint32_t rows) {
+    for (fmi_column *column = table->columns; column < table->columns + table->count; column++) {
+        if (!column->shadow) continue;
+        copying c = {column, (size_t)rows * column->size};
+        fmi_pool_run(world->pool, (uint32_t)((c.size + COPY_RUN - 1) / COPY_RUN), copy_run, &c);
+        column->seen = column->shadow;
+    }
+}
+
+/* Every turn sees `table` as it was before the layer. */
+static fm_status run_in_parallel(fm_world *world, const fmi_table *table, uint32_t rows, uint32_t turns,
+                                 uint32_t fewest, fm_error *error) {
+    sharing s = {world->layer, turns, turns / (world->threads * CHUNKS_PER_THREAD)};
+    if (s.chunk_size < fewest && !world->tracing) s.chunk_size = fewest;
+    if (s.chunk_size <= turns / FMI_MAX_CHUNKS) s.chunk_size = turns / FMI_MAX_CHUNKS + 1;
+    world->buffer.chunk_count = (turns + s.chunk_size - 1) / s.chunk_size;
+    world->buffer.blocks_taken = 0;
+    cast_shadows(world, table, rows);
+    fm_status status = fmi_share(world, world->buffer.chunk_count, run_chunk, &s, error);
+    for (uint32_t i = 0; i < table->count; i++) table->columns[i].seen = table->columns[i].data;
+    return status;
+}
+
+static void build_indexes(fm_world *world) {
+    for (uint32_t i = 0; i < world->kind_count; i++) {
+        if (world->layer->queries[i]) fmi_index_build(world, &world->kinds[i], world->pool);
+    }
+}
+
+static fm_status drive_together(fm_world *world, fmi_kind *kind, fm_error *error) {
+    build_indexes(world);
+    /* Turns that follow the index look at the same neighbours one after another, while those are in the cache. */
+    const bool by_bin = world->layer->queries[kind->number] && kind->used >= BY_BIN_FROM;
+    begin(world, world->threads, FMI_PARALLEL, kind, by_bin ? kind->index.entries.slot : NULL);
+    fm_status status =
+        run_in_parallel(world, &kind->table, kind->used, by_bin ? kind->used : kind->elders, FEWEST_ENTITIES, error);
+    if (!status) status = fmi_mirrors_refresh(world, kind, error);
+    if (status) return status;
+    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
+    return fmi_resolve(world, error);
+}
+
+/* Fisher and Yates, inside out. */
+static void shuffle(uint32_t *order, uint32_t count, uint64_t key) {
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t other = (uint32_t)fmi_below(fmi_mix(key += FMI_STEP_DRAW), i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+static fm_status drive(fm_world *world, fm_error *error) {
+    const fmi_layer *layer = world->layer;
+    fmi_kind *kind = &world->kinds[layer->desc.kind];
+    fmi_compact(world, kind);
+    fmi_make_room(world);
+    if (kind->elders == 0) return FM_OK;
+    if (layer->desc.order == FM_TOGETHER) return drive_together(world, kind, error);
+    const bool shuffled = layer->desc.order == FM_SHUFFLED;
+    if (shuffled)
+        shuffle(world->order, kind->elders, fmi_random_key(world->seed, world->tick, layer->number, FMI_FOR_SHUFFLE));
+    begin(world, 1, FMI_SEQUENTIAL, kind, shuffled ? world->order : NULL);
+    return run_alone(world, kind->elders, error);
+}
+
+fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error) {
+    world->layer = layer;
+    world->failed_site = 0;
+    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
+    switch (layer->type) {
+    case FMI_DRIVE: return drive(world, error);
+    case FMI_CELLS:
+        build_indexes(world);
+        begin(world, world->threads, FMI_CELL_RULE, NULL, NULL);
+        return run_in_parallel(world, &world->cell, world->space.cells, world->space.cells, FEWEST_CELLS, error);
+    default:
+        fmi_make_room(world);
+        begin(world, 1, FMI_FULL, NULL, NULL);
+        return run_alone(world, 1, error);
+    }
+}
+
+FMI_INLINE void fetch(const void *values, size_t size, int64_t row) {
+    __builtin_prefetch((const char *)values + row * (int64_t)size);
+}
+
+/* Two stages: an entity's row is fetched first, and the cells around it once its position has arrived. */
+void fmi_prefetch(const fm_context *context, uint32_t turn, uint32_t end) {
+    if (turn + 2 * LOOK_AHEAD >= end) return;
+    const fm_world *world = context->world;
+    const fmi_kind *kind = context->kind;
+    for (uint32_t i = 0; context->order && i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+        fetch(kind->table.columns[i].data, kind->table.columns[i].size, context->order[turn + 2 * LOOK_AHEAD]);
+    }
+    if (world->cell.count == 0) return;
+    const int32_t slot = (int32_t)(context->order ? context->order[turn + LOOK_AHEAD] : turn + LOOK_AHEAD);
+    const int64_t cell = fmi_cell_of(world->space, kind, slot), width = world->space.width;
+    const fmi_column *column = world->cell.columns;
+    fetch(column->data, column->size, cell);
+    if (cell >= width) fetch(column->data, column->size, cell - width);
+    if (cell + width < world->space.cells) fetch(column->data, column->size, cell + width);
+}

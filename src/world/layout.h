@@ -1,0 +1,257 @@
+/* How a world lies in memory. The Lua bindings read this file as FFI declarations and use the arrays in place.
+ *
+ * Each field is an array of its own. A kind's entities lie in order of id, and the dead keep their slots until the
+ * next compaction, which never happens inside a callback. No result may depend on where those holes are. */
+#ifndef FORMIC_WORLD_LAYOUT_H
+#define FORMIC_WORLD_LAYOUT_H
+
+#include "base/arena.h"
+#include "base/pool.h"
+#include "formic.h"
+
+enum { FMI_DEAD = 1, FMI_REFUSED = 2 /* in the last tick */, FMI_REFUSED_NOW = 4 };
+
+/* A byte per cell: 1 + a field of the solid entity there, or 0. Counting neighbours in it needs no index. */
+typedef struct fmi_mirror {
+    uint8_t *cells; /* NULL if this field has none */
+    uint8_t built;  /* it is filled by the first count, and kept up from then on */
+} fmi_mirror;
+
+typedef struct fmi_column {
+    void *data;   /* the current values */
+    void *seen;   /* what others read: `shadow` during a parallel layer that may write the column, else `data` */
+    void *shadow; /* NULL if no layer needs it */
+    fmi_mirror mirror;
+    double low, high;
+    const char *name, *owner;
+    const char **names;
+    uint8_t type, size, memory;
+} fmi_column;
+
+typedef struct fmi_table {
+    fmi_column *columns;
+    uint32_t count;
+} fmi_table;
+
+typedef struct fmi_entries {
+    double *x, *y;
+    uint32_t *slot;
+} fmi_entries;
+
+/* A kind's entities sorted by square bin, row by row, then by id: see index.c. */
+typedef struct fmi_index {
+    fmi_entries entries;
+    uint32_t *start; /* bin b holds entries start[b] to start[b + 1] - 1 */
+    double scale;    /* bins per unit of length: a power of two */
+    int32_t columns, rows;
+    uint32_t population; /* the living when it was built */
+    uint8_t valid;       /* it answers for the present positions */
+    uint8_t queried;     /* in this layer */
+    uint8_t patched;     /* changed since it was built */
+    uint8_t tracking;    /* the arrays below are in use */
+    double drift;        /* no entry lies farther than this outside its bin */
+    double *travelled;   /* by slot */
+    uint32_t *entry;     /* by slot */
+    uint32_t strays;     /* entities that are in their bin's list instead of among the entries */
+    uint32_t *stray_head, *stray_next, *stray_previous; /* 1 + a slot, or 0 */
+} fmi_index;
+
+enum { FMI_BUILT_IN_COLUMNS = 4 };
+
+typedef struct fmi_kind {
+    int64_t *id;
+    uint8_t *flags;
+    void *x, *y;     /* double if continuous, else int32_t */
+    fmi_table table; /* after `count` come the four arrays above, as columns */
+    uint32_t used;   /* slots in use, by the living and the dead */
+    uint32_t live;
+    uint32_t elders; /* slots of those born before this tick */
+    uint32_t capacity, slots;
+    uint32_t slot_limit; /* `used` may grow to this in the running layer */
+    uint8_t number, solid, continuous;
+    uint8_t refusals_now, refusals_last; /* whether any of them may carry that flag */
+    uint8_t mirrored;                    /* some mirror is built */
+    fmi_mirror presence;
+    fmi_index index;
+    const char *name;
+} fmi_kind;
+
+typedef struct fmi_space {
+    int32_t width, height;
+    uint32_t cells;
+    uint8_t wrap;
+} fmi_space;
+
+/* The cells free of rock and solids. */
+typedef struct fmi_vacancies {
+    uint32_t count;
+    uint32_t *tree; /* a Fenwick tree of the count in each run of cells, built once few are left */
+    uint8_t built;
+} fmi_vacancies;
+
+typedef enum fmi_layer_type { FMI_MIDDLEWARE, FMI_DRIVE, FMI_CELLS } fmi_layer_type;
+
+typedef struct fmi_layer fmi_layer;
+
+/* Takes turns `begin` to `end` - 1 of a layer. On failure it leaves the cause in context->error. */
+typedef void fmi_runner(fm_context *context, const fmi_layer *layer, uint32_t begin, uint32_t end);
+
+struct fmi_layer {
+    fm_layer_desc desc;
+    fmi_layer_type type;
+    uint32_t number;
+    fmi_runner *run;
+    uint8_t queries[256]; /* by kind: it has used that index, so build it in parallel beforehand */
+    uint64_t hash;        /* of the world after it, when tracing */
+};
+
+typedef struct fmi_action_type {
+    fm_action_desc desc;
+    fmi_table args;
+} fmi_action_type;
+
+/* A buffered action: see actions.h. Its payload of doubles follows it. */
+typedef struct fmi_action {
+    uint8_t op, payload;
+    uint16_t what; /* a column, a kind or an action type */
+    uint32_t source;
+    union {
+        struct {
+            double x, y;
+        };
+        struct {
+            uint32_t target, site;
+            double value;
+        };
+    };
+} fmi_action;
+
+/* The actions that one chunk of turns emitted. */
+typedef struct fmi_chunk {
+    const fmi_action *first;
+    uint32_t count;
+    uint32_t in_group[4];
+} fmi_chunk;
+
+typedef struct fmi_contender {
+    uint64_t rank;
+    const fmi_action *first;
+    uint32_t count;
+} fmi_contender;
+
+typedef struct fmi_buffer {
+    char *blocks;
+    uint32_t block_count, blocks_taken;
+    fmi_chunk *chunks;
+    uint32_t chunk_count;
+    uint8_t *claims;
+    uint64_t claim_room;
+    fmi_contender *contenders, *sorted;
+    uint32_t *buckets;
+    uint32_t contender_count;
+} fmi_buffer;
+
+typedef enum fmi_mode {
+    FMI_IDLE,
+    FMI_FULL,       /* setup and middleware */
+    FMI_MEASURE,    /* reads only */
+    FMI_SEQUENTIAL, /* a shuffled or ordered driver */
+    FMI_PARALLEL,   /* a together driver */
+    FMI_CELL_RULE,
+    FMI_APPLY
+} fmi_mode;
+
+/* An entity or cell as it was before an action's `apply`. */
+typedef struct fmi_undo {
+    fmi_kind *kind; /* NULL for a cell */
+    int32_t slot;   /* or FM_NONE */
+    double x, y;
+    double values[FM_MAX_COLUMNS];
+} fmi_undo;
+
+typedef struct fmi_total {
+    const fmi_column *column;
+    double value, result;
+    uint8_t sum;
+} fmi_total;
+
+enum { FMI_FOUND_STACK = 16384, FMI_TOTALS = 16 };
+
+struct fm_context {
+    fm_world *world;
+    int32_t mode;
+    int32_t source; /* the slot or cell whose turn it is */
+    uint64_t key, draws;
+    const int64_t *ids;    /* of the sources; NULL if they are not entities */
+    fmi_kind *kind;        /* of the sources */
+    const uint32_t *order; /* the slot that takes each turn; NULL if that is the turn's own number */
+    int32_t *halt;         /* two equal words, nonzero to stop: see bindings/formic/runtime/guards.lua */
+    uint32_t worker, site; /* `site` is where the model's source emitted an action; the core only hands it back */
+
+    /* Queries write their results here from `top` on, which must not pass FMI_FOUND_STACK. */
+    fmi_entries found;
+    uint32_t top;
+
+    /* The bindings' counts of views and cursors handed out in this turn. */
+    int32_t views, cursors;
+
+    double values[FM_MAX_COLUMNS]; /* the fields of an entity to spawn, or an action's arguments */
+    fm_act act;                    /* in FMI_APPLY */
+    int32_t action, outer_mode;
+    fmi_undo undo[2];
+
+    char *cursor, *block_end;
+    fmi_chunk chunk;
+    uint32_t job; /* the chunk being worked on */
+    fmi_total totals[FMI_TOTALS];
+    uint32_t total_count;
+    int32_t own_halt[2];
+    fm_error error;
+};
+
+/* Bytes by part. */
+typedef struct fmi_budget {
+    uint64_t cells, entities, index, actions, total, per_thread;
+} fmi_budget;
+
+struct fm_world {
+    fmi_space space;
+    uint8_t has_rock;
+    uint8_t *rock;    /* NULL without rock */
+    uint8_t *blocked; /* by rock or a solid; NULL without either */
+    fmi_vacancies vacancies;
+    fmi_table cell, globals;
+    fmi_kind *kinds;
+    fmi_action_type *actions;
+    fmi_layer *layers;
+    uint32_t kind_count, action_count, layer_count;
+
+    int64_t tick, next_id;
+    uint64_t seed;
+    uint8_t stopped;
+
+    uint8_t broken;    /* a tick or the setup failed half-way */
+    uint8_t touched;   /* its cells may not be zero */
+    uint8_t resolving; /* several threads may be carrying out actions */
+    uint8_t avx2;
+    uint8_t tracing; /* hash after every layer, and make every worker take part in it */
+    fmi_layer setup;
+    fmi_layer *layer; /* the one running, or that failed */
+    uint32_t failed_job, failed_site;
+
+    uint32_t *order;   /* a slot for each turn, or for each survivor of a compaction */
+    fmi_entries spare; /* for building an index */
+    uint32_t *histograms;
+    fmi_buffer buffer;
+    uint8_t lock; /* held while something shared is built in the middle of a parallel layer */
+
+    fmi_pool *pool;
+    fm_context **contexts;
+    uint32_t threads;
+    void *user;
+    fmi_budget budget;
+    fmi_arena arena, scratch;
+    void *declarations; /* a chain of allocations that hold the copied description */
+};
+
+#endif

@@ -1,0 +1,93 @@
+/* Mirrors: a solid grid kind's byte fields, laid out by cell. The value 255 mirrors as an empty cell, so counts of it
+ * go through the index. */
+#include "world/mirror.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "world/internal.h"
+
+enum { REFRESH_RUN = 16384 };
+
+static uint8_t mark(const void *values, int32_t slot) { return (uint8_t)(((const uint8_t *)values)[slot] + 1); }
+
+void fmi_mirrors_enter(const fmi_kind *kind, int32_t slot, int32_t cell) {
+    if (kind->presence.built) kind->presence.cells[cell] = 1;
+    for (uint32_t i = 0; i < kind->table.count; i++) {
+        const fmi_column *column = &kind->table.columns[i];
+        if (column->mirror.built) column->mirror.cells[cell] = mark(column->data, slot);
+    }
+}
+
+void fmi_mirrors_leave(const fmi_kind *kind, int32_t cell) {
+    if (kind->presence.built) kind->presence.cells[cell] = 0;
+    for (uint32_t i = 0; i < kind->table.count; i++) {
+        if (kind->table.columns[i].mirror.built) kind->table.columns[i].mirror.cells[cell] = 0;
+    }
+}
+
+void fmi_mirror_write(fm_context *context, const fmi_kind *kind, int32_t slot, const fmi_column *column) {
+    /* Others must not see a parallel layer's writes, so those wait for fmi_mirrors_refresh. */
+    if (context->mode == FMI_PARALLEL || !fmi_alive(kind, slot)) return;
+    column->mirror.cells[fmi_cell_of(context->world->space, kind, slot)] = mark(column->data, slot);
+}
+
+static void refresh_run(fm_context *context, void *user, uint32_t job) {
+    const fmi_kind *kind = user;
+    for (uint32_t slot = job * REFRESH_RUN; slot < kind->used && slot < (job + 1) * REFRESH_RUN; slot++) {
+        if (fmi_alive(kind, slot)) fmi_mirrors_enter(kind, slot, fmi_cell_of(context->world->space, kind, slot));
+    }
+}
+
+fm_status fmi_mirrors_refresh(fm_world *world, fmi_kind *kind, fm_error *error) {
+    return fmi_share(world, kind->mirrored ? (kind->used + REFRESH_RUN - 1) / REFRESH_RUN : 0, refresh_run, kind,
+                     error);
+}
+
+void fmi_mirrors_reset(fmi_kind *kind) {
+    kind->mirrored = kind->presence.built = 0;
+    for (uint32_t i = 0; i < kind->table.count; i++) kind->table.columns[i].mirror.built = 0;
+}
+
+static void build(fm_world *world, fmi_kind *kind, fmi_mirror *mirror, const fmi_column *column) {
+    fmi_lock(world);
+    if (!FMI_LOAD(mirror->built)) {
+        memset(mirror->cells, 0, world->space.cells);
+        for (int32_t slot = 0; slot < (int32_t)kind->used; slot++) {
+            if (!fmi_alive(kind, slot)) continue;
+            mirror->cells[fmi_cell_of(world->space, kind, slot)] = column ? mark(column->seen, slot) : 1;
+        }
+        kind->mirrored = 1;
+        FMI_STORE(mirror->built, 1);
+    }
+    fmi_unlock(world);
+}
+
+static int32_t count_by_offset(fmi_space space, const uint8_t *cells, int32_t x, int32_t y, int32_t r, bool manhattan,
+                               uint8_t wanted) {
+    int32_t count = 0;
+    for (int32_t dy = -r; dy <= r; dy++) {
+        for (int32_t half = manhattan ? r - abs(dy) : r, dx = -half; dx <= half; dx++) {
+            int32_t cell = fmi_cell_at(space, (double)x + dx, (double)y + dy);
+            count += cell != FM_NONE && cells[cell] == wanted;
+        }
+    }
+    return count;
+}
+
+int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, double radius, bool manhattan,
+                         fmi_column *column, double value) {
+    const fmi_space space = world->space;
+    fmi_mirror *mirror = column ? &column->mirror : &kind->presence;
+    if (!mirror->cells || radius >= FMI_MIRROR_REACH + 1) return FM_NONE;
+    if (column && !fmi_fits(FM_U8, 0, 254, value)) return FM_NONE;
+    const int32_t r = (int32_t)radius;
+    if (space.wrap && (2 * r >= space.width || 2 * r >= space.height)) return FM_NONE;
+    if (FMI_UNLIKELY(!FMI_LOAD(mirror->built))) build(world, kind, mirror, column);
+
+    const uint8_t wanted = column ? (uint8_t)(value + 1) : 1;
+    if (manhattan || (space.wrap && !fmi_square_inside(space, x, y, r))) {
+        return count_by_offset(space, mirror->cells, x, y, r, manhattan, wanted);
+    }
+    return fmi_count_square(space, mirror->cells, x, y, r, wanted);
+}

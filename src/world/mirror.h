@@ -1,0 +1,35 @@
+/* Counts equal bytes in a square of a byte grid, sixteen at a time. */
+#ifndef FORMIC_WORLD_MIRROR_H
+#define FORMIC_WORLD_MIRROR_H
+
+#include "world/inline.h"
+
+typedef uint8_t fmi_bytes __attribute__((vector_size(16)));
+typedef uint64_t fmi_words __attribute__((vector_size(16)));
+
+/* `rows` rows of `span` bytes each, both at most 15. Each row is read to its sixteenth byte. */
+FMI_INLINE int32_t fmi_count_bytes(const uint8_t *corner, int64_t stride, int32_t rows, int32_t span, uint8_t wanted) {
+    static const uint8_t window[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    fmi_bytes sums = {0}, row;
+    for (int32_t i = 0; i < rows; i++) {
+        __builtin_memcpy(&row, corner + i * stride, sizeof row);
+        sums -= (fmi_bytes)(row == wanted);
+    }
+    __builtin_memcpy(&row, window + 16 - span, sizeof row);
+    fmi_words halves = (fmi_words)(sums & row);
+    return (int32_t)((halves[0] + halves[1]) * 0x0101010101010101u >> 56); /* at most 225, so no byte carries */
+}
+
+/* The count in a mirror's square around a cell. On a wrapped space the square must not cross an edge. */
+FMI_INLINE int32_t fmi_count_square(fmi_space space, const uint8_t *cells, int32_t x, int32_t y, int32_t r,
+                                    uint8_t wanted) {
+    int32_t left = x > r ? x - r : 0, right = x < space.width - r ? x + r : space.width - 1;
+    return fmi_count_bytes(cells + (int64_t)(y - r) * space.width + left, space.width, 2 * r + 1, right - left + 1,
+                           wanted);
+}
+
+FMI_INLINE bool fmi_square_inside(fmi_space space, int32_t x, int32_t y, int32_t r) {
+    return x >= r && y >= r && x < space.width - r && y < space.height - r;
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* Shares work that can fail among the threads, so that the error reported is the one a single thread would meet. */
+#include <sched.h>
+
+#include "world/internal.h"
+
+typedef struct shared {
+    fm_world *world;
+    fmi_work *work;
+    void *user;
+    fm_error error;
+} shared;
+
+void fmi_lock(fm_world *world) {
+    while (__atomic_exchange_n(&world->lock, 1, __ATOMIC_ACQUIRE)) sched_yield();
+}
+
+void fmi_unlock(fm_world *world) { FMI_STORE(world->lock, 0); }
+
+void fmi_halt(int32_t *halt, int32_t cause) {
+    for (int i = 0; i < 2; i++) __atomic_fetch_or(&halt[i], cause, __ATOMIC_SEQ_CST);
+}
+
+static void resume(fm_context *context, int32_t cause) {
+    for (int i = 0; i < 2; i++) __atomic_fetch_and(&context->halt[i], ~cause, __ATOMIC_SEQ_CST);
+}
+
+void fm_world_interrupt(fm_world *world) {
+    for (uint32_t i = 0; i < world->threads; i++) fmi_halt(world->contexts[i]->halt, FMI_HALT_INTERRUPT);
+}
+
+fm_status fmi_report(fm_context *context, fm_error *error) {
+    fm_world *world = context->world;
+    if (FMI_LOAD(context->halt[0]) & FMI_HALT_INTERRUPT) {
+        if (!context->error.status) fmi_fail(&context->error, FM_INTERRUPTED, "interrupted");
+        context->error.status = FM_INTERRUPTED;
+        for (uint32_t i = 0; i < world->threads; i++) resume(world->contexts[i], FMI_HALT_INTERRUPT);
+    }
+    fm_status status = context->error.status;
+    if (status && error) *error = context->error;
+    context->error.status = FM_OK;
+    return status;
+}
+
+static void run_job(void *user, uint32_t job, uint32_t worker) {
+    shared *s = user;
+    fm_world *world = s->world;
+    fm_context *context = world->contexts[worker];
+    __atomic_store_n(&context->job, job, __ATOMIC_SEQ_CST);
+    if (job > __atomic_load_n(&world->failed_job, __ATOMIC_SEQ_CST)) return;
+    s->work(context, s->user, job);
+    if (!context->error.status) return;
+
+    fmi_lock(world);
+    if (job < FMI_LOAD(world->failed_job)) {
+        __atomic_store_n(&world->failed_job, job, __ATOMIC_SEQ_CST);
+        s->error = context->error;
+        /* A later job may be in an endless loop that a single thread would never have reached. */
+        for (uint32_t i = 0; i < world->threads; i++) {
+            fm_context *other = world->contexts[i];
+            if (__atomic_load_n(&other->job, __ATOMIC_SEQ_CST) > job) fmi_halt(other->halt, FMI_HALT_OVERTAKEN);
+        }
+        world->failed_site = context->site;
+    }
+    fmi_unlock(world);
+    context->error.status = FM_OK;
+}
+
+fm_status fmi_share(fm_world *world, uint32_t jobs, fmi_work *work, void *user, fm_error *error) {
+    shared s;
+    s.world = world;
+    s.work = work;
+    s.user = user;
+    world->failed_job = UINT32_MAX;
+    for (uint32_t i = 0; i < world->threads; i++) world->contexts[i]->job = 0;
+    (world->tracing ? fmi_pool_deal : fmi_pool_run)(world->pool, jobs, run_job, &s);
+    if (world->failed_job != UINT32_MAX) {
+        for (uint32_t i = 0; i < world->threads; i++) resume(world->contexts[i], FMI_HALT_OVERTAKEN);
+        world->contexts[0]->error = s.error;
+    }
+    return fmi_report(world->contexts[0], error);
+}

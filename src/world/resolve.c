@@ -1,0 +1,223 @@
+/* Resolves a parallel layer's actions, group by group, as if their sources took turns by rank.
+ *
+ * Order matters only between sources that touch the same thing. So each source first claims what it will touch, in a
+ * hashed table. One whose claims nobody shares is resolved at once, on whichever thread holds its chunk. The rest are
+ * sorted by rank and resolved on one thread. A clash in the table only sends a source the slow way. */
+#include <string.h>
+
+#include "world/actions.h"
+
+enum { CLAIMED = 1, SHARED = 2, CLAIMS_PER_ACTION = 16, BATCH = 128, FEW_ACTIONS = 4096 };
+
+typedef struct resolution {
+    fm_world *world;
+    fmi_kind *kind;
+    fmi_group group;
+    uint64_t rank_key, apply_key, claim_count;
+    uint8_t tangled; /* solids may go where no claim foretells, so none of them may move in parallel */
+} resolution;
+
+/* One source's actions. */
+typedef struct turn {
+    const fmi_action *first, *end;
+    uint32_t count, in_group;
+} turn;
+
+FMI_INLINE turn next_turn(const resolution *r, const fmi_action *place, uint32_t left) {
+    const fmi_buffer *buffer = &r->world->buffer;
+    turn t = {.first = fmi_action_at(buffer, place)};
+    for (const fmi_action *action = t.first;;) {
+        t.in_group += fmi_group_of(action) == r->group;
+        t.end = fmi_action_end(action);
+        if (++t.count == left) return t;
+        action = fmi_action_at(buffer, t.end);
+        if (action->source != t.first->source) return t;
+    }
+}
+
+/* Stakes a claim, or tells whether it is undisputed. */
+FMI_INLINE bool claim(const resolution *r, bool stake, uint32_t realm, uint32_t place) {
+    uint8_t *entry = &r->world->buffer.claims[fmi_below(fmi_mix((uint64_t)realm << 32 | place), r->claim_count)];
+    if (!stake) return !(*entry & SHARED);
+    if (__atomic_fetch_or(entry, CLAIMED, __ATOMIC_RELAXED) == CLAIMED)
+        __atomic_fetch_or(entry, SHARED, __ATOMIC_RELAXED);
+    return true;
+}
+
+static bool claim_solid_move(resolution *r, bool stake, const fmi_action *action) {
+    const fmi_space space = r->world->space;
+    const fmi_kind *kind = r->kind;
+    const int32_t slot = (int32_t)action->source, from = fmi_cell_of(space, kind, slot);
+    double x = action->op == FMI_MOVE ? fmi_x(kind, slot) + action->x : action->x;
+    double y = action->op == FMI_MOVE ? fmi_y(kind, slot) + action->y : action->y;
+    int32_t to = (int32_t)fmi_confine(y, space.height, space.wrap, kind->continuous) * space.width +
+                 (int32_t)fmi_confine(x, space.width, space.wrap, kind->continuous);
+    return claim(r, stake, 0, from) && (to == from || claim(r, stake, 0, to));
+}
+
+static bool tangle(resolution *r) {
+    if (!FMI_LOAD(r->tangled)) FMI_STORE(r->tangled, 1);
+    return false;
+}
+
+/* Stakes an action's claims, or tells whether it can go ahead of its rank. Births take ids in order, and solids that
+ * die or are moved by a user's action share the count of vacancies, so those always wait. */
+FMI_INLINE bool claim_action(resolution *r, bool stake, const fmi_action *action, const turn *t) {
+    const fmi_kind *kind = r->kind;
+    switch (action->op) {
+    case FMI_MOVE:
+    case FMI_MOVE_TO:
+        if (!kind->solid) return true;
+        return t->in_group > 1 ? tangle(r) : claim_solid_move(r, stake, action) && !FMI_LOAD(r->tangled);
+    case FMI_SPAWN:
+    case FMI_SPAWN_AT: return r->world->kinds[action->what].solid && tangle(r);
+    case FMI_ON_SELF: return !kind->solid || tangle(r);
+    case FMI_ON_CELL: return claim(r, stake, 0, action->target) && !kind->solid;
+    case FMI_KILL:
+    case FMI_ON_ENTITY: {
+        uint32_t other =
+            action->op == FMI_KILL ? action->what : (uint32_t)r->world->actions[action->what].desc.target_kind;
+        return claim(r, stake, other, action->target) && !kind->solid && !r->world->kinds[other].solid;
+    }
+    case FMI_DIE: return !kind->solid;
+    case FMI_REFUSE: return true;
+    default: return claim(r, stake, 0, action->target);
+    }
+}
+
+FMI_INLINE bool claim_turn(resolution *r, bool stake, const turn *t) {
+    bool alone = r->group != FMI_ENTITY_GROUP || claim(r, stake, r->kind->number, t->first->source);
+    const fmi_action *action = t->first;
+    for (uint32_t i = 0; i < t->count; i++, action = fmi_action_end(action)) {
+        action = fmi_action_at(&r->world->buffer, action);
+        if (fmi_group_of(action) == r->group) alone &= claim_action(r, stake, action, t);
+    }
+    return alone;
+}
+
+static void claim_chunk(fm_context *context, void *user, uint32_t job) {
+    const fmi_chunk *chunk = &context->world->buffer.chunks[job];
+    resolution *r = user;
+    const fmi_action *place = chunk->first;
+    for (uint32_t left = chunk->in_group[r->group] ? chunk->count : 0; left;) {
+        turn t = next_turn(r, place, left);
+        if (t.in_group) claim_turn(r, true, &t);
+        place = t.end;
+        left -= t.count;
+    }
+}
+
+FMI_INLINE void take_turn(fm_context *context, const resolution *r, const fmi_action *action, uint32_t count) {
+    for (uint32_t i = 0; i < count && !context->error.status; i++, action = fmi_action_end(action)) {
+        action = fmi_action_at(&r->world->buffer, action);
+        if (fmi_group_of(action) == r->group) fmi_carry_out(context, action, r->apply_key, i);
+    }
+}
+
+static void hand_over(fmi_buffer *buffer, const fmi_contender *batch, uint32_t count) {
+    if (count == 0) return;
+    uint32_t at = __atomic_fetch_add(&buffer->contender_count, count, __ATOMIC_RELAXED);
+    memcpy(buffer->contenders + at, batch, count * sizeof *batch);
+}
+
+static void sweep_chunk(fm_context *context, void *user, uint32_t job) {
+    fmi_buffer *buffer = &context->world->buffer;
+    const fmi_chunk *chunk = &buffer->chunks[job];
+    resolution *r = user;
+    fmi_contender batch[BATCH];
+    uint32_t waiting = 0;
+    const fmi_action *place = chunk->first;
+    for (uint32_t left = chunk->in_group[r->group] ? chunk->count : 0; left;) {
+        turn t = next_turn(r, place, left);
+        place = t.end;
+        left -= t.count;
+        if (!t.in_group) continue;
+        if (claim_turn(r, false, &t)) {
+            take_turn(context, r, t.first, t.count);
+            continue;
+        }
+        uint64_t rank = fmi_mix(r->rank_key + (uint64_t)r->kind->id[t.first->source] * FMI_STEP_OWNER);
+        batch[waiting++] = (fmi_contender){rank, t.first, t.count};
+        if (waiting < BATCH) continue;
+        hand_over(buffer, batch, waiting);
+        waiting = 0;
+    }
+    hand_over(buffer, batch, waiting);
+}
+
+/* Ranks are spread evenly, so dealing them into as many buckets leaves little for the insertion sort. */
+static void sort_by_rank(const fmi_buffer *buffer) {
+    const uint32_t count = buffer->contender_count;
+    const fmi_contender *in = buffer->contenders;
+    fmi_contender *out = buffer->sorted;
+    uint32_t *ends = memset(buffer->buckets, 0, count * sizeof *ends);
+    for (uint32_t i = 0; i < count; i++) ends[fmi_below(in[i].rank, count)]++;
+    for (uint32_t i = 1; i < count; i++) ends[i] += ends[i - 1];
+    for (uint32_t i = 0; i < count; i++) out[--ends[fmi_below(in[i].rank, count)]] = in[i];
+    for (uint32_t i = 1; i < count; i++) {
+        fmi_contender moving = out[i];
+        uint32_t at = i;
+        for (; at > 0 && out[at - 1].rank > moving.rank; at--) out[at] = out[at - 1];
+        out[at] = moving;
+    }
+}
+
+static void settle_contests(fm_context *context, void *user, uint32_t job) {
+    (void)job;
+    const fmi_buffer *buffer = &context->world->buffer;
+    sort_by_rank(buffer);
+    for (uint32_t i = 0; i < buffer->contender_count; i++) {
+        if (i + 8 < buffer->contender_count) __builtin_prefetch(buffer->sorted[i + 8].first);
+        take_turn(context, user, buffer->sorted[i].first, buffer->sorted[i].count);
+    }
+}
+
+static bool needs_claims(const resolution *r) {
+    return r->group == FMI_SELF_GROUP ? r->kind->solid : r->group != FMI_DEATH_GROUP;
+}
+
+static fm_status resolve_group(resolution *r, uint64_t actions, fm_error *error) {
+    fm_world *world = r->world;
+    fmi_buffer *buffer = &world->buffer;
+    fm_status status = FM_OK;
+    r->tangled = 0;
+    buffer->contender_count = 0;
+    if (needs_claims(r)) {
+        r->claim_count =
+            actions * CLAIMS_PER_ACTION < buffer->claim_room ? actions * CLAIMS_PER_ACTION : buffer->claim_room;
+        memset(buffer->claims, 0, r->claim_count);
+        status = fmi_share(world, buffer->chunk_count, claim_chunk, r, error);
+    }
+    if (r->group == FMI_SELF_GROUP && r->kind->solid) world->vacancies.built = 0; /* threads cannot share the tree */
+    if (!status) status = fmi_share(world, buffer->chunk_count, sweep_chunk, r, error);
+    if (!status && buffer->contender_count) status = fmi_share(world, 1, settle_contests, r, error);
+    return status;
+}
+
+fm_status fmi_resolve(fm_world *world, fm_error *error) {
+    const fmi_layer *layer = world->layer;
+    uint64_t in_group[FMI_GROUPS] = {0}, total = 0;
+    for (uint32_t i = 0; i < world->buffer.chunk_count; i++) {
+        for (int group = 0; group < FMI_GROUPS; group++) in_group[group] += world->buffer.chunks[i].in_group[group];
+        total += world->buffer.chunks[i].count;
+    }
+    if (total > layer->desc.actions) {
+        fmi_over_budget(world->contexts[0]);
+        return fmi_report(world->contexts[0], error);
+    }
+
+    resolution r = {.world = world,
+                    .kind = world->contexts[0]->kind,
+                    .rank_key = fmi_random_key(world->seed, world->tick, layer->number, FMI_FOR_RANKS),
+                    .apply_key = fmi_random_key(world->seed, world->tick, layer->number, FMI_FOR_APPLY)};
+    fmi_pool *pool = world->pool;
+    if (total < FEW_ACTIONS && !world->tracing) world->pool = NULL; /* waking threads would cost more */
+    world->resolving = 1;
+    fm_status status = FM_OK;
+    for (r.group = 0; !status && r.group < FMI_GROUPS; r.group++) {
+        if (in_group[r.group]) status = resolve_group(&r, in_group[r.group], error);
+    }
+    world->resolving = 0;
+    world->pool = pool;
+    return status;
+}

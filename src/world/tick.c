@@ -1,0 +1,90 @@
+/* Setup, ticks and measures. Between them a world has no dead and nothing buffered. */
+#include <string.h>
+
+#include "world/internal.h"
+
+static void clear_table(const fmi_table *table, size_t rows) {
+    for (uint32_t i = 0; i < table->count; i++) memset(table->columns[i].data, 0, rows * table->columns[i].size);
+}
+
+static void age_refusals(fmi_kind *kind) {
+    if (!kind->refusals_now && !kind->refusals_last) return;
+    uint8_t *flags = kind->flags;
+    for (uint32_t slot = 0, used = kind->used; slot < used; slot++) {
+        flags[slot] = flags[slot] & FMI_REFUSED_NOW ? FMI_REFUSED : 0;
+    }
+    kind->refusals_last = kind->refusals_now;
+    kind->refusals_now = 0;
+}
+
+static fm_status finish(fm_world *world, fm_status status) {
+    for (uint32_t i = 0; i < world->threads; i++) world->contexts[i]->mode = FMI_IDLE;
+    world->broken = status != FM_OK;
+    if (status) return status;
+    world->layer = NULL;
+    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
+        fmi_compact(world, kind);
+        age_refusals(kind);
+        fmi_index_settle(&kind->index);
+        kind->elders = kind->used;
+    }
+    return FM_OK;
+}
+
+fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
+    world->seed = seed;
+    world->tick = 0;
+    world->next_id = 1;
+    world->stopped = 0;
+    if (world->touched) clear_table(&world->cell, world->space.cells);
+    world->touched = 1;
+    clear_table(&world->globals, 1);
+    fmi_vacancies_reset(world);
+    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
+        kind->used = kind->live = kind->elders = 0;
+        kind->refusals_now = kind->refusals_last = kind->index.valid = 0;
+        fmi_mirrors_reset(kind);
+    }
+    return finish(world, fmi_run_layer(world, &world->setup, error));
+}
+
+static fm_status tick(fm_world *world, fm_error *error) {
+    world->tick++;
+    fm_status status = fmi_report(world->contexts[0], error);
+    for (uint32_t i = 0; !status && i < world->layer_count; i++) {
+        status = fmi_run_layer(world, &world->layers[i], error);
+        if (!status && world->tracing) world->layers[i].hash = fm_world_hash(world);
+    }
+    return finish(world, status);
+}
+
+static fm_status usable(const fm_world *world, fm_error *error) {
+    if (world->contexts[0]->mode != FMI_IDLE) return fmi_fail(error, FM_INVALID, "this world is running a callback");
+    if (world->broken) return fmi_fail(error, FM_INVALID, "this world failed in the middle of a tick; reset it first");
+    return FM_OK;
+}
+
+fm_status fm_world_step(fm_world *world, uint64_t ticks, fm_error *error) {
+    fm_status status = usable(world, error);
+    for (uint64_t i = 0; !status && i < ticks && !world->stopped; i++) status = tick(world, error);
+    return status;
+}
+
+void fmi_measure_begin(fm_world *world, uint32_t number) {
+    uint64_t key = fmi_random_key(world->seed, world->tick, number, FMI_FOR_MEASURE);
+    fmi_context_begin(world->contexts[0], FMI_MEASURE, key, NULL, NULL);
+}
+
+void fmi_measure_end(fm_world *world) { world->contexts[0]->mode = FMI_IDLE; }
+
+fm_status fm_world_measure(fm_world *world, fm_world_fn *measure, void *user, fm_error *error) {
+    fm_status status = usable(world, error);
+    if (status) return status;
+    fmi_measure_begin(world, 0);
+    measure(world->contexts[0], user);
+    fmi_measure_end(world);
+    return fmi_report(world->contexts[0], error);
+}
+
+int64_t fm_world_tick(const fm_world *world) { return world->tick; }
+bool fm_world_stopped(const fm_world *world) { return world->stopped; }
