@@ -1,0 +1,117 @@
+local C = require("formic.ffi")
+local Engine = require("formic.host.engine")
+local options = require("formic.cli.options")
+local text = require("formic.text")
+
+local command = { summary = "Describe a model, and the memory it needs, without running it." }
+
+---@param parser any
+function command.declare(parser)
+  options.model(parser)
+end
+
+---@param heading string
+---@param rows string[][]
+local function section(heading, rows)
+  if #rows == 0 then
+    return
+  end
+  local widths = {}
+  for _, row in ipairs(rows) do
+    for i, cell in ipairs(row) do
+      widths[i] = math.max(widths[i] or 0, #cell)
+    end
+  end
+  print("\n" .. heading)
+  for _, row in ipairs(rows) do
+    local line = ""
+    for i, cell in ipairs(row) do
+      line = line .. "  " .. cell .. (" "):rep(widths[i] - #cell)
+    end
+    print((line:gsub(" +$", "")))
+  end
+end
+
+---@param fields formic.Field[]
+---@return string
+local function list_fields(fields)
+  local words = {}
+  for i, field in ipairs(fields) do
+    local type = field.names and table.concat(field.names, "|") or field.type
+    words[i] = ("%s: %s%s"):format(field.name, type, field.memory and " (memory)" or "")
+  end
+  return table.concat(words, ", ")
+end
+
+---@param outline formic.Outline
+---@return string[][]
+local function param_rows(outline)
+  local rows = {}
+  for i, name in ipairs(text.names(outline.params)) do
+    local param = outline.params[name]
+    local range = (param.min or param.max) and ("%s to %s"):format(param.min or "any", param.max or "any")
+    rows[i] = { name, tostring(param.value), range or "" }
+  end
+  return rows
+end
+
+---@param outline formic.Outline
+---@return string[][]
+local function state_rows(outline)
+  local space = outline.space
+  local traits = (space.wrap and ", wrapped" or "") .. (space.rock and ", with rock" or "")
+  local rows = { { "space", ("%d x %d%s"):format(space.width, space.height, traits), list_fields(space.fields) } }
+  for _, kind in ipairs(outline.kinds) do
+    traits = (kind.solid and ", solid" or "") .. (kind.continuous and ", continuous" or "")
+    rows[#rows + 1] = { "kind " .. kind.name, ("up to %d%s"):format(kind.capacity, traits), list_fields(kind.fields) }
+  end
+  rows[#rows + 1] = outline.globals[1] and { "globals", "", list_fields(outline.globals) }
+  return rows
+end
+
+---@param engine formic.Engine
+---@return string[][]
+local function layer_rows(engine)
+  local rows = {}
+  for i, layer in ipairs(engine.outline.layers) do
+    rows[i] = { layer.label, layer.where, layer.parallel and "all threads" or "one thread", "lua" }
+  end
+  return rows
+end
+
+---@param name string
+---@param bytes any
+---@return string[]
+local function size_row(name, bytes)
+  bytes = tonumber(bytes)
+  return { name, require("ffi").string(C.fmi_format_size(bytes).text), ("%.0f bytes"):format(bytes) }
+end
+
+---@param arguments table
+function command.run(arguments)
+  local engine = Engine.plan(options.engine(arguments))
+  local outline, budget = engine.outline, engine.world.budget
+  print(("Model %s (%s)"):format(outline.name, arguments.model))
+  section("Parameters", param_rows(outline))
+  section("State", state_rows(outline))
+  section("Layers, in the order they run", layer_rows(engine))
+  section("Measures", outline.measures[1] and { { table.concat(outline.measures, ", ") } } or {})
+  local parts = {}
+  for i, part in ipairs({ "cells", "entities", "index", "actions", "total" }) do
+    parts[i] = size_row(part, budget[part])
+  end
+  section("Memory reserved for the world (pages count only once they are used)", parts)
+  section("Memory for each thread, besides", {
+    size_row("scratch", budget.per_thread),
+    size_row("Lua heap, as loaded", engine.states:ask({ name = "heap" })),
+  })
+  if budget.total > C.fmi_memory_limit() then
+    error(
+      ("%s: this world needs %s, more than this machine has"):format(arguments.model, size_row("", budget.total)[2]),
+      0
+    )
+  end
+  engine:close()
+end
+
+return command

@@ -1,0 +1,72 @@
+-- The options that commands share.
+local Engine = require("formic.host.engine")
+local text = require("formic.text")
+
+local options = {}
+
+---@param command any
+---@param name string
+---@param description string
+---@param low number
+---@param high? number
+---@return any option
+function options.whole(command, name, description, low, high)
+  high = high or Engine.LARGEST_SEED
+  return command:option(name, description):argname("N"):convert(function(word)
+    local value = tonumber(word)
+    if text.is_whole(value, low, high) then
+      return value
+    end
+    return nil, ("%s needs a whole number from %d to %.0f, got '%s'"):format(name, low, high, word)
+  end)
+end
+
+---Adds MODEL and the options that say how to open it.
+---@param command any
+---@param without? { threads?: boolean, backend?: boolean }
+function options.model(command, without)
+  without = without or {}
+  command:argument("model", "The model's Lua file."):argname("MODEL")
+  command:option("--set", "Give a parameter a value."):argname("NAME=VALUE"):count("*"):convert(function(word)
+    local name, value = word:match("^([^=]+)=(.*)$")
+    if name then
+      return { name, value }
+    end
+    return nil, ("--set needs NAME=VALUE, got '%s'"):format(word)
+  end)
+  if not without.threads then
+    options.whole(command, "--threads", "How many threads to use (default: all cores).", 1, Engine.MOST_THREADS)
+  end
+  if not without.backend then
+    command:option("--backend", "What runs the layers (default: auto)."):choices(Engine.BACKENDS)
+  end
+end
+
+---@param command any
+function options.ticks(command)
+  options.whole(command, "--ticks", "How many ticks to make.", 0):default("100")
+end
+
+---@param command any
+function options.seed(command)
+  options.whole(command, "--seed", "The seed of all random numbers (default: 1).", 0)
+end
+
+---@param arguments table
+---@return formic.EngineOptions
+function options.engine(arguments)
+  local params = {}
+  for _, pair in ipairs(arguments.set) do
+    params[pair[1]] = pair[2]
+  end
+  return {
+    path = arguments.model,
+    params = params,
+    seed = arguments.seed,
+    threads = arguments.threads,
+    backend = arguments.backend,
+    watch = true,
+  }
+end
+
+return options

@@ -1,0 +1,48 @@
+-- The threads and Lua states of one world, seen from the program that opened it.
+local C = require("formic.ffi")
+local buffer = require("string.buffer")
+local ffi = require("ffi")
+
+---@class formic.States
+---@field host any The `fmi_host *`; nil once closed.
+local States = {}
+States.__index = States
+
+---@param threads integer
+---@return formic.States
+function States.new(threads)
+  local out, failure = ffi.new("fmi_host *[1]"), ffi.new("fm_error") --[[@as any]]
+  if C.fmi_host_create(threads, out, failure) ~= C.FM_OK then
+    error(ffi.string(failure.message), 0)
+  end
+  return setmetatable({ host = ffi.gc(out[0], C.fmi_host_destroy) }, States)
+end
+
+local size = ffi.new("size_t[1]")
+
+---Raises the first failure among the states asked.
+---@param request table Its `name` is one of the requests in runtime/worker.lua.
+---@param first? integer The states to ask; by default only the first, which is 0.
+---@param last? integer
+---@return any answer Of the last.
+function States:ask(request, first, last)
+  first, last = first or 0, last or 0
+  local encoded, answer = buffer.encode(request), nil
+  C.fmi_host_ask(self.host, first, last, encoded, #encoded)
+  for number = first, last do
+    answer = C.fmi_host_answer(self.host, number, size)
+    if answer == nil then
+      error(ffi.string(C.fmi_host_failure(self.host, number)), 0)
+    end
+  end
+  return answer and buffer.decode(ffi.string(answer, size[0]))[1]
+end
+
+function States:close()
+  if self.host then
+    C.fmi_host_destroy(ffi.gc(self.host, nil))
+    self.host = nil
+  end
+end
+
+return States

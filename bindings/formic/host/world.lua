@@ -1,0 +1,186 @@
+-- A world as a host program holds it.
+local Engine = require("formic.host.engine")
+local text = require("formic.text")
+
+---@class formic.OpenOptions
+---@field seed? integer 1 by default.
+---@field params? table<string, number|string|boolean> Values in place of the model's defaults.
+---@field threads? integer All cores by default.
+---@field backend? string
+
+---@class formic.HostWorld
+---@field tick integer The ticks made so far.
+---@field stopped boolean Whether the model has called `world:stop()`.
+local World = {}
+
+---@type table<formic.HostWorld, formic.Engine>
+local engines = setmetatable({}, { __mode = "k" })
+
+---Blames the caller of the public function that called this one.
+---@param ok any
+---@param format string
+---@param ... any
+local function demand(ok, format, ...)
+  if not ok then
+    error("formic: " .. format:format(...), 3)
+  end
+end
+
+---@param world formic.HostWorld
+---@param even_broken? boolean
+---@return formic.Engine
+local function engine_of(world, even_broken)
+  local engine = engines[world]
+  local problem = not engine and "call a world's functions with a colon, as in world:step()"
+    or not engine.world and "this world is closed"
+    or not even_broken and engine.world.broken ~= 0 and "this world failed in the middle of a tick; reset it first"
+  if problem then
+    error("formic: " .. problem, 3)
+  end
+  return engine
+end
+
+---@param seed any
+---@return boolean, string, string
+local function check_seed(seed)
+  local ok = seed == nil or text.is_whole(seed, 0, Engine.LARGEST_SEED)
+  return ok, "a seed must be a whole number from 0 to 2^53 - 1, got %s", text.describe(seed)
+end
+
+---@param list string[]
+---@param wanted any
+---@return integer?
+local function place_in(list, wanted)
+  for place, name in ipairs(list) do
+    if name == wanted then
+      return place
+    end
+  end
+end
+
+---Makes some ticks, or fewer if the model stops. If one fails this raises, and the world needs a reset.
+---@param ticks? integer 1 by default.
+---@return formic.HostWorld self
+function World:step(ticks)
+  local engine = engine_of(self)
+  ticks = ticks == nil and 1 or ticks
+  demand(text.is_whole(ticks, 0, 2 ^ 53), "step needs a whole number of ticks, got %s", text.describe(ticks))
+  engine:step(ticks)
+  return self
+end
+
+---Empties the world and runs the setup again.
+---@param seed? integer By default, the one it had.
+---@return formic.HostWorld self
+function World:reset(seed)
+  local engine = engine_of(self, true)
+  demand(check_seed(seed))
+  engine:reset(seed)
+  return self
+end
+
+---@param name string
+---@return number|string|boolean|nil
+function World:measure(name)
+  local engine = engine_of(self)
+  local names = engine.outline.measures
+  local place = place_in(names, name)
+  if not place then
+    demand(false, "the model has no measure %s; %s", text.describe(name), text.suggest(name, names))
+  end
+  ---@cast place integer
+  return engine:measure(place, place)[place]
+end
+
+---@return string hash Sixteen hexadecimal digits that cover all state.
+function World:hash()
+  return engine_of(self):hash()
+end
+
+---@param kind string
+---@return table[] entities A copy of each, in order of id: `id`, `x`, `y` and its fields.
+function World:entities(kind)
+  local engine, names = engine_of(self), {}
+  for i, declared in ipairs(engine.outline.kinds) do
+    names[i] = declared.name
+  end
+  local place = place_in(names, kind)
+  if not place then
+    demand(false, "the model has no kind %s; %s", text.describe(kind), text.suggest(kind, names))
+  end
+  return engine.states:ask({ name = "snapshot", kind = place })
+end
+
+---@param x number
+---@param y number
+---@return table? cell A copy: `x`, `y`, `rock` and its fields. Nil outside the space.
+function World:cell(x, y)
+  local engine = engine_of(self)
+  demand(type(x) == "number" and type(y) == "number" and (x + y) * 0 == 0, "cell needs two finite numbers")
+  return engine.states:ask({ name = "snapshot", x = x, y = y })
+end
+
+---Frees the world's threads and memory now. The garbage collector would, but it cannot see how large they are.
+function World:close()
+  demand(engines[self], "call it with a colon: world:close()")
+  engines[self]:close()
+end
+
+local meta = {}
+
+function meta.__index(world, key)
+  if key == "tick" then
+    return engine_of(world, true):tick()
+  elseif key == "stopped" then
+    return engine_of(world, true):stopped()
+  end
+  return World[key]
+end
+
+---@param options any
+---@return string? complaint
+local function check_options(options)
+  if type(options) ~= "table" then
+    return "needs a table of options, got " .. text.describe(options)
+  elseif not check_seed(options.seed) then
+    return "needs a whole number from 0 to 2^53 - 1 as its seed, got " .. text.describe(options.seed)
+  elseif options.threads ~= nil and not text.is_whole(options.threads, 1, Engine.MOST_THREADS) then
+    return ("needs 1 to %d threads, got %s"):format(Engine.MOST_THREADS, text.describe(options.threads))
+  elseif options.backend ~= nil and not place_in(Engine.BACKENDS, options.backend) then
+    return ("has no back end %s; %s"):format(
+      text.describe(options.backend),
+      text.suggest(options.backend, Engine.BACKENDS)
+    )
+  elseif options.params ~= nil and type(options.params) ~= "table" then
+    return "needs a table of params, got " .. text.describe(options.params)
+  end
+  for name, value in pairs(options.params or {}) do
+    if type(name) ~= "string" or type(value) ~= "number" and type(value) ~= "string" and type(value) ~= "boolean" then
+      return ("needs a number, a string or a boolean for each named parameter, got %s"):format(text.describe(value))
+    end
+  end
+  return text.unknown_option(options, { "seed", "params", "threads", "backend" })
+end
+
+---@param path string
+---@param source? string
+---@param options? formic.OpenOptions
+---@return formic.HostWorld
+return function(path, source, options)
+  options = options == nil and {} or options
+  local complaint = check_options(options)
+  if complaint then
+    error("formic: open " .. complaint, 3)
+  end
+  ---@cast options formic.OpenOptions
+  local world = setmetatable({}, meta)
+  engines[world] = Engine.open({
+    path = path,
+    source = source,
+    seed = options.seed,
+    params = options.params,
+    threads = options.threads,
+    backend = options.backend,
+  })
+  return world
+end

@@ -1,0 +1,43 @@
+-- formic for a host program. Inside a model, `require "formic"` gives `formic.model` instead: see model/api.lua.
+if not jit then
+  error("formic needs LuaJIT, not " .. _VERSION .. "; run this program with `luajit`", 2)
+end
+require("formic.core") -- from here on, formic's modules come from the copies built into it
+
+local open = require("formic.host.world")
+
+local formic = {}
+
+---@type string
+formic.version = require("ffi").string(require("formic.ffi").fm_version())
+
+---Loads a model's file and runs its setup.
+---@param path string
+---@param options? formic.OpenOptions
+---@return formic.HostWorld
+function formic.open(path, options)
+  if type(path) ~= "string" then
+    error("formic: open needs the path of a model, got " .. type(path), 2)
+  end
+  return (open(path, nil, options))
+end
+
+---The same for a model's text. Errors call it "model", and its modules are looked for in the working folder.
+---@param source string
+---@param options? formic.OpenOptions
+---@return formic.HostWorld
+function formic.open_string(source, options)
+  if type(source) ~= "string" then
+    error("formic: open_string needs the text of a model, got " .. type(source), 2)
+  end
+  return (open("model", source, options))
+end
+
+---Starts a model. Only a file that formic itself loads may call this.
+---@param name string
+---@return formic.Model
+function formic.model(name)
+  error(('formic: "%s" is a model; run its file with `formic run FILE`, or formic.open(path)'):format(name), 2)
+end
+
+return formic

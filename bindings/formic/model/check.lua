@@ -1,0 +1,71 @@
+-- Checks on the arguments of declarations.
+local errors = require("formic.runtime.errors")
+local text = require("formic.text")
+
+local check = {}
+
+---@param value any
+---@param wanted type
+---@param what string
+---@return any value
+function check.type(value, wanted, what)
+  if type(value) ~= wanted then
+    errors.fail("%s must be a %s, got %s", what, wanted, text.describe(value))
+  end
+  return value
+end
+
+---@param value any
+---@param what string
+---@return string
+function check.name(value, what)
+  if type(value) ~= "string" or value == "" or value:find("%z") then
+    errors.fail("%s needs a name, got %s", what, text.describe(value))
+  end
+  return value
+end
+
+---@param value any
+---@param what string
+---@return boolean
+function check.flag(value, what)
+  return value ~= nil and check.type(value, "boolean", what)
+end
+
+---@param value any
+---@param least number
+---@param what string
+---@return integer
+function check.count(value, least, what)
+  if not text.is_whole(value, least, math.huge) then
+    errors.fail("%s must be a whole number, %d or more, got %s", what, least, text.describe(value))
+  end
+  return math.min(value, 2 ^ 62)
+end
+
+---@param value any
+---@param choices string[]
+---@param what string
+---@return string
+function check.choice(value, choices, what)
+  for _, choice in ipairs(choices) do
+    if value == choice then
+      return choice
+    end
+  end
+  return errors.fail("%s cannot be %s; %s", what, text.describe(value), text.suggest(value, choices))
+end
+
+---@param options any
+---@param allowed string[]
+---@param what string
+---@return table options
+function check.options(options, allowed, what)
+  local complaint = text.unknown_option(check.type(options, "table", "the options of " .. what), allowed)
+  if complaint then
+    errors.fail("%s %s", what, complaint)
+  end
+  return options
+end
+
+return check

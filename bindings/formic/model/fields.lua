@@ -1,0 +1,80 @@
+-- Reads declarations of fields.
+local check = require("formic.model.check")
+local errors = require("formic.runtime.errors")
+local text = require("formic.text")
+
+local TYPES = { "bool", "u8", "u16", "u32", "i8", "i16", "i32", "f32", "f64", "id" }
+local MOST_FIELDS, MOST_NAMES = 64, 256
+
+---@class formic.Field
+---@field name string
+---@field owner string
+---@field type string One of TYPES, or "enum".
+---@field names? string[]
+---@field memory boolean
+
+local fields = {}
+
+---@param list table
+---@param what string
+---@return string[]
+local function enum_names(list, what)
+  local names, seen = {}, {}
+  for key in pairs(list) do
+    if not text.is_whole(key, 1, #list) then
+      errors.fail('%s must be a type or a list of names, such as { "water", "food" }', what)
+    end
+  end
+  for i, name in ipairs(list) do
+    if seen[check.name(name, "each value of " .. what)] then
+      errors.fail('%s lists "%s" twice', what, name)
+    end
+    names[i], seen[name] = name, true
+  end
+  if #names == 0 or #names > MOST_NAMES then
+    errors.fail("%s must list 1 to %d names, got %d", what, MOST_NAMES, #names)
+  end
+  return names
+end
+
+---Adds fields to a list, which stays in order of name.
+---@param list formic.Field[]
+---@param types any
+---@param owner string
+---@param options? { reserved?: table<string, boolean>, memory?: boolean }
+---@return formic.Field[] list
+function fields.add(list, types, owner, options)
+  options = options or {}
+  for key, value in pairs(types == nil and {} or check.type(types, "table", "the fields of " .. owner)) do
+    if type(key) ~= "string" then
+      errors.fail(
+        'each field of %s needs a name and a type, as in { energy = "f64" }; got %s',
+        owner,
+        text.describe(value)
+      )
+    end
+  end
+  for _, name in ipairs(text.names(types or {})) do
+    local what = owner .. "." .. check.name(name, "a field of " .. owner)
+    if name:find("^_") or options.reserved and options.reserved[name] then
+      errors.fail("%s: that name is the engine's; choose another, with no underscore first", what)
+    end
+    for _, field in ipairs(list) do
+      if field.name == name then
+        errors.fail("%s is declared twice", what)
+      end
+    end
+    local names = type(types[name]) == "table" and enum_names(types[name], what) or nil
+    local type = names and "enum" or check.choice(types[name], TYPES, "the type of " .. what)
+    list[#list + 1] = { name = name, owner = owner, type = type, names = names, memory = options.memory or false }
+  end
+  if #list > MOST_FIELDS then
+    errors.fail("%s has %d fields, and may have %d", owner, #list, MOST_FIELDS)
+  end
+  table.sort(list, function(a, b)
+    return a.name < b.name
+  end)
+  return list
+end
+
+return fields

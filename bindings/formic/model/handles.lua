@@ -1,0 +1,47 @@
+-- The objects that declarations return. Each is empty while the model loads, and is filled in once its world is open.
+local constants = require("formic.runtime.constants")
+local errors = require("formic.runtime.errors")
+local order = require("formic.runtime.order")
+local text = require("formic.text")
+
+local handles = {}
+local count = 0
+
+---@param role string
+---@param name string
+---@param meta? table
+---@return any handle, table members
+function handles.new(role, name, meta)
+  local label, members = ('the %s "%s"'):format(role, name), { _role = role, name = name }
+  meta = meta or {}
+  function meta.__tostring()
+    return label
+  end
+  function meta.__newindex()
+    errors.fail("%s cannot be changed", label)
+  end
+  local handle = constants(members, function(key)
+    local known = {}
+    for _, member in ipairs(text.names(members)) do
+      known[#known + 1] = not member:find("^_") and member or nil
+    end
+    errors.fail("%s has no %s; %s", label, text.describe(key), text.suggest(key, known))
+  end, meta)
+  count = count + 1
+  order.handles[handle] = count
+  return handle, members
+end
+
+---@param value any
+---@param role string
+---@return boolean
+function handles.is(value, role)
+  return type(value) == "cdata" and value._role == role
+end
+
+---@param what string
+function handles.too_early(what)
+  errors.fail("%s cannot be used while the model loads; use it in model:setup or a layer", what)
+end
+
+return handles

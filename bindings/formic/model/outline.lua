@@ -1,0 +1,66 @@
+-- A model's declarations as plain data, which can cross to another Lua state.
+
+---@class formic.LayerOutline
+---@field type string
+---@field label string
+---@field where string
+---@field parallel boolean
+
+---@class formic.Outline
+---@field name string
+---@field params table<string, formic.Param>
+---@field space { width: integer, height: integer, wrap: boolean, rock: boolean, fields: formic.Field[] }
+---@field kinds { name: string, capacity: integer, solid: boolean, continuous: boolean, fields: formic.Field[] }[]
+---@field globals formic.Field[]
+---@field setup? formic.LayerOutline
+---@field layers formic.LayerOutline[]
+---@field measures string[]
+
+---@param layer formic.LayerDeclaration
+---@return formic.LayerOutline
+local function outline_layer(layer)
+  return {
+    type = layer.type,
+    label = layer.kind and ("drive %s (%s)"):format(layer.kind.name, layer.order) or layer.type,
+    where = layer.where,
+    parallel = layer.type == "cells" or layer.order == "together",
+  }
+end
+
+---@param model formic.Declarations
+---@return formic.Outline
+return function(model)
+  local space = model.space
+  local outline = {
+    name = model.name,
+    params = model.params,
+    space = {
+      width = space.width,
+      height = space.height,
+      wrap = space.wrap,
+      rock = space.rock ~= nil,
+      fields = space.fields,
+    },
+    globals = model.globals,
+    setup = model.setup and outline_layer(model.setup),
+    kinds = {},
+    layers = {},
+    measures = {},
+  }
+  for i, kind in ipairs(model.kinds) do
+    outline.kinds[i] = {
+      name = kind.name,
+      capacity = kind.capacity,
+      solid = kind.solid,
+      continuous = kind.continuous,
+      fields = kind.fields,
+    }
+  end
+  for i, layer in ipairs(model.layers) do
+    outline.layers[i] = outline_layer(layer)
+  end
+  for i, measure in ipairs(model.measures) do
+    outline.measures[i] = measure.name
+  end
+  return outline
+end

@@ -1,0 +1,101 @@
+-- Parameters: their defaults, and the values given in their place.
+local check = require("formic.model.check")
+local errors = require("formic.runtime.errors")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+
+---@class formic.Param
+---@field value number|string|boolean
+---@field default number|string|boolean
+---@field min? number
+---@field max? number
+---@field step? number
+---@field where string
+
+local params = {}
+
+local WANTED = { number = "a number", boolean = "true or false", string = "a string" }
+local BOOLEANS = { ["true"] = true, ["false"] = false }
+
+---@param name string
+---@param declared any
+---@return formic.Param
+local function read_default(name, declared)
+  local what, param = 'the parameter "' .. name .. '"', { default = declared, where = errors.where() }
+  if type(declared) == "table" then
+    local range = {}
+    for key, value in pairs(declared) do
+      range[key == 1 and "value" or key] = value
+    end
+    param.default = check.options(range, { "value", "min", "max", "step" }, what).value
+    for _, key in ipairs({ "min", "max", "step" }) do
+      param[key] = range[key] and check.type(range[key], "number", ("`%s` of %s"):format(key, what))
+    end
+    if param.min or param.max or param.step then
+      check.type(param.default, "number", what)
+    end
+  end
+  if not WANTED[type(param.default)] then
+    errors.fail("%s must be a number, a string or a boolean, got %s", what, text.describe(param.default))
+  end
+  return param
+end
+
+---Text, as from the command line, is read as the type of the default.
+---@param name string
+---@param param formic.Param
+---@return number|string|boolean
+local function choose_value(name, param)
+  local given, wanted = session.overrides[name], type(param.default)
+  local value = given
+  if given == nil then
+    value = param.default
+  elseif type(given) == "string" and wanted ~= "string" then
+    value = wanted == "number" and tonumber(given) or BOOLEANS[given]
+  end
+  if type(value) ~= wanted or value ~= value then
+    errors.fail('the parameter "%s" must be %s, got %s', name, WANTED[wanted], text.describe(given or value))
+  elseif param.min and value < param.min then
+    errors.fail('the parameter "%s" must be at least %s, got %s', name, param.min, value)
+  elseif param.max and value > param.max then
+    errors.fail('the parameter "%s" must be at most %s, got %s', name, param.max, value)
+  end
+  return value
+end
+
+---@param all table<string, formic.Param>
+---@param defaults any
+---@return table<string, any> values
+function params.declare(all, defaults)
+  local values = {}
+  for key in pairs(check.type(defaults, "table", "the argument of model:params")) do
+    check.name(key, "each parameter")
+  end
+  for _, name in ipairs(text.names(defaults)) do
+    if all[name] then
+      errors.fail('the parameter "%s" is declared twice', name)
+    end
+    all[name] = read_default(name, defaults[name])
+    all[name].value = choose_value(name, all[name])
+    values[name] = all[name].value
+  end
+  return setmetatable(values, {
+    __index = function(_, name)
+      errors.fail("there is no parameter %s; %s", text.describe(name), text.suggest(name, text.names(values)))
+    end,
+  })
+end
+
+---@param all table<string, formic.Param>
+---@param where string
+function params.check_overrides(all, where)
+  local names = text.names(all)
+  for _, name in ipairs(text.names(session.overrides)) do
+    if not all[name] then
+      where = names[1] and all[names[1]].where or where
+      errors.fail_at(where, 'the model has no parameter "%s"; %s', name, text.suggest(name, names))
+    end
+  end
+end
+
+return params

@@ -1,0 +1,86 @@
+-- A loop over the cells around one, row by row. Compiled anew for each shape and class of views: see fresh.lua.
+local C = require("formic.ffi")
+local errors = require("formic.runtime.errors")
+local fresh = require("formic.runtime.fresh")
+local session = require("formic.runtime.session")
+
+local abs, floor, min = math.abs, math.floor, math.min
+local context, space = session.context, session.world.space
+local WIDTH, HEIGHT, WRAP = space.width, space.height, space.wrap ~= 0
+
+---@param make fun(x: integer, y: integer): any
+---@param full boolean
+---@param metric "square"|"diamond"|"disc"
+---@param by_offset boolean For a cell's neighbours: it skips the cell itself, and may go round a wrapped space twice.
+---@return fun(x: integer, y: integer, radius: number): function, any, nil
+return function(make, full, metric, by_offset)
+  local new_cursor, check = fresh("cursor")("int32_t _x, _y, _dx, _dy, _left, _right, _bottom; double _radius;", full)
+
+  ---@param cursor any
+  ---@param dx integer
+  ---@param dy integer
+  ---@return boolean
+  local function left_out(cursor, dx, dy)
+    return by_offset and dx == 0 and dy == 0
+      or metric == "diamond" and abs(dx) + abs(dy) > cursor._radius
+      or metric == "disc" and dx * dx + dy * dy > cursor._radius * cursor._radius
+  end
+
+  ---@param cursor any
+  ---@param dx integer
+  ---@param dy integer
+  ---@return integer dx, integer dy
+  local function advance(cursor, dx, dy)
+    -- Without a branch: the end of a row would otherwise leave the compiled loop.
+    local ended = bit.rshift(cursor._right - dx - 1, 31)
+    return dx + 1 + ended * (cursor._left - dx - 1), dy + ended
+  end
+
+  local function step(cursor)
+    check(cursor)
+    local dx, dy = cursor._dx, cursor._dy
+    if metric == "square" then
+      if left_out(cursor, dx, dy) then
+        dx, dy = advance(cursor, dx, dy)
+      end
+    else
+      while dy <= cursor._bottom and left_out(cursor, dx, dy) do
+        dx, dy = advance(cursor, dx, dy)
+      end
+    end
+    if dy > cursor._bottom then
+      return nil
+    end
+    cursor._dx, cursor._dy = advance(cursor, dx, dy)
+    local x, y = cursor._x + dx, cursor._y + dy
+    if WRAP and not (x >= 0 and x < WIDTH and y >= 0 and y < HEIGHT) then
+      x, y = x % WIDTH, y % HEIGHT
+    end
+    return make(x, y), dx, dy
+  end
+
+  ---@param at integer
+  ---@param size integer
+  ---@param reach number
+  ---@return integer first, integer last
+  local function offsets(at, size, reach)
+    if not WRAP then
+      return 0 - min(reach, at), min(reach, size - 1 - at)
+    elseif by_offset then
+      return 0 - reach, reach
+    end
+    return 0 - min(reach, floor((size - 1) / 2)), min(reach, floor(size / 2))
+  end
+
+  return function(x, y, radius)
+    if (radius < 0 or radius ~= radius or by_offset and radius > 16) and C.fmi_cell_reach(context, radius) < 0 then
+      errors.fail_core()
+    end
+    local cursor, reach = new_cursor(), floor(radius)
+    cursor._x, cursor._y, cursor._radius = x, y, radius
+    cursor._left, cursor._right = offsets(x, WIDTH, reach)
+    cursor._dy, cursor._bottom = offsets(y, HEIGHT, reach)
+    cursor._dx = cursor._left
+    return step, cursor, nil
+  end
+end

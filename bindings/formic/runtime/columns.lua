@@ -1,0 +1,73 @@
+-- The fields of a kind, the cells, the globals or an action's arguments, by name.
+local constants = require("formic.runtime.constants")
+local errors = require("formic.runtime.errors")
+local fresh = require("formic.runtime.fresh")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+
+local registers, type = session.registers, type
+local NONE = {}
+
+---@class formic.Columns
+---@field named table<string, formic.Column> Fails on an unknown name.
+---@field list formic.Column[]
+---@field names string[]
+---@field take fun(values?: table) Checks a table of values, and leaves them in `context.values`.
+
+---@param fields formic.Field[]
+---@param layout any The `fmi_table`.
+---@param owner string
+---@param kind? any The `fmi_kind *`.
+---@return formic.Columns
+return function(fields, layout, owner, kind)
+  local named, list, names = {}, {}, {}
+  local function first()
+    return 0
+  end
+  for i, field in ipairs(fields) do
+    list[i] = fresh("column")(field, layout.columns + (i - 1), i - 1, kind, i > 1 and list[i - 1].take or first)
+    named[field.name], names[i] = list[i], field.name
+  end
+  local take_all = #list > 0 and list[#list].take or first
+
+  ---@param name any
+  local function unknown(name)
+    errors.fail("%s has no field %s; %s", owner, text.describe(name), text.suggest(name, names))
+  end
+
+  ---@param values table
+  local function check_keys(values)
+    local strangers = {}
+    for key in next, values do
+      strangers[#strangers + 1] = rawget(named, key) == nil and tostring(key) or nil
+    end
+    table.sort(strangers)
+    if strangers[1] then
+      unknown(strangers[1])
+    end
+  end
+
+  -- Going through a table's keys makes LuaJIT build the table, so one written out in the call is checked only once.
+  local checked = {}
+
+  return constants({
+    named = constants(named, unknown),
+    list = list,
+    names = names,
+    take = function(values)
+      local shape = registers.shape
+      registers.shape = 0
+      if type(values) == "nil" then
+        take_all(NONE)
+        return
+      elseif type(values) ~= "table" then
+        errors.fail("the fields of %s must come as a table, got %s", owner, text.describe(values))
+      end
+      local found = take_all(values)
+      if checked[shape] ~= found then
+        check_keys(values)
+        checked[shape] = shape ~= 0 and found or nil
+      end
+    end,
+  })
+end

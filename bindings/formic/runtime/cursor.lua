@@ -1,0 +1,39 @@
+-- The state of a `for` loop over entities or cells. Like views, cursors are pooled in drivers and carry an epoch
+-- elsewhere. Compiled anew for each use: see fresh.lua.
+local errors = require("formic.runtime.errors")
+local ffi = require("ffi")
+local session = require("formic.runtime.session")
+local view = require("formic.runtime.view")
+
+local istype = ffi.istype
+local context, registers = session.context, session.registers
+
+---@param members string C declarations.
+---@param full boolean
+---@return fun(): any new, fun(cursor: any) check
+return function(members, full)
+  local Cursor = ffi.typeof("struct { int32_t _epoch; " .. members .. " }")
+  local pool, grow
+  if not full then
+    pool, grow = view.pool(Cursor)
+  end
+
+  local function new()
+    if full then
+      return Cursor(registers.epoch)
+    end
+    local n = context.cursors
+    context.cursors = n + 1
+    return pool[n] or grow(n)
+  end
+
+  local function check(cursor)
+    if not istype(Cursor, cursor) then
+      errors.fail("this iterator belongs in a `for ... in` loop")
+    elseif full then
+      view.check_fresh(cursor)
+    end
+  end
+
+  return new, check
+end

@@ -1,0 +1,77 @@
+-- Gives every error the model's file and line.
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+
+local errors = {}
+
+---@type table<string, string> The path of each of the model's files, by Lua's name for it, which may be cut short.
+local paths = {}
+
+---@param chunk function
+---@param path string
+function errors.register(chunk, path)
+  paths[debug.getinfo(chunk, "S").short_src] = path
+  paths[path] = path
+end
+
+---@param func function
+---@return boolean
+function errors.is_from_model(func)
+  return paths[debug.getinfo(func, "S").short_src] ~= nil
+end
+
+---@return string place The innermost line of the model that is running.
+function errors.where()
+  for level = 2, 200 do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then
+      break
+    elseif paths[frame.short_src] and frame.currentline > 0 then
+      return paths[frame.short_src] .. ":" .. frame.currentline
+    end
+  end
+  return session.where
+end
+
+---@param where string
+---@param format string
+---@param ... any
+function errors.fail_at(where, format, ...)
+  error(where .. ": " .. format:format(...), 0)
+end
+
+---@param format string
+---@param ... any
+function errors.fail(format, ...)
+  error(errors.where() .. ": " .. format:format(...), 0)
+end
+
+---Raises the error that the core left in the context.
+function errors.fail_core()
+  local failure = session.context.error
+  failure.status = 0
+  errors.fail("%s", require("ffi").string(failure.message))
+end
+
+---The message handler of every call into the model.
+---@param problem any
+---@return string
+function errors.explain(problem)
+  if type(problem) ~= "string" then
+    local meta = type(problem) == "table" and getmetatable(problem)
+    problem = type(meta) == "table" and meta.__tostring and tostring(problem)
+      or "the model raised " .. text.describe(problem) .. " as an error"
+  end
+  local verb = problem:match("attempt to call method '([%w_]+)' %(a [nbs][uot]")
+  if verb then
+    problem = ('%s; a field named "%s" hides the verb of that name, so rename the field'):format(problem, verb)
+  end
+  for name, path in pairs(paths) do
+    if problem:sub(1, #name + 1) == name .. ":" then
+      return path .. problem:sub(#name + 1)
+    end
+  end
+  return errors.where() .. ": " .. problem:gsub("^bindings/formic/[%w_/]+%.lua:%d+: ", "")
+end
+
+return errors

@@ -1,0 +1,118 @@
+-- What rewritten source calls: see compile/rewrite.lua. Each is small enough for LuaJIT to inline, and most fold away.
+local C = require("formic.ffi")
+local errors = require("formic.runtime.errors")
+local session = require("formic.runtime.session")
+
+local band, type = bit.band, type
+local halt, registers, frozen_values = session.halt, session.registers, session.frozen_values
+
+local ADVICE = "which is frozen once the model has loaded; keep state in `memory`, `model:globals` or `world.store`"
+
+local guards = {}
+
+---Stops a loop on request. LuaJIT would read one fixed word only once, before the loop, so this reads two in turn.
+function guards.poll()
+  local beat = registers.beat + 1
+  registers.beat = beat
+  if halt[band(beat, 1)] ~= 0 then
+    errors.fail("interrupted")
+  end
+end
+
+---@generic T
+---@param object T
+---@param name string
+---@return T
+function guards.write(object, name)
+  if type(object) == "cdata" then
+    return object
+  elseif type(object) == "table" then
+    if frozen_values[object] then
+      errors.fail("cannot write to the table `%s`, %s", name, ADVICE)
+    end
+  elseif type(object) ~= "userdata" then
+    errors.fail("attempt to index `%s` (a %s value)", name, type(object))
+  end
+  return object
+end
+
+---Two views of one thing are equal but are not the same object, so a table would not find one by the other.
+---@generic T
+---@param key T
+---@return T
+function guards.key(key)
+  if type(key) == "cdata" and session.frozen and not frozen_values[key] then
+    errors.fail("a view cannot be a table's key; use an entity's `id`, or a cell's `y * world.width + x`")
+  end
+  return key
+end
+
+---@param name string
+function guards.global(name)
+  if session.frozen then
+    errors.fail("cannot write to the global `%s` (is `local` missing?), %s", name, ADVICE)
+  end
+end
+
+---@return boolean
+function guards.frozen()
+  return session.frozen
+end
+
+---@param born_frozen boolean Whether the call that declared the variable began after loading.
+---@param name string
+function guards.upvalue(born_frozen, name)
+  if session.frozen and not born_frozen then
+    errors.fail("cannot write to the upvalue `%s`, %s", name, ADVICE)
+  end
+end
+
+---@param base any
+---@param exponent any
+---@return any
+function guards.pow(base, exponent)
+  if type(base) ~= "number" or type(exponent) ~= "number" then
+    if not (tonumber(base) and tonumber(exponent)) or type(base) == "cdata" or type(exponent) == "cdata" then
+      local ok, result = pcall(function()
+        return base ^ exponent
+      end)
+      return ok and result
+        or errors.fail("attempt to raise a %s value to the power of a %s value", type(base), type(exponent))
+    end
+    base, exponent = tonumber(base), tonumber(exponent)
+  end
+  if exponent == 2 then
+    return base * base
+  end
+  return (C.fm_pow(base, exponent))
+end
+
+---@param ... any
+---@return any ...
+function guards.same(...)
+  return ...
+end
+
+---Notes where an action is emitted, for an error that shows only when it is resolved.
+---@generic T
+---@param object T
+---@param site integer
+---@return T
+function guards.site(object, site)
+  registers.site = site
+  if object == nil then
+    errors.fail("attempt to call a method of a nil value")
+  end
+  return object
+end
+
+---Notes that a call's last argument always has the same keys, which then need checking only once.
+---@param fields table
+---@param site integer
+---@return table
+function guards.shape(fields, site)
+  registers.shape = site
+  return fields
+end
+
+return guards

@@ -1,0 +1,190 @@
+-- Loads a model and its modules. The first thread reads and rewrites each file; the others get its results, so all run
+-- the same code even if a file changes meanwhile.
+local errors = require("formic.runtime.errors")
+local guards = require("formic.runtime.guards")
+local sandbox = require("formic.runtime.sandbox")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+
+local loader = {}
+
+---@class formic.Program
+---@field path string
+---@field code table<string, string> Rewritten, by path.
+---@field modules table<string, string> The path of each module.
+---@field sites string[]
+
+---@type formic.Program
+local program
+local env = sandbox.create()
+local LOADING = {}
+
+---@type table<string, any>
+local loaded = {}
+
+---@param source string
+---@param path string
+---@return string? code, string? problem
+local function rewrite(source, path)
+  source = source:gsub("^\239\187\191", ""):gsub("^#[^\r\n]*", "")
+  if source:find("^\255\254") or source:find("^\254\255") then
+    return nil, path .. ":1: this file is UTF-16; save it as UTF-8"
+  elseif source:find("^\27") then
+    return nil, path .. ":1: this is not Lua source text"
+  end
+  local accepted, problem = load(source, "=")
+  if not accepted then
+    return nil, path .. (problem or ""):gsub("^[^:]", ":1: %0")
+  end
+  local parsed, chunk = pcall(require("formic.compile.parser"), source)
+  if not parsed then
+    return nil, type(chunk) == "table" and ("%s:%d: %s"):format(path, chunk.line, chunk.message) or chunk
+  end
+  return require("formic.compile.rewrite")(source, chunk, function(line)
+    table.insert(program.sites, path .. ":" .. line)
+    return #program.sites
+  end)
+end
+
+---@param code string?
+---@param path string
+---@param problem string?
+---@param globals? table
+---@return function? chunk, string? problem
+local function instantiate(code, path, problem, globals)
+  if not code then
+    return nil, problem
+  end
+  local maker, limit = load(code, "@" .. path, "t", globals or env)
+  if not maker then
+    return nil, limit
+  end
+  errors.register(maker, path)
+  return maker(guards)
+end
+
+---@param path string
+---@param source? string
+---@return function? chunk, string? problem
+local function load_file(path, source)
+  errors.register(assert(load("", "@" .. path)), path)
+  local problem
+  if not program.code[path] then
+    if not source then
+      source, problem = require("formic.files").read(path)
+    end
+    if source then
+      program.code[path], problem = rewrite(source, path)
+    end
+  end
+  return instantiate(program.code[path], path, problem)
+end
+
+---@param path string
+---@return string path Relative to the model's folder, unless it is absolute.
+function loader.beside_model(path)
+  return path:find("^/") and path or (program.path:match(".*/") or "") .. path
+end
+
+---@param name string
+---@return string?
+local function find_module(name)
+  local base = name:gsub("%.", "/")
+  for _, path in ipairs({ loader.beside_model(base .. ".lua"), loader.beside_model(base .. "/init.lua") }) do
+    if require("formic.files").exists(path) then
+      return path
+    end
+  end
+  return not name:find("^formic%.") and package.searchpath(name, package.path) or nil
+end
+
+---@param name string
+---@return any
+local function load_module(name)
+  program.modules[name] = program.modules[name] or find_module(name)
+  local path = program.modules[name]
+  if path then
+    local chunk, problem = load_file(path)
+    return (chunk or error(problem, 0))(name)
+  elseif
+    name == "ffi"
+    or name == "string.buffer"
+    or name == "formic.field"
+    or package.searchpath(name, package.cpath)
+  then
+    return require(name)
+  end
+  errors.fail('cannot find the module "%s"; put %s.lua beside the model', name, (name:gsub("%.", "/")))
+end
+
+---@param name string
+---@return any
+function env.require(name)
+  if type(name) ~= "string" then
+    errors.fail("require needs a module's name, got %s", text.describe(name))
+  elseif loaded[name] == LOADING then
+    errors.fail('the module "%s" requires itself, directly or through another', name)
+  elseif loaded[name] == nil then
+    if session.frozen then
+      errors.fail('require "%s" at the top of the file, not in a callback', name)
+    end
+    loaded[name] = LOADING
+    local ok, result = xpcall(load_module, errors.explain, name)
+    if not ok then
+      loaded[name] = nil
+      error(result, 0)
+    end
+    loaded[name] = result == nil and true or result
+  end
+  return loaded[name]
+end
+
+---@param source string
+---@param name? string
+---@param _ any
+---@param globals? table
+---@return function? chunk, string? problem
+function env.load(source, name, _, globals)
+  if type(source) ~= "string" then
+    errors.fail("load needs a string, got %s", text.describe(source))
+  end
+  local path = errors.where() .. ": " .. (name or "loaded text"):gsub("^[@=]", "")
+  local code, problem = rewrite(source, path)
+  return instantiate(code, path, problem, globals)
+end
+env.loadstring = env.load
+
+---@param path string
+---@return function? chunk, string? problem
+function env.loadfile(path)
+  return load_file(loader.beside_model(tostring(path)))
+end
+
+---@param path string
+---@return any ...
+function env.dofile(path)
+  local chunk, problem = env.loadfile(path)
+  return (chunk or error(problem, 0))()
+end
+
+---Runs the model's file, and freezes what it made.
+---@param given formic.Program
+---@param source? string The model's text, unless `given` holds its code.
+---@return formic.Declarations
+function loader.load(given, source)
+  program, session.sites, session.where = given, given.sites, given.path .. ":1"
+  local api = require("formic.model.api")
+  for _, name in ipairs({ "bit", "coroutine", "io", "math", "os", "string", "table", "debug" }) do
+    loaded[name] = env[name]
+  end
+  loaded.formic, loaded["table.new"], loaded["table.clear"] = api.module, env.table.new, env.table.clear
+  env.package = { loaded = loaded, path = package.path, cpath = package.cpath }
+
+  local chunk, problem = load_file(program.path, source)
+  local model = (chunk or error(problem, 0))()
+  local declarations = api.finish(model, ("%s:%d"):format(program.path, debug.getinfo(chunk, "S").lastlinedefined - 1))
+  sandbox.freeze({ env, loaded, model, declarations.callbacks })
+  return declarations
+end
+
+return loader

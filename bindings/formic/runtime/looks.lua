@@ -1,0 +1,103 @@
+-- The verbs by which an entity looks around. Compiled anew for each class of views: see fresh.lua.
+local C = require("formic.ffi")
+local errors = require("formic.runtime.errors")
+local ffi = require("ffi")
+local rules = require("formic.runtime.rules")
+local session = require("formic.runtime.session")
+
+local floor, type = math.floor, type
+local context, world, cells = session.context, session.world, session.cells
+local WIDTH = world.space.width
+local found_slot, found_x, found_y = context.found.slot, context.found.x, context.found.y
+
+---@param class formic.EntityClass
+return function(class)
+  local verbs, slot_of, position, from = class.verbs, class.slot_of, class.position, class.kind._pointer
+  local own, continuous = class.access == "own", from.continuous ~= 0
+  local seen = class.access == "full" and "_full" or "_other" -- the views it gets of what it finds
+
+  ---@param self any
+  ---@param verb string
+  ---@return integer slot
+  local function looker(self, verb)
+    if own then
+      rules.may_look(verb)
+    end
+    return (slot_of(self, verb))
+  end
+
+  ---@param query function
+  ---@param verb string
+  ---@param manhattan boolean
+  ---@return fun(self: any, kind: any, radius: any, field: any, value: any): integer
+  local function asking(query, verb, manhattan)
+    return function(self, kind, radius, field, value)
+      local slot, among, count = looker(self, verb), rules.kind(kind, verb)._pointer, 0
+      radius = rules.number(radius, "the radius")
+      if type(field) == "nil" then
+        count = query(context, from, slot, among, radius, manhattan, nil, 0)
+      else
+        local column = rules.visible(kind, field)
+        count = query(context, from, slot, among, radius, manhattan, column.pointer, column.filter(value))
+      end
+      if count < 0 then
+        errors.fail_core()
+      end
+      return count
+    end
+  end
+
+  for suffix, manhattan in pairs({ [""] = false, ["4"] = true }) do
+    verbs["count" .. suffix] = asking(C.fmi_count, "count" .. suffix, manhattan)
+
+    local gather = asking(C.fmi_neighbours, "neighbours" .. suffix, manhattan)
+    verbs["neighbours" .. suffix] = function(self, kind, radius, field, value)
+      local count = gather(self, kind, radius, field, value)
+      return kind[seen].found(count)
+    end
+
+    for name, query in pairs({ nearest = C.fmi_nearest, pick = C.fmi_pick }) do
+      local ask = asking(query, name .. suffix, manhattan)
+      verbs[name .. suffix] = function(self, kind, radius, field, value)
+        if ask(self, kind, radius, field, value) == 0 then
+          return nil
+        end
+        local top = context.top
+        return kind[seen].make(found_slot[top]), found_x[top], found_y[top]
+      end
+    end
+
+    verbs["random_empty" .. suffix] = function(self, radius)
+      local slot = looker(self, "random_empty")
+      local cell = C.fmi_random_empty_near(context, from, slot, rules.number(radius, "the radius"), manhattan)
+      if cell >= 0 then
+        return cell % WIDTH, floor(cell / WIDTH)
+      elseif cell ~= C.FM_NONE then
+        errors.fail_core()
+      end
+      return nil
+    end
+
+    local shape = manhattan and "diamond" or continuous and "disc" or "square"
+    verbs["cells" .. suffix] = function(self, radius)
+      local x, y = position(looker(self, "cells"))
+      return cells[seen][shape](floor(x), floor(y), rules.number(radius, "the radius"))
+    end
+  end
+
+  function verbs.cell(self)
+    local x, y = position(looker(self, "cell"))
+    return (cells[seen].make(floor(x), floor(y)))
+  end
+
+  function verbs.distance(self, other)
+    local slot, other_slot = slot_of(self, "distance"), rules.entity(other, "distance")
+    return (C.fmi_distance(world, from, slot, other._kind._pointer, other_slot))
+  end
+
+  function verbs.uuid(self)
+    local letters = ffi.new("char[37]")
+    C.fmi_uuid(world, from.id[slot_of(self, "uuid")], letters)
+    return ffi.string(letters)
+  end
+end

@@ -1,0 +1,24 @@
+-- What the parts of one Lua state share. A state serves one thread of one world, for as long as it lives.
+--
+-- Modules that take `context` or `halt` as a constant must be required after it is set.
+---@class formic.Session
+---@field halt ffi.cdata* Set before the model is loaded.
+---@field world any The `fm_world *`, set once it is open.
+---@field context any This thread's `fm_context *`.
+---@field model formic.Declarations
+---@field where string The file and line to blame when no line of the model is running.
+---@field worker integer
+local session = {
+  frozen = false,
+  ---@type table<any, boolean> Tables and coroutines made while the model was loading.
+  frozen_values = {},
+  ---@type table<string, any> Values for the model's parameters.
+  overrides = {},
+  ---@type string[] The file and line of each numbered place in the source.
+  sites = {},
+  ---A C struct, which LuaJIT reads faster than a table. `epoch` counts callbacks with full access; see also guards.lua.
+  ---@type any
+  registers = require("ffi").new("struct { int32_t epoch, site, shape; uint16_t beat; }"),
+}
+
+return session

@@ -1,0 +1,31 @@
+-- Copies entities and cells into plain tables, for a host program.
+local rules = require("formic.runtime.rules")
+local session = require("formic.runtime.session")
+
+---@param columns formic.Columns
+---@param row integer
+---@param record table
+---@return table record
+local function add_fields(columns, row, record)
+  for _, column in ipairs(columns.list) do
+    record[column.field.name] = column.get(row)
+  end
+  return record
+end
+
+---@param request { kind?: integer, x?: number, y?: number }
+---@return table?
+return function(request)
+  if not request.kind then
+    local x, y = rules.locate(request.x, request.y)
+    local cell = x and session.cells._own(x, y)
+    return cell and add_fields(session.cells.columns, cell._cell, { x = x, y = y, rock = cell.rock })
+  end
+  local kind, records = session.model.kinds[request.kind].handle, {}
+  local entity = kind._own(0)
+  for slot = 0, kind._pointer.used - 1 do
+    entity._slot = slot
+    records[slot + 1] = add_fields(kind._columns, slot, { id = entity.id, x = entity.x, y = entity.y })
+  end
+  return records
+end

@@ -1,0 +1,130 @@
+-- The doors into a worker's Lua state, which src/host/states.c calls. Requests come from host/states.lua.
+local C = require("formic.ffi")
+local buffer = require("string.buffer")
+local errors = require("formic.runtime.errors")
+local ffi = require("ffi")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+
+-- A verb is many small functions, and a driver with many branches needs a trace for each way through it.
+local JIT_OPTIONS = { "maxtrace=8000", "maxrecord=16000", "maxside=400", "maxsnap=2000", "maxirconst=4000" }
+local JIT_MEMORY = { "sizemcode=256", "maxmcode=32768", "loopunroll=60", "callunroll=8" }
+
+local worker = { explain = errors.explain }
+
+---@type formic.Bound
+local bound
+
+---@type table<string, fun(request: table): any>
+local requests = {}
+
+---Loads the model. The first state reads its files, and answers with their code for the others.
+function requests.load(request)
+  package.path, package.cpath = request.lua_path, request.c_path
+  jit.opt.start(unpack(JIT_OPTIONS))
+  jit.opt.start(unpack(JIT_MEMORY))
+  pcall(jit.opt.start, "-fma") -- older versions have no such option
+  if not request.jit then
+    jit.off()
+  end
+  session.host = ffi.cast("fmi_host *", request.host)
+  session.halt, session.overrides = C.fmi_host_halt(session.host, session.worker), request.params
+  session.model = require("formic.runtime.loader").load(request.program, request.source)
+  return session.worker == 0 and { program = request.program, outline = require("formic.model.outline")(session.model) }
+end
+
+function requests.plan(request)
+  session.world = require("formic.model.plan").world(session.model, request.threads)
+  C.fmi_host_adopt(session.host, session.world)
+  return ffi.cast("uint64_t", session.world)
+end
+
+function requests.open()
+  local failure, space = ffi.new("fm_error"), session.model.space
+  if C.fmi_host_open(session.host, failure) ~= C.FM_OK then
+    require("formic.model.plan").fail(session.model, failure)
+  end
+  local rock, poll = session.world.rock, require("formic.runtime.guards").poll
+  session.where = space.where
+  for y = 0, space.rock and space.height - 1 or -1 do
+    poll()
+    for x = 0, space.width - 1 do
+      local answer = space.rock(x, y)
+      if type(answer) == "number" then
+        errors.fail("the rock function must return true or false, got %s; in Lua even 0 counts as true", answer)
+      end
+      rock[y * space.width + x] = answer and 1 or 0
+    end
+  end
+end
+
+function requests.bind(request)
+  session.world = ffi.cast("fm_world *", request.world)
+  session.context = session.world.contexts[session.worker]
+  bound = require("formic.runtime.bind")
+end
+
+---@param number integer
+---@return number|string|boolean|nil
+local function measure(number)
+  local declared = session.model.measures[number]
+  session.where = declared.where
+  C.fmi_measure_begin(session.world, number)
+  local ok, value = xpcall(bound.measures[number], errors.explain)
+  C.fmi_measure_end(session.world)
+  if not ok then
+    error(value, 0)
+  elseif value ~= nil and type(value) ~= "number" and type(value) ~= "string" and type(value) ~= "boolean" then
+    local format = 'the measure "%s" must return a number, a string, a boolean or nil, got %s'
+    errors.fail_at(declared.where, format, declared.name, text.describe(value))
+  end
+  return value
+end
+
+function requests.measure(request)
+  local values = {}
+  for number = request.first, request.last do
+    values[number] = measure(number)
+  end
+  return values
+end
+
+function requests.snapshot(request)
+  return require("formic.runtime.snapshot")(request)
+end
+
+function requests.heap()
+  collectgarbage()
+  return collectgarbage("count") * 1024
+end
+
+---@param encoded string
+---@param number integer
+---@return string
+function worker.answer(encoded, number)
+  local request = buffer.decode(encoded) --[[@as table]]
+  session.worker, session.where = number, session.where or "formic"
+  return buffer.encode({ (requests[request.name](request)) })
+end
+
+---@param number integer
+---@param first integer
+---@param stop integer
+function worker.run(number, first, stop)
+  if number < 0 then
+    session.private = {}
+  end
+  if bound.layers[number] then
+    session.where = (session.model.layers[number + 1] or session.model.setup).where
+    bound.layers[number](first, stop)
+  end
+end
+
+---@return boolean
+function worker.apply()
+  local number = session.context.action
+  session.where = session.model.actions[number + 1].where
+  return (bound.applies[number]())
+end
+
+return worker

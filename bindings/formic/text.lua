@@ -1,0 +1,113 @@
+-- The wording that messages share.
+local text = {}
+
+---A value as a message should show it.
+---@param value any
+---@return string
+function text.describe(value)
+  local kind = type(value)
+  if kind == "string" then
+    return '"' .. (#value > 60 and value:sub(1, 57) .. "..." or value):gsub("%c", " ") .. '"'
+  elseif kind == "table" or kind == "function" or kind == "thread" or kind == "userdata" then
+    return "a " .. kind
+  end
+  return tostring(value)
+end
+
+---The shortest text that reads back as the same number.
+---@param value number
+---@return string
+function text.number(value)
+  if value % 1 == 0 and math.abs(value) <= 2 ^ 53 then
+    return ("%.0f"):format(value + 0)
+  elseif value ~= value then
+    return "NaN"
+  elseif math.abs(value) == math.huge then
+    return value > 0 and "Inf" or "-Inf"
+  end
+  for _, format in ipairs({ "%.15g", "%.16g" }) do
+    if tonumber(format:format(value)) == value then
+      return format:format(value)
+    end
+  end
+  return ("%.17g"):format(value)
+end
+
+---@param map table
+---@return string[] keys The keys that are strings, in order.
+function text.names(map)
+  local names = {}
+  for key in pairs(map) do
+    names[#names + 1] = type(key) == "string" and key or nil
+  end
+  table.sort(names)
+  return names
+end
+
+---How many letters must be added, dropped, changed or swapped to turn one word into the other.
+---@param a string
+---@param b string
+---@return integer
+local function edits(a, b)
+  local rows = {}
+  for i = 0, #a do
+    local row = { [0] = i }
+    rows[i] = row
+    for j = 1, #b do
+      row[j] = i == 0 and j
+        or math.min(row[j - 1] + 1, rows[i - 1][j] + 1, rows[i - 1][j - 1] + (a:byte(i) == b:byte(j) and 0 or 1))
+      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+        row[j] = math.min(row[j], rows[i - 2][j - 2] + 1)
+      end
+    end
+  end
+  return rows[#a][#b]
+end
+
+---The end of a message about an unknown name: the nearest choice, or else all of them.
+---@param name any
+---@param choices string[]
+---@param listed? string[] The choices worth listing, if not all.
+---@return string
+function text.suggest(name, choices, listed)
+  local best, least = nil, math.huge
+  for _, choice in ipairs(type(name) == "string" and #name < 100 and choices or {}) do
+    local distance = edits(name:lower(), choice:lower())
+    if distance < least and distance <= math.max(1, #name / 2) then
+      best, least = choice, distance
+    end
+  end
+  if best then
+    return ('did you mean "%s"?'):format(best)
+  end
+  listed = listed or choices
+  if #listed == 0 then
+    return "there are none"
+  end
+  return "the choices are " .. table.concat(listed, ", ", 1, math.min(#listed, 20)) .. (#listed > 20 and ", ..." or "")
+end
+
+---@param options table
+---@param allowed string[]
+---@return string? complaint About the first key that is not allowed.
+function text.unknown_option(options, allowed)
+  local known, unknown = {}, {}
+  for _, name in ipairs(allowed) do
+    known[name] = true
+  end
+  for key in pairs(options) do
+    unknown[#unknown + 1] = not known[key] and tostring(key) or nil
+  end
+  table.sort(unknown)
+  return unknown[1] and ("has no option %s; %s"):format(text.describe(unknown[1]), text.suggest(unknown[1], allowed))
+end
+
+---@param value any
+---@param low number
+---@param high number
+---@return boolean
+function text.is_whole(value, low, high)
+  return type(value) == "number" and value >= low and value <= high and value % 1 == 0
+end
+
+return text

@@ -1,0 +1,59 @@
+/* Signals, the clock and the terminal. */
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "host/host.h"
+
+/* A model stuck inside one C function, such as a backtracking string.find, never sees an interrupt. */
+enum { GRACE_SECONDS = 2 };
+
+static fmi_host *_Atomic watched;
+static atomic_int caught;
+
+static void give_up(int number) {
+    (void)number;
+    static const char message[] = "\nformic: interrupted\n";
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(128 + caught);
+}
+
+static void on_signal(int number) {
+    if (atomic_exchange(&caught, number) == 0) alarm(GRACE_SECONDS);
+    fmi_host *host = watched;
+    if (host) fmi_host_interrupt(host);
+}
+
+void fmi_catch_signals(void) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    action.sa_handler = give_up;
+    sigaction(SIGALRM, &action, NULL);
+}
+
+void fmi_watch(fmi_host *host) {
+    watched = host;
+    if (caught) fmi_host_interrupt(host);
+}
+
+void fmi_unwatch(fmi_host *host) { atomic_compare_exchange_strong(&watched, &host, NULL); }
+
+int32_t fmi_caught_signal(void) { return caught; }
+
+double fmi_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+bool fmi_is_terminal(int32_t descriptor) { return isatty(descriptor); }
+
+bool fmi_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
