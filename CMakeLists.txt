@@ -93,6 +93,9 @@ if(FORMIC_LUA)
   install(DIRECTORY bindings/formic DESTINATION ${FORMIC_LUA_DIR} COMPONENT lua)
 endif()
 
+add_executable(bench_field EXCLUDE_FROM_ALL scripts/bench.d/field.c)
+target_link_libraries(bench_field formic_core)
+
 if(FORMIC_TESTS)
   enable_testing()
   file(GLOB tests CONFIGURE_DEPENDS spec/c/*_test.c)

@@ -70,6 +70,12 @@ uint32_t fm_population(fm_context *context, int32_t kind);
 double fm_total_count(fm_context *context, int32_t kind, int32_t column, double value);
 double fm_total_sum(fm_context *context, int32_t kind, int32_t column);
 
+/* Channels answer in `x`, rally fields and gradients in both members. */
+fm_vector fm_sample(fm_context *context, int32_t channel, double x, double y);
+fm_vector fm_gradient(fm_context *context, int32_t channel, double x, double y);
+fm_vector fm_channel_total(fm_context *context, int32_t channel);
+bool fm_channel_deposit(fm_context *context, int32_t channel, fm_deposit deposit);
+
 /* Actions. `values` holds one value for each column or argument; NULL gives zeros. */
 bool fm_move(fm_context *context, fm_entity self, double dx, double dy);
 bool fm_move_to(fm_context *context, fm_entity self, double x, double y);

@@ -1,11 +1,12 @@
 /* Describing a model, and running it as a world. Zero members of a description take defaults.
- * Kinds, columns and actions are named by their place in the description's arrays. */
+ * Kinds, columns, actions and channels are named by their place in the description's arrays. */
 #ifndef FORMIC_WORLD_H
 #define FORMIC_WORLD_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "field.h"
 #include "status.h"
 
 typedef struct fm_world fm_world;
@@ -75,14 +76,21 @@ typedef void fm_world_fn(fm_context *context, void *user);
 
 typedef enum fm_order { FM_TOGETHER, FM_SHUFFLED, FM_ORDERED } fm_order;
 
-/* A step of the tick. Set exactly one of the three functions. */
+/* A channel, or a rally field. */
+typedef struct fm_channel_desc {
+    const char *name;
+    fm_field_desc field;
+} fm_channel_desc;
+
+/* A step of the tick. Set exactly one of the first four members. */
 typedef struct fm_layer_desc {
     void (*drive)(fm_context *context, fm_entity self, void *user);
     void (*cells)(fm_context *context, int32_t cell, void *user);
     fm_world_fn *middleware;
+    bool diffuse;     /* spreads and fades all channels */
     int32_t kind;     /* whom `drive` is called for */
     fm_order order;   /* of `drive` */
-    uint64_t actions; /* the budget of buffered actions; by default 4 per entity of capacity, plus 1024 */
+    uint64_t actions; /* the budget of buffered actions; by default a few per entity of capacity */
 } fm_layer_desc;
 
 typedef struct fm_world_desc {
@@ -94,6 +102,8 @@ typedef struct fm_world_desc {
     uint32_t kind_count;
     const fm_action_desc *actions;
     uint32_t action_count;
+    const fm_channel_desc *channels;
+    uint32_t channel_count;
     const fm_layer_desc *layers;
     uint32_t layer_count;
     fm_world_fn *setup;

@@ -2,7 +2,9 @@
 #ifndef FORMIC_HOST_HOST_H
 #define FORMIC_HOST_HOST_H
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "gpu/world_device.h"
 #include "world/core.h"
 
 typedef struct fmi_host fmi_host;
@@ -32,7 +34,6 @@ void fmi_catch_signals(void);
 void fmi_watch(fmi_host *host); /* the host to interrupt on a signal */
 void fmi_unwatch(fmi_host *host);
 int32_t fmi_caught_signal(void);
-double fmi_now(void);
 bool fmi_is_terminal(int32_t descriptor);
 bool fmi_same_file(const char *a, const char *b);
 

@@ -1,8 +1,7 @@
-/* Signals, the clock and the terminal. */
+/* Signals, the terminal and files. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "host/host.h"
@@ -43,12 +42,6 @@ void fmi_watch(fmi_host *host) {
 void fmi_unwatch(fmi_host *host) { atomic_compare_exchange_strong(&watched, &host, NULL); }
 
 int32_t fmi_caught_signal(void) { return caught; }
-
-double fmi_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 bool fmi_is_terminal(int32_t descriptor) { return isatty(descriptor); }
 

@@ -192,13 +192,15 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
     fmi_kind *kind = context->kind;
     const int32_t slot = (int32_t)action->source, target = (int32_t)action->target;
     const double *payload = fmi_payload(action);
-    if (!fmi_alive(kind, slot)) return 0;
+    if (kind && !fmi_alive(kind, slot)) return 0;
     if (action->op == FMI_MOVE) return go_by(world, kind, slot, action->x, action->y);
     if (action->op == FMI_MOVE_TO) return go_to(world, kind, slot, action->x, action->y);
     context->site = action->site;
     switch (action->op) {
     case FMI_SET:
     case FMI_ADD: return write_cell(context, action->op, target, action->what, action->value);
+    case FMI_DEPOSIT:
+        return fmi_deposit_now(context, action->what, target, action->value, action->payload ? *payload : 0);
     case FMI_SPAWN: return bear(context, kind, slot, &world->kinds[action->what], payload);
     case FMI_SPAWN_AT:
         return place(context, &world->kinds[action->what], payload[action->payload - 2], payload[action->payload - 1],
@@ -215,7 +217,8 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
 }
 
 void fmi_carry_out(fm_context *context, const fmi_action *action, uint64_t apply_key, uint32_t ordinal) {
-    note_refusal(context->kind, (int32_t)action->source, carry_out(context, action, apply_key, ordinal));
+    const int32_t result = carry_out(context, action, apply_key, ordinal);
+    if (context->kind) note_refusal(context->kind, (int32_t)action->source, result);
 }
 
 bool fmi_note_refusal(fmi_kind *kind, int32_t slot) { return note_refusal(kind, slot, 0); }

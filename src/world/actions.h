@@ -14,6 +14,7 @@ typedef enum fmi_group { FMI_CELL_GROUP, FMI_SELF_GROUP, FMI_ENTITY_GROUP, FMI_D
 typedef enum fmi_op {
     FMI_SET = FMI_CELL_GROUP << 4,
     FMI_ADD,
+    FMI_DEPOSIT,
     FMI_ON_CELL,
     FMI_MOVE = FMI_SELF_GROUP << 4,
     FMI_MOVE_TO,

@@ -6,12 +6,13 @@ enum { LARGEST_ACTION = sizeof(fmi_action) + (FM_MAX_COLUMNS + 2) * sizeof(doubl
 static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena) {
-    uint64_t actions = 0, sources = 0, payload = 0;
+    uint64_t actions = 0, sources = 0, payload = 1; /* a rally field's deposit has one */
     for (uint32_t i = 0; i < world->layer_count; i++) {
         const fmi_layer *layer = &world->layers[i];
-        if (layer->type != FMI_DRIVE || layer->desc.order != FM_TOGETHER) continue;
+        if (!layer->desc.actions) continue;
         actions = larger(actions, layer->desc.actions);
-        sources = larger(sources, world->kinds[layer->desc.kind].capacity);
+        sources =
+            larger(sources, layer->type == FMI_CELLS ? world->space.cells : world->kinds[layer->desc.kind].capacity);
     }
     for (uint32_t i = 0; i < world->kind_count; i++) payload = larger(payload, world->kinds[i].table.count + 2);
     for (uint32_t i = 0; i < world->action_count; i++) payload = larger(payload, world->actions[i].args.count);

@@ -1,6 +1,7 @@
 /* Lays a world out in its arena, and creates and destroys it. */
 #include <stdlib.h>
 
+#include "field/field.h"
 #include "world/actions.h"
 
 enum { MIRRORED_FIELDS = 4 };
@@ -40,6 +41,16 @@ static void lay_out_cells(fm_world *world, fmi_arena *arena, bool rock) {
     world->rock = fmi_arena_take(arena, rock ? cells : 0, 1);
     world->blocked = solids ? fmi_arena_take(arena, cells, 1) : world->rock;
     world->vacancies.tree = fmi_arena_take(arena, rock || solids ? cells / FMI_VACANCY_RUN + 2 : 0, sizeof(uint32_t));
+}
+
+static void lay_out_fields(fm_world *world, fmi_arena *arena) {
+    if (world->field_count == 0) return;
+    fmi_terrain_layout(&world->terrain, arena, world->space.width, world->space.height, world->space.wrap,
+                       world->has_rock);
+    for (uint32_t i = 0; i < world->field_count; i++) {
+        fmi_field_layout(&world->fields[i], arena, &world->terrain, world->channels[i].field.rally);
+        fmi_field_configure(&world->fields[i], &world->channels[i].field, NULL);
+    }
 }
 
 static void lay_out_entities(const fm_world *world, fmi_arena *arena, fmi_kind *kind) {
@@ -101,6 +112,8 @@ static void lay_out(fm_world *world) {
     uint64_t mark = 0;
     lay_out_cells(world, arena, world->has_rock);
     budget->cells = part(arena, &mark);
+    lay_out_fields(world, arena);
+    budget->fields = part(arena, &mark);
 
     for (uint32_t i = 0; i < world->kind_count; i++) lay_out_entities(world, arena, &world->kinds[i]);
     world->order = fmi_arena_take(arena, most_slots(world), sizeof *world->order);
@@ -115,7 +128,7 @@ static void lay_out(fm_world *world) {
     fmi_buffer_lay_out(world, arena);
     uint64_t slack = world->buffer.block_count ? FMI_ACTION_BLOCK : 0;
     budget->actions = part(arena, &mark) - slack * world->threads;
-    budget->total = budget->cells + budget->entities + budget->index + budget->actions;
+    budget->total = budget->cells + budget->fields + budget->entities + budget->index + budget->actions;
 
     for (uint32_t i = 0; i < world->threads; i++) {
         fm_context *context = world->contexts[i] = fmi_arena_take(&world->scratch, 1, sizeof *context);
@@ -156,7 +169,8 @@ fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error) {
         return fmi_fail(error, FM_MEMORY,
                         "this world would need %s of memory (%s of it for cells) and there is %s; "
                         "make the space or the capacities smaller",
-                        fmi_format_size((double)budget->total).text, fmi_format_size((double)budget->cells).text,
+                        fmi_format_size((double)budget->total).text,
+                        fmi_format_size((double)(budget->cells + budget->fields)).text,
                         fmi_format_size((double)limit).text);
     }
     fm_status status = fmi_arena_open(&world->arena, error);
@@ -170,6 +184,7 @@ fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error) {
 
 void fmi_world_free(fm_world *world) {
     if (!world) return;
+    if (world->remote) world->remote->destroy(world->remote);
     fmi_arena_close(&world->arena);
     fmi_arena_close(&world->scratch);
     fmi_undeclare(world);
@@ -185,6 +200,7 @@ fm_status fm_world_create(const fm_world_desc *desc, fm_world **out, fm_error *e
     for (uint32_t cell = 0; !status && desc->rock && cell < world->space.cells; cell++) {
         world->rock[cell] = desc->rock(cell % world->space.width, cell / world->space.width, desc->user);
     }
+    if (!status) fmi_rock_ready(world);
     if (!status) status = fm_world_reset(world, desc->seed, error);
     if (status) {
         fm_world_destroy(world);

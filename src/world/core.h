@@ -83,6 +83,15 @@ int32_t fmi_cell_add(fm_context *context, int32_t cell, int32_t column, double a
 int32_t fmi_emit(fm_context *context, int32_t action, int32_t target);
 void fmi_stop(fm_context *context);
 
+/* channels.c. The reads return NaN on failure, and leave a second number in context->second. */
+double fmi_channel_sample(fm_context *context, int32_t channel, double x, double y);
+double fmi_channel_gradient(fm_context *context, int32_t channel, double x, double y);
+double fmi_channel_total(fm_context *context, int32_t channel);
+int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, double amount, double amount_y);
+void fmi_rock_ready(fm_world *world);                            /* call it once `rock` is filled in */
+fm_status fmi_channels_fetch(fm_world *world, fm_error *error);  /* before reading the fields' arrays */
+fm_status fmi_channels_upload(fm_world *world, fm_error *error); /* after writing them */
+
 /* apply.c. If fmi_apply_begin returns true, run the action's function and pass its answer to fmi_apply_end. */
 bool fmi_apply_begin(fm_context *context, int32_t action, fmi_kind *kind, int32_t slot, int32_t target);
 bool fmi_apply_end(fm_context *context, bool keep);

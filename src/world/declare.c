@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "field/field.h"
 #include "world/internal.h"
 
 enum { MAX_CAPACITY = 1000000000, MAX_ACTIONS = 2000000000, MAX_TYPES = 65535, SPARE_SLOTS = 1024 };
@@ -117,20 +118,29 @@ static fm_status declare_action(declaring *d, fmi_action_type *action, const fm_
 }
 
 static fm_status declare_layer(declaring *d, fmi_layer *layer, const fm_layer_desc *desc, const fmi_layer_type *type) {
-    if (!type && !!desc->drive + !!desc->cells + !!desc->middleware != 1) {
-        return fmi_fail(d->error, FM_INVALID, "layer %u must set one of drive, cells and middleware", layer->number);
+    if (!type && !!desc->drive + !!desc->cells + !!desc->middleware + desc->diffuse != 1) {
+        return fmi_fail(d->error, FM_INVALID, "layer %u must set one of drive, cells, middleware and diffuse",
+                        layer->number);
     }
     layer->desc = *desc;
-    layer->type = type ? *type : desc->drive ? FMI_DRIVE : desc->cells ? FMI_CELLS : FMI_MIDDLEWARE;
+    layer->type = type            ? *type
+                  : desc->drive   ? FMI_DRIVE
+                  : desc->cells   ? FMI_CELLS
+                  : desc->diffuse ? FMI_DIFFUSE
+                                  : FMI_MIDDLEWARE;
     layer->run = fmi_run_callbacks;
-    if (layer->type != FMI_DRIVE) return FM_OK;
-    if ((uint32_t)desc->kind >= d->world->kind_count || (unsigned)desc->order > FM_ORDERED) {
-        return fmi_fail(d->error, FM_INVALID, "the kind or order of layer %u does not exist", layer->number);
+    const fm_world *world = d->world;
+    uint64_t usual = 0; /* stays 0 for a layer that buffers nothing */
+    if (layer->type == FMI_DRIVE) {
+        if ((uint32_t)desc->kind >= world->kind_count || (unsigned)desc->order > FM_ORDERED) {
+            return fmi_fail(d->error, FM_INVALID, "the kind or order of layer %u does not exist", layer->number);
+        }
+        if (desc->order == FM_TOGETHER)
+            usual = (4 + world->field_count) * (uint64_t)world->kinds[desc->kind].capacity + 1024;
+    } else if (layer->type == FMI_CELLS && world->field_count) {
+        usual = world->field_count * (uint64_t)world->space.cells + 1024;
     }
-    if (!desc->actions) {
-        uint64_t usual = 4 * (uint64_t)d->world->kinds[desc->kind].capacity + 1024;
-        layer->desc.actions = usual < MAX_ACTIONS ? usual : MAX_ACTIONS;
-    }
+    if (!desc->actions || !usual) layer->desc.actions = usual < MAX_ACTIONS ? usual : MAX_ACTIONS;
     if (layer->desc.actions <= MAX_ACTIONS) return FM_OK;
     return fmi_fail(d->error, FM_MEMORY, "a budget of %.0f actions would need over %s of memory; the limit is %d",
                     (double)desc->actions, fmi_format_size((double)desc->actions * sizeof(fmi_action)).text,
@@ -157,6 +167,24 @@ static fm_status declare_space(declaring *d, const fm_world_desc *desc) {
     return declare_table(d, &world->globals, desc->globals, "globals");
 }
 
+static fm_status declare_channels(declaring *d, const fm_world_desc *desc) {
+    fm_world *world = d->world;
+    if (desc->channel_count > MAX_TYPES || (desc->channel_count && !desc->channels)) {
+        return fmi_fail(d->error, FM_INVALID, "a model may list up to %d channels", MAX_TYPES);
+    }
+    world->fields = own(d, desc->channel_count, sizeof *world->fields);
+    world->channels = own(d, desc->channel_count, sizeof *world->channels);
+    if (!world->fields || !world->channels) return FM_MEMORY;
+    for (; world->field_count < desc->channel_count; world->field_count++) {
+        const fm_channel_desc *channel = &desc->channels[world->field_count];
+        if (!channel->name) return fmi_fail(d->error, FM_INVALID, "channel %u has no name", world->field_count);
+        fm_status status = fmi_field_check(&channel->field, d->error);
+        if (status) return status;
+        world->channels[world->field_count] = (fm_channel_desc){own_text(d, channel->name), channel->field};
+    }
+    return FM_OK;
+}
+
 static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_layer_type *types) {
     fm_world *world = d->world;
     if (desc->kind_count > FM_MAX_KINDS || desc->action_count > MAX_TYPES || desc->layer_count > MAX_TYPES) {
@@ -178,6 +206,7 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
     world->setup = (fmi_layer){.desc.middleware = desc->setup, .number = UINT32_MAX, .run = fmi_run_callbacks};
 
     fm_status status = declare_space(d, desc);
+    if (!status) status = declare_channels(d, desc);
     for (uint32_t i = 0; !status && i < desc->kind_count; i++) {
         world->kinds[i].number = (uint8_t)i;
         status = declare_kind(d, &world->kinds[i], &desc->kinds[i]);

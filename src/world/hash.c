@@ -18,6 +18,10 @@ uint64_t fm_world_hash(fm_world *world) {
     if (world->rock) hash = add(hash, world->rock, space.cells);
     hash = add_columns(hash, world->globals.columns, world->globals.count, 1);
     hash = add_columns(hash, world->cell.columns, world->cell.count, space.cells);
+    if (fmi_channels_fetch(world, NULL)) world->broken = 1;
+    for (uint32_t i = 0; i < world->field_count; i++) {
+        hash = add(hash, world->fields[i].values, sizeof(float) * space.cells * world->fields[i].components);
+    }
     for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
         if (world->tracing) fmi_compact(world, kind); /* in mid-tick there may be holes */
         hash = add_columns(hash, kind->table.columns, kind->table.count + FMI_BUILT_IN_COLUMNS, kind->used);

@@ -2,6 +2,7 @@
 #ifndef FORMIC_WORLD_INTERNAL_H
 #define FORMIC_WORLD_INTERNAL_H
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "world/inline.h"
 
@@ -36,6 +37,23 @@ void fmi_unlock(fm_world *world);
 /* layer.c */
 void fmi_context_begin(fm_context *context, fmi_mode mode, uint64_t key, fmi_kind *kind, const uint32_t *order);
 fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error);
+
+/* Adds the time since the last call to `seconds`, if the world is being profiled. */
+FMI_INLINE void fmi_charge(fm_world *world, double *seconds) {
+    if (!world->profiling) return;
+    double now = fmi_now();
+    if (seconds) *seconds += now - world->clock;
+    world->clock = now;
+}
+
+/* channels.c */
+int32_t fmi_deposit_now(fm_context *context, int32_t channel, int32_t cell, double amount, double amount_y);
+fm_status fmi_channels_step(fm_world *world, fm_error *error);
+fm_status fmi_channels_reset(fm_world *world, fm_error *error);
+
+/* totals.c */
+const fmi_total *fmi_total_recall(const fm_context *context, const void *of, bool sum, double value);
+void fmi_total_remember(fm_context *context, fmi_total total);
 
 /* callbacks.c: the runner of a layer whose callback is a C function. */
 fmi_runner fmi_run_callbacks;

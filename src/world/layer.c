@@ -40,13 +40,18 @@ static void run_chunk(fm_context *context, void *user, uint32_t job) {
     fmi_chunk *chunk = &context->chunk;
     *chunk = (fmi_chunk){.first = (const fmi_action *)context->cursor};
     s->layer->run(context, s->layer, first, first + (left < s->chunk_size ? left : s->chunk_size));
-    if (context->mode != FMI_PARALLEL) return;
+    if (!s->layer->desc.actions) return;
     for (int group = 0; group < FMI_GROUPS; group++) chunk->count += chunk->in_group[group];
     context->world->buffer.chunks[job] = *chunk;
 }
 
+static void charge(fm_world *world, fmi_phase phase) { fmi_charge(world, &world->layer->seconds[phase]); }
+
 static fm_status run_alone(fm_world *world, uint32_t turns, fm_error *error) {
-    return fmi_share(world, 1, run_chunk, &(sharing){world->layer, turns, turns}, error);
+    charge(world, FMI_ORDERING);
+    fm_status status = fmi_share(world, 1, run_chunk, &(sharing){world->layer, turns, turns}, error);
+    charge(world, FMI_TURNS);
+    return status;
 }
 
 typedef struct copying {
@@ -80,15 +85,40 @@ static fm_status run_in_parallel(fm_world *world, const fmi_table *table, uint32
     world->buffer.chunk_count = (turns + s.chunk_size - 1) / s.chunk_size;
     world->buffer.blocks_taken = 0;
     cast_shadows(world, table, rows);
+    charge(world, FMI_ORDERING);
     fm_status status = fmi_share(world, world->buffer.chunk_count, run_chunk, &s, error);
     for (uint32_t i = 0; i < table->count; i++) table->columns[i].seen = table->columns[i].data;
+    charge(world, FMI_TURNS);
     return status;
 }
 
 static void build_indexes(fm_world *world) {
+    charge(world, FMI_ORDERING);
     for (uint32_t i = 0; i < world->kind_count; i++) {
         if (world->layer->queries[i]) fmi_index_build(world, &world->kinds[i], world->pool);
     }
+    charge(world, FMI_INDEXING);
+}
+
+static fm_status resolve(fm_world *world, fm_error *error) {
+    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
+    fm_status status = world->layer->desc.actions ? fmi_resolve(world, error) : FM_OK;
+    charge(world, FMI_RESOLVING);
+    return status;
+}
+
+static fm_status visit_cells(fm_world *world, fm_error *error) {
+    build_indexes(world);
+    begin(world, world->threads, FMI_CELL_RULE, NULL, NULL);
+    fm_status status =
+        run_in_parallel(world, &world->cell, world->space.cells, world->space.cells, FEWEST_CELLS, error);
+    return status ? status : resolve(world, error);
+}
+
+static fm_status diffuse(fm_world *world, fm_error *error) {
+    fm_status status = fmi_channels_step(world, error);
+    charge(world, FMI_TURNS);
+    return status;
 }
 
 static fm_status drive_together(fm_world *world, fmi_kind *kind, fm_error *error) {
@@ -99,9 +129,7 @@ static fm_status drive_together(fm_world *world, fmi_kind *kind, fm_error *error
     fm_status status =
         run_in_parallel(world, &kind->table, kind->used, by_bin ? kind->used : kind->elders, FEWEST_ENTITIES, error);
     if (!status) status = fmi_mirrors_refresh(world, kind, error);
-    if (status) return status;
-    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
-    return fmi_resolve(world, error);
+    return status ? status : resolve(world, error);
 }
 
 /* Fisher and Yates, inside out. */
@@ -130,13 +158,12 @@ static fm_status drive(fm_world *world, fm_error *error) {
 fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error) {
     world->layer = layer;
     world->failed_site = 0;
+    fmi_charge(world, NULL);
     for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
     switch (layer->type) {
     case FMI_DRIVE: return drive(world, error);
-    case FMI_CELLS:
-        build_indexes(world);
-        begin(world, world->threads, FMI_CELL_RULE, NULL, NULL);
-        return run_in_parallel(world, &world->cell, world->space.cells, world->space.cells, FEWEST_CELLS, error);
+    case FMI_CELLS: return visit_cells(world, error);
+    case FMI_DIFFUSE: return diffuse(world, error);
     default:
         fmi_make_room(world);
         begin(world, 1, FMI_FULL, NULL, NULL);

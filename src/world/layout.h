@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/pool.h"
+#include "field/layout.h"
 #include "formic.h"
 
 enum { FMI_DEAD = 1, FMI_REFUSED = 2 /* in the last tick */, FMI_REFUSED_NOW = 4 };
@@ -89,7 +90,10 @@ typedef struct fmi_vacancies {
     uint8_t built;
 } fmi_vacancies;
 
-typedef enum fmi_layer_type { FMI_MIDDLEWARE, FMI_DRIVE, FMI_CELLS } fmi_layer_type;
+typedef enum fmi_layer_type { FMI_MIDDLEWARE, FMI_DRIVE, FMI_CELLS, FMI_DIFFUSE } fmi_layer_type;
+
+/* The parts of a layer that a profile tells apart. */
+typedef enum fmi_phase { FMI_ORDERING, FMI_INDEXING, FMI_TURNS, FMI_RESOLVING, FMI_PHASES } fmi_phase;
 
 typedef struct fmi_layer fmi_layer;
 
@@ -101,8 +105,9 @@ struct fmi_layer {
     fmi_layer_type type;
     uint32_t number;
     fmi_runner *run;
-    uint8_t queries[256]; /* by kind: it has used that index, so build it in parallel beforehand */
-    uint64_t hash;        /* of the world after it, when tracing */
+    uint8_t queries[256];       /* by kind: it has used that index, so build it in parallel beforehand */
+    uint64_t hash;              /* of the world after it, when tracing */
+    double seconds[FMI_PHASES]; /* when profiling */
 };
 
 typedef struct fmi_action_type {
@@ -170,8 +175,8 @@ typedef struct fmi_undo {
 } fmi_undo;
 
 typedef struct fmi_total {
-    const fmi_column *column;
-    double value, result;
+    const void *of; /* a column or a field */
+    double value, result, second;
     uint8_t sum;
 } fmi_total;
 
@@ -200,6 +205,7 @@ struct fm_context {
     int32_t action, outer_mode;
     fmi_undo undo[2];
 
+    double second; /* of a verb that answers with two numbers */
     char *cursor, *block_end;
     fmi_chunk chunk;
     uint32_t job; /* the chunk being worked on */
@@ -209,9 +215,22 @@ struct fm_context {
     fm_error error;
 };
 
+/* Stands in for the CPU's field functions while a device holds the fields: see gpu/world_device.c. */
+typedef struct fmi_remote {
+    fm_status (*step)(const fm_world *world, fm_error *error);
+    fm_status (*deposit)(const fm_world *world, fmi_field *field, const fm_deposit *deposit, bool *landed,
+                         fm_error *error);
+    fm_status (*probe)(const fm_world *world, fmi_field *field, double x, double y, fm_vector *sample,
+                       fm_vector *gradient, fm_error *error);
+    fm_status (*total)(const fm_world *world, fmi_field *field, fm_vector *total, fm_error *error);
+    fm_status (*fetch)(const fm_world *world, fmi_field *field, fm_error *error);
+    fm_status (*upload)(const fm_world *world, fmi_field *field, fm_error *error);
+    void (*destroy)(struct fmi_remote *remote);
+} fmi_remote;
+
 /* Bytes by part. */
 typedef struct fmi_budget {
-    uint64_t cells, entities, index, actions, total, per_thread;
+    uint64_t cells, fields, entities, index, actions, total, per_thread;
 } fmi_budget;
 
 struct fm_world {
@@ -221,6 +240,11 @@ struct fm_world {
     uint8_t *blocked; /* by rock or a solid; NULL without either */
     fmi_vacancies vacancies;
     fmi_table cell, globals;
+    fmi_terrain terrain;
+    fmi_field *fields;
+    fm_channel_desc *channels; /* the description of each field */
+    uint32_t field_count;
+    fmi_remote *remote; /* NULL without a device */
     fmi_kind *kinds;
     fmi_action_type *actions;
     fmi_layer *layers;
@@ -235,6 +259,8 @@ struct fm_world {
     uint8_t resolving; /* several threads may be carrying out actions */
     uint8_t avx2;
     uint8_t tracing; /* hash after every layer, and make every worker take part in it */
+    uint8_t profiling;
+    double clock, tidying; /* when the running phase began; the seconds spent at the ends of ticks */
     fmi_layer setup;
     fmi_layer *layer; /* the one running, or that failed */
     uint32_t failed_job, failed_site;

@@ -11,7 +11,7 @@ enum { CLAIMED = 1, SHARED = 2, CLAIMS_PER_ACTION = 16, BATCH = 128, FEW_ACTIONS
 
 typedef struct resolution {
     fm_world *world;
-    fmi_kind *kind;
+    fmi_kind *kind; /* NULL after a cell rule, which only deposits */
     fmi_group group;
     uint64_t rank_key, apply_key, claim_count;
     uint8_t tangled; /* solids may go where no claim foretells, so none of them may move in parallel */
@@ -81,6 +81,9 @@ FMI_INLINE bool claim_action(resolution *r, bool stake, const fmi_action *action
     }
     case FMI_DIE: return !kind->solid;
     case FMI_REFUSE: return true;
+    case FMI_DEPOSIT:
+        return r->world->fields[action->what].radius < 1 && !r->world->remote &&
+               claim(r, stake, 1u + action->what, action->target);
     default: return claim(r, stake, 0, action->target);
     }
 }
@@ -136,7 +139,8 @@ static void sweep_chunk(fm_context *context, void *user, uint32_t job) {
             take_turn(context, r, t.first, t.count);
             continue;
         }
-        uint64_t rank = fmi_mix(r->rank_key + (uint64_t)r->kind->id[t.first->source] * FMI_STEP_OWNER);
+        uint64_t owner = r->kind ? (uint64_t)r->kind->id[t.first->source] : t.first->source;
+        uint64_t rank = fmi_mix(r->rank_key + owner * FMI_STEP_OWNER);
         batch[waiting++] = (fmi_contender){rank, t.first, t.count};
         if (waiting < BATCH) continue;
         hand_over(buffer, batch, waiting);

@@ -22,12 +22,14 @@ static fm_status finish(fm_world *world, fm_status status) {
     world->broken = status != FM_OK;
     if (status) return status;
     world->layer = NULL;
+    fmi_charge(world, NULL);
     for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
         fmi_compact(world, kind);
         age_refusals(kind);
         fmi_index_settle(&kind->index);
         kind->elders = kind->used;
     }
+    fmi_charge(world, &world->tidying);
     return FM_OK;
 }
 
@@ -37,6 +39,7 @@ fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     world->next_id = 1;
     world->stopped = 0;
     if (world->touched) clear_table(&world->cell, world->space.cells);
+    fm_status status = fmi_channels_reset(world, error);
     world->touched = 1;
     clear_table(&world->globals, 1);
     fmi_vacancies_reset(world);
@@ -45,7 +48,7 @@ fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
         kind->refusals_now = kind->refusals_last = kind->index.valid = 0;
         fmi_mirrors_reset(kind);
     }
-    return finish(world, fmi_run_layer(world, &world->setup, error));
+    return finish(world, status ? status : fmi_run_layer(world, &world->setup, error));
 }
 
 static fm_status tick(fm_world *world, fm_error *error) {

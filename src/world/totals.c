@@ -43,16 +43,25 @@ static double compute(const fm_world *world, const fmi_kind *kind, const fmi_col
 }
 
 /* Nothing a parallel layer sees can change, so a total that every entity asks for is worked out once per thread. */
-static double total(fm_context *context, const fmi_kind *kind, const fmi_column *column, bool sum, double value) {
-    if (context->mode != FMI_PARALLEL && context->mode != FMI_CELL_RULE) {
-        return compute(context->world, kind, column, sum, value);
-    }
+const fmi_total *fmi_total_recall(const fm_context *context, const void *of, bool sum, double value) {
     for (uint32_t i = 0; i < context->total_count && i < FMI_TOTALS; i++) {
         const fmi_total *known = &context->totals[i];
-        if (known->column == column && known->sum == sum && known->value == value) return known->result;
+        if (known->of == of && known->sum == sum && known->value == value) return known;
     }
+    return NULL;
+}
+
+void fmi_total_remember(fm_context *context, fmi_total total) {
+    if (context->mode == FMI_PARALLEL || context->mode == FMI_CELL_RULE) {
+        context->totals[context->total_count++ % FMI_TOTALS] = total;
+    }
+}
+
+static double total(fm_context *context, const fmi_kind *kind, const fmi_column *column, bool sum, double value) {
+    const fmi_total *known = fmi_total_recall(context, column, sum, value);
+    if (known) return known->result;
     double result = compute(context->world, kind, column, sum, value);
-    context->totals[context->total_count++ % FMI_TOTALS] = (fmi_total){column, value, result, sum};
+    fmi_total_remember(context, (fmi_total){column, value, result, 0, sum});
     return result;
 }
 

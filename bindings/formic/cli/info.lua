@@ -65,6 +65,10 @@ local function state_rows(outline)
     traits = (kind.solid and ", solid" or "") .. (kind.continuous and ", continuous" or "")
     rows[#rows + 1] = { "kind " .. kind.name, ("up to %d%s"):format(kind.capacity, traits), list_fields(kind.fields) }
   end
+  for _, channel in ipairs(outline.channels) do
+    local rates = ("evaporate %s, diffuse %s, radius %s"):format(channel.evaporate, channel.diffuse, channel.radius)
+    rows[#rows + 1] = { (channel.rally and "rally field " or "channel ") .. channel.name, "", rates }
+  end
   rows[#rows + 1] = outline.globals[1] and { "globals", "", list_fields(outline.globals) }
   return rows
 end
@@ -73,8 +77,14 @@ end
 ---@return string[][]
 local function layer_rows(engine)
   local rows = {}
-  for i, layer in ipairs(engine.outline.layers) do
-    rows[i] = { layer.label, layer.where, layer.parallel and "all threads" or "one thread", "lua" }
+  local layers = { unpack(engine.outline.layers) }
+  if engine.outline.setup then
+    table.insert(layers, 1, engine.outline.setup)
+  end
+  for i, layer in ipairs(layers) do
+    local placement = engine.backends:placement(layer)
+    local threads = (layer.parallel or layer.type == "diffuse") and "all threads" or "one thread"
+    rows[i] = { layer.label, layer.where, threads, placement.backend, placement.reason }
   end
   return rows
 end
@@ -97,7 +107,7 @@ function command.run(arguments)
   section("Layers, in the order they run", layer_rows(engine))
   section("Measures", outline.measures[1] and { { table.concat(outline.measures, ", ") } } or {})
   local parts = {}
-  for i, part in ipairs({ "cells", "entities", "index", "actions", "total" }) do
+  for i, part in ipairs({ "cells", "fields", "entities", "index", "actions", "total" }) do
     parts[i] = size_row(part, budget[part])
   end
   section("Memory reserved for the world (pages count only once they are used)", parts)

@@ -1,7 +1,7 @@
 -- The formic command: picks the subcommand, and turns its outcome into an exit status.
 local C = require("formic.ffi")
 
-local COMMANDS = { "run", "bench", "info", "verify", "new" }
+local COMMANDS = { "run", "bench", "info", "verify", "devices", "new" }
 
 ---Finds LPeg and argparse in the tree that this program is installed in, as LuaRocks lays it out.
 ---@param program string

@@ -39,6 +39,7 @@ function options.model(command, without)
   end
   if not without.backend then
     command:option("--backend", "What runs the layers (default: auto)."):choices(Engine.BACKENDS)
+    command:option("--device", "The OpenCL device: a number from `formic devices`, or part of its name.")
   end
 end
 
@@ -65,6 +66,8 @@ function options.engine(arguments)
     seed = arguments.seed,
     threads = arguments.threads,
     backend = arguments.backend,
+    device = arguments.device,
+    profile = arguments.profile,
     watch = true,
   }
 end

@@ -1,4 +1,5 @@
 -- Opens and runs a world. The public face of this is init.lua; the command line uses it directly.
+local Backends = require("formic.host.backends")
 local C = require("formic.ffi")
 local States = require("formic.host.states")
 local ffi = require("ffi")
@@ -11,6 +12,8 @@ local files = require("formic.files")
 ---@field params? table<string, any>
 ---@field threads? integer
 ---@field backend? string
+---@field device? string
+---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.
 ---@field tracing? boolean Hash after every layer.
 ---@field watch? boolean Let Ctrl-C interrupt it.
@@ -18,6 +21,7 @@ local files = require("formic.files")
 ---@class formic.Engine
 ---@field options formic.EngineOptions
 ---@field states formic.States
+---@field backends formic.Backends
 ---@field world any The `fm_world *`.
 ---@field program formic.Program
 ---@field outline formic.Outline
@@ -26,7 +30,7 @@ local files = require("formic.files")
 local Engine = {}
 Engine.__index = Engine
 
-Engine.BACKENDS = { "auto", "lua" }
+Engine.BACKENDS = Backends.NAMES
 Engine.MOST_THREADS, Engine.LARGEST_SEED = C.FM_MAX_THREADS, 2 ^ 53 - 1
 
 ---@param program formic.Program
@@ -70,6 +74,7 @@ function Engine.plan(options)
   end
   local threads = options.threads or math.min(C.fmi_core_count(), Engine.MOST_THREADS)
   local engine = setmetatable({ options = options, threads = threads, states = States.new(threads) }, Engine)
+  engine.backends = Backends.new(engine)
   return engine:attempt(function(self)
     if options.watch then
       C.fmi_watch(self.states.host)
@@ -101,6 +106,8 @@ function Engine.open_empty(options)
     self.states:ask(self:load_request(self.program), 1, last)
     self.states:ask({ name = "bind", world = ffi.cast("uint64_t", self.world) }, 0, last)
     self.world.tracing, self.seed = options.tracing and 1 or 0, options.seed or 1
+    self.world.profiling = options.profile and 1 or 0
+    self.backends:attach()
   end)
 end
 
@@ -135,6 +142,11 @@ end
 
 ---@param ticks integer
 function Engine:step(ticks)
+  while self.backends.pending and ticks > 0 and not self:stopped() do
+    self.backends:poll()
+    self:check(C.fm_world_step(self.world, 1, failure))
+    ticks = ticks - 1
+  end
   self:check(C.fm_world_step(self.world, ticks, failure))
 end
 
@@ -162,6 +174,7 @@ end
 
 function Engine:close()
   self.states:close()
+  self.backends:close()
   self.world = nil
 end
 

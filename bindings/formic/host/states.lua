@@ -21,7 +21,7 @@ end
 local size = ffi.new("size_t[1]")
 
 ---Raises the first failure among the states asked.
----@param request table Its `name` is one of the requests in runtime/worker.lua.
+---@param request table Its `name` is a request in runtime/worker.lua, or its `module` is a function that serves it.
 ---@param first? integer The states to ask; by default only the first, which is 0.
 ---@param last? integer
 ---@return any answer Of the last.

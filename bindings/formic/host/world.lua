@@ -7,6 +7,7 @@ local text = require("formic.text")
 ---@field params? table<string, number|string|boolean> Values in place of the model's defaults.
 ---@field threads? integer All cores by default.
 ---@field backend? string
+---@field device? string|integer An OpenCL device: its number, or part of its name.
 
 ---@class formic.HostWorld
 ---@field tick integer The ticks made so far.
@@ -108,7 +109,7 @@ function World:entities(kind)
   if not place then
     demand(false, "the model has no kind %s; %s", text.describe(kind), text.suggest(kind, names))
   end
-  return engine.states:ask({ name = "snapshot", kind = place })
+  return engine.states:ask({ module = "formic.runtime.snapshot", kind = place })
 end
 
 ---@param x number
@@ -117,7 +118,7 @@ end
 function World:cell(x, y)
   local engine = engine_of(self)
   demand(type(x) == "number" and type(y) == "number" and (x + y) * 0 == 0, "cell needs two finite numbers")
-  return engine.states:ask({ name = "snapshot", x = x, y = y })
+  return engine.states:ask({ module = "formic.runtime.snapshot", x = x, y = y })
 end
 
 ---Frees the world's threads and memory now. The garbage collector would, but it cannot see how large they are.
@@ -159,7 +160,7 @@ local function check_options(options)
       return ("needs a number, a string or a boolean for each named parameter, got %s"):format(text.describe(value))
     end
   end
-  return text.unknown_option(options, { "seed", "params", "threads", "backend" })
+  return text.unknown_option(options, { "seed", "params", "threads", "backend", "device" })
 end
 
 ---@param path string
@@ -181,6 +182,7 @@ return function(path, source, options)
     params = options.params,
     threads = options.threads,
     backend = options.backend,
+    device = options.device and tostring(options.device),
   })
   return world
 end

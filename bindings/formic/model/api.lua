@@ -28,8 +28,19 @@ local text = require("formic.text")
 ---@field members table
 ---@field where string
 
+---@class formic.ChannelDeclaration
+---@field name string
+---@field number integer From 0, in order of name.
+---@field rally boolean
+---@field evaporate number
+---@field diffuse number
+---@field radius number
+---@field handle any
+---@field members table
+---@field where string
+
 ---@class formic.LayerDeclaration
----@field type "setup"|"before"|"after"|"drive"|"cells"|"measure"
+---@field type "setup"|"before"|"after"|"drive"|"cells"|"diffuse"|"measure"
 ---@field func function
 ---@field where string
 ---@field name? string Of a measure.
@@ -45,6 +56,7 @@ local text = require("formic.text")
 ---@field space { width: integer, height: integer, wrap: boolean, fields: formic.Field[], rock?: function, where: string }
 ---@field kinds formic.KindDeclaration[]
 ---@field actions formic.ActionDeclaration[]
+---@field channels formic.ChannelDeclaration[]
 ---@field globals formic.Field[]
 ---@field global_access table
 ---@field setup? formic.LayerDeclaration
@@ -55,7 +67,7 @@ local text = require("formic.text")
 
 local ENTITY_FIELDS = { x = true, y = true, id = true, refused = true }
 local CELL_FIELDS = { x = true, y = true, rock = true }
-local ORDERS, BACKENDS = { "together", "shuffled", "ordered" }, { "auto", "lua" }
+local ORDERS, BACKENDS = { "together", "shuffled", "ordered" }, { "auto", "lua", "native", "opencl" }
 local STAGES = { before = 1, after = 3 }
 
 ---@type table<string, fun(model: formic.Declarations, ...: any): any>
@@ -212,8 +224,64 @@ end
 
 for _, type in ipairs({ "cells", "before", "after" }) do
   declare[type] = function(model, options, func)
-    add_layer(model, type, { "backend" }, options, func)
+    add_layer(model, type, type == "cells" and { "actions", "backend" } or { "backend" }, options, func)
   end
+end
+
+function declare.diffuse(model, options)
+  add_layer(model, "diffuse", { "backend" }, options or {}, function() end)
+end
+
+---@param model formic.Declarations
+---@param name any
+---@param options any
+---@param rally boolean
+---@return any handle
+local function add_channel(model, name, options, rally)
+  local role = rally and "rally field" or "channel"
+  local what = ('the %s "%s"'):format(role, unused(model.channels, name, "channel"))
+  options = options == nil and {} or options
+  check.options(options, rally and { "evaporate", "radius" } or { "evaporate", "diffuse", "radius" }, what)
+  local handle, members = handles.new(role, name)
+  for _, verb in ipairs({ "sample", "gradient", "total", "deposit" }) do
+    members[verb] = function()
+      handles.too_early(what)
+    end
+  end
+  table.insert(model.channels, {
+    name = name,
+    rally = rally,
+    evaporate = check.between(options.evaporate or 0, 0, 1, "`evaporate` of " .. what),
+    diffuse = check.between(options.diffuse or 0, 0, 1, "`diffuse` of " .. what),
+    radius = check.between(options.radius or 0, 0, require("formic.ffi").FM_FIELD_MAX_RADIUS, "`radius` of " .. what),
+    handle = handle,
+    members = members,
+    where = errors.where(),
+  })
+  return handle
+end
+
+function declare.channel(model, name, options)
+  return add_channel(model, name, options, false)
+end
+
+function declare.rally(model, name, options)
+  return add_channel(model, name, options, true)
+end
+
+function declare.channels(model, definitions)
+  for key in pairs(check.type(definitions, "table", "the argument of model:channels")) do
+    check.name(key, "each channel")
+  end
+  local channels = {}
+  for _, name in ipairs(text.names(definitions)) do
+    channels[name] = add_channel(model, name, definitions[name], false)
+  end
+  return setmetatable(channels, {
+    __index = function(_, name)
+      errors.fail("there is no channel %s; %s", text.describe(name), text.suggest(name, text.names(channels)))
+    end,
+  })
 end
 
 function declare.measure(model, name, func)
@@ -290,6 +358,7 @@ function api.module.model(name)
     params = {},
     kinds = {},
     actions = {},
+    channels = {},
     globals = {},
     global_access = global_access(),
     layers = {},
@@ -310,6 +379,12 @@ function api.finish(returned, last_line)
     errors.fail_at(model.where, "the model has no space; declare model:space({ width = 100, height = 100 })")
   end
   params.check_overrides(model.params, model.where)
+  table.sort(model.channels, function(a, b)
+    return a.name < b.name
+  end)
+  for i, channel in ipairs(model.channels) do
+    channel.number = i - 1
+  end
   return model
 end
 

@@ -44,6 +44,18 @@ function check.count(value, least, what)
 end
 
 ---@param value any
+---@param low number
+---@param high number
+---@param what string
+---@return number
+function check.between(value, low, high, what)
+  if type(value) ~= "number" or not (value >= low and value <= high) then
+    errors.fail("%s must be a number from %s to %s, got %s", what, low, high, text.describe(value))
+  end
+  return value
+end
+
+---@param value any
 ---@param choices string[]
 ---@param what string
 ---@return string

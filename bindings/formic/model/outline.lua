@@ -5,12 +5,14 @@
 ---@field label string
 ---@field where string
 ---@field parallel boolean
+---@field backend? string
 
 ---@class formic.Outline
 ---@field name string
 ---@field params table<string, formic.Param>
 ---@field space { width: integer, height: integer, wrap: boolean, rock: boolean, fields: formic.Field[] }
 ---@field kinds { name: string, capacity: integer, solid: boolean, continuous: boolean, fields: formic.Field[] }[]
+---@field channels { name: string, rally: boolean, evaporate: number, diffuse: number, radius: number }[]
 ---@field globals formic.Field[]
 ---@field setup? formic.LayerOutline
 ---@field layers formic.LayerOutline[]
@@ -23,6 +25,7 @@ local function outline_layer(layer)
     type = layer.type,
     label = layer.kind and ("drive %s (%s)"):format(layer.kind.name, layer.order) or layer.type,
     where = layer.where,
+    backend = layer.backend or "auto",
     parallel = layer.type == "cells" or layer.order == "together",
   }
 end
@@ -44,6 +47,7 @@ return function(model)
     globals = model.globals,
     setup = model.setup and outline_layer(model.setup),
     kinds = {},
+    channels = {},
     layers = {},
     measures = {},
   }
@@ -54,6 +58,15 @@ return function(model)
       solid = kind.solid,
       continuous = kind.continuous,
       fields = kind.fields,
+    }
+  end
+  for i, channel in ipairs(model.channels) do
+    outline.channels[i] = {
+      name = channel.name,
+      rally = channel.rally,
+      evaporate = channel.evaporate,
+      diffuse = channel.diffuse,
+      radius = channel.radius,
     }
   end
   for i, layer in ipairs(model.layers) do

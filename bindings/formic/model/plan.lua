@@ -59,7 +59,10 @@ function plan.world(model, threads)
     return { items = array("fm_column_desc", items), count = #items }
   end
 
-  local kinds, actions, layers, types = {}, {}, {}, {}
+  local kinds, actions, channels, layers, types = {}, {}, {}, {}, {}
+  for i, channel in ipairs(model.channels) do
+    channels[i] = { channel.name, { channel.rally, channel.evaporate, channel.diffuse, channel.radius } }
+  end
   for i, kind in ipairs(model.kinds) do
     kinds[i] = { kind.name, kind.capacity, columns(kind.fields), kind.solid, kind.continuous }
   end
@@ -83,6 +86,8 @@ function plan.world(model, threads)
     kind_count = #kinds,
     actions = array("fm_action_desc", actions),
     action_count = #actions,
+    channels = array("fm_channel_desc", channels),
+    channel_count = #channels,
     layers = array("fm_layer_desc", layers),
     layer_count = #layers,
     threads = threads,

@@ -56,6 +56,9 @@ local bound = {
   applies = {},
 }
 
+for _, channel in ipairs(model.channels) do
+  fresh("channel")(channel)
+end
 for _, action in ipairs(model.actions) do
   action.members._emit, bound.applies[action.number] = fresh("action")(action)
 end

@@ -11,7 +11,7 @@ local abs, floor, tonumber, type = math.abs, math.floor, tonumber, type
 local context, is = session.context, handles.is
 
 local C_TYPES = { bool = "uint8_t", enum = "uint8_t", id = "int64_t", f32 = "float", f64 = "double" }
-local NAN = ffi.new("union { uint64_t bits; double value; }", 0x7ff8000000000000ULL).value
+local NAN = ffi.new("union { uint32_t halves[2]; double value; }", { { 0, 0x7ff80000 } }).value
 local F32_ROUNDS_TO_INFINITY, F32_LEAST = 2 ^ 128 - 2 ^ 103, 2 ^ -126
 
 ---@class formic.Column

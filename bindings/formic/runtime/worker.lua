@@ -40,22 +40,11 @@ function requests.plan(request)
 end
 
 function requests.open()
-  local failure, space = ffi.new("fm_error"), session.model.space
+  local failure = ffi.new("fm_error")
   if C.fmi_host_open(session.host, failure) ~= C.FM_OK then
     require("formic.model.plan").fail(session.model, failure)
   end
-  local rock, poll = session.world.rock, require("formic.runtime.guards").poll
-  session.where = space.where
-  for y = 0, space.rock and space.height - 1 or -1 do
-    poll()
-    for x = 0, space.width - 1 do
-      local answer = space.rock(x, y)
-      if type(answer) == "number" then
-        errors.fail("the rock function must return true or false, got %s; in Lua even 0 counts as true", answer)
-      end
-      rock[y * space.width + x] = answer and 1 or 0
-    end
-  end
+  require("formic.runtime.rock")()
 end
 
 function requests.bind(request)
@@ -89,10 +78,6 @@ function requests.measure(request)
   return values
 end
 
-function requests.snapshot(request)
-  return require("formic.runtime.snapshot")(request)
-end
-
 function requests.heap()
   collectgarbage()
   return collectgarbage("count") * 1024
@@ -104,7 +89,8 @@ end
 function worker.answer(encoded, number)
   local request = buffer.decode(encoded) --[[@as table]]
   session.worker, session.where = number, session.where or "formic"
-  return buffer.encode({ (requests[request.name](request)) })
+  local serve = request.module and require(request.module) or requests[request.name]
+  return buffer.encode({ (serve(request)) })
 end
 
 ---@param number integer

@@ -1,0 +1,31 @@
+local C = require("formic.ffi")
+local ffi = require("ffi")
+
+local command = { summary = "List the OpenCL devices." }
+
+function command.declare() end
+
+function command.run()
+  local devices, count = ffi.new("fmi_device_info[?]", C.FMI_MAX_DEVICES), ffi.new("uint32_t[1]")
+  local failure = ffi.new("fm_error") --[[@as any]]
+  if C.fmi_device_list(devices, count, failure) ~= C.FM_OK then
+    error(ffi.string(failure.message), 0)
+  end
+  for number = 0, count[0] - 1 do
+    local device = devices[number]
+    print(("%d: %s"):format(number, ffi.string(device.name)))
+    print(("   %s on %s, %s"):format(ffi.string(device.type), ffi.string(device.platform), ffi.string(device.version)))
+    print(
+      ("   %d compute units, %s of memory, %s f64"):format(
+        device.compute_units,
+        ffi.string(C.fmi_format_size(tonumber(device.memory)).text),
+        device.has_doubles and "with" or "without"
+      )
+    )
+    if device.unusable ~= nil then
+      print("   formic cannot use it: " .. ffi.string(device.unusable))
+    end
+  end
+end
+
+return command
