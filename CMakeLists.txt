@@ -47,7 +47,7 @@ function(fm_embed target symbol)
 endfunction()
 
 # The core: everything that does not know Lua.
-file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/field/*.c src/gpu/*.c src/world/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/field/*.c src/gpu/*.c src/world/*.c src/store/*.c src/live/*.c)
 add_library(formic_core OBJECT ${core_sources})
 target_link_libraries(formic_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 fm_embed(formic_core fmi_kernel_files kernels/*)
@@ -92,6 +92,12 @@ if(FORMIC_LUA)
   install(TARGETS formic_module DESTINATION ${FORMIC_LUA_LIBDIR}/formic COMPONENT lua)
   install(DIRECTORY bindings/formic DESTINATION ${FORMIC_LUA_DIR} COMPONENT lua)
 endif()
+
+# Optional parts, each of which finds its own libraries.
+file(GLOB parts CONFIGURE_DEPENDS src/*/part.cmake)
+foreach(part IN LISTS parts)
+  include(${part})
+endforeach()
 
 add_executable(bench_field EXCLUDE_FROM_ALL scripts/bench.d/field.c)
 target_link_libraries(bench_field formic_core)

@@ -18,6 +18,19 @@ static int read_file(lua_State *L) {
     return 1;
 }
 
+static int list_files(lua_State *L) {
+    size_t length;
+    const char *prefix = luaL_checklstring(L, 1, &length);
+    lua_newtable(L);
+    int count = 0;
+    for (const fmi_embedded *file = fmi_host_files; file->name; file++) {
+        if (strncmp(file->name, prefix, length) != 0) continue;
+        lua_pushstring(L, file->name);
+        lua_rawseti(L, -2, ++count);
+    }
+    return 1;
+}
+
 /* A newly compiled chunk of a module, or nothing. */
 static int compile(lua_State *L) {
     const char *path = lua_pushfstring(L, "bindings/%s.lua", luaL_gsub(L, luaL_checkstring(L, 1), ".", "/"));
@@ -45,7 +58,8 @@ int luaopen_formic_core(lua_State *L) {
     lua_call(L, 3, 0);
 
     lua_newtable(L);
-    luaL_register(L, NULL, (const luaL_Reg[]){{"read", read_file}, {"compile", compile}, {NULL, NULL}});
+    luaL_register(L, NULL,
+                  (const luaL_Reg[]){{"read", read_file}, {"list", list_files}, {"compile", compile}, {NULL, NULL}});
     lua_pushstring(L, own_path());
     lua_setfield(L, -2, "library");
     return 1;

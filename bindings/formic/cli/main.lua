@@ -1,8 +1,6 @@
 -- The formic command: picks the subcommand, and turns its outcome into an exit status.
 local C = require("formic.ffi")
 
-local COMMANDS = { "run", "bench", "info", "verify", "devices", "new" }
-
 ---Finds LPeg and argparse in the tree that this program is installed in, as LuaRocks lays it out.
 ---@param program string
 local function search_beside(program)
@@ -27,8 +25,12 @@ local function parse(words)
     os.exit(0)
   end)
   local commands = {}
-  for _, name in ipairs(COMMANDS) do
-    commands[name] = require("formic.cli." .. name)
+  local names = { words[1] }
+  if not require("formic.core").read(("bindings/formic/cli/commands/%s.lua"):format(words[1])) then
+    names = select(2, require("formic.folder")("formic.cli.commands"))
+  end
+  for _, name in ipairs(names) do
+    commands[name] = require("formic.cli.commands." .. name)
     commands[name].declare(parser:command(name, commands[name].summary))
   end
   local ok, arguments = parser:pparse(words)

@@ -53,7 +53,7 @@ local text = require("formic.text")
 ---@field name string
 ---@field where string
 ---@field params table<string, formic.Param>
----@field space { width: integer, height: integer, wrap: boolean, fields: formic.Field[], rock?: function, where: string }
+---@field space { width: integer, height: integer, wrap: boolean, fields: formic.Field[], rock?: function|string, where: string }
 ---@field kinds formic.KindDeclaration[]
 ---@field actions formic.ActionDeclaration[]
 ---@field channels formic.ChannelDeclaration[]
@@ -129,7 +129,7 @@ function declare.space(model, options)
     height = check.count(options.height, 1, "the space's height"),
     wrap = check.flag(options.wrap, "wrap"),
     fields = fields.add({}, options.cell, "cell", { reserved = CELL_FIELDS }),
-    rock = options.rock and callback(model, options.rock, "rock"),
+    rock = type(options.rock) == "string" and options.rock or options.rock and callback(model, options.rock, "rock"),
     where = errors.where(),
   }
 end
@@ -293,8 +293,8 @@ function declare.measure(model, name, func)
   table.insert(model.measures, measure)
 end
 
-function declare.look(model, look)
-  model.look = check.type(look, "table", "the argument of model:look")
+for _, extend in ipairs((require("formic.folder")("formic.model.declarations"))) do
+  extend(declare, callback)
 end
 
 ---@type table<table, formic.Declarations>

@@ -233,6 +233,10 @@ function readers.tick()
   return (tonumber(world.tick))
 end
 
+for _, extend in ipairs((require("formic.folder")("formic.runtime.verbs"))) do
+  extend(verbs, called, readers)
+end
+
 view.define(World, { label = "the world", readers = readers, writers = {}, members = verbs })
 
 return World()

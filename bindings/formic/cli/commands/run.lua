@@ -4,6 +4,18 @@ local csv = require("formic.cli.csv")
 local options = require("formic.cli.options")
 local progress = require("formic.cli.progress")
 
+---An output of a run besides its table.
+---@class formic.RunOutput
+---@field declare fun(parser: any) Adds its options.
+---@field start fun(engine: formic.Engine, arguments: table): formic.RunWatcher? Nil if it was not asked for.
+
+---@class formic.RunWatcher
+---@field tick fun(row: boolean) Called for the first state and after every tick; `row` if the table has a row for it.
+---@field finish fun() Called however the run ends. The world may be broken.
+
+---@type formic.RunOutput[]
+local OUTPUTS = require("formic.folder")("formic.cli.outputs")
+
 local command = { summary = "Run a model and print its measures as CSV." }
 
 ---@param parser any
@@ -15,6 +27,9 @@ function command.declare(parser)
   parser:flag("--hash", "Add a column with the hash of the whole state.")
   parser:flag("--profile", "Afterwards, show the time spent by layer and phase.")
   parser:option("--csv", "Write the rows to a file instead of standard output."):argname("FILE")
+  for _, output in ipairs(OUTPUTS) do
+    output.declare(parser)
+  end
 end
 
 ---@param engine formic.Engine
@@ -46,24 +61,48 @@ local function start_table(engine, arguments)
   end
 end
 
+---@param engine formic.Engine
 ---@param arguments table
-function command.run(arguments)
-  local engine = Engine.open(options.engine(arguments))
+---@param watchers formic.RunWatcher[]
+local function make_ticks(engine, arguments, watchers)
   local write_row, report = start_table(engine, arguments), progress.start("tick", arguments.ticks)
-  local done, measuring = 0, write_row()
-  while done < arguments.ticks and not engine:stopped() do
+  local measuring = 0
+  for done = 0, arguments.ticks do
+    local last = done == arguments.ticks or engine:stopped()
+    local row = done == 0 or last or engine:tick() % arguments.every == 0
+    measuring = row and write_row() or measuring
+    for _, watcher in ipairs(watchers) do
+      watcher.tick(row)
+    end
+    if last then
+      break
+    end
     report(done)
     engine:step(1)
-    done = done + 1
-    if engine:tick() % arguments.every == 0 or done == arguments.ticks or engine:stopped() then
-      measuring = write_row()
-    end
   end
   if arguments.profile then
     progress.clear()
     require("formic.cli.profile")(engine, measuring)
   end
+end
+
+---@param arguments table
+function command.run(arguments)
+  local engine, watchers = Engine.open(options.engine(arguments)), {}
+  local ok, problem = pcall(function()
+    for _, output in ipairs(OUTPUTS) do
+      watchers[#watchers + 1] = output.start(engine, arguments)
+    end
+    make_ticks(engine, arguments, watchers)
+  end)
+  for _, watcher in ipairs(watchers) do
+    local finished, cause = pcall(watcher.finish)
+    ok, problem = ok and finished, ok and cause or problem
+  end
   engine:close()
+  if not ok then
+    error(problem, 0)
+  end
 end
 
 return command
