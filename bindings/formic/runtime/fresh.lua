@@ -2,8 +2,12 @@
 -- several kinds or layers is fastest when each has a copy.
 local core = require("formic.core")
 
+---@type table<string, string> Bytecode loads far faster than source.
+local dumps = {}
+
 ---@param name string A module in this folder.
 ---@return any
 return function(name)
-  return core.compile("formic.runtime." .. name)()
+  dumps[name] = dumps[name] or string.dump(core.compile("formic.runtime." .. name))
+  return assert(loadstring(dumps[name]))()
 end

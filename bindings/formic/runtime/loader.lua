@@ -19,6 +19,15 @@ local program
 local env = sandbox.create()
 local LOADING = {}
 
+-- Modules that are served as they are, without rewriting.
+local TRUSTED = {
+  ffi = true,
+  ["string.buffer"] = true,
+  ["formic.field"] = true,
+  ["formic.formats"] = true,
+  ["formic.middleware"] = true,
+}
+
 ---@type table<string, any>
 local loaded = {}
 
@@ -101,17 +110,15 @@ end
 ---@param name string
 ---@return any
 local function load_module(name)
+  if TRUSTED[name] then
+    return require(name)
+  end
   program.modules[name] = program.modules[name] or find_module(name)
   local path = program.modules[name]
   if path then
     local chunk, problem = load_file(path)
     return (chunk or error(problem, 0))(name)
-  elseif
-    name == "ffi"
-    or name == "string.buffer"
-    or name == "formic.field"
-    or package.searchpath(name, package.cpath)
-  then
+  elseif package.searchpath(name, package.cpath) then
     return require(name)
   end
   errors.fail('cannot find the module "%s"; put %s.lua beside the model', name, (name:gsub("%.", "/")))
