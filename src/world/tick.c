@@ -1,4 +1,6 @@
 /* Setup, ticks and measures. Between them a world has no dead and nothing buffered. */
+#include "world/tick.h"
+
 #include <string.h>
 
 #include "world/internal.h"
@@ -61,14 +63,14 @@ static fm_status tick(fm_world *world, fm_error *error) {
     return finish(world, status);
 }
 
-static fm_status usable(const fm_world *world, fm_error *error) {
+fm_status fmi_world_usable(const fm_world *world, fm_error *error) {
     if (world->contexts[0]->mode != FMI_IDLE) return fmi_fail(error, FM_INVALID, "this world is running a callback");
     if (world->broken) return fmi_fail(error, FM_INVALID, "this world failed in the middle of a tick; reset it first");
     return FM_OK;
 }
 
 fm_status fm_world_step(fm_world *world, uint64_t ticks, fm_error *error) {
-    fm_status status = usable(world, error);
+    fm_status status = fmi_world_usable(world, error);
     for (uint64_t i = 0; !status && i < ticks && !world->stopped; i++) status = tick(world, error);
     return status;
 }
@@ -81,7 +83,7 @@ void fmi_measure_begin(fm_world *world, uint32_t number) {
 void fmi_measure_end(fm_world *world) { world->contexts[0]->mode = FMI_IDLE; }
 
 fm_status fm_world_measure(fm_world *world, fm_world_fn *measure, void *user, fm_error *error) {
-    fm_status status = usable(world, error);
+    fm_status status = fmi_world_usable(world, error);
     if (status) return status;
     fmi_measure_begin(world, 0);
     measure(world->contexts[0], user);

@@ -165,6 +165,14 @@ function Engine:hash()
   return bit.tohex(C.fm_world_hash(self.world), 16)
 end
 
+---@return any snapshot An `fmi_snapshot *` over the world's own arrays, good until the world changes.
+function Engine:snapshot()
+  require("formic.headers")("src/store/state.h")
+  local out = ffi.new("fmi_snapshot *[1]")
+  self:check(C.fmi_snapshot_of(self.world, out, failure))
+  return ffi.gc(out[0], C.fmi_snapshot_free)
+end
+
 ---@param first integer
 ---@param last integer
 ---@return table<integer, any> values By the measure's place in the model.

@@ -17,6 +17,7 @@
 ---@field setup? formic.LayerOutline
 ---@field layers formic.LayerOutline[]
 ---@field measures string[]
+---@field look? table
 
 ---@param layer formic.LayerDeclaration
 ---@return formic.LayerOutline
@@ -45,6 +46,7 @@ return function(model)
       fields = space.fields,
     },
     globals = model.globals,
+    look = model.look,
     setup = model.setup and outline_layer(model.setup),
     kinds = {},
     channels = {},

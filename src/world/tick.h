@@ -1,0 +1,10 @@
+/* What can be done to a world between its ticks. Also read as FFI declarations. */
+#ifndef FORMIC_WORLD_TICK_H
+#define FORMIC_WORLD_TICK_H
+
+#include "world/layout.h"
+
+/* Fails if the world is running a callback, or a tick has failed half-way. */
+fm_status fmi_world_usable(const fm_world *world, fm_error *error);
+
+#endif
