@@ -106,6 +106,7 @@ typedef struct fm_world_desc {
     uint32_t channel_count;
     const fm_layer_desc *layers;
     uint32_t layer_count;
+    uint64_t store_capacity; /* in records; 256 by default */
     fm_world_fn *setup;
     void *user; /* passed to every callback, from several threads at once */
     uint64_t seed;
@@ -119,7 +120,7 @@ void fm_world_destroy(fm_world *world);
 /* Empties the world and runs `setup` again. */
 fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error);
 
-/* Makes `ticks` ticks, or fewer if the model stops. After a failure the world needs a reset. */
+/* Makes `ticks` ticks, or fewer if the model stops. After a failure the world needs a reset or a load. */
 fm_status fm_world_step(fm_world *world, uint64_t ticks, fm_error *error);
 
 /* Calls `measure` between ticks with a context that only reads. */

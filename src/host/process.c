@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "host/host.h"
 
 /* A model stuck inside one C function, such as a backtracking string.find, never sees an interrupt. */
@@ -11,6 +12,7 @@ enum { GRACE_SECONDS = 2 };
 
 static fmi_host *_Atomic watched;
 static atomic_int caught;
+static atomic_bool deferring, interrupting;
 
 static void give_up(int number) {
     (void)number;
@@ -21,7 +23,8 @@ static void give_up(int number) {
 }
 
 static void on_signal(int number) {
-    if (atomic_exchange(&caught, number) == 0) alarm(GRACE_SECONDS);
+    if (atomic_exchange(&caught, number) == 0 && deferring) return;
+    if (!atomic_exchange(&interrupting, true)) alarm(GRACE_SECONDS);
     fmi_host *host = watched;
     if (host) fmi_host_interrupt(host);
 }
@@ -32,11 +35,15 @@ void fmi_catch_signals(void) {
     sigaction(SIGTERM, &action, NULL);
     action.sa_handler = give_up;
     sigaction(SIGALRM, &action, NULL);
+    action.sa_handler = SIG_IGN; /* passing the limit on a file's size is then an error like a full disk */
+    sigaction(SIGXFSZ, &action, NULL);
 }
+
+void fmi_defer_signals(void) { deferring = true; }
 
 void fmi_watch(fmi_host *host) {
     watched = host;
-    if (caught) fmi_host_interrupt(host);
+    if (interrupting) fmi_host_interrupt(host);
 }
 
 void fmi_unwatch(fmi_host *host) { atomic_compare_exchange_strong(&watched, &host, NULL); }
@@ -49,4 +56,11 @@ bool fmi_same_file(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+uint64_t fmi_file_stamp(const char *path) {
+    struct stat about;
+    if (stat(path, &about) != 0) return 0;
+    const uint64_t changed = (uint64_t)about.st_ctim.tv_sec * 1000000000 + (uint64_t)about.st_ctim.tv_nsec;
+    return fmi_mix(fmi_mix(fmi_mix(changed) + about.st_ino) + (uint64_t)about.st_size) | 1;
 }

@@ -1,6 +1,7 @@
 #include "store/state.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "world/internal.h"
 #include "world/tick.h"
@@ -24,6 +25,7 @@ void fmi_snapshot_free(fmi_snapshot *snapshot) {
         next = block->next;
         free(block);
     }
+    if (snapshot->mapping) munmap(snapshot->mapping, snapshot->mapped);
     free(snapshot);
 }
 
@@ -46,7 +48,12 @@ static bool describe(fmi_snapshot *s, const fm_world *world) {
                         .stopped = world->stopped,
                         .rock = world->rock,
                         .field_count = world->field_count,
-                        .kind_count = world->kind_count};
+                        .kind_count = world->kind_count,
+                        .records = world->store.records,
+                        .shapes = world->store.shapes,
+                        .record_count = world->store.count,
+                        .handled = world->handled,
+                        .model = ""};
     s->fields = fmi_snapshot_own(s, s->field_count, sizeof *s->fields);
     s->kinds = fmi_snapshot_own(s, s->kind_count, sizeof *s->kinds);
     if (!s->fields || !s->kinds) return false;

@@ -34,6 +34,13 @@ typedef struct fmi_snapshot_field {
     const float *values;
 } fmi_snapshot_field;
 
+typedef struct fmi_snapshot_param {
+    const char *name, *text;
+    uint32_t length; /* of `text` */
+    uint8_t type;    /* an fm_part_type */
+    double number;
+} fmi_snapshot_param;
+
 typedef struct fmi_snapshot {
     fmi_space space;
     int64_t tick, next_id;
@@ -44,7 +51,18 @@ typedef struct fmi_snapshot {
     fmi_snapshot_field *fields;
     fmi_snapshot_kind *kinds;
     uint32_t field_count, kind_count;
-    void *owned; /* a chain of allocations */
+    const fmi_record *records;
+    const fmi_shape *shapes;
+    uint32_t record_count, handled;
+
+    /* What the bindings know of the model. The core has neither a name nor parameters. */
+    const char *model;
+    const fmi_snapshot_param *params;
+    uint32_t param_count;
+
+    void *owned;   /* a chain of allocations */
+    void *mapping; /* the file it lies in, if any */
+    size_t mapped;
 } fmi_snapshot;
 
 /* Describes a world without copying it. The snapshot is good until the world changes. */

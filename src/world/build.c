@@ -99,6 +99,26 @@ static uint32_t most_slots(const fm_world *world) {
     return most;
 }
 
+static void lay_out_store(fmi_tuples *store, fmi_arena *arena) {
+    while (store->mask < 2 * store->capacity - 1) store->mask = 2 * store->mask + 1;
+    store->records = fmi_arena_take(arena, store->capacity, sizeof *store->records);
+    store->shapes = fmi_arena_take(arena, store->capacity, sizeof *store->shapes);
+    store->hashes = fmi_arena_take(arena, store->capacity, sizeof *store->hashes);
+    store->rank = fmi_arena_take(arena, store->capacity, sizeof *store->rank);
+    store->order = fmi_arena_take(arena, store->capacity, sizeof *store->order);
+    store->spare = fmi_arena_take(arena, store->capacity, sizeof *store->spare);
+    store->buckets = fmi_arena_take(arena, store->mask + (uint64_t)1, sizeof *store->buckets);
+}
+
+/* The buffer holds a block for each thread. Those count with their threads, so the budget is that of none. */
+static uint64_t action_budget(const fm_world *world) {
+    fm_world threadless = *world;
+    fmi_arena arena = {0};
+    threadless.threads = 0;
+    fmi_buffer_lay_out(&threadless, &arena);
+    return arena.used;
+}
+
 /* The bytes taken since the last call. */
 static uint64_t part(const fmi_arena *arena, uint64_t *mark) {
     uint64_t size = arena->used - *mark;
@@ -124,11 +144,13 @@ static void lay_out(fm_world *world) {
     world->histograms = fmi_arena_take(arena, world->kind_count ? FMI_SORT_STRIPES * FMI_SORT_BUCKETS : 0, 4);
     budget->index = part(arena, &mark);
 
-    /* The buffer holds a block for each thread, which is counted with that thread. */
+    lay_out_store(&world->store, arena);
+    budget->store = part(arena, &mark);
+
     fmi_buffer_lay_out(world, arena);
     uint64_t slack = world->buffer.block_count ? FMI_ACTION_BLOCK : 0;
-    budget->actions = part(arena, &mark) - slack * world->threads;
-    budget->total = budget->cells + budget->fields + budget->entities + budget->index + budget->actions;
+    budget->actions = action_budget(world);
+    budget->total = mark + budget->actions;
 
     for (uint32_t i = 0; i < world->threads; i++) {
         fm_context *context = world->contexts[i] = fmi_arena_take(&world->scratch, 1, sizeof *context);

@@ -6,6 +6,7 @@
 #include "world/internal.h"
 
 enum { MAX_CAPACITY = 1000000000, MAX_ACTIONS = 2000000000, MAX_TYPES = 65535, SPARE_SLOTS = 1024 };
+enum { USUAL_RECORDS = 256 };
 
 typedef struct declaring {
     fm_world *world;
@@ -185,6 +186,15 @@ static fm_status declare_channels(declaring *d, const fm_world_desc *desc) {
     return FM_OK;
 }
 
+static fm_status declare_store(declaring *d, uint64_t capacity) {
+    if (capacity > FMI_MAX_RECORDS) {
+        return fmi_fail(d->error, FM_MEMORY, "a store of %.0f records would need over %s of memory; the limit is %d",
+                        (double)capacity, fmi_format_size((double)capacity * sizeof(fmi_record)).text, FMI_MAX_RECORDS);
+    }
+    d->world->store.capacity = capacity ? (uint32_t)capacity : USUAL_RECORDS;
+    return FM_OK;
+}
+
 static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_layer_type *types) {
     fm_world *world = d->world;
     if (desc->kind_count > FM_MAX_KINDS || desc->action_count > MAX_TYPES || desc->layer_count > MAX_TYPES) {
@@ -207,6 +217,7 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
 
     fm_status status = declare_space(d, desc);
     if (!status) status = declare_channels(d, desc);
+    if (!status) status = declare_store(d, desc->store_capacity);
     for (uint32_t i = 0; !status && i < desc->kind_count; i++) {
         world->kinds[i].number = (uint8_t)i;
         status = declare_kind(d, &world->kinds[i], &desc->kinds[i]);

@@ -11,6 +11,15 @@ static uint64_t add_columns(uint64_t hash, const fmi_column *columns, uint32_t c
     return hash;
 }
 
+/* A sum, since the order of the records is not state. */
+static uint64_t add_store(uint64_t hash, const fmi_tuples *store) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < store->count; i++) {
+        sum += add(add(0, &store->shapes[i], sizeof(fmi_shape)), &store->records[i], sizeof(fmi_record));
+    }
+    return store->count ? add(hash, &sum, sizeof sum) : hash;
+}
+
 uint64_t fm_world_hash(fm_world *world) {
     const fmi_space space = world->space;
     const int64_t header[] = {world->tick, world->next_id, world->stopped, space.width, space.height, space.wrap};
@@ -26,5 +35,5 @@ uint64_t fm_world_hash(fm_world *world) {
         if (world->tracing) fmi_compact(world, kind); /* in mid-tick there may be holes */
         hash = add_columns(hash, kind->table.columns, kind->table.count + FMI_BUILT_IN_COLUMNS, kind->used);
     }
-    return hash;
+    return add_store(hash, &world->store);
 }

@@ -228,9 +228,31 @@ typedef struct fmi_remote {
     void (*destroy)(struct fmi_remote *remote);
 } fmi_remote;
 
+/* A key, then its values: see store/tuples.h. Bytes that a part does not use are zero. */
+typedef struct fmi_record {
+    char parts[2 * FM_TUPLE_PARTS][FM_PART_BYTES];
+} fmi_record;
+
+/* The type of each part of a record. It lies apart, so that text can fill a part. */
+typedef struct fmi_shape {
+    uint8_t parts[2 * FM_TUPLE_PARTS];
+} fmi_shape;
+
+enum { FMI_MAX_RECORDS = 1000000000 };
+
+typedef struct fmi_tuples {
+    fmi_record *records;
+    fmi_shape *shapes;
+    uint32_t *hashes, *rank; /* by slot: of its key, and its place in `order` if it has one yet */
+    uint32_t *buckets;       /* 1 + a slot, or 0 */
+    uint32_t *order, *spare; /* `listed` slots by key, with holes where records were deleted */
+    uint32_t count, capacity, mask, listed;
+    uint8_t sorted; /* `order` is complete */
+} fmi_tuples;
+
 /* Bytes by part. */
 typedef struct fmi_budget {
-    uint64_t cells, fields, entities, index, actions, total, per_thread;
+    uint64_t cells, fields, entities, index, actions, store, total, per_thread;
 } fmi_budget;
 
 struct fm_world {
@@ -253,6 +275,8 @@ struct fm_world {
     int64_t tick, next_id;
     uint64_t seed;
     uint8_t stopped;
+    uint32_t handled; /* messages since the last tick; each draws from a stream of its own */
+    fmi_tuples store;
 
     uint8_t broken;    /* a tick or the setup failed half-way */
     uint8_t touched;   /* its cells may not be zero */
@@ -260,6 +284,7 @@ struct fm_world {
     uint8_t avx2;
     uint8_t tracing; /* hash after every layer, and make every worker take part in it */
     uint8_t profiling;
+    uint8_t replaying;     /* these ticks have been made before, so output need not be repeated */
     double clock, tidying; /* when the running phase began; the seconds spent at the ends of ticks */
     fmi_layer setup;
     fmi_layer *layer; /* the one running, or that failed */

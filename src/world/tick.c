@@ -35,26 +35,37 @@ static fm_status finish(fm_world *world, fm_status status) {
     return FM_OK;
 }
 
+void fmi_kind_restart(fmi_kind *kind, uint32_t count) {
+    kind->used = kind->live = kind->elders = count;
+    kind->refusals_now = kind->index.valid = 0;
+    kind->refusals_last = count > 0;
+    fmi_mirrors_reset(kind);
+}
+
+static void clear_store(fmi_tuples *store) {
+    if (store->count) memset(store->buckets, 0, (store->mask + (size_t)1) * sizeof *store->buckets);
+    store->count = store->listed = store->sorted = 0;
+}
+
 fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     world->seed = seed;
     world->tick = 0;
     world->next_id = 1;
     world->stopped = 0;
+    world->handled = 0;
     if (world->touched) clear_table(&world->cell, world->space.cells);
     fm_status status = fmi_channels_reset(world, error);
     world->touched = 1;
     clear_table(&world->globals, 1);
     fmi_vacancies_reset(world);
-    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
-        kind->used = kind->live = kind->elders = 0;
-        kind->refusals_now = kind->refusals_last = kind->index.valid = 0;
-        fmi_mirrors_reset(kind);
-    }
+    clear_store(&world->store);
+    for (uint32_t i = 0; i < world->kind_count; i++) fmi_kind_restart(&world->kinds[i], 0);
     return finish(world, status ? status : fmi_run_layer(world, &world->setup, error));
 }
 
 static fm_status tick(fm_world *world, fm_error *error) {
     world->tick++;
+    world->handled = 0;
     fm_status status = fmi_report(world->contexts[0], error);
     for (uint32_t i = 0; !status && i < world->layer_count; i++) {
         status = fmi_run_layer(world, &world->layers[i], error);
@@ -65,7 +76,8 @@ static fm_status tick(fm_world *world, fm_error *error) {
 
 fm_status fmi_world_usable(const fm_world *world, fm_error *error) {
     if (world->contexts[0]->mode != FMI_IDLE) return fmi_fail(error, FM_INVALID, "this world is running a callback");
-    if (world->broken) return fmi_fail(error, FM_INVALID, "this world failed in the middle of a tick; reset it first");
+    if (world->broken)
+        return fmi_fail(error, FM_INVALID, "this world failed in the middle of a tick; load or reset it first");
     return FM_OK;
 }
 

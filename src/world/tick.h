@@ -7,4 +7,7 @@
 /* Fails if the world is running a callback, or a tick has failed half-way. */
 fm_status fmi_world_usable(const fm_world *world, fm_error *error);
 
+/* Makes the first `count` rows a kind's entities, and forgets all that was derived from its old ones. */
+void fmi_kind_restart(fmi_kind *kind, uint32_t count);
+
 #endif

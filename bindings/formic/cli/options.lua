@@ -53,6 +53,19 @@ function options.seed(command)
   options.whole(command, "--seed", "The seed of all random numbers (default: 1).", 0)
 end
 
+---@param command any
+function options.resume(command)
+  command:option("--resume", "Start from a save, with its seed and parameters."):argname("FILE")
+end
+
+---Exits over options that do not go together.
+---@param command string
+---@param complaint string
+function options.misuse(command, complaint)
+  io.stderr:write(("formic: %s\nSee `formic %s --help`.\n"):format(complaint, command))
+  os.exit(2)
+end
+
 ---@param arguments table
 ---@return formic.EngineOptions
 function options.engine(arguments)

@@ -3,13 +3,15 @@ local Backends = require("formic.host.backends")
 local C = require("formic.ffi")
 local States = require("formic.host.states")
 local ffi = require("ffi")
-local files = require("formic.files")
 
 ---@class formic.EngineOptions
 ---@field path string
 ---@field source? string By default, the file at `path`.
 ---@field seed? integer
 ---@field params? table<string, any>
+---@field inherited? table<string, any> Values for those parameters that the model has and `params` lacks.
+---@field program? formic.Program What is known of the model's files.
+---@field stamps? table<string, any> Gets a stamp for each file that is looked at, even if the model fails to load.
 ---@field threads? integer
 ---@field backend? string
 ---@field device? string
@@ -18,7 +20,15 @@ local files = require("formic.files")
 ---@field tracing? boolean Hash after every layer.
 ---@field watch? boolean Let Ctrl-C interrupt it.
 
+---Code and parameters. Files that `sources` lacks are read from the disk.
+---@class formic.Version
+---@field sources table<string, string>
+---@field modules table<string, string>
+---@field params table<string, any>
+
 ---@class formic.Engine
+---@field overrides table<string, any> The parameters that were given values.
+---@field generation integer Goes up when `world`, `outline` and `states` are replaced.
 ---@field options formic.EngineOptions
 ---@field states formic.States
 ---@field backends formic.Backends
@@ -34,9 +44,8 @@ Engine.BACKENDS = Backends.NAMES
 Engine.MOST_THREADS, Engine.LARGEST_SEED = C.FM_MAX_THREADS, 2 ^ 53 - 1
 
 ---@param program formic.Program
----@param source? string
 ---@return table request
-function Engine:load_request(program, source)
+function Engine:load_request(program)
   return {
     name = "load",
     host = ffi.cast("uint64_t", self.states.host),
@@ -45,7 +54,7 @@ function Engine:load_request(program, source)
     jit = self.options.jit ~= false,
     params = self.options.params or {},
     program = program,
-    source = source,
+    inherited = self.options.inherited or {},
   }
 end
 
@@ -61,27 +70,38 @@ function Engine:attempt(step)
   return self
 end
 
+---Runs the model's file in the first state.
+function Engine:load()
+  local options = self.options
+  local program = options.program
+    or { path = options.path, sources = { [options.path] = options.source }, code = {}, modules = {}, sites = {} }
+  local ok, loaded = pcall(self.states.ask, self.states, self:load_request(program))
+  for path, stamp in pairs(options.stamps and self.states:ask({ name = "stamps" }) or {}) do
+    options.stamps[path] = stamp
+  end
+  if not ok then
+    error(loaded, 0)
+  end
+  self.program, self.outline, self.overrides = loaded.program, loaded.outline, {}
+  for name, param in pairs(self.outline.params) do
+    if (options.params or {})[name] ~= nil or (options.inherited or {})[name] ~= nil then
+      self.overrides[name] = param.value
+    end
+  end
+end
+
 ---Loads a model and works out its memory, but neither reserves nor runs it.
 ---@param options formic.EngineOptions
 ---@return formic.Engine
 function Engine.plan(options)
-  local source, problem = options.source, nil
-  if not source then
-    source, problem = files.read(options.path)
-  end
-  if not source then
-    error(problem, 0)
-  end
   local threads = options.threads or math.min(C.fmi_core_count(), Engine.MOST_THREADS)
   local engine = setmetatable({ options = options, threads = threads, states = States.new(threads) }, Engine)
-  engine.backends = Backends.new(engine)
+  engine.backends, engine.generation = Backends.new(engine), 1
   return engine:attempt(function(self)
     if options.watch then
       C.fmi_watch(self.states.host)
     end
-    local loaded =
-      self.states:ask(self:load_request({ path = options.path, code = {}, modules = {}, sites = {} }, source))
-    self.program, self.outline = loaded.program, loaded.outline
+    self:load()
     self.world = ffi.cast("fm_world *", self.states:ask({ name = "plan", threads = threads }))
   end)
 end
@@ -115,6 +135,79 @@ end
 ---@return formic.Engine
 function Engine.open(options)
   return Engine.open_empty(options):attempt(Engine.reset)
+end
+
+---@generic T: table
+---@param source T
+---@return T
+local function copy(source)
+  local result = {}
+  for key, value in pairs(source) do
+    result[key] = value
+  end
+  return result
+end
+
+---@return formic.Version
+function Engine:version()
+  return { sources = self.program.sources, modules = self.program.modules, params = copy(self.overrides) }
+end
+
+---@param params table<string, any>
+---@return formic.Version version Whatever the model's files hold now.
+function Engine:version_on_disk(params)
+  return { sources = { [self.options.path] = self.options.source }, modules = {}, params = params }
+end
+
+---@param version formic.Version
+---@return formic.Program
+function Engine:program_for(version)
+  local same = true
+  for path, source in pairs(self.program.sources) do
+    same = same and version.sources[path] == source
+  end
+  return same and self.program
+    or { path = self.options.path, sources = version.sources, modules = version.modules, code = {}, sites = {} }
+end
+
+---Makes this the engine of another version, with a new world and new Lua states. On failure nothing changes.
+---@param version formic.Version
+---@param fill? fun(other: formic.Engine): any Gives the new world its state, while the old one is still there.
+---@return any result Of `fill`.
+function Engine:replace(version, fill)
+  local options, result = copy(self.options), nil
+  options.program, options.params, options.inherited = self:program_for(version), nil, version.params
+  local ok, other = pcall(function()
+    return Engine.open_empty(options):attempt(function(opened)
+      result = fill and fill(opened)
+    end)
+  end)
+  if not ok then
+    if options.watch then
+      C.fmi_watch(self.states.host)
+    end
+    error(other, 0)
+  end
+  self:close()
+  other.generation, other.backends.engine = self.generation + 1, self
+  for key in pairs(self) do
+    self[key] = nil
+  end
+  for key, value in pairs(other) do
+    self[key] = value
+  end
+  return result
+end
+
+---Fails if writing to a file would destroy part of the model.
+---@param path string
+---@param writer string
+function Engine:spare_sources(path, writer)
+  for source in pairs(self.program.sources) do
+    if C.fmi_same_file(source, path) then
+      error(("%s would overwrite the model's file %s; choose another name"):format(writer, source), 0)
+    end
+  end
 end
 
 local failure = ffi.new("fm_error") --[[@as any]]

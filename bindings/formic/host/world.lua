@@ -1,5 +1,7 @@
 -- A world as a host program holds it.
 local Engine = require("formic.host.engine")
+local Timeline = require("formic.host.timeline")
+local saves = require("formic.host.saves")
 local text = require("formic.text")
 
 ---@class formic.OpenOptions
@@ -8,14 +10,15 @@ local text = require("formic.text")
 ---@field threads? integer All cores by default.
 ---@field backend? string
 ---@field device? string|integer An OpenCL device: its number, or part of its name.
+---@field rewind? number The MiB that `world:rewind` may use; 256 by default.
 
 ---@class formic.HostWorld
 ---@field tick integer The ticks made so far.
 ---@field stopped boolean Whether the model has called `world:stop()`.
 local World = {}
 
----@type table<formic.HostWorld, formic.Engine>
-local engines = setmetatable({}, { __mode = "k" })
+---@type table<formic.HostWorld, formic.Timeline>
+local timelines = setmetatable({}, { __mode = "k" })
 
 ---Blames the caller of the public function that called this one.
 ---@param ok any
@@ -31,10 +34,12 @@ end
 ---@param even_broken? boolean
 ---@return formic.Engine
 local function engine_of(world, even_broken)
-  local engine = engines[world]
+  local engine = timelines[world] and timelines[world].engine
   local problem = not engine and "call a world's functions with a colon, as in world:step()"
     or not engine.world and "this world is closed"
-    or not even_broken and engine.world.broken ~= 0 and "this world failed in the middle of a tick; reset it first"
+    or not even_broken
+      and engine.world.broken ~= 0
+      and "this world failed in the middle of a tick; rewind, load or reset it first"
   if problem then
     error("formic: " .. problem, 3)
   end
@@ -59,14 +64,14 @@ local function place_in(list, wanted)
   end
 end
 
----Makes some ticks, or fewer if the model stops. If one fails this raises, and the world needs a reset.
+---Makes some ticks, or fewer if the model stops. If one fails this raises, and the world needs `rewind`, `load` or `reset`.
 ---@param ticks? integer 1 by default.
 ---@return formic.HostWorld self
 function World:step(ticks)
-  local engine = engine_of(self)
+  engine_of(self)
   ticks = ticks == nil and 1 or ticks
   demand(text.is_whole(ticks, 0, 2 ^ 53), "step needs a whole number of ticks, got %s", text.describe(ticks))
-  engine:step(ticks)
+  timelines[self]:step(ticks)
   return self
 end
 
@@ -74,9 +79,55 @@ end
 ---@param seed? integer By default, the one it had.
 ---@return formic.HostWorld self
 function World:reset(seed)
-  local engine = engine_of(self, true)
+  engine_of(self, true)
   demand(check_seed(seed))
-  engine:reset(seed)
+  timelines[self]:reset(seed)
+  return self
+end
+
+---@param path any
+---@return boolean, string, string
+local function check_path(path)
+  return type(path) == "string" and not path:find("%z"), "a save needs a path, got %s", text.describe(path)
+end
+
+---Replaces the file in one step, once the new one is on the disk.
+---@param path string
+---@return formic.HostWorld self
+function World:save(path)
+  local engine = engine_of(self)
+  demand(check_path(path))
+  saves.write(engine, path)
+  return self
+end
+
+---Takes the state, the seed and the parameters of a save. If that raises, the world is as it was.
+---@param path string
+---@return formic.HostWorld self
+---@return string? dropped What the save held and the model has no place for.
+function World:load(path)
+  engine_of(self, true)
+  demand(check_path(path))
+  return self, timelines[self]:load(path)
+end
+
+---Reads the model's files again and keeps the state. If that raises, the world is as it was.
+---@return formic.HostWorld self
+---@return string? dropped What the new code has no place for.
+function World:reload()
+  local engine, timeline = engine_of(self), timelines[self]
+  return self, timeline:reload(engine:version_on_disk(timeline:draft().params))
+end
+
+---Goes back to the state of some ticks ago. The run goes on from there with the newest code.
+---@param ticks integer
+---@return formic.HostWorld self
+function World:rewind(ticks)
+  local now = engine_of(self, true):tick()
+  local first, last = timelines[self]:range()
+  demand(text.is_whole(ticks, 0, 2 ^ 53), "rewind needs a whole number of ticks, got %s", text.describe(ticks))
+  demand(now - ticks >= first, "cannot rewind %.0f ticks from tick %.0f; the earliest kept is %.0f", ticks, now, first)
+  timelines[self]:seek(math.min(now - ticks, last))
   return self
 end
 
@@ -123,8 +174,8 @@ end
 
 ---Frees the world's threads and memory now. The garbage collector would, but it cannot see how large they are.
 function World:close()
-  demand(engines[self], "call it with a colon: world:close()")
-  engines[self]:close()
+  demand(timelines[self], "call it with a colon: world:close()")
+  timelines[self]:close()
 end
 
 local meta = {}
@@ -152,6 +203,8 @@ local function check_options(options)
       text.describe(options.backend),
       text.suggest(options.backend, Engine.BACKENDS)
     )
+  elseif options.rewind ~= nil and not (type(options.rewind) == "number" and options.rewind >= 0) then
+    return "needs a number of MiB for rewind, got " .. text.describe(options.rewind)
   elseif options.params ~= nil and type(options.params) ~= "table" then
     return "needs a table of params, got " .. text.describe(options.params)
   end
@@ -160,7 +213,7 @@ local function check_options(options)
       return ("needs a number, a string or a boolean for each named parameter, got %s"):format(text.describe(value))
     end
   end
-  return text.unknown_option(options, { "seed", "params", "threads", "backend", "device" })
+  return text.unknown_option(options, { "seed", "params", "threads", "backend", "device", "rewind" })
 end
 
 ---@param path string
@@ -175,7 +228,7 @@ return function(path, source, options)
   end
   ---@cast options formic.OpenOptions
   local world = setmetatable({}, meta)
-  engines[world] = Engine.open({
+  local engine = Engine.open({
     path = path,
     source = source,
     seed = options.seed,
@@ -184,5 +237,6 @@ return function(path, source, options)
     backend = options.backend,
     device = options.device and tostring(options.device),
   })
+  timelines[world] = Timeline.new(engine, { rewind = options.rewind })
   return world
 end

@@ -64,6 +64,7 @@ local text = require("formic.text")
 ---@field measures formic.LayerDeclaration[]
 ---@field callbacks function[]
 ---@field look? table
+---@field store? { capacity: integer, where: string }
 
 local ENTITY_FIELDS = { x = true, y = true, id = true, refused = true }
 local CELL_FIELDS = { x = true, y = true, rock = true }
@@ -377,6 +378,11 @@ function api.finish(returned, last_line)
     errors.fail_at(last_line, "the file must end with `return model`, but it returned %s", text.describe(returned))
   elseif not model.space then
     errors.fail_at(model.where, "the model has no space; declare model:space({ width = 100, height = 100 })")
+  end
+  for name in pairs(session.inherited) do
+    if not model.params[name] then
+      session.overrides[name] = nil
+    end
   end
   params.check_overrides(model.params, model.where)
   table.sort(model.channels, function(a, b)

@@ -19,6 +19,12 @@ local function blame(model, message)
     end
   end
   local cells = model.space.width * model.space.height
+  local store = model.store and model.store.capacity or 0
+  if
+    message:find("^a store") or not message:find("^a ") and store > cells / 100 + (largest and largest.capacity or 0)
+  then
+    return model.store.where
+  end
   local by_kind = largest
     and not message:find("^a space")
     and (message:find("^a capacity") or 30 * largest.capacity > cells)
@@ -90,6 +96,7 @@ function plan.world(model, threads)
     channel_count = #channels,
     layers = array("fm_layer_desc", layers),
     layer_count = #layers,
+    store_capacity = model.store and model.store.capacity or 0,
     threads = threads,
   })
   local extras = ffi.new("fmi_world_extras", { types = array("fmi_layer_type", types), rock = model.space.rock ~= nil })

@@ -1,16 +1,21 @@
 -- Loads a model and its modules. The first thread reads and rewrites each file; the others get its results, so all run
 -- the same code even if a file changes meanwhile.
+local C = require("formic.ffi")
 local errors = require("formic.runtime.errors")
 local guards = require("formic.runtime.guards")
 local sandbox = require("formic.runtime.sandbox")
 local session = require("formic.runtime.session")
 local text = require("formic.text")
 
-local loader = {}
+local loader = {
+  ---@type table<string, any> Each file that was read or looked for, as it was just before: see fmi_file_stamp.
+  stamps = {},
+}
 
 ---@class formic.Program
 ---@field path string
 ---@field code table<string, string> Rewritten, by path.
+---@field sources table<string, string> As written, by path. Those given beforehand are not read again.
 ---@field modules table<string, string> The path of each module.
 ---@field sites string[]
 
@@ -73,17 +78,17 @@ local function instantiate(code, path, problem, globals)
 end
 
 ---@param path string
----@param source? string
 ---@return function? chunk, string? problem
-local function load_file(path, source)
+local function load_file(path)
   errors.register(assert(load("", "@" .. path)), path)
   local problem
   if not program.code[path] then
-    if not source then
-      source, problem = require("formic.files").read(path)
+    if not program.sources[path] then
+      loader.stamps[path] = C.fmi_file_stamp(path)
+      program.sources[path], problem = require("formic.files").read(path)
     end
-    if source then
-      program.code[path], problem = rewrite(source, path)
+    if program.sources[path] then
+      program.code[path], problem = rewrite(program.sources[path], path)
     end
   end
   return instantiate(program.code[path], path, problem)
@@ -103,6 +108,7 @@ local function find_module(name)
     if require("formic.files").exists(path) then
       return path
     end
+    loader.stamps[path] = 0ULL
   end
   return not name:find("^formic%.") and package.searchpath(name, package.path) or nil
 end
@@ -176,9 +182,8 @@ end
 
 ---Runs the model's file, and freezes what it made.
 ---@param given formic.Program
----@param source? string The model's text, unless `given` holds its code.
 ---@return formic.Declarations
-function loader.load(given, source)
+function loader.load(given)
   program, session.sites, session.where = given, given.sites, given.path .. ":1"
   local api = require("formic.model.api")
   for _, name in ipairs({ "bit", "coroutine", "io", "math", "os", "string", "table", "debug" }) do
@@ -187,7 +192,7 @@ function loader.load(given, source)
   loaded.formic, loaded["table.new"], loaded["table.clear"] = api.module, env.table.new, env.table.clear
   env.package = { loaded = loaded, path = package.path, cpath = package.cpath }
 
-  local chunk, problem = load_file(program.path, source)
+  local chunk, problem = load_file(program.path)
   local model = (chunk or error(problem, 0))()
   local declarations = api.finish(model, ("%s:%d"):format(program.path, debug.getinfo(chunk, "S").lastlinedefined - 1))
   sandbox.freeze({ env, loaded, model, declarations.callbacks })

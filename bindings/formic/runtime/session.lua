@@ -14,6 +14,10 @@ local session = {
   frozen_values = {},
   ---@type table<string, any> Values for the model's parameters.
   overrides = {},
+  ---@type table<string, boolean> The overrides that come from a save or an earlier version, which may have had more.
+  inherited = {},
+  ---@type table<formic.LayerDeclaration, table> What each middleware keeps for itself.
+  private = {},
   ---@type string[] The file and line of each numbered place in the source.
   sites = {},
   ---A C struct, which LuaJIT reads faster than a table. `epoch` counts callbacks with full access; see also guards.lua.

@@ -29,8 +29,17 @@ function requests.load(request)
   end
   session.host = ffi.cast("fmi_host *", request.host)
   session.halt, session.overrides = C.fmi_host_halt(session.host, session.worker), request.params
-  session.model = require("formic.runtime.loader").load(request.program, request.source)
+  for name, value in pairs(request.inherited) do
+    if session.overrides[name] == nil then
+      session.overrides[name], session.inherited[name] = value, true
+    end
+  end
+  session.model = require("formic.runtime.loader").load(request.program)
   return session.worker == 0 and { program = request.program, outline = require("formic.model.outline")(session.model) }
+end
+
+function requests.stamps()
+  return require("formic.runtime.loader").stamps
 end
 
 function requests.plan(request)

@@ -1,6 +1,8 @@
 local C = require("formic.ffi")
 local Engine = require("formic.host.engine")
+local Timeline = require("formic.host.timeline")
 local options = require("formic.cli.options")
+local section = require("formic.cli.section")
 local text = require("formic.text")
 
 local command = { summary = "Describe a model, and the memory it needs, without running it." }
@@ -8,39 +10,6 @@ local command = { summary = "Describe a model, and the memory it needs, without 
 ---@param parser any
 function command.declare(parser)
   options.model(parser)
-end
-
----@param heading string
----@param rows string[][]
-local function section(heading, rows)
-  if #rows == 0 then
-    return
-  end
-  local widths = {}
-  for _, row in ipairs(rows) do
-    for i, cell in ipairs(row) do
-      widths[i] = math.max(widths[i] or 0, #cell)
-    end
-  end
-  print("\n" .. heading)
-  for _, row in ipairs(rows) do
-    local line = ""
-    for i, cell in ipairs(row) do
-      line = line .. "  " .. cell .. (" "):rep(widths[i] - #cell)
-    end
-    print((line:gsub(" +$", "")))
-  end
-end
-
----@param fields formic.Field[]
----@return string
-local function list_fields(fields)
-  local words = {}
-  for i, field in ipairs(fields) do
-    local type = field.names and table.concat(field.names, "|") or field.type
-    words[i] = ("%s: %s%s"):format(field.name, type, field.memory and " (memory)" or "")
-  end
-  return table.concat(words, ", ")
 end
 
 ---@param outline formic.Outline
@@ -55,21 +24,24 @@ local function param_rows(outline)
   return rows
 end
 
----@param outline formic.Outline
+---@param engine formic.Engine
 ---@return string[][]
-local function state_rows(outline)
+local function state_rows(engine)
+  local outline = engine.outline
   local space = outline.space
   local traits = (space.wrap and ", wrapped" or "") .. (space.rock and ", with rock" or "")
-  local rows = { { "space", ("%d x %d%s"):format(space.width, space.height, traits), list_fields(space.fields) } }
+  local rows = { { "space", ("%d x %d%s"):format(space.width, space.height, traits), section.fields(space.fields) } }
   for _, kind in ipairs(outline.kinds) do
     traits = (kind.solid and ", solid" or "") .. (kind.continuous and ", continuous" or "")
-    rows[#rows + 1] = { "kind " .. kind.name, ("up to %d%s"):format(kind.capacity, traits), list_fields(kind.fields) }
+    rows[#rows + 1] =
+      { "kind " .. kind.name, ("up to %d%s"):format(kind.capacity, traits), section.fields(kind.fields) }
   end
   for _, channel in ipairs(outline.channels) do
     local rates = ("evaporate %s, diffuse %s, radius %s"):format(channel.evaporate, channel.diffuse, channel.radius)
     rows[#rows + 1] = { (channel.rally and "rally field " or "channel ") .. channel.name, "", rates }
   end
-  rows[#rows + 1] = outline.globals[1] and { "globals", "", list_fields(outline.globals) }
+  rows[#rows + 1] = outline.globals[1] and { "globals", "", section.fields(outline.globals) }
+  rows[#rows + 1] = { "store", ("up to %d records"):format(engine.world.store.capacity) }
   return rows
 end
 
@@ -102,18 +74,21 @@ function command.run(arguments)
   local engine = Engine.plan(options.engine(arguments))
   local outline, budget = engine.outline, engine.world.budget
   print(("Model %s (%s)"):format(outline.name, arguments.model))
-  section("Parameters", param_rows(outline))
-  section("State", state_rows(outline))
-  section("Layers, in the order they run", layer_rows(engine))
-  section("Measures", outline.measures[1] and { { table.concat(outline.measures, ", ") } } or {})
+  section.print("Parameters", param_rows(outline))
+  section.print("State", state_rows(engine))
+  section.print("Layers, in the order they run", layer_rows(engine))
+  section.print("Measures", outline.measures[1] and { { table.concat(outline.measures, ", ") } } or {})
   local parts = {}
-  for i, part in ipairs({ "cells", "fields", "entities", "index", "actions", "total" }) do
+  for i, part in ipairs({ "cells", "fields", "entities", "index", "actions", "store", "total" }) do
     parts[i] = size_row(part, budget[part])
   end
-  section("Memory reserved for the world (pages count only once they are used)", parts)
-  section("Memory for each thread, besides", {
+  section.print("Memory reserved for the world (pages count only once they are used)", parts)
+  section.print("Memory for each thread, besides", {
     size_row("scratch", budget.per_thread),
     size_row("Lua heap, as loaded", engine.states:ask({ name = "heap" })),
+  })
+  section.print("Memory for a live run or a host program, besides", {
+    size_row("rewind, at most", Timeline.USUAL_MIB * 2 ^ 20),
   })
   if budget.total > C.fmi_memory_limit() then
     error(

@@ -3,6 +3,7 @@ local Engine = require("formic.host.engine")
 local csv = require("formic.cli.csv")
 local options = require("formic.cli.options")
 local progress = require("formic.cli.progress")
+local saves = require("formic.host.saves")
 
 ---An output of a run besides its table.
 ---@class formic.RunOutput
@@ -27,6 +28,9 @@ function command.declare(parser)
   parser:flag("--hash", "Add a column with the hash of the whole state.")
   parser:flag("--profile", "Afterwards, show the time spent by layer and phase.")
   parser:option("--csv", "Write the rows to a file instead of standard output."):argname("FILE")
+  parser:option("--save", "Write a save at the end, or after the tick in which Ctrl-C is pressed."):argname("FILE")
+  options.whole(parser, "--checkpoint-every", "Also write the save every N ticks.", 1)
+  options.resume(parser)
   for _, output in ipairs(OUTPUTS) do
     output.declare(parser)
   end
@@ -36,11 +40,6 @@ end
 ---@param arguments table
 ---@return fun(): number write_row Returns the seconds it has taken so far.
 local function start_table(engine, arguments)
-  for path in pairs(arguments.csv and engine.program.code or {}) do
-    if C.fmi_same_file(path, arguments.csv) then
-      error(("--csv would overwrite the model's file %s; choose another name"):format(path), 0)
-    end
-  end
   local write, names, header = csv.open(arguments.csv), engine.outline.measures, { "tick" }
   for i, name in ipairs(names) do
     header[i + 1] = csv.heading(name)
@@ -68,16 +67,27 @@ local function make_ticks(engine, arguments, watchers)
   local write_row, report = start_table(engine, arguments), progress.start("tick", arguments.ticks)
   local measuring = 0
   for done = 0, arguments.ticks do
-    local last = done == arguments.ticks or engine:stopped()
+    local signalled = arguments.save and C.fmi_caught_signal() ~= 0
+    local last = done == arguments.ticks or engine:stopped() or signalled
+    local every = arguments.checkpoint_every
+    if arguments.save and (last or every and done > 0 and engine:tick() % every == 0) then
+      saves.write(engine, arguments.save)
+    end
     local row = done == 0 or last or engine:tick() % arguments.every == 0
     measuring = row and write_row() or measuring
     for _, watcher in ipairs(watchers) do
       watcher.tick(row)
     end
-    if last then
+    if signalled then
+      error(("interrupted after tick %d, which is saved in %s"):format(engine:tick(), arguments.save), 0)
+    elseif last then
       break
     end
-    report(done)
+    if arguments.save then
+      pcall(report, done) -- it raises on a signal, which here waits for the save
+    else
+      report(done)
+    end
     engine:step(1)
   end
   if arguments.profile then
@@ -86,10 +96,48 @@ local function make_ticks(engine, arguments, watchers)
   end
 end
 
+---Finds what is wrong with the files to be written before the run, and not after it.
+---@param engine formic.Engine
+---@param arguments table
+local function check_files(engine, arguments)
+  if arguments.save then
+    saves.probe(engine, arguments.save)
+  end
+  if arguments.csv then
+    engine:spare_sources(arguments.csv, "--csv")
+    for _, option in ipairs({ "save", "resume" }) do
+      local path = arguments[option]
+      if path and (path == arguments.csv or C.fmi_same_file(path, arguments.csv)) then
+        error(("--csv would overwrite the save %s; choose another name"):format(path), 0)
+      end
+    end
+  end
+end
+
+---@param arguments table
+---@return formic.Engine
+local function open(arguments)
+  if not arguments.resume then
+    return Engine.open(options.engine(arguments))
+  end
+  local engine, dropped = saves.resume(options.engine(arguments), arguments.resume)
+  if dropped then
+    io.stderr:write(("formic: dropped from %s, since the model lacks them: %s\n"):format(arguments.resume, dropped))
+  end
+  return engine
+end
+
 ---@param arguments table
 function command.run(arguments)
-  local engine, watchers = Engine.open(options.engine(arguments)), {}
+  if arguments.checkpoint_every and not arguments.save then
+    options.misuse("run", "--checkpoint-every needs --save FILE")
+  end
+  local engine, watchers = open(arguments), {}
+  if arguments.save then
+    C.fmi_defer_signals()
+  end
   local ok, problem = pcall(function()
+    check_files(engine, arguments)
     for _, output in ipairs(OUTPUTS) do
       watchers[#watchers + 1] = output.start(engine, arguments)
     end

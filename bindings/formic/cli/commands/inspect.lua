@@ -1,0 +1,159 @@
+local C = require("formic.ffi")
+local csv = require("formic.cli.csv")
+local ffi = require("ffi")
+local reader = require("formic.host.reader")
+local saves = require("formic.host.saves")
+local section = require("formic.cli.section")
+local text = require("formic.text")
+
+local command = { summary = "Describe a save, or print what is in it as CSV. The model is not needed." }
+
+---@param parser any
+function command.declare(parser)
+  parser:argument("file", "The save."):argname("FILE")
+  parser:mutex(
+    parser:option("--entities", "Print the entities of a kind."):argname("KIND"),
+    parser:flag("--cells", "Print the cells, with their channels and rally fields."),
+    parser:flag("--store", "Print the records of the store.")
+  )
+  parser:option("--csv", "Write the rows to a file instead of standard output."):argname("FILE")
+end
+
+---@param value any
+---@return string
+local function shown(value)
+  return type(value) == "number" and text.number(value) or tostring(value)
+end
+
+---@param save any
+---@param path string
+local function describe(save, path)
+  local space, params, rows = save.space, saves.params(save), {}
+  print(("Save %s (format version %d, %.0f bytes)"):format(path, C.FMI_SAVE_VERSION, tonumber(save.mapped)))
+  section.print("Run", {
+    { "model", ffi.string(save.model) },
+    { "seed", (tostring(save.seed):gsub("ULL$", "")) },
+    { "tick", shown(tonumber(save.tick)) .. (save.stopped ~= 0 and " (stopped)" or "") },
+  })
+  for i, name in ipairs(text.names(params)) do
+    rows[i] = { name, shown(params[name]) }
+  end
+  section.print("Parameters", rows)
+
+  local traits = (space.wrap ~= 0 and ", wrapped" or "") .. (save.rock ~= nil and ", with rock" or "")
+  rows =
+    { { "space", ("%d x %d%s"):format(space.width, space.height, traits), section.fields(reader.columns(save.cell)) } }
+  for i = 0, save.kind_count - 1 do
+    local kind = save.kinds[i]
+    traits = (kind.solid ~= 0 and ", solid" or "") .. (kind.continuous ~= 0 and ", continuous" or "")
+    rows[#rows + 1] =
+      { "kind " .. ffi.string(kind.name), kind.count .. traits, section.fields(reader.columns(kind.table)) }
+  end
+  for i = 0, save.field_count - 1 do
+    local field = save.fields[i]
+    rows[#rows + 1] = { (field.components == 2 and "rally field " or "channel ") .. ffi.string(field.name) }
+  end
+  rows[#rows + 1] = { "store", save.record_count .. " records" }
+  section.print("State", rows)
+
+  rows = {}
+  for i, column in ipairs(reader.columns(save.globals)) do
+    rows[i] = { column.name, shown(column.get(0)) }
+  end
+  section.print("Globals", rows)
+end
+
+---@param save any
+---@param arguments table
+---@return formic.ReadColumn[] columns, integer rows
+local function entities(save, arguments)
+  local names = {}
+  for i = 0, save.kind_count - 1 do
+    names[i + 1] = ffi.string(save.kinds[i].name)
+    if names[i + 1] == arguments.entities then
+      return reader.entities(save.kinds[i]), save.kinds[i].count
+    end
+  end
+  error(
+    ('%s has no kind "%s"; %s'):format(arguments.file, arguments.entities, text.suggest(arguments.entities, names)),
+    0
+  )
+end
+
+---@param save any
+---@return formic.ReadColumn[] columns, integer rows
+local function cells(save)
+  local columns, taken = reader.cells(save), {}
+  for _, column in ipairs(columns) do
+    taken[column.name] = true
+  end
+  for i = 0, save.field_count - 1 do
+    local field = save.fields[i]
+    local plain = taken[ffi.string(field.name)] and ".channel" or ""
+    for place, suffix in ipairs(field.components == 2 and { ".x", ".y" } or { plain }) do
+      local function get(cell)
+        return field.values[cell * field.components + place - 1]
+      end
+      columns[#columns + 1] = { name = ffi.string(field.name) .. suffix, type = "f32", get = get }
+    end
+  end
+  return columns, save.space.cells
+end
+
+---@param save any
+---@return formic.ReadColumn[] columns, integer rows
+local function store(save)
+  local records, columns = reader.records(save), {}
+  for _, half in ipairs({ "key", "values" }) do
+    for place = 1, C.FM_TUPLE_PARTS do
+      local function get(row)
+        return records[row + 1][half][place]
+      end
+      columns[#columns + 1] = { name = half:gsub("s$", "") .. place, type = "any", get = get }
+    end
+  end
+  return columns, #records
+end
+
+local ROWS_AT_ONCE = 4096
+
+---@param columns formic.ReadColumn[]
+---@param count integer
+---@param path? string
+local function write_table(columns, count, path)
+  local write, row, lines = csv.open(path), {}, {}
+  for i, column in ipairs(columns) do
+    row[i] = csv.heading(column.name)
+  end
+  write(row)
+  for number = 0, count - 1 do
+    for i, column in ipairs(columns) do
+      row[i] = csv.value(column.get(number))
+    end
+    lines[#lines + 1] = table.concat(row, ",")
+    if #lines == ROWS_AT_ONCE or number == count - 1 then
+      write({ table.concat(lines, "\n") })
+      lines = C.fmi_caught_signal() == 0 and {} or error("interrupted", 0)
+    end
+  end
+end
+
+---@param arguments table
+function command.run(arguments)
+  local part = arguments.entities and entities or arguments.cells and cells or arguments.store and store
+  if arguments.csv and not part then
+    require("formic.cli.options").misuse("inspect", "--csv needs one of --entities, --cells and --store")
+  elseif arguments.csv and C.fmi_same_file(arguments.csv, arguments.file) then
+    error(("--csv would overwrite the save %s; choose another name"):format(arguments.file), 0)
+  end
+  local save = saves.read(arguments.file)
+  if part then
+    local columns, count = part(save, arguments)
+    write_table(columns, count, arguments.csv)
+  else
+    describe(save, arguments.file)
+  end
+  C.fmi_snapshot_free(ffi.gc(save, nil))
+end
+
+return command

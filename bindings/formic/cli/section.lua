@@ -1,0 +1,37 @@
+-- Prints the aligned tables of `formic info` and `formic inspect`.
+local section = {}
+
+---@param heading string
+---@param rows string[][]
+function section.print(heading, rows)
+  if #rows == 0 then
+    return
+  end
+  local widths = {}
+  for _, row in ipairs(rows) do
+    for i, cell in ipairs(row) do
+      widths[i] = math.max(widths[i] or 0, #cell)
+    end
+  end
+  print("\n" .. heading)
+  for _, row in ipairs(rows) do
+    local line = ""
+    for i, cell in ipairs(row) do
+      line = line .. "  " .. cell .. (" "):rep(widths[i] - #cell)
+    end
+    print((line:gsub(" +$", ""):gsub("%c", "?")))
+  end
+end
+
+---@param fields (formic.Field|formic.ReadColumn)[]
+---@return string
+function section.fields(fields)
+  local words = {}
+  for i, field in ipairs(fields) do
+    local type = field.names and table.concat(field.names, "|") or field.type
+    words[i] = ("%s: %s%s"):format(field.name, type, field.memory and " (memory)" or "")
+  end
+  return table.concat(words, ", ")
+end
+
+return section

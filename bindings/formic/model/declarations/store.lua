@@ -1,0 +1,14 @@
+-- `model:store`: the size of the tuple store.
+local check = require("formic.model.check")
+local errors = require("formic.runtime.errors")
+
+---@param declare table<string, fun(model: formic.Declarations, ...: any): any>
+return function(declare)
+  function declare.store(model, options)
+    check.options(options, { "capacity" }, "model:store")
+    if model.store then
+      errors.fail("the store is declared twice")
+    end
+    model.store = { capacity = check.count(options.capacity, 1, "the store's capacity"), where = errors.where() }
+  end
+end

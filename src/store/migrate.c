@@ -1,0 +1,257 @@
+/* Gives a world the state of a snapshot, whose model may have been another. It goes over everything twice: the first
+ * pass looks for a reason to refuse, and the second, which cannot fail, writes. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "store/save.h"
+#include "world/internal.h"
+#include "world/tick.h"
+
+typedef struct migration {
+    fm_world *world;
+    const fmi_snapshot *from;
+    bool writing;
+    uint8_t *taken; /* a bit for each cell that holds a solid */
+    uint32_t solids;
+    fm_error *error;
+} migration;
+
+/* Finds a name in an array of structs, each of which has one `offset` bytes in. It is likely to be at `hint`. */
+static const void *find_named(const void *items, size_t size, size_t offset, uint32_t count, uint32_t hint,
+                              const char *name) {
+    for (uint32_t i = 0; i < count; i++) {
+        const char *item = (const char *)items + (i + hint) % count * size;
+        if (strcmp(*(const char *const *)(item + offset), name) == 0) return item;
+    }
+    return NULL;
+}
+
+#define FIND(type, items, count, hint, wanted)                                                                         \
+    ((const type *)find_named(items, sizeof(type), offsetof(type, name), count, hint, wanted))
+
+static fm_status carry_names(const migration *m, const fmi_column *to, const fmi_snapshot_column *from, uint32_t rows) {
+    const uint32_t known = (uint32_t)to->high + 1;
+    int16_t places[256] = {0};
+    bool same = true, whole = true;
+    for (uint32_t i = 0; i < from->name_count; i++) {
+        const char **name = (const char **)find_named(to->names, sizeof *to->names, 0, known, i, from->names[i]);
+        places[i] = (int16_t)(name ? name - to->names : FM_NONE);
+        same &= places[i] == (int16_t)i;
+        whole &= name != NULL;
+    }
+    const uint8_t *values = from->data;
+    if (m->writing && same) {
+        memcpy(to->data, values, rows);
+    } else if (m->writing) {
+        for (uint32_t row = 0; row < rows; row++) ((uint8_t *)to->data)[row] = (uint8_t)places[values[row]];
+    } else {
+        for (uint32_t row = 0; !whole && row < rows; row++) {
+            if (places[values[row]] != FM_NONE) continue;
+            return fmi_fail(m->error, FM_INVALID, "%s.%s holds \"%s\", which the model no longer lists", to->owner,
+                            to->name, from->names[values[row]]);
+        }
+    }
+    return FM_OK;
+}
+
+static fm_status carry_column(const migration *m, const fmi_column *to, const fmi_snapshot_column *from,
+                              uint32_t rows) {
+    if (rows == 0) return FM_OK;
+    if (!from) {
+        if (m->writing) memset(to->data, 0, (size_t)rows * to->size);
+        return FM_OK;
+    }
+    if (to->type == FM_ENUM && from->type == FM_ENUM) return carry_names(m, to, from, rows);
+    if (to->type == from->type) {
+        if (m->writing) memcpy(to->data, from->data, (size_t)rows * to->size);
+        return FM_OK;
+    }
+    if (to->type == FM_ENUM || from->type == FM_ENUM) {
+        return fmi_fail(m->error, FM_INVALID,
+                        "%s.%s cannot change between names and numbers; give the field a new name", to->owner,
+                        to->name);
+    }
+    for (int32_t row = 0; row < (int32_t)rows; row++) {
+        const double value = fmi_load(from->data, from->type, row);
+        if (m->writing) {
+            fmi_store(to->data, to->type, row, value);
+        } else if (!fmi_fits(to->type, to->low, to->high, value)) {
+            fm_context *context = m->world->contexts[0];
+            fmi_misfit(context, to, value);
+            return fmi_report(context, m->error);
+        }
+    }
+    return FM_OK;
+}
+
+static fm_status carry_table(const migration *m, const fmi_table *to, const fmi_snapshot_table *from, uint32_t rows) {
+    fm_status status = FM_OK;
+    for (uint32_t i = 0; !status && i < to->count; i++) {
+        const fmi_column *column = &to->columns[i];
+        status = carry_column(m, column, FIND(fmi_snapshot_column, from->columns, from->count, i, column->name), rows);
+    }
+    return status;
+}
+
+/* The rock is the model's and not the snapshot's, and a kind may have become solid. */
+static fm_status find_room(migration *m, const fmi_kind *kind, const fmi_snapshot_kind *from) {
+    const uint8_t *rock = m->world->rock;
+    const int32_t width = m->world->space.width;
+    uint8_t *taken = kind->solid ? m->taken : NULL;
+    for (uint32_t i = 0, count = rock || taken ? from->count : 0; i < count; i++) {
+        const int32_t x = from->continuous ? (int32_t)((const double *)from->x)[i] : ((const int32_t *)from->x)[i];
+        const int32_t y = from->continuous ? (int32_t)((const double *)from->y)[i] : ((const int32_t *)from->y)[i];
+        const uint32_t cell = (uint32_t)(y * width + x), bit = 1U << cell % 8;
+        const bool in_rock = rock && rock[cell];
+        if (FMI_UNLIKELY(in_rock || (taken && taken[cell / 8] & bit))) {
+            return fmi_fail(m->error, FM_INVALID, "the %s at %d, %d would stand %s", kind->name, x, y,
+                            in_rock ? "in rock" : "in one cell with another solid");
+        }
+        if (taken) taken[cell / 8] |= (uint8_t)bit;
+    }
+    m->solids += kind->solid ? from->count : 0;
+    return FM_OK;
+}
+
+static fm_status carry_kind(migration *m, fmi_kind *kind) {
+    static const fmi_snapshot_kind NOBODY;
+    const fmi_snapshot_kind *from =
+        FIND(fmi_snapshot_kind, m->from->kinds, m->from->kind_count, kind->number, kind->name);
+    from = from ? from : &NOBODY;
+    if (from->count > kind->capacity) {
+        return fmi_fail(
+            m->error, FM_CAPACITY,
+            "kind \"%s\" has %u entities, more than its capacity of %u; raise `capacity` where it is declared",
+            kind->name, from->count, kind->capacity);
+    }
+    const uint8_t place = from->continuous ? FM_F64 : FM_I32;
+    const fmi_snapshot_column built_in[FMI_BUILT_IN_COLUMNS] = {{.type = FM_ID, .data = from->id},
+                                                                {.type = place, .data = from->x},
+                                                                {.type = place, .data = from->y},
+                                                                {.type = FM_U8, .data = from->flags}};
+    fm_status status = carry_table(m, &kind->table, &from->table, from->count);
+    for (uint32_t i = 0; !status && i < FMI_BUILT_IN_COLUMNS; i++) {
+        status = carry_column(m, &kind->table.columns[kind->table.count + i], &built_in[i], from->count);
+    }
+    if (!m->writing) return status ? status : find_room(m, kind, from);
+    fmi_kind_restart(kind, from->count);
+    return FM_OK;
+}
+
+static fm_status carry_tables(migration *m) {
+    fm_world *world = m->world;
+    fm_status status = carry_table(m, &world->globals, &m->from->globals, 1);
+    if (!status) status = carry_table(m, &world->cell, &m->from->cell, world->space.cells);
+    for (uint32_t i = 0; !status && i < world->kind_count; i++) status = carry_kind(m, &world->kinds[i]);
+    return status;
+}
+
+static void carry_fields(const migration *m) {
+    const fm_world *world = m->world;
+    for (uint32_t i = 0; i < world->field_count; i++) {
+        fmi_field *field = &world->fields[i];
+        const size_t size = field->components * sizeof(float);
+        const fmi_snapshot_field *from =
+            FIND(fmi_snapshot_field, m->from->fields, m->from->field_count, i, world->channels[i].name);
+        if (!from || from->components != field->components) {
+            memset(field->values, 0, world->space.cells * size);
+            continue;
+        }
+        memcpy(field->values, from->values, world->space.cells * size);
+        for (size_t cell = 0; world->rock && cell < world->space.cells; cell++) {
+            if (world->rock[cell]) memset(field->values + cell * field->components, 0, size);
+        }
+    }
+}
+
+static void block_solids(const migration *m) {
+    fm_world *world = m->world;
+    fmi_vacancies_reset(world);
+    world->vacancies.count -= m->solids;
+    /* Eight cells at once. The last few spill into the arena's spare bytes, as zeros. */
+    for (size_t i = 0, count = m->solids ? (world->space.cells + (size_t)7) / 8 : 0; i < count; i++) {
+        const uint64_t ones = 0x0101010101010101, spread = (m->taken[i] * ones) & 0x8040201008040201;
+        uint64_t eight;
+        memcpy(&eight, world->blocked + 8 * i, sizeof eight);
+        eight |= (spread + 0x7f * ones) >> 7 & ones;
+        memcpy(world->blocked + 8 * i, &eight, sizeof eight);
+    }
+}
+
+static void note(fm_load_report *report, const char *first, const char *between, const char *second) {
+    const size_t used = strlen(report->dropped), room = sizeof report->dropped - used;
+    if ((size_t)snprintf(report->dropped + used, room, "%s%s%s%s", used ? ", " : "", first, between, second) >= room) {
+        memcpy(report->dropped + sizeof report->dropped - 4, "...", 4);
+    }
+}
+
+static void note_columns(fm_load_report *report, const fmi_table *to, const fmi_snapshot_table *from,
+                         const char *owner) {
+    for (uint32_t i = 0; i < from->count; i++) {
+        const char *name = from->columns[i].name;
+        if (!FIND(fmi_column, to->columns, to->count, i, name)) note(report, owner, ".", name);
+    }
+}
+
+static void note_dropped(const fm_world *world, const fmi_snapshot *from, fm_load_report *report) {
+    report->dropped[0] = 0;
+    note_columns(report, &world->globals, &from->globals, "globals");
+    note_columns(report, &world->cell, &from->cell, "cell");
+    for (uint32_t i = 0; i < from->field_count; i++) {
+        const fmi_snapshot_field *field = &from->fields[i];
+        const fm_channel_desc *channel = FIND(fm_channel_desc, world->channels, world->field_count, i, field->name);
+        const bool rally = field->components == 2;
+        if (!channel || channel->field.rally != rally)
+            note(report, rally ? "rally field" : "channel", " ", field->name);
+    }
+    for (uint32_t i = 0; i < from->kind_count; i++) {
+        const fmi_kind *kind = FIND(fmi_kind, world->kinds, world->kind_count, i, from->kinds[i].name);
+        if (kind) {
+            note_columns(report, &kind->table, &from->kinds[i].table, kind->name);
+        } else {
+            note(report, "kind", " ", from->kinds[i].name);
+        }
+    }
+}
+
+static fm_status check_sizes(const fm_world *world, const fmi_snapshot *from, fm_error *error) {
+    if (world->contexts[0]->mode != FMI_IDLE) return fmi_world_usable(world, error);
+    if (from->space.width != world->space.width || from->space.height != world->space.height) {
+        return fmi_fail(error, FM_INVALID, "the space would change size, from %d by %d to %d by %d", from->space.width,
+                        from->space.height, world->space.width, world->space.height);
+    }
+    if (from->record_count <= world->store.capacity) return FM_OK;
+    return fmi_fail(
+        error, FM_CAPACITY,
+        "the store has %u records, more than its capacity of %u; raise it with model:store({ capacity = n })",
+        from->record_count, world->store.capacity);
+}
+
+fm_status fmi_world_restore(fm_world *world, const fmi_snapshot *snapshot, fm_load_report *report, fm_error *error) {
+    fm_status status = check_sizes(world, snapshot, error);
+    if (status) return status;
+    migration m = {.world = world, .from = snapshot, .error = error};
+    m.taken = calloc(world->blocked != world->rock ? world->space.cells / 8 + 1 : 1, 1);
+    if (!m.taken) return fmi_fail(error, FM_MEMORY, "there is no memory to check the solids");
+    status = carry_tables(&m);
+    if (!status) {
+        m.writing = true;
+        carry_tables(&m);
+        carry_fields(&m);
+        block_solids(&m);
+        fmi_tuples_fill(&world->store, snapshot->records, snapshot->shapes, snapshot->record_count);
+        world->seed = snapshot->seed;
+        world->tick = snapshot->tick;
+        world->next_id = snapshot->next_id;
+        world->handled = snapshot->handled;
+        world->stopped = snapshot->stopped;
+        world->touched = 1;
+        world->layer = NULL;
+        status = fmi_channels_upload(world, error);
+        world->broken = status != FM_OK;
+        if (report) note_dropped(world, snapshot, report);
+    }
+    free(m.taken);
+    return status;
+}

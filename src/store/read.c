@@ -1,0 +1,267 @@
+/* Reads a save as a snapshot, in place. No count is believed until the bytes it speaks of are seen to be there. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/format.h"
+#include "world/internal.h"
+
+enum { MOST_ITEMS = 65535, MOST_NAMES = 256, SHORTEST_ITEM = 5 };
+
+/* After a fault everything reads as zero, so the parser needs to look only at its end. */
+typedef struct source {
+    const char *bytes;
+    uint64_t at, end;
+    fmi_snapshot *snapshot;
+    const char *fault;
+} source;
+
+static void demand(source *s, bool sound, const char *fault) {
+    if (!sound && !s->fault) s->fault = fault;
+}
+
+static const void *take(source *s, uint64_t size) {
+    demand(s, size <= s->end - s->at, "its counts do not match its size");
+    if (s->fault) return NULL;
+    s->at += size;
+    return s->bytes + s->at - size;
+}
+
+static const void *take_array(source *s, uint64_t size) {
+    const void *array = take(s, size);
+    take(s, fmi_save_padding(s->at));
+    return array;
+}
+
+static uint64_t take_number(source *s, size_t size, uint64_t most, const char *fault) {
+    uint64_t value = 0;
+    const void *bytes = take(s, size);
+    if (bytes) memcpy(&value, bytes, size);
+    demand(s, value <= most, fault);
+    return s->fault ? 0 : value;
+}
+
+static uint8_t take_flag(source *s) { return (uint8_t)take_number(s, 1, 1, "a flag is neither 0 nor 1"); }
+
+static const char *take_text(source *s, uint32_t *length) {
+    *length = (uint32_t)take_number(s, 4, UINT32_MAX, NULL);
+    const char *text = take(s, *length + (uint64_t)1);
+    demand(s, text && !text[*length], "a text has no end");
+    return s->fault ? "" : text;
+}
+
+static const char *take_name(source *s) {
+    uint32_t length;
+    const char *name = take_text(s, &length);
+    demand(s, strlen(name) == length, "a name holds a zero byte");
+    return name;
+}
+
+/* Reads the count of a list, and returns room for its items. */
+static void *take_list(source *s, uint32_t *count, uint32_t most, size_t item_size) {
+    *count = (uint32_t)take_number(s, 4, most, "it lists more than a model can have");
+    demand(s, *count <= (s->end - s->at) / SHORTEST_ITEM, "its counts do not match its size");
+    void *items = fmi_snapshot_own(s->snapshot, s->fault ? 0 : *count, item_size);
+    demand(s, items != NULL, "there is no memory for its header");
+    if (s->fault) *count = 0;
+    return items;
+}
+
+static void take_schema(source *s, fmi_snapshot_table *table) {
+    table->columns = take_list(s, &table->count, FM_MAX_COLUMNS, sizeof *table->columns);
+    for (uint32_t i = 0; i < table->count; i++) {
+        fmi_snapshot_column *column = &table->columns[i];
+        column->name = take_name(s);
+        column->type = (uint8_t)take_number(s, 1, FM_ENUM, "a field has an unknown type");
+        column->memory = take_flag(s);
+        const char **names = take_list(s, &column->name_count, MOST_NAMES, sizeof *names);
+        for (uint32_t n = 0; n < column->name_count; n++) names[n] = take_name(s);
+        demand(s, (column->type == FM_ENUM) == (column->name_count > 0), "a field's names do not suit its type");
+        column->names = names;
+        fmi_column typed;
+        fmi_column_init(&typed, column->type, column->name_count);
+        column->size = typed.size;
+    }
+}
+
+static void take_params(source *s) {
+    fmi_snapshot_param *params = take_list(s, &s->snapshot->param_count, UINT32_MAX, sizeof *params);
+    for (uint32_t i = 0; i < s->snapshot->param_count; i++) {
+        params[i].name = take_name(s);
+        params[i].type = (uint8_t)take_number(s, 1, FM_PART_TEXT, "a parameter has an unknown type");
+        if (params[i].type == FM_PART_TEXT) {
+            params[i].text = take_text(s, &params[i].length);
+        } else {
+            const uint64_t bits = take_number(s, 8, UINT64_MAX, NULL);
+            memcpy(&params[i].number, &bits, sizeof bits);
+        }
+    }
+    s->snapshot->params = params;
+}
+
+/* Returns whether there is rock. */
+static bool take_header(source *s) {
+    fmi_snapshot *state = s->snapshot;
+    state->seed = take_number(s, 8, UINT64_MAX, NULL);
+    state->tick = (int64_t)take_number(s, 8, 1ULL << 53, "its tick is out of range");
+    state->next_id = (int64_t)take_number(s, 8, 1ULL << 53, "its next id is out of range");
+    state->handled = (uint32_t)take_number(s, 4, UINT32_MAX, NULL);
+    const uint64_t width = take_number(s, 4, UINT32_MAX, NULL), height = take_number(s, 4, UINT32_MAX, NULL);
+    demand(s, width && height && width * height <= INT32_MAX, "the size of its space is out of range");
+    demand(s, state->next_id > 0, "its next id is out of range");
+    state->record_count = (uint32_t)take_number(s, 4, FMI_MAX_RECORDS, "its store is too large");
+    state->space = (fmi_space){(int32_t)width, (int32_t)height, (uint32_t)(width * height), take_flag(s)};
+    const bool rock = take_flag(s);
+    state->stopped = take_flag(s);
+    state->model = take_name(s);
+    take_params(s);
+    take_schema(s, &state->globals);
+    take_schema(s, &state->cell);
+    state->fields = take_list(s, &state->field_count, MOST_ITEMS, sizeof *state->fields);
+    for (uint32_t i = 0; i < state->field_count; i++) {
+        state->fields[i].name = take_name(s);
+        state->fields[i].components = (uint32_t)take_number(s, 1, 2, "a channel has too many components");
+        demand(s, state->fields[i].components > 0, "a channel has no components");
+    }
+    state->kinds = take_list(s, &state->kind_count, FM_MAX_KINDS, sizeof *state->kinds);
+    for (uint32_t i = 0; i < state->kind_count; i++) {
+        fmi_snapshot_kind *kind = &state->kinds[i];
+        kind->name = take_name(s);
+        kind->count = (uint32_t)take_number(s, 4, INT32_MAX, "a kind has too many entities");
+        kind->solid = take_flag(s);
+        kind->continuous = take_flag(s);
+        take_schema(s, &kind->table);
+    }
+    take_array(s, 0);
+    return rock;
+}
+
+static void take_columns(source *s, const fmi_snapshot_table *table, uint64_t rows) {
+    for (uint32_t i = 0; i < table->count; i++) table->columns[i].data = take_array(s, rows * table->columns[i].size);
+}
+
+static void take_body(source *s, bool rock) {
+    fmi_snapshot *state = s->snapshot;
+    const uint64_t cells = state->space.cells;
+    state->rock = rock ? take_array(s, cells) : NULL;
+    take_columns(s, &state->globals, 1);
+    take_columns(s, &state->cell, cells);
+    for (uint32_t i = 0; i < state->field_count; i++) {
+        state->fields[i].values = take_array(s, cells * state->fields[i].components * sizeof(float));
+    }
+    for (uint32_t i = 0; i < state->kind_count; i++) {
+        fmi_snapshot_kind *kind = &state->kinds[i];
+        const uint64_t rows = kind->count, place = kind->continuous ? sizeof(double) : sizeof(int32_t);
+        kind->id = take_array(s, rows * sizeof *kind->id);
+        kind->x = take_array(s, rows * place);
+        kind->y = take_array(s, rows * place);
+        kind->flags = take_array(s, rows);
+        take_columns(s, &kind->table, rows);
+    }
+    state->shapes = take_array(s, state->record_count * sizeof *state->shapes);
+    state->records = take_array(s, state->record_count * sizeof *state->records);
+}
+
+static fm_status check_envelope(const char *bytes, uint64_t size, fm_error *error) {
+    const fmi_save_start *start = (const fmi_save_start *)bytes;
+    if (size == 0) return fmi_fail(error, FM_INVALID, "it is empty, not a formic save");
+    if (memcmp(bytes, FMI_SAVE_MAGIC, size < sizeof start->magic ? size : sizeof start->magic) != 0) {
+        return fmi_fail(error, FM_INVALID, "it is not a formic save");
+    }
+    if (size < sizeof *start) return fmi_fail(error, FM_INVALID, "it is truncated: its header is cut short");
+    if (start->version > FMI_SAVE_VERSION) {
+        return fmi_fail(error, FM_INVALID,
+                        "it has format version %u, and this formic reads version %d; use a newer one", start->version,
+                        FMI_SAVE_VERSION);
+    }
+    if (size < start->size && size < start->header_size) {
+        return fmi_fail(error, FM_INVALID, "it is truncated: its header is cut short");
+    }
+    if (start->version == 0 || start->header_size < sizeof *start || start->header_size > size ||
+        fmi_header_checksum(bytes, start->header_size) != start->header_checksum) {
+        return fmi_fail(error, FM_INVALID, "it is damaged: its header does not match its checksum");
+    }
+    if (size != start->size) {
+        return fmi_fail(error, FM_INVALID, "it is %s: it has %.0f bytes and should have %.0f",
+                        size < start->size ? "truncated" : "damaged", (double)size, (double)start->size);
+    }
+    if (XXH3_64bits(bytes + start->header_size, size - start->header_size) != start->body_checksum) {
+        return fmi_fail(error, FM_INVALID, "it is damaged: its data does not match its checksum");
+    }
+    return FM_OK;
+}
+
+fm_status fmi_save_unpack(const void *bytes, uint64_t size, bool trusted, fmi_snapshot **out, fm_error *error) {
+    *out = NULL;
+    fm_status status = trusted ? FM_OK : check_envelope(bytes, size, error);
+    if (status) return status;
+    fmi_snapshot *snapshot = calloc(1, sizeof *snapshot);
+    if (!snapshot) return fmi_fail(error, FM_MEMORY, "there is no memory for its header");
+    source s = {bytes, sizeof(fmi_save_start), ((const fmi_save_start *)bytes)->header_size, snapshot, NULL};
+    const bool rock = take_header(&s);
+    demand(&s, s.at == s.end, "its header has the wrong size");
+    s.end = size;
+    take_body(&s, rock);
+    demand(&s, s.at == s.end, "its counts do not match its size");
+    status = s.fault   ? fmi_fail(error, FM_INVALID, "it is damaged: %s", s.fault)
+             : trusted ? FM_OK
+                       : fmi_snapshot_check(snapshot, error);
+    if (status) {
+        fmi_snapshot_free(snapshot);
+        return status;
+    }
+    *out = snapshot;
+    return FM_OK;
+}
+
+static fm_status map(const char *path, void **bytes, size_t *size, fm_error *error) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not make it wait */
+    if (file < 0) return fmi_fail(error, FM_IO, "%s", strerror(errno));
+    struct stat about;
+    fm_status status = FM_OK;
+    if (fstat(file, &about) != 0 || !S_ISREG(about.st_mode)) {
+        status = fmi_fail(error, FM_IO, "it is not a regular file");
+    } else if (about.st_size > 0) {
+        void *mapping = mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+        if (mapping == MAP_FAILED) {
+            status = fmi_fail(error, FM_IO, "%s", strerror(errno));
+        } else {
+            *bytes = mapping;
+            *size = (size_t)about.st_size;
+        }
+    }
+    close(file);
+    return status;
+}
+
+static fm_status refuse(const char *path, const fm_error *cause, fm_error *error) {
+    return fmi_fail(error, cause->status, "cannot load %s: %s", path, cause->message);
+}
+
+fm_status fmi_save_open(const char *path, fmi_snapshot **out, fm_error *error) {
+    void *bytes = NULL;
+    size_t size = 0;
+    fm_error cause;
+    *out = NULL;
+    if (!map(path, &bytes, &size, &cause)) fmi_save_unpack(bytes, size, false, out, &cause);
+    if (!*out) {
+        if (bytes) munmap(bytes, size);
+        return refuse(path, &cause, error);
+    }
+    (*out)->mapping = bytes;
+    (*out)->mapped = size;
+    return FM_OK;
+}
+
+fm_status fm_world_load(fm_world *world, const char *path, fm_load_report *report, fm_error *error) {
+    fmi_snapshot *snapshot;
+    fm_error cause;
+    fm_status status = fmi_save_open(path, &snapshot, error);
+    if (!status && fmi_world_restore(world, snapshot, report, &cause)) status = refuse(path, &cause, error);
+    fmi_snapshot_free(snapshot);
+    return status;
+}

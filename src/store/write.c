@@ -1,0 +1,272 @@
+/* Writes a snapshot as a save. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "store/format.h"
+
+/* Small enough to be in the cache still when it is written, after its checksum. */
+enum { PIECE = 1 << 18 };
+
+/* Where the bytes go: to a file, to memory, or nowhere, which only counts them. */
+typedef struct sink {
+    uint64_t at;
+    char *memory;
+    XXH3_state_t *checksum; /* set for a file */
+    int file, failure;
+} sink;
+
+static int write_all(int file, const char *bytes, size_t size, uint64_t at) {
+    while (size) {
+        const ssize_t done = pwrite(file, bytes, size, (off_t)at);
+        if (done < 0 && errno == EINTR) continue;
+        if (done <= 0) return done ? errno : EIO;
+        bytes += done;
+        size -= (size_t)done;
+        at += (uint64_t)done;
+    }
+    return 0;
+}
+
+static void put(sink *s, const void *bytes, uint64_t size) {
+    if (s->memory && size) memcpy(s->memory + s->at, bytes, size);
+    for (uint64_t done = 0; s->checksum && !s->failure && done < size; done += PIECE) {
+        const size_t piece = size - done < PIECE ? size - done : PIECE;
+        XXH3_64bits_update(s->checksum, (const char *)bytes + done, piece);
+        s->failure = write_all(s->file, (const char *)bytes + done, piece, s->at + done);
+    }
+    s->at += size;
+}
+
+static void put_array(sink *s, const void *bytes, uint64_t size) {
+    static const char ZEROS[FMI_SAVE_ALIGNMENT];
+    put(s, bytes, size);
+    put(s, ZEROS, fmi_save_padding(s->at));
+}
+
+static void put_u8(sink *s, uint8_t value) { put(s, &value, sizeof value); }
+static void put_u32(sink *s, uint32_t value) { put(s, &value, sizeof value); }
+static void put_u64(sink *s, uint64_t value) { put(s, &value, sizeof value); }
+
+static void put_text(sink *s, const char *text, size_t length) {
+    put_u32(s, (uint32_t)length);
+    put(s, text, length);
+    put_u8(s, 0);
+}
+
+static void put_name(sink *s, const char *name) { put_text(s, name, strlen(name)); }
+
+static void put_schema(sink *s, const fmi_snapshot_table *table) {
+    put_u32(s, table->count);
+    for (const fmi_snapshot_column *column = table->columns; column < table->columns + table->count; column++) {
+        put_name(s, column->name);
+        put_u8(s, column->type);
+        put_u8(s, column->memory);
+        put_u32(s, column->name_count);
+        for (uint32_t i = 0; i < column->name_count; i++) put_name(s, column->names[i]);
+    }
+}
+
+static uint32_t put_header(sink *s, const fmi_snapshot *state) {
+    put(s, &(fmi_save_start){0}, sizeof(fmi_save_start));
+    put_u64(s, state->seed);
+    put_u64(s, (uint64_t)state->tick);
+    put_u64(s, (uint64_t)state->next_id);
+    put_u32(s, state->handled);
+    put_u32(s, (uint32_t)state->space.width);
+    put_u32(s, (uint32_t)state->space.height);
+    put_u32(s, state->record_count);
+    put_u8(s, state->space.wrap);
+    put_u8(s, state->rock != NULL);
+    put_u8(s, state->stopped);
+    put_name(s, state->model);
+    put_u32(s, state->param_count);
+    for (uint32_t i = 0; i < state->param_count; i++) {
+        const fmi_snapshot_param *param = &state->params[i];
+        put_name(s, param->name);
+        put_u8(s, param->type);
+        if (param->type == FM_PART_TEXT) {
+            put_text(s, param->text, param->length);
+        } else {
+            put(s, &param->number, sizeof param->number);
+        }
+    }
+    put_schema(s, &state->globals);
+    put_schema(s, &state->cell);
+    put_u32(s, state->field_count);
+    for (uint32_t i = 0; i < state->field_count; i++) {
+        put_name(s, state->fields[i].name);
+        put_u8(s, (uint8_t)state->fields[i].components);
+    }
+    put_u32(s, state->kind_count);
+    for (const fmi_snapshot_kind *kind = state->kinds; kind < state->kinds + state->kind_count; kind++) {
+        put_name(s, kind->name);
+        put_u32(s, kind->count);
+        put_u8(s, kind->solid);
+        put_u8(s, kind->continuous);
+        put_schema(s, &kind->table);
+    }
+    put_array(s, NULL, 0);
+    return (uint32_t)s->at;
+}
+
+static void put_columns(sink *s, const fmi_snapshot_table *table, uint64_t rows) {
+    for (uint32_t i = 0; i < table->count; i++) put_array(s, table->columns[i].data, rows * table->columns[i].size);
+}
+
+static void put_body(sink *s, const fmi_snapshot *state) {
+    const uint64_t cells = state->space.cells;
+    put_array(s, state->rock, state->rock ? cells : 0);
+    put_columns(s, &state->globals, 1);
+    put_columns(s, &state->cell, cells);
+    for (uint32_t i = 0; i < state->field_count; i++) {
+        put_array(s, state->fields[i].values, cells * state->fields[i].components * sizeof(float));
+    }
+    for (const fmi_snapshot_kind *kind = state->kinds; kind < state->kinds + state->kind_count; kind++) {
+        const uint64_t rows = kind->count, place = kind->continuous ? sizeof(double) : sizeof(int32_t);
+        put_array(s, kind->id, rows * sizeof *kind->id);
+        put_array(s, kind->x, rows * place);
+        put_array(s, kind->y, rows * place);
+        put_array(s, kind->flags, rows);
+        put_columns(s, &kind->table, rows);
+    }
+    put_array(s, state->shapes, state->record_count * sizeof *state->shapes);
+    put_array(s, state->records, state->record_count * sizeof *state->records);
+}
+
+static void put_start(void *bytes, uint32_t header_size, uint64_t size, uint64_t body_checksum) {
+    fmi_save_start *start = bytes;
+    *start = (fmi_save_start){{0}, FMI_SAVE_VERSION, header_size, 0, size, body_checksum};
+    memcpy(start->magic, FMI_SAVE_MAGIC, sizeof start->magic);
+    start->header_checksum = fmi_header_checksum(bytes, header_size);
+}
+
+uint64_t fmi_save_size(const fmi_snapshot *snapshot) {
+    sink s = {0};
+    put_header(&s, snapshot);
+    put_body(&s, snapshot);
+    return s.at;
+}
+
+void fmi_save_pack(const fmi_snapshot *snapshot, void *bytes) {
+    sink s = {.memory = bytes};
+    const uint32_t header_size = put_header(&s, snapshot);
+    put_body(&s, snapshot);
+    put_start(bytes, header_size, s.at, 0);
+}
+
+void fmi_save_seal(void *bytes, uint64_t size) {
+    const uint32_t header_size = ((fmi_save_start *)bytes)->header_size;
+    put_start(bytes, header_size, size, XXH3_64bits((char *)bytes + header_size, size - header_size));
+}
+
+/* The functions from here on return an `errno`. */
+static int fill(int file, const fmi_snapshot *snapshot) {
+    const uint32_t header_size = put_header(&(sink){0}, snapshot);
+    char *header = malloc(header_size);
+    if (!header) return ENOMEM;
+    XXH3_state_t checksum;
+    XXH3_INITSTATE(&checksum);
+    XXH3_64bits_reset(&checksum);
+    sink s = {.at = header_size, .checksum = &checksum, .file = file};
+    put_body(&s, snapshot);
+    put_header(&(sink){.memory = header}, snapshot);
+    put_start(header, header_size, s.at, XXH3_64bits_digest(&checksum));
+    const int failure = s.failure ? s.failure : write_all(file, header, header_size, 0);
+    free(header);
+    return failure;
+}
+
+typedef struct target {
+    char path[PATH_MAX], folder[PATH_MAX], draft[PATH_MAX + 64];
+    bool exists;
+    mode_t mode;
+} target;
+
+enum { NOT_A_FILE = -1 };
+
+/* A link is followed, so that the save replaces the file it leads to. */
+static int locate(target *t, const char *path) {
+    static atomic_uint drafts;
+    struct stat about;
+    t->exists = stat(path, &about) == 0;
+    if (t->exists) {
+        if (!S_ISREG(about.st_mode)) return NOT_A_FILE;
+        if (access(path, W_OK) != 0 || !realpath(path, t->path)) return errno;
+        t->mode = about.st_mode & 0777;
+    } else if (errno != ENOENT || !*path) {
+        return errno;
+    } else if (snprintf(t->path, sizeof t->path, "%s", path) >= (int)sizeof t->path) {
+        return ENAMETOOLONG;
+    }
+    const char *slash = strrchr(t->path, '/');
+    snprintf(t->folder, sizeof t->folder, "%.*s", slash ? (int)(slash - t->path) + 1 : 2, slash ? t->path : "./");
+    snprintf(t->draft, sizeof t->draft, "%s.formic-%ld-%u.tmp", t->folder, (long)getpid(), drafts++);
+    return access(t->folder, W_OK | X_OK) == 0 ? 0 : errno;
+}
+
+static int write_draft(const target *t, const fmi_snapshot *snapshot, bool sync) {
+    /* A file with no name leaves nothing behind if the process is killed. It is named through /proc. */
+    int file = access("/proc/self/fd", F_OK) == 0 ? open(t->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    const bool nameless = file >= 0;
+    unlink(t->draft); /* left by a dead process that had this number */
+    if (!nameless) file = open(t->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    if (file < 0) return errno;
+    if (t->exists) fchmod(file, t->mode);
+    int failure = fill(file, snapshot);
+    if (!failure && sync && fsync(file) != 0) failure = errno;
+    if (!failure && nameless) {
+        char handle[64];
+        snprintf(handle, sizeof handle, "/proc/self/fd/%d", file);
+        if (linkat(AT_FDCWD, handle, AT_FDCWD, t->draft, AT_SYMLINK_FOLLOW) != 0) failure = errno;
+    }
+    if (close(file) != 0 && !failure) failure = errno;
+    return failure;
+}
+
+static int replace(const target *t, const fmi_snapshot *snapshot, bool sync) {
+    int failure = write_draft(t, snapshot, sync);
+    if (!failure && rename(t->draft, t->path) != 0) failure = errno;
+    if (failure) {
+        unlink(t->draft);
+        return failure;
+    }
+    const int folder = sync ? open(t->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (folder >= 0) {
+        fsync(folder); /* not every file system can, and either save is whole */
+        close(folder);
+    }
+    return 0;
+}
+
+static fm_status explain(int failure, const char *path, fm_error *error) {
+    if (!failure) return FM_OK;
+    const char *cause = failure == NOT_A_FILE ? "it is not a regular file" : strerror(failure);
+    return fmi_fail(error, FM_IO, "cannot write %s: %s", path, cause);
+}
+
+fm_status fmi_save_probe(const char *path, fm_error *error) {
+    target t;
+    return explain(locate(&t, path), path, error);
+}
+
+fm_status fmi_save_write(const fmi_snapshot *snapshot, const char *path, bool sync, fm_error *error) {
+    target t;
+    const int failure = locate(&t, path);
+    return explain(failure ? failure : replace(&t, snapshot, sync), path, error);
+}
+
+fm_status fm_world_save(fm_world *world, const char *path, fm_error *error) {
+    fmi_snapshot *snapshot;
+    fm_status status = fmi_snapshot_of(world, &snapshot, error);
+    if (!status) status = fmi_save_write(snapshot, path, true, error);
+    fmi_snapshot_free(snapshot);
+    return status;
+}
