@@ -19,6 +19,7 @@ return function(action)
   local name, number, aim, func = action.name, action.number, action.target, action.apply
   local label, target_kind = ('the action "%s"'):format(name), action.kind and action.kind.handle
   local columns = columns_of(action.fields, session.world.actions[number].args, label)
+  local takes_none = #action.fields == 0
 
   local Args, readers = ffi.typeof("struct {}"), {}
   for _, column in ipairs(columns.list) do
@@ -73,6 +74,9 @@ return function(action)
       values = type(target) == "nil" and values or target
     elseif target ~= source then
       errors.fail('%s has the target "self", but was given another entity', label)
+    end
+    if takes_none and type(values) == "number" then
+      values = nil -- the offset that follows the entity in Action(self, self:nearest(...))
     end
     columns.take(values)
 

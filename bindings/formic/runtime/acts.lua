@@ -46,8 +46,11 @@ return function(class)
     return (rules.outcome(C.fmi_die(context, kind, actor(self, "die"))))
   end
 
-  function verbs.kill(self, other, reason)
+  function verbs.kill(self, other, reason, dy)
     local slot = actor(self, "kill")
+    if type(reason) == "number" and type(dy) == "number" then
+      reason = nil -- the offsets that follow the entity in self:kill(self:nearest(...))
+    end
     rules.reason(reason)
     if type(other) == "nil" then
       return (rules.outcome(C.fmi_refuse(context, kind, slot)))
