@@ -67,17 +67,22 @@ function guards.upvalue(born_frozen, name)
   end
 end
 
+---@param value any
+---@return boolean
+local function has_pow(value)
+  return rawget(debug.getmetatable(value) or {}, "__pow") ~= nil
+end
+
 ---@param base any
 ---@param exponent any
 ---@return any
 function guards.pow(base, exponent)
   if type(base) ~= "number" or type(exponent) ~= "number" then
     if not (tonumber(base) and tonumber(exponent)) or type(base) == "cdata" or type(exponent) == "cdata" then
-      local ok, result = pcall(function()
+      if type(base) == "cdata" or type(exponent) == "cdata" or has_pow(base) or has_pow(exponent) then
         return base ^ exponent
-      end)
-      return ok and result
-        or errors.fail("attempt to raise a %s value to the power of a %s value", type(base), type(exponent))
+      end
+      errors.fail("attempt to raise a %s value to the power of a %s value", type(base), type(exponent))
     end
     base, exponent = tonumber(base), tonumber(exponent)
   end

@@ -108,8 +108,9 @@ function sandbox.create()
     return setmetatable(type(target) == "table" and guards.write(target, "given to setmetatable") or target, meta)
   end
   function env.string.gmatch(subject, pattern)
-    return for_loading_only("an iterator", subject:gmatch(pattern))
+    return for_loading_only("an iterator", string.gmatch(subject, pattern))
   end
+  getmetatable("").__index = env.string -- as in plain Lua, a string's methods are the `string` that the model sees
   function env.os.exit()
     errors.fail("a model cannot end the process; call world:stop()")
   end
