@@ -46,6 +46,11 @@ function support.folder(files)
   return path
 end
 
+---A whole model from its declarations. Their lines keep their numbers.
+function support.model(declarations)
+  return 'local formic = require("formic") local model = formic.model("spec") ' .. declarations .. "\nreturn model\n"
+end
+
 ---Writes a model to model.lua in a new folder, and returns its path.
 function support.model_file(source)
   return support.folder({ ["model.lua"] = source }) .. "/model.lua"
@@ -151,6 +156,14 @@ function support.fails(source, text, words)
     assert.matches(part, result.stderr, 1, true)
   end
   return result.stderr
+end
+
+---Expects a call to raise an error whose whole message, with its place, has the text.
+function support.raises(text, func, ...)
+  local ok, message = pcall(func, ...)
+  assert.is_false(ok)
+  assert.matches(text, message, 1, true)
+  return message
 end
 
 ---Reads CSV that has no quoted cells: a table by heading for each row, with numbers as numbers.
