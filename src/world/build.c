@@ -154,7 +154,8 @@ static void lay_out(fm_world *world) {
 
     for (uint32_t i = 0; i < world->threads; i++) {
         fm_context *context = world->contexts[i] = fmi_arena_take(&world->scratch, 1, sizeof *context);
-        fmi_entries found = lay_out_entries(&world->scratch, (uint64_t)most_slots(world) + FMI_FOUND_STACK);
+        fmi_entries found =
+            lay_out_entries(&world->scratch, (uint64_t)most_slots(world) * FMI_FOUND_LISTS + FMI_FOUND_STACK);
         if (context) *context = (fm_context){.world = world, .worker = i, .found = found, .halt = context->own_halt};
     }
     budget->per_thread = world->scratch.used / world->threads + slack;

@@ -32,6 +32,7 @@ static void choose_bins(fmi_space space, fmi_kind *kind) {
     while (kind->continuous && scale < FINEST_SCALE && bins_at(space, 2 * scale) <= limit) scale *= 2;
     while (bins_at(space, scale) > limit) scale /= 2;
     kind->index.scale = scale;
+    kind->index.shift = -ilogb(scale);
     kind->index.columns = (int32_t)ceil(space.width * scale);
     kind->index.rows = (int32_t)ceil(space.height * scale);
 }

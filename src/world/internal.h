@@ -66,7 +66,19 @@ void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, 
 void fmi_compact(fm_world *world, fmi_kind *kind);
 void fmi_make_room(fm_world *world);
 
-/* vacancies.c */
+/* vacancies.c. Guesses come several at a time: their loads overlap, and the loop's exit is easier to predict. */
+enum { FMI_GUESSES = 4 };
+
+/* Guessing takes cells / vacancies tries on average. */
+FMI_INLINE bool fmi_worth_guessing(uint32_t vacant, uint32_t cells) { return (uint64_t)vacant * 16 >= cells; }
+
+/* Two guesses, from the halves of a draw, unless the space is so large that 32 bits would favour some cells. */
+FMI_INLINE int32_t fmi_guess(const uint8_t *blocked, uint32_t cells, uint64_t bits, int32_t found) {
+    const int32_t first = (int32_t)fmi_below(bits, cells), second = (int32_t)((bits & UINT32_MAX) * cells >> 32);
+    if (cells <= 1 << 20) found ^= (found ^ second) & (blocked[second] - 1);
+    return found ^ ((found ^ first) & (blocked[first] - 1));
+}
+
 void fmi_vacancies_reset(fm_world *world);
 void fmi_vacancy_tree_add(fm_world *world, int32_t cell, int32_t change);
 

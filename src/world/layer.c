@@ -68,8 +68,13 @@ static void copy_run(void *user, uint32_t job, uint32_t worker) {
 }
 
 static void cast_shadows(const fm_world *world, const fmi_table *table, uint32_t rows) {
-    for (fmi_column *column = table->columns; column < table->columns + table->count; column++) {
-        if (!column->shadow) continue;
+    for (uint32_t i = 0; i < table->count; i++) {
+        fmi_column *column = &table->columns[i];
+        if (world->layer->swapped >> i & 1) {
+            column->data = column->shadow;
+            column->shadow = column->seen;
+        }
+        if (!column->shadow || world->layer->uncopied >> i & 1) continue;
         copying c = {column, (size_t)rows * column->size};
         fmi_pool_run(world->pool, (uint32_t)((c.size + COPY_RUN - 1) / COPY_RUN), copy_run, &c);
         column->seen = column->shadow;
@@ -128,7 +133,7 @@ static fm_status drive_together(fm_world *world, fmi_kind *kind, fm_error *error
     begin(world, world->threads, FMI_PARALLEL, kind, by_bin ? kind->index.entries.slot : NULL);
     fm_status status =
         run_in_parallel(world, &kind->table, kind->used, by_bin ? kind->used : kind->elders, FEWEST_ENTITIES, error);
-    if (!status) status = fmi_mirrors_refresh(world, kind, error);
+    if (!status && ~world->layer->unwritten) status = fmi_mirrors_refresh(world, kind, error);
     return status ? status : resolve(world, error);
 }
 

@@ -45,6 +45,7 @@ typedef struct fmi_index {
     uint32_t *start; /* bin b holds entries start[b] to start[b + 1] - 1 */
     double scale;    /* bins per unit of length: a power of two */
     int32_t columns, rows;
+    int32_t shift;       /* for a grid kind: a bin is 1 << shift cells wide */
     uint32_t population; /* the living when it was built */
     uint8_t valid;       /* it answers for the present positions */
     uint8_t queried;     /* in this layer */
@@ -105,9 +106,12 @@ struct fmi_layer {
     fmi_layer_type type;
     uint32_t number;
     fmi_runner *run;
-    uint8_t queries[256];       /* by kind: it has used that index, so build it in parallel beforehand */
-    uint64_t hash;              /* of the world after it, when tracing */
-    double seconds[FMI_PHASES]; /* when profiling */
+    /* A bit for each column of the kind or the cells, set by compiled code that knows what it uses. */
+    uint64_t unwritten, uncopied; /* it writes none of the first, and needs no copy of the second to look at */
+    uint64_t swapped;             /* it writes every cell, so `data` and `shadow` change places instead */
+    uint8_t queries[256];         /* by kind: it has used that index, so build it in parallel beforehand */
+    uint64_t hash;                /* of the world after it, when tracing */
+    double seconds[FMI_PHASES];   /* when profiling */
 };
 
 typedef struct fmi_action_type {
@@ -180,7 +184,7 @@ typedef struct fmi_total {
     uint8_t sum;
 } fmi_total;
 
-enum { FMI_FOUND_STACK = 16384, FMI_TOTALS = 16 };
+enum { FMI_FOUND_STACK = 16384, FMI_FOUND_LISTS = 4, FMI_TOTALS = 16 };
 
 struct fm_context {
     fm_world *world;
@@ -193,7 +197,8 @@ struct fm_context {
     int32_t *halt;         /* two equal words, nonzero to stop: see bindings/formic/runtime/guards.lua */
     uint32_t worker, site; /* `site` is where the model's source emitted an action; the core only hands it back */
 
-    /* Queries write their results here from `top` on, which must not pass FMI_FOUND_STACK. */
+    /* Queries write their results here from `top` on, with room for FMI_FOUND_STACK more than
+     * FMI_FOUND_LISTS lists of the largest kind. */
     fmi_entries found;
     uint32_t top;
 
@@ -283,6 +288,7 @@ struct fm_world {
     uint8_t resolving; /* several threads may be carrying out actions */
     uint8_t avx2;
     uint8_t tracing; /* hash after every layer, and make every worker take part in it */
+    uint32_t resets;
     uint8_t profiling;
     uint8_t replaying;     /* these ticks have been made before, so output need not be repeated */
     double clock, tidying; /* when the running phase began; the seconds spent at the ends of ticks */

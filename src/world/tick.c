@@ -49,6 +49,7 @@ static void clear_store(fmi_tuples *store) {
 
 fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     world->seed = seed;
+    world->resets++;
     world->tick = 0;
     world->next_id = 1;
     world->stopped = 0;

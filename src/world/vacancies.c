@@ -5,8 +5,7 @@
 
 #include "world/internal.h"
 
-/* Guessing takes cells / vacancies tries on average; past this many, ask the tree. */
-enum { MOST_GUESSES = 16, NEAR_GUESSES = 8 };
+enum { NEAR_GUESSES = 8 };
 
 static uint32_t leaves(const fm_world *world) { return (world->space.cells + FMI_VACANCY_RUN - 1) / FMI_VACANCY_RUN; }
 
@@ -71,14 +70,10 @@ int32_t fmi_random_empty(fm_context *context) {
     const uint8_t *blocked = world->blocked;
     if (!blocked) return (int32_t)fmi_below(fmi_draw(context), cells);
     if (vacant == 0) return FM_NONE;
-    if ((uint64_t)vacant * MOST_GUESSES < cells) return nth_vacancy(world, fmi_choose(context, vacant));
+    if (!fmi_worth_guessing(vacant, cells)) return nth_vacancy(world, fmi_choose(context, vacant));
     for (;;) {
-        /* Four guesses at a time: their loads overlap, and the loop's exit is easier to predict. */
         int32_t found = FM_NONE;
-        for (int i = 0; i < 4; i++) {
-            int32_t cell = (int32_t)fmi_below(fmi_draw(context), cells);
-            found ^= (found ^ cell) & (blocked[cell] - 1);
-        }
+        for (int i = 0; i < FMI_GUESSES; i++) found = fmi_guess(blocked, cells, fmi_draw(context), found);
         if (found != FM_NONE) return found;
     }
 }

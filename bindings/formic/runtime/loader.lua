@@ -36,11 +36,25 @@ local TRUSTED = {
 ---@type table<string, any>
 local loaded = {}
 
+---@type table<string, formic.Source>
+local trees = {}
+
+local BYTE_ORDER_MARK, SHEBANG = "^\239\187\191", "^#[^\r\n]*"
+
+-- A file is parsed once, so compiling the parser would take longer than all the rest of the start.
+for _, name in ipairs({ "lexer", "parser", "rewrite", "tree" }) do
+  package.preload["formic.compile." .. name] = function(module)
+    local chunk = require("formic.core").compile(module)
+    jit.off(chunk, true)
+    return chunk()
+  end
+end
+
 ---@param source string
 ---@param path string
 ---@return string? code, string? problem
 local function rewrite(source, path)
-  source = source:gsub("^\239\187\191", ""):gsub("^#[^\r\n]*", "")
+  source = source:gsub(BYTE_ORDER_MARK, ""):gsub(SHEBANG, "")
   if source:find("^\255\254") or source:find("^\254\255") then
     return nil, path .. ":1: this file is UTF-16; save it as UTF-8"
   elseif source:find("^\27") then
@@ -54,10 +68,21 @@ local function rewrite(source, path)
   if not parsed then
     return nil, type(chunk) == "table" and ("%s:%d: %s"):format(path, chunk.line, chunk.message) or chunk
   end
+  trees[path] = { path = path, text = source, chunk = chunk }
   return require("formic.compile.rewrite")(source, chunk, function(line)
     table.insert(program.sites, path .. ":" .. line)
     return #program.sites
   end)
+end
+
+---@param path string
+---@return formic.Source? source Of one of the model's files.
+function loader.tree(path)
+  if not trees[path] and program.sources[path] then
+    local source = program.sources[path]:gsub(BYTE_ORDER_MARK, ""):gsub(SHEBANG, "")
+    trees[path] = { path = path, text = source, chunk = require("formic.compile.parser")(source) }
+  end
+  return program.sources[path] and trees[path]
 end
 
 ---@param code string?

@@ -8,6 +8,7 @@
 ---@field model formic.Declarations
 ---@field where string The file and line to blame when no line of the model is running.
 ---@field worker integer
+---@field resets? integer That of the world when `private` was last emptied.
 local session = {
   frozen = false,
   ---@type table<any, boolean> Tables and coroutines made while the model was loading.

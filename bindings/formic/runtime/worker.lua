@@ -106,8 +106,8 @@ end
 ---@param first integer
 ---@param stop integer
 function worker.run(number, first, stop)
-  if number < 0 then
-    session.private = {}
+  if session.resets ~= session.world.resets then
+    session.private, session.resets = {}, session.world.resets
   end
   if bound.layers[number] then
     session.where = (session.model.layers[number + 1] or session.model.setup).where

@@ -58,6 +58,9 @@ local function layer_rows(engine)
     local threads = (layer.parallel or layer.type == "diffuse") and "all threads" or "one thread"
     rows[i] = { layer.label, layer.where, threads, placement.backend, placement.reason }
   end
+  for _, action in ipairs(engine.backends:action_placements()) do
+    rows[#rows + 1] = { "action " .. action.name, action.where, "", action.placement.backend, action.placement.reason }
+  end
   return rows
 end
 

@@ -1,0 +1,322 @@
+-- Translates expressions and calls. A helper function is written out at each call, with the types it has there.
+local flow = require("formic.compile.flow")
+local library = require("formic.compile.library")
+local numbers = require("formic.compile.numbers")
+local sources = require("formic.compile.sources")
+local tables = require("formic.compile.tables")
+local values = require("formic.compile.values")
+local verbs = require("formic.compile.verbs")
+
+---One call of a function.
+---@class formic.Frame
+---@field node formic.Node
+---@field source formic.Source
+---@field live function The function made at load whose upvalues and globals it sees.
+---@field path string The calls that led here.
+---@field caller? formic.Frame
+---@field bindings table<formic.Variable, formic.Slot|formic.Value>
+---@field varargs formic.Value[]
+---@field exit formic.Label
+---@field returns { lines: table, results: formic.Value[] }[]
+---@field labels table<string, formic.Label>
+---@field loop? formic.Label Where `break` goes.
+
+local expressions = {}
+
+---Points errors at the line that LuaJIT would name: that of a call's bracket, or else the node's last.
+---@param unit formic.Unit
+---@param node formic.Node
+function expressions.at(unit, node)
+  local source = unit.frame.source
+  unit.where = source.path .. ":" .. (node.arguments and node.line or sources.line_at(source, node.last))
+end
+
+---@param unit formic.Unit
+---@param variable formic.Variable
+---@param value formic.Value
+---@return formic.Slot? slot
+function expressions.bind(unit, variable, value)
+  -- Tables go through variables so that tables.lua can see who holds them.
+  if not variable.assigned and not values.may_be(value, "table") then
+    unit.frame.bindings[variable] = value
+    return nil
+  end
+  local slot = unit:slot()
+  unit:store(slot, value)
+  unit.frame.bindings[variable] = slot
+  return slot
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom A function or closure.
+---@param arguments formic.Value[]
+---@param place string|integer Tells this call from the caller's others.
+---@return formic.Value[]
+function expressions.inline(unit, atom, arguments, place)
+  local caller, where, node, source = unit.frame, unit.where, atom.node, atom.frame and atom.frame.source
+  if not node then
+    node, source = sources.find(atom.value)
+    node = node or unit:refuse("%s", source)
+  end
+  local outer = caller
+  while outer do
+    outer = outer.node == node and unit:refuse("it is recursive") or outer.caller
+  end
+  local frame = {
+    node = node,
+    source = source,
+    live = atom.value or atom.frame.live,
+    path = (caller and caller.path or "") .. "/" .. place .. "." .. atom.id,
+    caller = caller,
+    bindings = setmetatable({}, { __index = atom.frame and atom.frame.bindings }),
+    varargs = { unpack(arguments, #node.parameters + 1) },
+    exit = flow.label(unit),
+    returns = {},
+    labels = {},
+  }
+  unit.frame = frame
+  local results = require("formic.compile.statements").body(unit, node, arguments)
+  unit.frame, unit.where = caller, where
+  return results
+end
+
+---@param unit formic.Unit
+---@param object formic.Value
+---@param key formic.Value
+---@return formic.Value
+function expressions.index(unit, object, key)
+  return flow.split(unit, object, function(one, atom)
+    return flow.split(unit, key, function(name)
+      if atom.sort == "table" or atom.sort == "frozen" then
+        return { tables.read(unit, atom, name) }
+      end
+      return { verbs.read(unit, one, name) }
+    end)
+  end)[1]
+end
+
+---@param unit formic.Unit
+---@param callee formic.Value
+---@param arguments formic.Value[]
+---@param node formic.Node
+---@return formic.Value[]
+function expressions.apply(unit, callee, arguments, node)
+  return flow.split(unit, callee, function(_, atom)
+    if atom.sort == "action" then
+      return verbs.emit(unit, atom, arguments)
+    elseif atom.sort == "function" and library[atom.value] then
+      return library[atom.value](unit, arguments)
+    elseif atom.sort == "function" and not require("formic.runtime.errors").is_from_model(atom.value) then
+      unit:refuse("`%s` has no compiled form", unit.frame.source.text:sub(node.first, node.last):match("^[^(\r\n]*"))
+    elseif atom.sort == "function" or atom.sort == "closure" then
+      return expressions.inline(unit, atom, arguments, node.last)
+    elseif atom.sort == "frozen" then
+      unit:refuse("it calls a table")
+    end
+    return unit:fail_if(true, "attempt to call a %s value", values.lua_type(atom))
+  end)
+end
+
+---Those that may give any number of values.
+---@type table<string, fun(unit: formic.Unit, node: formic.Node): formic.Value[]>
+local MANY = {}
+
+function MANY.Call(unit, node)
+  local callee = expressions.one(unit, node.callee)
+  local arguments = expressions.list(unit, node.arguments)
+  expressions.at(unit, node)
+  return expressions.apply(unit, callee, arguments, node)
+end
+
+---@param unit formic.Unit
+---@param node formic.Node A method call.
+---@return formic.Value object
+function expressions.receiver(unit, node)
+  local object = expressions.one(unit, node.object)
+  unit.where = unit.frame.source.path .. ":" .. node.line
+  return unit:expect(object, function(atom)
+    return atom.sort ~= "nil" and atom.sort ~= "boolean" and atom.sort ~= "number"
+  end, function(atom)
+    return ("attempt to index a %s value"):format(atom.sort)
+  end)
+end
+
+function MANY.Method(unit, node)
+  local object = expressions.receiver(unit, node)
+  local arguments = expressions.list(unit, node.arguments)
+  expressions.at(unit, node)
+  return flow.split(unit, object, function(one, atom)
+    if atom.sort == "table" or atom.sort == "frozen" then
+      return expressions.apply(unit, tables.read(unit, atom, unit:lift(node.name)), { one, unpack(arguments) }, node)
+    end
+    return verbs.call(unit, one, node.name, arguments)
+  end)
+end
+
+function MANY.Vararg(unit)
+  return unit.frame.varargs
+end
+
+---@type table<string, fun(unit: formic.Unit, node: formic.Node, replaced?: formic.Slot): formic.Value>
+local ONE = {}
+
+function ONE.Nil()
+  return values.none
+end
+
+function ONE.True()
+  return values.boolean(true)
+end
+
+function ONE.False()
+  return values.boolean(false)
+end
+
+function ONE.Number(unit, node)
+  expressions.at(unit, node)
+  return values.number(node.value or unit:refuse("64-bit and complex literals have no compiled form"))
+end
+
+function ONE.String(unit, node)
+  return unit:lift(node.value)
+end
+
+function ONE.Paren(unit, node)
+  return expressions.one(unit, node.value)
+end
+
+function ONE.Name(unit, node)
+  local frame = unit.frame
+  local bound = node.variable and frame.bindings[node.variable]
+  expressions.at(unit, node)
+  if bound then
+    if bound.atoms and values.may_be(bound, "private") then
+      unit:refuse("it uses its private table")
+    end
+    return bound.atoms and bound or unit:load(bound)
+  elseif node.variable then
+    return unit:lift(sources.upvalue(frame.live, node.name))
+  end
+  return tables.read(unit, unit:lift(getfenv(frame.live)).atoms[1], unit:lift(node.name))
+end
+
+function ONE.Index(unit, node)
+  local object = expressions.one(unit, node.object)
+  local key = expressions.one(unit, node.key)
+  expressions.at(unit, node)
+  return expressions.index(unit, object, key)
+end
+
+function ONE.Function(unit, node)
+  return values.of(unit:atom({}, { sort = "closure", node = node, frame = unit.frame }))
+end
+
+function ONE.Table(unit, node, replaced)
+  local items, length = {}, 0
+  for i, item in ipairs(node.items) do
+    if item.key then
+      local known, key = values.known(expressions.one(unit, item.key))
+      if not known or key == nil then
+        unit:refuse("a table made in a callback needs constant keys")
+      end
+      table.insert(items, { key = key, value = expressions.one(unit, item.value) })
+    else
+      for _, value in
+        ipairs(i == #node.items and expressions.list(unit, { item.value }) or { expressions.one(unit, item.value) })
+      do
+        length = length + 1
+        table.insert(items, { key = length, value = value })
+      end
+    end
+  end
+  expressions.at(unit, node)
+  return tables.construct(unit, unit.frame.path .. "{" .. node.first, items, replaced)
+end
+
+function ONE.Unary(unit, node)
+  local value = expressions.one(unit, node.value)
+  expressions.at(unit, node)
+  if node.operator == "-" then
+    return numbers.negate(unit, value)
+  elseif node.operator == "not" then
+    return values.boolean(numbers.negation(values.test(value, values.is_truthy)))
+  end
+  return flow.split(unit, value, function(_, atom)
+    local measurable = atom.sort == "table" or atom.sort == "frozen" or atom.sort == "string"
+    unit:fail_if(not measurable, "attempt to get length of a %s value", values.lua_type(atom))
+    return { tables.length(unit, atom) }
+  end)[1]
+end
+
+---@param unit formic.Unit
+---@param node formic.Node
+---@param left formic.Value
+---@return formic.Value
+local function short_circuit(unit, node, left)
+  local function keeps(atom)
+    return values.is_truthy(atom) == (node.operator == "or")
+  end
+  return flow.branch(unit, values.test(left, keeps), function()
+    return { values.narrow(left, keeps) }
+  end, function()
+    return { expressions.one(unit, node.right) }
+  end)[1]
+end
+
+---@param unit formic.Unit
+---@param a formic.Value
+---@param b formic.Value
+---@return formic.Value
+local function concatenate(unit, a, b)
+  local function piece(value)
+    local _, known = values.known(value)
+    return (type(known) == "string" or type(known) == "number") and known or unit:refuse("it builds a string")
+  end
+  return unit:lift(piece(a) .. piece(b))
+end
+
+function ONE.Binary(unit, node)
+  local operator, left = node.operator, expressions.one(unit, node.left)
+  if operator == "and" or operator == "or" then
+    return short_circuit(unit, node, left)
+  end
+  local right = expressions.one(unit, node.right)
+  expressions.at(unit, node)
+  if operator == "==" or operator == "~=" then
+    local equal = numbers.equal(unit, left, right)
+    return values.boolean(operator == "==" and equal or operator == "~=" and numbers.negation(equal))
+  elseif operator:find("[<>]") then
+    return numbers.order(unit, operator, left, right)
+  elseif operator == ".." then
+    return concatenate(unit, left, right)
+  end
+  return numbers.arithmetic(unit, operator, left, right)
+end
+
+---@param unit formic.Unit
+---@param node formic.Node
+---@param replaced? formic.Slot The variable that it is about to be put in.
+---@return formic.Value
+function expressions.one(unit, node, replaced)
+  if MANY[node.tag] then
+    return MANY[node.tag](unit, node)[1] or values.none
+  end
+  return ONE[node.tag](unit, node, replaced)
+end
+
+---@param unit formic.Unit
+---@param nodes formic.Node[]
+---@return formic.Value[]
+function expressions.list(unit, nodes)
+  local list = {}
+  for i, node in ipairs(nodes) do
+    for _, value in
+      ipairs(i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node) or { expressions.one(unit, node) })
+    do
+      list[#list + 1] = value
+    end
+  end
+  return list
+end
+
+return expressions

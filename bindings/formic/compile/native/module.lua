@@ -1,0 +1,285 @@
+-- Puts translated callbacks together as one C file, whose `fmn_install(world)` makes a world run them.
+local Target = require("formic.compile.native.target")
+local core = require("formic.core")
+
+local module = {}
+
+---@param template string
+---@param parts table<string, any>
+---@return string
+local function fill(template, parts)
+  return (template:gsub("%$([%a_]+)", function(name)
+    return tostring(parts[name])
+  end))
+end
+
+---A header with the project's own includes written out, so that compiling needs no installed files.
+---@param path string
+---@param seen table<string, boolean>
+---@return string
+local function expand(path, seen)
+  if seen[path] then
+    return ""
+  end
+  seen[path] = true
+  return (
+    core.read(path):gsub('\n#include "(.-)"', function(name)
+      return "\n" .. expand(core.read("src/" .. name) and "src/" .. name or path:match(".*/") .. name, seen)
+    end)
+  )
+end
+
+---@param flags boolean[]
+---@return string literal
+local function mask(flags)
+  local terms = { "0" }
+  for i, set in ipairs(flags) do
+    terms[#terms + 1] = set and ("1ull << %d"):format(i - 1) or nil
+  end
+  return table.concat(terms, " | ")
+end
+
+---@param model formic.Declarations
+---@return string
+local function constants(model)
+  local space = model.space
+  local lines = {
+    ("#define SPACE ((fmi_space){%d, %d, %du, %s})"):format(
+      space.width,
+      space.height,
+      space.width * space.height,
+      space.wrap
+    ),
+  }
+  for _, kind in ipairs(model.kinds) do
+    local mirrors = {}
+    for i, field in ipairs(kind.fields) do
+      mirrors[i] = Target.may_mirror(kind, field)
+    end
+    local format = "#define KIND%d ((fmn_traits){SPACE, %s, %s, %s, %s, %d})"
+    lines[#lines + 1] =
+      format:format(kind.number, space.rock ~= nil, kind.solid, kind.continuous, mask(mirrors), #kind.fields)
+  end
+  return table.concat(lines, "\n")
+end
+
+local TURN = [[
+$constants
+typedef struct {
+  fmn_turn turn;
+  $members
+} $name_state;
+FMI_INLINE $name_state $name_begin(fm_context *context) {
+  const fm_world *world = context->world;
+  return ($name_state){fmn_begin(context), $sources};
+}
+FMI_INLINE int32_t $name_turn($name_state *state$parameters) {
+  fmn_turn *turn = &state->turn;
+  $before
+  $body
+  $after
+  return 1;
+}
+]]
+
+local RUNNER = "static void $name(fm_context *context, const fmi_layer *layer, uint32_t begin, uint32_t end) {\n"
+  .. "  $name_state all = $name_begin(context), *state = &all;\n"
+
+local ALONE = RUNNER .. "  $name_turn(state);\n}\n"
+
+local DRIVE = RUNNER
+  .. [[
+  const fm_world *world = context->world;
+  const uint32_t *order = context->order, elders = $kind.kind->elders;
+  for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
+    for (const uint32_t stop = end - at > FMN_POLL ? at + FMN_POLL : end; at < stop; at++) {
+      if (elders >= FMN_FETCH_FROM && at + 2 * FMN_AHEAD < end) {
+        const uint32_t far = $far, near = $near;
+        $rows
+        const int32_t x = $x, y = $y;
+        $nearby
+      }
+      const uint32_t self = $self;
+      if ($skip) continue;
+      all.turn.source = self;
+      all.turn.draws = 0;
+      if (FMN_UNLIKELY($name_turn(state, self) < 0)) return;
+    }
+  }
+}
+]]
+
+local CELLS = RUNNER
+  .. [[
+  for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
+    const int32_t y = at / $width, row = y * $width, stop = end - row < $width ? end - row : $width;
+    const int32_t left = y >= $reach && y < $height - $reach ? $reach : $width;
+    const int32_t right = stop < $width - $reach ? stop : $width - $reach;
+    for (int32_t x = at - row; x < stop;) {
+      if (x >= left && x < right) {
+        $independent
+        for (int32_t inner = x; inner < right; inner++) {
+          all.turn.source = row + inner;
+          all.turn.draws = 0;
+          if (FMN_UNLIKELY($name_turn(state, row + inner, inner, y, true) < 0)) return;
+        }
+        x = right;
+      } else if ($reach) {
+        all.turn.source = row + x;
+        all.turn.draws = 0;
+        if (FMN_UNLIKELY($name_turn(state, row + x, x, y, false) < 0)) return;
+        x++;
+      }
+    }
+    at = row + stop;
+  }
+}
+]]
+
+local APPLY = [[
+static bool $name(fm_context *context, const fm_act *act) {
+  $name_state all = $name_begin(context);
+  const int32_t cell = act->cell, kept = $name_turn(&all, act->source.slot, cell < 0 ? act->target.slot : cell, cell % SPACE.width, cell / SPACE.width);
+  context->draws = all.turn.draws;
+  return kept > 0;
+}
+]]
+
+local PARAMETERS = {
+  full = "",
+  sequential = ", const int32_t self",
+  parallel = ", const int32_t self",
+  cell = ", const int32_t cell, const int32_t x, const int32_t y, const bool interior",
+  apply = ", const int32_t source, const int32_t target, const int32_t x, const int32_t y",
+}
+
+---@param unit formic.Unit
+---@param parts table
+local function describe_drive(unit, parts)
+  local target, kind, rows = unit.target, unit.kind, {}
+  ---@cast kind formic.KindDeclaration
+  local ordered = unit.mode == "parallel" and "order ? order[%s] : %s"
+    or unit.layer.order == "shuffled" and "order[%s]"
+    or "%s"
+  for name, place in pairs({ self = "at", near = "at + FMN_AHEAD", far = "at + 2 * FMN_AHEAD" }) do
+    parts[name] = ordered:format(place, place)
+  end
+  parts.kind, parts.x, parts.y =
+    target:kind(kind), target:built_in(kind, "x", "near"), target:built_in(kind, "y", "near")
+  for _, name in ipairs({ "x", "y", unit.body:find("fmn_dr") and "id" or nil }) do
+    rows[#rows + 1] = ("__builtin_prefetch(&%s);"):format(target:built_in(kind, name, "far"))
+  end
+  rows[#rows + 1] = unit.deadly and ("__builtin_prefetch(%s.flags + far);"):format(parts.kind) or nil
+  for _, pointer in ipairs(target.pointers) do
+    rows[#rows + 1] = pointer.owner == kind.number and ("__builtin_prefetch(state->%s + far);"):format(pointer.name)
+      or nil
+  end
+  parts.rows = "if (order) { " .. table.concat(rows, " ") .. " }"
+  parts.nearby = table.concat(target.nearby, " "):gsub("REACH", unit.uses.area and "1" or "0")
+  -- A layer starts with no dead, so only one that kills as it goes meets any.
+  parts.skip = unit.mode == "parallel" and "self >= elders" or unit.deadly and "!" .. target:alive(kind, "self") or "0"
+end
+
+---@param unit formic.Unit
+---@param parts table
+local function describe_cells(unit, parts)
+  local target, before, after = unit.target, {}, {}
+  for number = 0, #unit.model.space.fields - 1 do
+    local ref = target.own[number]
+    if ref then
+      local written, shared = unit.uses["write cell." .. ref.field.name], unit.uses["look cell." .. ref.field.name]
+      local from = target:array(ref, shared and "seen" or "data")
+      before[#before + 1] = ("%s own%d = %s[cell];"):format(Target.ctype(ref.field), number, from)
+      after[#after + 1] = written and ("%s[cell] = own%d;"):format(target:array(ref, "data"), number) or nil
+    end
+  end
+  parts.before, parts.after = table.concat(before, " "), table.concat(after, " ")
+  parts.width, parts.height, parts.reach = unit.model.space.width, unit.model.space.height, unit.reach
+  -- No turn reads what another writes, unless it goes through the context.
+  parts.independent = unit.body:find("fmn_core") and "" or "FMN_INDEPENDENT"
+end
+
+---@param unit formic.Unit
+---@return string
+local function function_of(unit)
+  local parts = { name = unit.prefix, body = unit.body, parameters = PARAMETERS[unit.mode], before = "", after = "" }
+  local runner = unit.mode == "full" and ALONE
+    or unit.mode == "apply" and APPLY
+    or unit.mode == "cell" and CELLS
+    or DRIVE
+  if runner == DRIVE then
+    describe_drive(unit, parts)
+  elseif runner == CELLS then
+    describe_cells(unit, parts)
+  end
+  local members, sources = {}, {}
+  for i, pointer in ipairs(unit.target.pointers) do
+    members[i], sources[i] = ("%s %s;"):format(pointer.ctype, pointer.name), pointer.source
+  end
+  parts.members, parts.sources, parts.constants =
+    table.concat(members, " "), table.concat(sources, ", "), table.concat(unit.constants, "\n")
+  return fill(((TURN .. runner):gsub("%$name", unit.prefix)), parts)
+end
+
+---A parallel layer needs a second copy only of what it both writes and looks at. A cell rule writes every cell of such
+---a field, so the two copies can simply change places.
+---@param unit formic.Unit
+---@return string statements
+local function install_layer(unit)
+  local owner, shared, written = unit.kind and unit.kind.number or "cell", {}, {}
+  for i, field in ipairs(unit.kind and unit.kind.fields or unit.model.space.fields) do
+    written[i] = unit.uses[("write %s.%s"):format(owner, field.name)] or false
+    shared[i] = written[i] and unit.uses[("look %s.%s"):format(owner, field.name)] or false
+  end
+  return fill(
+    "  layer = &world->$layer;\n  layer->run = $name;\n  layer->unwritten = ~($written);\n  layer->uncopied = ~($copied);\n  layer->swapped = $swapped;\n",
+    {
+      layer = unit.number and ("layers[%d]"):format(unit.number) or "setup",
+      name = unit.prefix,
+      written = mask(written),
+      copied = unit.mode == "cell" and "0" or mask(shared),
+      swapped = unit.mode == "cell" and mask(shared) or "0",
+    }
+  )
+end
+
+---@param action formic.ActionDeclaration
+---@param units formic.Unit[] One for each kind of source that translates.
+---@param fallback? string The function that applies it for other sources.
+---@return string
+local function dispatcher(action, units, fallback)
+  local cases = {}
+  for i, unit in ipairs(units) do
+    cases[i] = ("  if (act->source.kind == %d) return %s(context, act);\n"):format(unit.kind.number, unit.prefix)
+  end
+  return fill(
+    "static bool apply$number(fm_context *context, const fm_act *act, void *user) {\n$cases  return $otherwise;\n}\n",
+    {
+      number = action.number,
+      cases = table.concat(cases),
+      otherwise = fallback and fallback .. "(context, act, user)" or "false",
+    }
+  )
+end
+
+---@param translation formic.Translation
+---@param fallback? string A C function that applies the actions which did not translate.
+---@return string source
+function module.source(translation, fallback)
+  local parts, install = { expand("src/native/verbs.h", {}), constants(translation.model) }, {}
+  parts[#parts + 1] = fallback and ("bool %s(fm_context *, const fm_act *, void *);"):format(fallback)
+  for _, unit in ipairs(translation.layers) do
+    parts[#parts + 1], install[#install + 1] = function_of(unit), install_layer(unit)
+  end
+  for i, action in ipairs(translation.model.actions) do
+    for _, unit in ipairs(translation.actions[i]) do
+      parts[#parts + 1] = function_of(unit)
+    end
+    parts[#parts + 1] = dispatcher(action, translation.actions[i], fallback)
+    install[#install + 1] = ("  world->actions[%d].desc.apply = apply%d;\n"):format(action.number, action.number)
+  end
+  parts[#parts + 1] = "void fmn_install(fm_world *world) {\n  fmi_layer *layer;\n" .. table.concat(install) .. "}\n"
+  return table.concat(parts, "\n")
+end
+
+return module

@@ -1,0 +1,374 @@
+-- Translates statements.
+local expressions = require("formic.compile.expressions")
+local flow = require("formic.compile.flow")
+local numbers = require("formic.compile.numbers")
+local tables = require("formic.compile.tables")
+local values = require("formic.compile.values")
+local verbs = require("formic.compile.verbs")
+
+local SHORT_LOOP = 64
+
+local statements = {}
+
+---@type table<string, fun(unit: formic.Unit, node: formic.Node, scope: formic.Slot[])>
+local RULES = {}
+
+---@param unit formic.Unit
+---@param variables formic.Variable[]
+---@param given formic.Value[]
+---@param scope formic.Slot[]
+local function declare(unit, variables, given, scope)
+  for i, variable in ipairs(variables) do
+    scope[#scope + 1] = expressions.bind(unit, variable, given[i] or values.none)
+  end
+end
+
+---Leaves `unit.flow` nil if the block's end cannot be reached.
+---@param unit formic.Unit
+---@param block formic.Node
+---@param variables? formic.Variable[] Declared at its start,
+---@param given? formic.Value[] with these values.
+---@param finish? fun() Translated at its end, within its scope.
+local function run_block(unit, block, variables, given, finish)
+  local frame, scope = unit.frame, {}
+  local outer = frame.labels
+  frame.labels = setmetatable({}, { __index = outer })
+  for _, node in ipairs(block) do
+    if node.tag == "Label" then
+      frame.labels[node.label] = flow.label(unit)
+    end
+  end
+  declare(unit, variables or {}, given or {}, scope)
+  for _, node in ipairs(block) do
+    if unit.flow or node.tag == "Label" then
+      unit:attempt(function()
+        RULES[node.tag](unit, node, scope)
+      end)
+    end
+  end
+  if unit.flow and finish then
+    unit:attempt(finish)
+  end
+  frame.labels = outer
+  for _, slot in ipairs(unit.flow and scope or {}) do
+    unit.flow[slot] = nil
+  end
+end
+
+---@param unit formic.Unit
+---@param ... any As for run_block.
+local function block(unit, ...)
+  run_block(unit, ...)
+  return unit.flow or unit.stop()
+end
+
+---@param unit formic.Unit
+---@param node formic.Node A function, whose frame is the unit's.
+---@param arguments formic.Value[]
+---@return formic.Value[] results
+function statements.body(unit, node, arguments)
+  local frame = unit.frame
+  run_block(unit, node.body, node.parameters, arguments)
+  if unit.flow and #frame.returns == 0 then
+    return frame.results or {}
+  elseif unit.flow then
+    table.insert(frame.returns, { lines = unit.lines, results = frame.results or {} })
+  end
+  local load = flow.merge(unit, frame.returns)
+  flow.land(unit, frame.exit)
+  if not unit.flow then
+    unit.stop()
+  end
+  for _, bound in pairs(frame.bindings) do
+    unit.flow[bound] = nil
+  end
+  return load()
+end
+
+function RULES.Return(unit, node)
+  local frame, results = unit.frame, expressions.list(unit, node.values)
+  for _, value in ipairs(results) do
+    if values.may_be(value, "closure") then
+      unit:refuse("it returns a function made in a callback")
+    end
+  end
+  if node == frame.node.body[#frame.node.body] then
+    frame.results = results
+    return
+  end
+  table.insert(frame.returns, { lines = {}, results = results })
+  table.insert(unit.lines, frame.returns[#frame.returns].lines)
+  flow.jump(unit, frame.exit)
+end
+
+function RULES.Call(unit, node)
+  expressions.list(unit, { node })
+end
+RULES.Method = RULES.Call
+
+function RULES.Local(unit, node, scope)
+  declare(unit, node.variables, expressions.list(unit, node.values), scope)
+end
+
+function RULES.LocalFunction(unit, node, scope)
+  expressions.at(unit, node)
+  declare(unit, { node.variable }, { expressions.one(unit, node.value) }, scope)
+end
+
+function RULES.Define(unit, node)
+  expressions.at(unit, node)
+  unit:refuse("a function made in a callback must be a `local function`")
+end
+
+---@param unit formic.Unit
+---@param target formic.Node A name.
+---@return formic.Slot
+local function slot_of(unit, target)
+  expressions.at(unit, target)
+  local slot = target.variable and rawget(unit.frame.bindings, target.variable)
+  return slot or unit:refuse("it writes to `%s`, which is not a local of this function", target.name)
+end
+
+function RULES.Assign(unit, node)
+  local places = {}
+  for i, target in ipairs(node.targets) do
+    if target.tag == "Name" then
+      places[i] = { slot = slot_of(unit, target) }
+    else
+      local object = expressions.one(unit, target.object)
+      expressions.at(unit, target.object)
+      places[i] = { object = verbs.indexable(unit, object), key = expressions.one(unit, target.key) }
+    end
+  end
+  local simple = #places == 1 and #node.values == 1
+  local given = simple and { expressions.one(unit, node.values[1], places[1].slot) }
+    or expressions.list(unit, node.values)
+  expressions.at(unit, node)
+  for i = #places, 1, -1 do -- as LuaJIT does
+    local place, value = places[i], given[i] or values.none
+    if place.slot then
+      unit:store(place.slot, value)
+    else
+      flow.split(unit, place.object, function(object, atom)
+        flow.split(unit, place.key, function(key)
+          if atom.sort == "table" then
+            return tables.write(unit, atom, key, value)
+          end
+          verbs.write(unit, object, key, value)
+        end)
+      end)
+    end
+  end
+end
+
+function RULES.Do(unit, node)
+  block(unit, node.body)
+end
+
+---@param unit formic.Unit
+---@param node formic.Node
+---@return string|boolean
+local function condition(unit, node)
+  return values.test(expressions.one(unit, node), values.is_truthy)
+end
+
+function RULES.If(unit, node)
+  local function from(i)
+    local clause = node.clauses[i]
+    if not clause then
+      return node.otherwise and block(unit, node.otherwise) and nil
+    end
+    flow.branch(unit, condition(unit, clause.condition), function()
+      block(unit, clause.body)
+    end, function()
+      from(i + 1)
+    end)
+  end
+  from(1)
+end
+
+function RULES.Break(unit)
+  flow.jump(unit, unit.frame.loop)
+end
+
+function RULES.Goto(unit, node)
+  local label = unit.frame.labels[node.label]
+  expressions.at(unit, node)
+  if label.passed then
+    unit:refuse("it has a goto that jumps back; write a while loop")
+  end
+  flow.jump(unit, label)
+end
+
+function RULES.Label(unit, node)
+  local label = unit.frame.labels[node.label]
+  label.passed = true
+  flow.land(unit, label)
+end
+
+---Translates one round of a loop, and leaves `unit.flow` nil if its end cannot be reached.
+---@param unit formic.Unit
+---@param node formic.Node
+---@param exit formic.Label
+---@param given? formic.Value[]
+---@param finish? fun()
+local function round(unit, node, exit, given, finish)
+  local frame = unit.frame
+  local outer = frame.loop
+  frame.loop = exit
+  run_block(unit, node.body, node.variables, given, finish)
+  frame.loop = outer
+end
+
+---@param unit formic.Unit
+---@param node formic.Node
+local function poll(unit, node)
+  unit.where = unit.frame.source.path .. ":" .. node.line
+  unit:poll()
+end
+
+---@param unit formic.Unit
+---@param test string|boolean
+---@param label formic.Label
+local function jump_if(unit, test, label)
+  flow.branch(unit, test, function()
+    flow.jump(unit, label)
+  end, function() end)
+end
+
+function RULES.While(unit, node)
+  flow.loop(unit, nil, function(exit)
+    jump_if(unit, numbers.negation(condition(unit, node.condition)), exit)
+    poll(unit, node)
+    round(unit, node, exit)
+  end)
+end
+
+function RULES.Repeat(unit, node)
+  flow.loop(unit, nil, function(exit)
+    poll(unit, node)
+    round(unit, node, exit, nil, function()
+      jump_if(unit, condition(unit, node.condition), exit)
+    end)
+  end)
+end
+
+function RULES.For(unit, node)
+  local given = {}
+  for i, value in ipairs(node.values) do
+    given[i] = expressions.one(unit, value)
+  end
+  unit.where = unit.frame.source.path .. ":" .. node.line
+  local first = numbers.coerce(unit, given[1], "'for' initial value must be a number")
+  local last = numbers.coerce(unit, given[2], "'for' limit must be a number")
+  local step = numbers.coerce(unit, given[3] or values.number(1), "'for' step must be a number")
+  local name, up = unit:name("i"), step.low and step.low > 0
+  local counted = first.whole and not first.signed_zero and step.whole and (up or step.high < 0)
+  counted = counted and numbers.within(first, -2 ^ 50, 2 ^ 50) and numbers.within(last, -2 ^ 50, 2 ^ 50)
+
+  local header, low, high
+  if counted then
+    low = up and first.low or math.min(math.ceil(last.low), first.high)
+    high = up and math.max(math.floor(last.high), first.low) or first.high
+    local ctype = values.int_type(low + step.low - 2 ^ 16, high + step.high + 2 ^ 16)
+    local test = ("%s %s %s"):format(name, up and "<=" or ">=", last.int or last.real)
+    header = ("for (%s %s = %s; %s; %s += %s)"):format(ctype, name, first.int, test, name, step.int)
+  else
+    local test = ("fmn_negative(S) ? N >= L : N <= L"):gsub("[SNL]", { S = step.real, N = name, L = last.real })
+    header = ("for (double %s = %s; %s; %s += %s)"):format(name, first.real, test, name, step.real)
+  end
+  flow.loop(unit, header, function(exit)
+    if not counted or high - low > SHORT_LOOP then
+      poll(unit, node)
+    end
+    local counter = counted and numbers.whole(unit, low, high, "%s", name) or numbers.real(unit, nil, nil, "%s", name)
+    round(unit, node, exit, { counter })
+  end)
+end
+
+---@param unit formic.Unit
+---@param node formic.Node
+---@param atom formic.Atom
+local function over_list(unit, node, atom)
+  local length, name = 0, unit:name("i")
+  while rawget(atom.slots or atom.value, length + 1) ~= nil do
+    length = length + 1
+  end
+  flow.loop(unit, ("for (int32_t %s = 1; %s <= %d; %s++)"):format(name, name, length, name), function(exit)
+    if length > 0 then
+      local place = numbers.whole(unit, 1, length, "%s", name)
+      local item = tables.read(unit, atom, place)
+      local function present(one)
+        return one ~= values.NIL
+      end
+      jump_if(unit, numbers.negation(values.test(item, present)), exit)
+      round(unit, node, exit, { place, values.narrow(item, present) })
+    end
+  end)
+end
+
+---A round for each key, written out.
+---@param unit formic.Unit
+---@param node formic.Node
+---@param atom formic.Atom
+local function over_keys(unit, node, atom)
+  local exit, keys, present = flow.label(unit), tables.keys(unit, atom), {}
+  local function is_present(one)
+    return one ~= values.NIL
+  end
+  for i, key in ipairs(keys) do
+    present[i] = values.test(tables.read(unit, atom, unit:lift(key)), is_present)
+  end
+  for i, key in ipairs(keys) do
+    unit:attempt(function()
+      local item = unit.flow and present[i] and tables.read(unit, atom, unit:lift(key)) or values.none
+      local still = values.test(item, is_present)
+      flow.branch(
+        unit,
+        still and present[i] ~= true and ("%s && %s"):format(present[i], still == true and 1 or still) or still,
+        function()
+          round(unit, node, exit, { unit:lift(key), values.narrow(item, is_present) })
+          return unit.flow and {} or unit.stop()
+        end,
+        function() end
+      )
+    end)
+  end
+  flow.land(unit, exit)
+  return unit.flow or unit.stop()
+end
+
+function RULES.ForIn(unit, node)
+  local call = node.values[1]
+  expressions.at(unit, call)
+  if #node.values > 1 or not call.arguments then
+    unit:refuse("only pairs, ipairs and the engine's own loops translate")
+  end
+  local subject = call.object and expressions.receiver(unit, call) or expressions.one(unit, call.callee)
+  local arguments = expressions.list(unit, call.arguments)
+  expressions.at(unit, call)
+  if call.object then
+    flow.split(unit, subject, function(object)
+      verbs.loop(unit, object, call.name, arguments, function(exit, given)
+        round(unit, node, exit, given)
+      end)
+    end)
+    return
+  end
+  local _, func = values.known(subject)
+  local over = func == ipairs and over_list or func == require("formic.runtime.order").pairs and over_keys
+  flow.split(
+    unit,
+    over and arguments[1] or unit:refuse("only pairs, ipairs and the engine's own loops translate"),
+    function(_, atom)
+      unit:fail_if(
+        atom.sort ~= "table" and atom.sort ~= "frozen",
+        "a loop needs a table, got %s",
+        values.describe(atom)
+      )
+      over(unit, node, atom)
+    end
+  )
+end
+
+return statements

@@ -1,0 +1,272 @@
+-- Tables. One made while the model loaded is a constant. One made in a callback becomes a variable for each key, so
+-- its keys must be few, and known while translating.
+local flow = require("formic.compile.flow")
+local numbers = require("formic.compile.numbers")
+local values = require("formic.compile.values")
+
+local MOST_KEYS = 260 -- enough for a count of each value of a byte
+
+local tables = {}
+
+---Raised when a table turns out to have a key that its constructor did not set to nil.
+tables.RESTART = {}
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param skipped? formic.Slot
+---@return boolean held Whether a variable may still hold the table that this constructor last made.
+local function is_held(unit, atom, skipped)
+  local seen = {}
+  local function holds(type)
+    for _, held in ipairs(type and type.atoms or {}) do
+      if held == atom then
+        return true
+      elseif held.sort == "table" and not seen[held] then
+        seen[held] = true
+        for _, slot in pairs(held.slots) do
+          if holds(unit.flow[slot]) then
+            return true
+          end
+        end
+      end
+    end
+  end
+  for slot, type in pairs(unit.flow) do
+    if not slot.member and slot ~= skipped and holds(type) then
+      return true
+    end
+  end
+  return false
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param key any
+local function add_key(unit, atom, key)
+  if #atom.keys == MOST_KEYS then
+    unit:refuse("a table made in a callback may have %d keys at most", MOST_KEYS)
+  elseif type(key) ~= "number" and type(key) ~= "string" or key ~= key then
+    unit:refuse("a table made in a callback needs numbers or strings as keys")
+  end
+  table.insert(atom.keys, key)
+  atom.slots[key] = unit:slot(true)
+end
+
+---@param unit formic.Unit
+---@param place string Tells this constructor, in this call of its function, from all others.
+---@param items { key: any, value: formic.Value }[]
+---@param replaced? formic.Slot The variable that the new table is about to be put in.
+---@return formic.Value
+function tables.construct(unit, place, items, replaced)
+  unit.table_keys[place] = unit.table_keys[place] or {}
+  local atom, given = unit:atom(place, { sort = "table", keys = unit.table_keys[place], slots = {} }), {}
+  if is_held(unit, atom, replaced) then
+    unit:refuse("a table made in a loop is kept while the next is made; keep its members in locals instead")
+  end
+  for _, key in ipairs(atom.keys) do
+    atom.slots[key] = atom.slots[key] or unit:slot(true)
+  end
+  for _, item in ipairs(items) do
+    if given[item.key] or values.narrow(item.value, function(held)
+      return held == atom
+    end).atoms[1] then
+      unit:refuse("this table repeats a key, or holds its own earlier self")
+    elseif not atom.slots[item.key] then
+      add_key(unit, atom, item.key)
+    end
+    given[item.key] = item.value
+  end
+  for _, key in ipairs(atom.keys) do
+    unit:store(atom.slots[key], given[key] or values.none)
+  end
+  return values.of(atom)
+end
+
+---Translates something for each of some numbers that a key may be, and once more for none of them.
+---@param unit formic.Unit
+---@param key formic.Value
+---@param candidates number[]
+---@param case fun(key: number?): formic.Value[]?
+---@param from? integer
+---@return formic.Value[]
+local function among(unit, key, candidates, case, from)
+  from = from or 1
+  local complete = key.whole and #candidates == key.high - key.low + 1
+  if from > #candidates or complete and from == #candidates then
+    return case(candidates[from]) or {}
+  end
+  return flow.branch(unit, numbers.compare("==", key, values.number(candidates[from])), function()
+    return case(candidates[from])
+  end, function()
+    return among(unit, key, candidates, case, from + 1)
+  end)
+end
+
+---@param key formic.Value
+---@param source table
+---@return number[] keys The numbers among a table's keys that `key` may be, in order.
+local function candidates_in(key, source)
+  local found = {}
+  for candidate in next, source do
+    local possible = type(candidate) == "number" and (not key.whole or candidate % 1 == 0)
+    found[#found + 1] = possible and (not key.low or candidate >= key.low and candidate <= key.high) and candidate
+      or nil
+  end
+  table.sort(found)
+  return found
+end
+
+---@param unit formic.Unit
+---@param source table
+---@param key any
+---@return formic.Value
+local function frozen_member(unit, source, key)
+  if key == nil then
+    return values.none
+  end
+  while rawget(source, key) == nil and getmetatable(source) do
+    local fallback = rawget(debug.getmetatable(source), "__index")
+    if fallback == nil then
+      break
+    elseif type(fallback) ~= "table" then
+      unit:refuse("the table has no %s, and asks a function for it", require("formic.text").describe(key))
+    end
+    source = fallback
+  end
+  return unit:lift(rawget(source, key))
+end
+
+---Reads a constant list by a number that is known only at run time.
+---@param unit formic.Unit
+---@param source table
+---@param key formic.Value
+---@param keys number[] Whole, and without gaps.
+---@return formic.Value
+local function read_list(unit, source, key, keys)
+  local first, last, items, type = keys[1], keys[#keys], {}, nil
+  for i, place in ipairs(keys) do
+    items[i] = unit:lift(source[place])
+    type = values.join(type, items[i])
+  end
+  local inside = not (key.whole and numbers.within(key, first, last))
+    and unit:temp(
+      "uint8_t",
+      "%s >= %d && %s <= %d && %s",
+      key.int or key.real,
+      first,
+      key.int or key.real,
+      last,
+      key.whole and 1 or ("fmn_floor(%s) == %s"):format(key.real, key.real)
+    )
+  local index = unit:temp("int32_t", "%s ? (int32_t)%s - (%d) : 0", inside or 1, key.int or key.real, first)
+  local value = unit.assemble(type, function(member, ctype)
+    local column = {}
+    for i, item in ipairs(items) do
+      column[i] = item[member] or "0"
+    end
+    return unit:temp(ctype, "%s[%s]", unit:array(ctype, column), index)
+  end)
+  return inside and flow.select(unit, inside, value, values.none) or value
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param key formic.Value One thing.
+---@return formic.Value
+function tables.read(unit, atom, key)
+  local function member(name)
+    if atom.sort == "frozen" then
+      return { frozen_member(unit, atom.value, name) }
+    end
+    return { name ~= nil and atom.slots[name] and unit:load(atom.slots[name]) or values.none }
+  end
+  local known, name = values.known(key)
+  if known or not values.only(key, "number") then
+    return member(name)[1]
+  end
+  local keys = candidates_in(key, atom.slots or atom.value)
+  if atom.sort == "frozen" then
+    if getmetatable(atom.value) then
+      unit:refuse("it looks up a varying number in a table that has a metatable")
+    end
+    local list = #keys > 0 and math.abs(keys[1]) < 2 ^ 30
+    for i, place in ipairs(keys) do
+      list = list and place % 1 == 0 and place == keys[1] + i - 1
+    end
+    if list then
+      return read_list(unit, atom.value, key, keys)
+    elseif #keys > MOST_KEYS then
+      unit:refuse("it looks up a varying number in a large table that is not a list")
+    end
+  end
+  return among(unit, key, keys, member)[1]
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param key formic.Value One thing.
+---@param value formic.Value
+function tables.write(unit, atom, key, value)
+  local known, name = values.known(key)
+  local wanted = { name }
+  if not known and key.whole and key.high - key.low < MOST_KEYS then
+    for place = key.low, key.high do
+      wanted[place - key.low + 1] = place
+    end
+  elseif not known then
+    unit:refuse("it writes to a table at a key whose range is unknown; bound the key with %%, or math.min and math.max")
+  end
+  unit:fail_if(known and name == nil, "table index is nil")
+  local added = false
+  for _, place in ipairs(wanted) do
+    if not atom.slots[place] then
+      add_key(unit, atom, place)
+      added = true
+    end
+  end
+  if added then
+    error(tables.RESTART)
+  elseif known then
+    return unit:store(atom.slots[name], value)
+  end
+  among(unit, key, wanted, function(place)
+    unit:store(atom.slots[place], value)
+  end)
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@return formic.Value
+function tables.length(unit, atom)
+  if atom.sort ~= "table" then
+    return values.number(#atom.value)
+  end
+  local length = 0
+  while atom.slots[length + 1] and not values.may_be(unit.flow[atom.slots[length + 1]], "nil") do
+    length = length + 1
+  end
+  for _, key in ipairs(atom.keys) do
+    if type(key) == "number" and key > length and not values.only(unit.flow[atom.slots[key]], "nil") then
+      unit:refuse("it takes the length of a table whose length varies")
+    end
+  end
+  return values.number(length)
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@return any[] keys All that it may have, in the order of `pairs`.
+function tables.keys(unit, atom)
+  local keys = {}
+  local ordered = pcall(function()
+    for key in require("formic.runtime.order").pairs(atom.slots or atom.value) do
+      keys[#keys + 1] = key
+    end
+  end)
+  if not ordered or #keys > MOST_KEYS then
+    unit:refuse("it goes through a table with over %d keys, or with tables as keys", MOST_KEYS)
+  end
+  return keys
+end
+
+return tables

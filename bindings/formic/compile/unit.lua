@@ -1,0 +1,300 @@
+-- One callback being translated: its code so far, its variables, and the type of each at this point of the flow.
+--
+-- The code is in the subset that C and OpenCL C share. Whatever touches the world goes through `target`.
+local values = require("formic.compile.values")
+
+local MOST_STATEMENTS = 60000
+
+---Raised where the flow cannot go on, to unwind to the enclosing branch or block.
+local DEAD = {}
+
+---@class formic.Slot A variable of the emitted code: up to six C variables, one for each member of a value.
+---@field name string
+---@field used table<string, boolean>
+---@field low number
+---@field high number
+---@field member? boolean It is a member of a table.
+
+---@alias formic.Flow table<formic.Slot, formic.Type>
+
+---@class formic.Label
+---@field name string
+---@field flow? formic.Flow Of all the jumps to it.
+
+---@class formic.Unit
+---@field model formic.Declarations
+---@field mode "full"|"sequential"|"parallel"|"cell"|"apply"
+---@field target formic.Target
+---@field kind? formic.KindDeclaration Whose turn it is.
+---@field lines (string|table)[] Lists within it are filled in later.
+---@field flow? formic.Flow Nil in code that cannot be reached.
+---@field frame formic.Frame
+---@field where string The file and line being translated.
+---@field uses table<string, boolean> What it reads, writes and emits: see verbs/fields.lua.
+---@field top string The end of the lists that enclosing loops hold.
+---@field reach integer How far from its own cell a cell rule counts in line.
+---@field constants string[] Declarations of constant arrays.
+---@field table_keys table<string, any[]> The keys found for each table constructor; kept across restarts.
+---@field [string] any
+local Unit = {}
+Unit.__index = Unit
+
+---@param members table
+---@return formic.Unit
+function Unit.new(members)
+  local unit = setmetatable(members, Unit)
+  unit.lines, unit.flow, unit.slots, unit.atoms, unit.uses, unit.constants = {}, {}, {}, {}, {}, {}
+  unit.count, unit.effects, unit.next_id, unit.top, unit.lists, unit.reach = 0, 0, values.FIRST_FREE_ID, "0", 0, 0
+  return unit
+end
+
+---Gives up on this callback, which then stays on LuaJIT.
+---@param format string
+---@param ... any
+---@return any
+function Unit:refuse(format, ...)
+  error({ where = self.where, reason = format:format(...) })
+end
+
+---@param key any
+---@param members table Of the atom, if it is new.
+---@return formic.Atom
+function Unit:atom(key, members)
+  if not self.atoms[key] then
+    self.atoms[key], members.id, self.next_id = members, self.next_id, self.next_id + 1
+  end
+  return self.atoms[key]
+end
+
+---A value that is known while translating.
+---@param value any
+---@return formic.Value
+function Unit:lift(value)
+  local sort = type(value)
+  if sort == "nil" then
+    return values.none
+  elseif sort == "number" or sort == "boolean" then
+    return values[sort](value)
+  elseif sort == "cdata" and require("formic.runtime.order").handles[value] then
+    sort = value._role == "rally field" and "channel" or value._role
+  elseif rawequal(value, self.model.global_access.handle) then
+    sort = "globals"
+  elseif sort ~= "string" and sort ~= "table" and sort ~= "function" then
+    self:refuse("a %s value has no compiled form", sort)
+  end
+  local key = sort == "string" and "=" .. value or value
+  return values.of(self:atom(key, { sort = sort == "table" and "frozen" or sort, value = value }))
+end
+
+---@param prefix string
+---@return string
+function Unit:name(prefix)
+  self.count = self.count + 1
+  if self.count > MOST_STATEMENTS then
+    self:refuse("it is too large once its helper functions are written out")
+  end
+  return prefix .. self.count
+end
+
+---@param format string
+---@param ... any
+function Unit:emit(format, ...)
+  self.effects = self.effects + 1
+  table.insert(self.lines, format:format(...))
+end
+
+---Names the result of code that has no effect, and is safe to run even where Lua would not have.
+---@param ctype string
+---@param format string
+---@param ... any
+---@return string name
+function Unit:temp(ctype, format, ...)
+  local name = self:name("t")
+  table.insert(self.lines, ("const %s %s = %s;"):format(ctype, name, format:format(...)))
+  return name
+end
+
+---Names the result of code that has an effect.
+---@param ctype string
+---@param code string
+---@return string name
+function Unit:effect(ctype, code)
+  self.effects = self.effects + 1
+  return self:temp(ctype, "%s", code)
+end
+
+---@param ctype string
+---@param items string[]
+---@return string name Of a constant array.
+function Unit:array(ctype, items)
+  local text = table.concat(items, ", ")
+  if not self.constants[ctype .. text] then
+    self.constants[ctype .. text] = self:name(self.prefix .. "_table")
+    table.insert(self.constants, ("FMN_CONSTANT %s %s[] = {%s};"):format(ctype, self.constants[ctype .. text], text))
+  end
+  return self.constants[ctype .. text]
+end
+
+---Leaves the callback if a condition holds.
+---@param condition string|boolean
+---@param code string What to return.
+function Unit:leave_if(condition, code)
+  if condition == true then
+    self:emit("return %s;", code)
+    error(DEAD)
+  elseif condition then
+    self:emit("if (FMN_UNLIKELY(%s)) return %s;", condition, code)
+  end
+end
+
+---@param condition string|boolean
+---@param format string
+---@param ... any
+---@return any
+function Unit:fail_if(condition, format, ...)
+  if condition then
+    self:leave_if(condition, self.target:fail(self.where, format:format(...)))
+  end
+end
+
+---Fails with the error that a verb of the core has left.
+---@param condition string
+function Unit:fail_core_if(condition)
+  self:leave_if(condition, self.target:fail_core(self.where))
+end
+
+function Unit:poll()
+  self:fail_if(self.target:halted(), "interrupted")
+end
+
+---Fails unless a value is one of the things that pass a test.
+---@param value formic.Value
+---@param test fun(atom: formic.Atom): any
+---@param message fun(atom: formic.Atom): string
+---@return formic.Value
+function Unit:expect(value, test, message)
+  for _, atom in ipairs(value.atoms) do
+    if not test(atom) then
+      self:fail_if(#value.atoms == 1 or ("%s == %d"):format(value.tag, atom.id), "%s", message(atom))
+      value = values.narrow(value, function(other)
+        return other ~= atom
+      end)
+    end
+  end
+  return value
+end
+
+---@param member? boolean
+---@return formic.Slot
+function Unit:slot(member)
+  local slot = { name = self:name("v"), used = {}, low = 0, high = 0, member = member }
+  table.insert(self.slots, slot)
+  return slot
+end
+
+local MEMBERS = { "tag", "real", "int", "ref", "x", "y" }
+
+---@param type formic.Type
+---@return table<string, string|false> ctypes Of the members that a value of this type has.
+local function members_of(type)
+  local number, cell = values.may_be(type, "number") and not type.constant, values.may_be(type, "cell") and "int32_t"
+  return {
+    tag = #type.atoms > 1 and (type.atoms[#type.atoms].id < 256 and "uint8_t" or "int32_t"),
+    real = number and (not type.whole or type.signed_zero) and "double",
+    int = number and type.whole and values.int_type(type.low, type.high),
+    ref = cell or values.may_be(type, "entity") and "int32_t",
+    x = cell,
+    y = cell,
+  }
+end
+
+---@param type formic.Type
+---@param code fun(member: string, ctype: string): string
+---@return formic.Value
+function Unit.assemble(type, code)
+  local value = values.join(type, type) --[[@as formic.Value]]
+  local ctypes = members_of(type)
+  for _, member in ipairs(MEMBERS) do
+    value[member] = ctypes[member] and code(member, ctypes[member]) or nil
+  end
+  value.tag = value.tag or tostring(type.atoms[1].id)
+  if type.constant then
+    value.real, value.int = values.real_literal(type.constant), type.whole and values.int_literal(type.constant) or nil
+  elseif value.int and not value.real then
+    value.real = ("((double)%s)"):format(value.int)
+  end
+  return value
+end
+
+---Writes every member that a later join may ask for; the compiler drops the rest.
+---@param slot formic.Slot
+---@param value formic.Value
+---@return string code
+function Unit.assignment(slot, value)
+  local parts = {}
+  for _, member in ipairs(MEMBERS) do
+    if value[member] then
+      slot.used[member], parts[#parts + 1] = true, ("%s_%s = %s;"):format(slot.name, member, value[member])
+    end
+  end
+  if value.int then
+    slot.low, slot.high = math.min(slot.low, value.low), math.max(slot.high, value.high)
+  end
+  return table.concat(parts, " ")
+end
+
+---@param slot formic.Slot
+---@param value formic.Value
+function Unit:store(slot, value)
+  if values.may_be(value, "closure") then
+    self:refuse("a function made in a callback must be a `local function`")
+  end
+  self:emit("%s", Unit.assignment(slot, value))
+  self.flow[slot] = values.join(value, value)
+end
+
+---@param slot formic.Slot
+---@param type? formic.Type By default, what it holds at this point.
+---@return formic.Value
+function Unit:load(slot, type)
+  return Unit.assemble(type or self.flow[slot], function(member, ctype)
+    slot.used[member] = true
+    return self:temp(ctype, "%s_%s", slot.name, member)
+  end)
+end
+
+---@return string[] declarations
+function Unit:declarations()
+  local lines = {}
+  for _, slot in ipairs(self.slots) do
+    local ctypes =
+      { real = "double", int = values.int_type(slot.low, slot.high), tag = self.next_id < 256 and "uint8_t" }
+    for _, member in ipairs(MEMBERS) do
+      lines[#lines + 1] = slot.used[member] and ("%s %s_%s = 0;"):format(ctypes[member] or "int32_t", slot.name, member)
+        or nil
+    end
+  end
+  return lines
+end
+
+---Ends the flow here.
+function Unit.stop()
+  error(DEAD)
+end
+
+---Runs a part of the translation, after which the flow may have ended.
+---@param part fun(): any
+---@return any result
+function Unit:attempt(part)
+  local frame, top, lists = self.frame, self.top, self.lists
+  local ok, result = pcall(part)
+  self.frame, self.top, self.lists = frame, top, lists
+  if ok then
+    return result
+  elseif result ~= DEAD then
+    error(result, 0)
+  end
+  self.flow = nil
+end
+
+return Unit

@@ -1,0 +1,48 @@
+-- Sends what is done with an entity, a cell, the world or a handle to the part that translates it.
+-- A use that the `lua` back end would always reject is refused here, and so left to that back end to explain.
+local fields = require("formic.compile.verbs.fields")
+local values = require("formic.compile.values")
+
+---@alias formic.Verb fun(unit: formic.Unit, self: formic.Value, ...: formic.Value): formic.Value[]?
+---@alias formic.Round fun(exit: formic.Label, given: formic.Value[])
+---@alias formic.LoopVerb fun(unit: formic.Unit, round: formic.Round, self: formic.Value, ...: formic.Value)
+
+---@type table<string, table<string, formic.Verb>>, table<string, table<string, formic.LoopVerb>>
+local CALLS, LOOPS = { entity = {}, cell = {}, world = {}, channel = {} }, { entity = {}, cell = {}, world = {} }
+for _, part in ipairs({ "looks", "areas", "acts", "draws", "totals" }) do
+  require("formic.compile.verbs." .. part).register(CALLS, LOOPS)
+end
+
+local verbs = { read = fields.read, write = fields.write, indexable = fields.indexable }
+verbs.emit = require("formic.compile.verbs.acts").emit
+
+---@param unit formic.Unit
+---@param known table
+---@param object formic.Value
+---@param name string
+---@return function
+local function find(unit, known, object, name)
+  local atom = object.atoms[1]
+  local verb = not fields.find(unit, atom, name) and known[atom.sort] and known[atom.sort][name]
+  return verb or unit:refuse("`%s` of %s has no compiled form here", name, values.describe(atom))
+end
+
+---@param unit formic.Unit
+---@param object formic.Value One thing.
+---@param name string
+---@param arguments formic.Value[]
+---@return formic.Value[]
+function verbs.call(unit, object, name, arguments)
+  return find(unit, CALLS, object, name)(unit, object, unpack(arguments)) or {}
+end
+
+---@param unit formic.Unit
+---@param object formic.Value One thing.
+---@param name string
+---@param arguments formic.Value[]
+---@param round formic.Round
+function verbs.loop(unit, object, name, arguments, round)
+  find(unit, LOOPS, object, name)(unit, round, object, unpack(arguments))
+end
+
+return verbs

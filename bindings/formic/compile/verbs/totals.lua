@@ -1,0 +1,106 @@
+-- Translates the verbs that read the whole world, and those that read channels.
+local common = require("formic.compile.verbs.common")
+local fields = require("formic.compile.verbs.fields")
+local flow = require("formic.compile.flow")
+local numbers = require("formic.compile.numbers")
+local values = require("formic.compile.values")
+
+local totals = {}
+
+---@param unit formic.Unit
+---@param holder table
+---@param name? formic.Value
+---@param value? formic.Value
+---@return formic.Value[]
+local function count(unit, holder, name, value)
+  return fields.each_named(unit, holder, name, function(ref)
+    fields.note(unit, "look", ref)
+    local total = unit:effect("double", unit.target:total(ref, fields.encode(unit, ref, value, true).real))
+    return { numbers.whole(unit, 0, 2 ^ 31 - 1, "(int32_t)%s", total) }
+  end)
+end
+
+---@param unit formic.Unit
+---@param holder table
+---@param name? formic.Value
+---@return formic.Value[]
+local function sum(unit, holder, name)
+  return fields.each_named(unit, holder, name, function(ref)
+    if ref.field.type == "enum" or ref.field.type == "id" then
+      unit:refuse("it sums a field that holds no numbers")
+    end
+    fields.note(unit, "look", ref)
+    return { numbers.real(unit, nil, nil, "%s", unit:effect("double", unit.target:total(ref))) }
+  end)
+end
+
+---@param unit formic.Unit
+---@param kind formic.KindDeclaration
+---@return formic.Value
+local function living(unit, kind)
+  return numbers.whole(unit, 0, kind.capacity, "%s", unit.target:population(kind, "live"))
+end
+
+---@param unit formic.Unit
+---@param verb "sample"|"gradient"|"total"
+---@param self formic.Value
+---@param x? formic.Value
+---@param y? formic.Value
+---@return formic.Value[]
+local function read_channel(unit, verb, self, x, y)
+  common.allowed(unit, verb, common.LOOKING)
+  local channel = common.declaration(unit, unit.model.channels, self.atoms[1])
+  if verb == "gradient" and channel.rally then
+    unit:refuse("a rally field has no gradient")
+  elseif verb ~= "total" then
+    x, y = numbers.argument(unit, x, "x"), numbers.argument(unit, y, "y")
+  end
+  unit.uses["sample " .. channel.number] = true
+  local first = unit:effect("double", unit.target:read_channel(verb, channel, x, y))
+  unit:fail_core_if(("%s != %s"):format(first, first))
+  local results = { numbers.real(unit, -1e60, 1e60, "%s", first) }
+  results[2] = (channel.rally or verb == "gradient") and numbers.real(unit, -1e60, 1e60, "%s", unit.target:second())
+    or nil
+  return results
+end
+
+---@param calls table<string, table<string, formic.Verb>>
+function totals.register(calls)
+  function calls.world.count(unit, _, among, name, value)
+    common.allowed(unit, "count", common.LOOKING)
+    return common.each_kind(unit, among, "count", function(kind)
+      return flow.split(unit, name or values.none, function(one, atom)
+        return atom == values.NIL and { living(unit, kind) }
+          or count(unit, { sort = "entity", kind = kind }, one, value)
+      end)
+    end)
+  end
+
+  for _, verb in ipairs({ "sum", "mean" }) do
+    calls.world[verb] = function(unit, _, among, name)
+      common.allowed(unit, verb, common.LOOKING)
+      return common.each_kind(unit, among, verb, function(kind)
+        local total = sum(unit, { sort = "entity", kind = kind }, name)[1]
+        return { verb == "sum" and total or numbers.arithmetic(unit, "/", total, living(unit, kind)) }
+      end)
+    end
+  end
+
+  function calls.world.count_cells(unit, _, name, value)
+    common.allowed(unit, "count_cells", common.LOOKING)
+    return count(unit, { sort = "cell" }, name, value)
+  end
+
+  function calls.world.sum_cells(unit, _, name)
+    common.allowed(unit, "sum_cells", common.LOOKING)
+    return sum(unit, { sort = "cell" }, name)
+  end
+
+  for _, verb in ipairs({ "sample", "gradient", "total" }) do
+    calls.channel[verb] = function(unit, ...)
+      return read_channel(unit, verb, ...)
+    end
+  end
+end
+
+return totals
