@@ -1,0 +1,38 @@
+-- `formic run --grid`: writes a cell field, a channel or the rock when the run ends.
+local output = {}
+
+---@param parser any
+function output.declare(parser)
+  local option = parser:option("--grid", "At the end, write a cell field or channel as .asc, .png or .rle.")
+  option:argname("NAME=FILE"):count("*"):convert(function(word)
+    local layer, path = word:match("^([^=]+)=(.+)$")
+    local complaint = not layer and ("--grid needs NAME=FILE, got '%s'"):format(word)
+      or require("formic.formats.file").unwritable(path)
+    return not complaint and { layer = layer, path = path } or nil, complaint
+  end)
+end
+
+---@param engine formic.Engine
+---@param arguments table
+---@return formic.RunWatcher?
+function output.start(engine, arguments)
+  if #arguments.grid == 0 then
+    return nil
+  end
+  for _, wanted in ipairs(arguments.grid) do
+    engine.states:ask({ module = "formic.runtime.write_grid", layer = wanted.layer })
+    if not require("formic.files").exists(wanted.path:match(".*/") or ".") then
+      error(("cannot write %s: there is no such folder"):format(wanted.path), 0)
+    end
+  end
+  return {
+    tick = function() end,
+    finish = function()
+      for _, wanted in ipairs(engine.world.broken == 0 and arguments.grid or {}) do
+        engine.states:ask({ module = "formic.runtime.write_grid", layer = wanted.layer, path = wanted.path })
+      end
+    end,
+  }
+end
+
+return output

@@ -1,0 +1,178 @@
+-- ESRI ASCII rasters.
+local buffer = require("string.buffer")
+local ffi = require("ffi")
+local input = require("formic.formats.input")
+local raster = require("formic.formats.raster")
+local text = require("formic.text")
+
+local asc = {}
+
+local KEYS = { "ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy" }
+KEYS[#KEYS + 1] = "nodata_value"
+local SPELLINGS = { nodata = "nodata_value", xllcentre = "xllcenter", yllcentre = "yllcenter" }
+for _, key in ipairs(KEYS) do
+  SPELLINGS[key] = key
+end
+local GAPS = { nan = true, ["-nan"] = true, na = true, null = true }
+local NAN, USUAL_NODATA = 0 / 0, -9999
+
+---@param line string
+---@return boolean
+function asc.recognises(line)
+  return line:lower():find("^ncols[%s,;:=]+%d") ~= nil
+end
+
+---@param word string
+---@return number?
+local function number_of(word)
+  return input.number(word) or GAPS[word:lower()] and NAN or input.number((word:gsub(",", ".")))
+end
+
+---@param source string
+---@return table<string, number> header, integer line, integer start Of the first row.
+local function read_header(source)
+  local header, last = {}, 1
+  for number, line, start in input.lines(source) do
+    local word, rest = line:match("^([%a_]*)[%s,;:=]*([^#]*)")
+    local key, begun = SPELLINGS[word:lower()], next(header) ~= nil
+    last = number
+    if key then
+      local value = number_of(rest:match("^.*[^%s,;]") or "")
+      if header[key] then
+        input.fail(number, "%s is given twice", key)
+      elseif not value or value ~= value and key ~= "nodata_value" then
+        input.fail(number, "%s needs a number, got %s", key, text.describe(rest))
+      elseif key:find("^n[cr]") and not text.is_whole(value, 1, math.huge) then
+        input.fail(number, "%s must be a whole number from 1, got %s", key, text.describe(rest))
+      end
+      header[key] = value
+      raster.check_size(header.ncols or 1, header.nrows or 1, number)
+    elseif begun and word ~= "" and not GAPS[word:lower()] then
+      input.fail(number, "the header has no key %s; %s", text.describe(word), text.suggest(word, KEYS))
+    elseif begun and line:find("^[^#]") then
+      return header, number, start
+    end
+  end
+  return header, last, #source + 1
+end
+
+---@param body string
+---@param pattern string
+---@return integer
+local function count(body, pattern)
+  local total = 0
+  for _ in body:gmatch(pattern) do
+    total = total + 1
+  end
+  return total
+end
+
+---Blames the first odd line if most lines are one row each, and else the end.
+---@param body string
+---@param pattern string
+---@param first integer
+---@param header table<string, number>
+local function miscounted(body, pattern, first, header)
+  local total, rows, others, odd, odd_count, last = 0, 0, 0, nil, 0, first
+  for number, line in input.lines(body) do
+    local found = count(line, pattern)
+    if found > 0 then
+      total, last = total + found, first + number - 1
+      if found == header.ncols then
+        rows = rows + 1
+      else
+        others, odd, odd_count = others + 1, odd or last, odd and odd_count or found
+      end
+    end
+  end
+  if odd and rows >= others then
+    input.fail(odd, "this row has %d values, but ncols is %d", odd_count, header.ncols)
+  end
+  local format = "there are %d values, but ncols %d times nrows %d is %d"
+  input.fail(last, format, total, header.ncols, header.nrows, header.ncols * header.nrows)
+end
+
+---Programs print the least f32, a common mark for no data, to different numbers of digits.
+---@param value number
+---@param nodata number
+---@return boolean
+local function is_gap(value, nodata)
+  return value == nodata or math.abs(nodata) > 1e30 and math.abs(value / nodata - 1) < 1e-5
+end
+
+---@param source string
+---@return formic.Raster
+function asc.read(source)
+  local header, first, start = read_header(source)
+  if not (header.ncols and header.nrows) then
+    input.fail(first, "the header has no %s", header.ncols and "nrows" or "ncols")
+  end
+  local body, cells = source:sub(start), header.ncols * header.nrows
+  body = body:find("#", 1, true) and body:gsub("#[^\n]*", "") or body
+  -- A comma parts values, unless blanks or semicolons do that and it stands between digits.
+  local decimal_comma = body:find(",", 1, true) and body:find("%d,%d") and count(body, "[^%s;,]+") ~= cells
+  local pattern = decimal_comma and (header.ncols == 1 or body:find("%d[ \t;]+[%d-]")) and "[^%s;]+" or "[^%s;,]+"
+  if #body < cells then
+    miscounted(body, pattern, first, header)
+  end
+  local result = raster.new(header.ncols, header.nrows, "double")
+  local values, nodata, filled = result.values, header.nodata_value or USUAL_NODATA, 0
+  local points = decimal_comma and body:find(".", 1, true)
+  for at, word in body:gmatch("()(" .. pattern .. ")") do
+    local value = number_of(word)
+    if not value or points and word:find(",", 1, true) then
+      input.fail(first + input.line_at(body, at) - 1, "%s is not a number", text.describe(word))
+    elseif filled < cells then
+      values[filled] = is_gap(value, nodata) and NAN or value
+    end
+    filled = filled + 1
+  end
+  if filled ~= cells then
+    miscounted(body, pattern, first, header)
+  end
+  result.cellsize, result.nodata = header.cellsize or header.dx or 1, nodata == nodata and nodata or nil
+  result.xllcorner = header.xllcorner or header.xllcenter and header.xllcenter - result.cellsize / 2 or 0
+  result.yllcorner = header.yllcorner or header.yllcenter and header.yllcenter - (header.dy or result.cellsize) / 2 or 0
+  return result
+end
+
+local single = ffi.new("float[1]")
+
+---@param value number
+---@return string text The shortest that reads back as the same f32.
+local function single_text(value)
+  for digits = 6, 8 do
+    local written = ("%." .. digits .. "g"):format(value)
+    single[0] = tonumber(written)
+    if single[0] == value then
+      return written
+    end
+  end
+  return ("%.9g"):format(value)
+end
+
+---@param source formic.Raster
+---@param options formic.WriteOptions
+---@return string
+function asc.write(source, options)
+  local place, width, values = options.like or source, source.width, source.values
+  local nodata = source.nodata or USUAL_NODATA
+  for cell = 0, width * source.height - 1 do
+    if is_gap(values[cell], nodata) then
+      nodata = math.min(2 * raster.survey(source), USUAL_NODATA) - 1
+      break
+    end
+  end
+  local out, gap = buffer.new(), text.number(nodata)
+  local format = source.single and single_text or text.number
+  out:putf("ncols %d\nnrows %d\n", width, source.height)
+  out:putf("xllcorner %s\nyllcorner %s\n", text.number(place.xllcorner or 0), text.number(place.yllcorner or 0))
+  out:putf("cellsize %s\nNODATA_value %s\n", text.number(place.cellsize or 1), gap)
+  for cell = 0, width * source.height - 1 do
+    local value = values[cell]
+    out:put(value - value == 0 and format(value) or gap, (cell + 1) % width == 0 and "\n" or " ")
+  end
+  return out:tostring()
+end
+
+return asc

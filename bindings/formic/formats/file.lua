@@ -1,0 +1,92 @@
+-- Picks the reader or writer for a file.
+local input = require("formic.formats.input")
+local text = require("formic.text")
+
+local file = {}
+
+local BY_EXTENSION = { rle = "rle", cells = "cells", map = "map", asc = "asc", csv = "csv", tsv = "csv" }
+local WRITABLE = { asc = true, png = true, rle = true }
+local OPTIONS = { black = "number", white = "number", rule = "string", like = "table" }
+local OPENING = 2 ^ 16
+
+---@param name string
+---@return any
+local function format(name)
+  return require("formic.formats." .. name)
+end
+
+---@param path string
+---@return string
+local function extension_of(path)
+  return (path:match("%.(%w+)$") or ""):lower()
+end
+
+---A header says more than an extension, which says more than the looks of a line.
+---@param source string
+---@param extension string
+---@return string
+local function choose(source, extension)
+  local guess
+  for _, line in input.lines(source:sub(1, OPENING)) do
+    for _, name in ipairs({ "rle", "asc", "map" }) do
+      if format(name).recognises(line) then
+        return name
+      end
+    end
+    guess = guess
+      or format("cells").resembles(line) and "cells"
+      or line:find("^[%dbo$]+!$") and "rle"
+      or line:find("^[^#!][^,;\t]*[,;\t]") and "csv"
+  end
+  return BY_EXTENSION[extension]
+    or guess
+    or input.fail(1, "this is none of Life RLE or .cells, a Moving AI map, an ESRI ASCII grid, PNG and CSV")
+end
+
+---@param bytes string
+---@param extension string
+---@return formic.Raster|formic.Sheet
+local function parse(bytes, extension)
+  if bytes:find(format("png").SIGNATURE) then
+    return format("png").read(bytes)
+  end
+  local source = format("encoding")(bytes)
+  if not source:find("%S") then
+    input.fail(1, "the file is empty")
+  end
+  return format(choose(source, extension)).read(source)
+end
+
+---@param path string
+---@param bytes string
+---@return formic.Raster|formic.Sheet
+function file.parse(path, bytes)
+  return input.naming(path, parse, bytes, extension_of(path))
+end
+
+---@param path string
+---@return string? complaint
+function file.unwritable(path)
+  return not WRITABLE[extension_of(path)] and ("cannot write %s: the name must end in .asc, .png or .rle"):format(path)
+    or nil
+end
+
+---@param path string
+---@param source formic.Raster
+---@param options formic.WriteOptions
+function file.write(path, source, options)
+  local complaint = text.unknown_option(options, text.names(OPTIONS))
+  for _, name in ipairs(text.names(OPTIONS)) do
+    local value = options[name]
+    if value ~= nil and (type(value) ~= OPTIONS[name] or type(value) == "number" and value - value ~= 0) then
+      complaint = ("needs a %s as `%s`, got %s"):format(OPTIONS[name], name, text.describe(value))
+    end
+  end
+  complaint = complaint and "formats.write " .. complaint or file.unwritable(path)
+  if complaint then
+    error(complaint, 0)
+  end
+  input.replace(path, input.naming(path, format(extension_of(path)).write, source, options))
+end
+
+return file

@@ -1,0 +1,71 @@
+-- PNG pictures as grey levels. A pixel that is wholly transparent has no data.
+local C = require("formic.ffi")
+local ffi = require("ffi")
+local input = require("formic.formats.input")
+local raster = require("formic.formats.raster")
+
+local floor = math.floor
+
+local png = { SIGNATURE = "^\137PNG" }
+
+---@param bytes string
+---@return formic.Raster
+function png.read(bytes)
+  local image, failure = ffi.new("fmi_png_image"), ffi.new("fm_error") --[[@as any]]
+  ---@cast image any
+  if C.fmi_png_decode(bytes, #bytes, raster.MOST_CELLS, image, failure) ~= C.FM_OK then
+    input.fail(nil, "cannot read this PNG: %s", ffi.string(failure.message))
+  end
+  local samples, channels, deep = ffi.gc(image.samples, C.fmi_png_free), image.channels, image.depth == 16
+  ---@cast samples any
+  local alpha = channels % 2 == 0
+  local result = raster.new(image.width, image.height, alpha and "float" or deep and "uint16_t" or "uint8_t")
+  ---@param at integer
+  ---@return integer
+  local function sample(at)
+    return deep and samples[2 * at] * 256 + samples[2 * at + 1] or samples[at]
+  end
+  for cell = 0, result.width * result.height - 1 do
+    local at = cell * channels
+    local grey = sample(at)
+    if channels > 2 then -- the luma of ITU-R BT.601
+      grey = floor((299 * grey + 587 * sample(at + 1) + 114 * sample(at + 2) + 500) / 1000)
+    end
+    result.values[cell] = alpha and sample(at + channels - 1) == 0 and 0 / 0 or grey
+  end
+  C.fmi_png_free(ffi.gc(samples, nil))
+  result.white = deep and 65535 or 255
+  return result
+end
+
+---@param source formic.Raster
+---@param options formic.WriteOptions
+---@return string
+function png.write(source, options)
+  local low, high, whole, gaps = raster.survey(source)
+  local exact = whole and low >= 0 and high <= 65535 and not (options.black or options.white)
+  local top = exact and (high > 255 or source.white == 65535) and 65535 or 255
+  local black, white = options.black or exact and 0 or low, options.white or exact and top or high
+  local cells, channels, size = source.width * source.height, gaps and 2 or 1, top > 255 and 2 or 1
+  local samples = ffi.new("uint8_t[?]", cells * channels * size)
+  for cell = 0, cells - 1 do
+    local value, at = source.values[cell], cell * channels * size
+    if value - value == 0 then
+      local share = white ~= black and (value / 2 - black / 2) / (white / 2 - black / 2) or 0
+      local grey = floor(math.min(math.max(share, 0), 1) * top + 0.5)
+      ffi.fill(samples + at, channels * size, 255)
+      samples[at], samples[at + size - 1] = size == 2 and floor(grey / 256) or grey, grey % 256
+    end
+  end
+  local image = ffi.new("fmi_png_image", source.width, source.height, channels, 8 * size, samples)
+  local bytes, length, failure = ffi.new("char *[1]"), ffi.new("size_t[1]"), ffi.new("fm_error") --[[@as any]]
+  if C.fmi_png_encode(image, bytes, length, failure) ~= C.FM_OK then
+    input.fail(nil, "cannot write this PNG: %s", ffi.string(failure.message))
+  end
+  ffi.fill(samples, 0) -- `image` holds only an address, so this keeps the samples alive until here
+  local encoded = ffi.string(bytes[0], length[0])
+  C.fmi_png_free(bytes[0])
+  return encoded
+end
+
+return png

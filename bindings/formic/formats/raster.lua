@@ -1,0 +1,87 @@
+-- Rectangles of numbers. Users get a grid, which shows a raster but cannot change it, so a model may keep one.
+local ffi = require("ffi")
+local input = require("formic.formats.input")
+local text = require("formic.text")
+
+local floor, type = math.floor, type
+
+---@class formic.Raster
+---@field width integer
+---@field height integer
+---@field values any By cell; NaN where there is no data.
+---@field white? integer The largest grey level, in a picture.
+---@field single? boolean Whether the values are f32, and need fewer digits.
+---@field states? boolean Whether the values are the states of a pattern.
+---@field rule? string
+---@field xllcorner? number
+---@field yllcorner? number
+---@field cellsize? number
+---@field nodata? number
+
+local raster = { MOST_CELLS = 1e8 }
+
+---@type table<formic.Grid, formic.Raster>
+local shown = setmetatable({}, { __mode = "k" })
+
+---@param width number
+---@param height number
+---@param line? integer
+function raster.check_size(width, height, line)
+  if math.max(width, 1) * math.max(height, 1) > raster.MOST_CELLS then
+    input.fail(line, "a grid of %.0f by %.0f cells is over the limit of %.0f in all", width, height, raster.MOST_CELLS)
+  end
+end
+
+---@param width integer
+---@param height integer
+---@param c_type string
+---@param line? integer
+---@return formic.Raster
+function raster.new(width, height, c_type, line)
+  raster.check_size(width, height, line)
+  return { width = width, height = height, values = ffi.new(c_type .. "[?]", width * height) }
+end
+
+---@param source formic.Raster
+---@return number low, number high, boolean whole, boolean gaps Of the finite values, and whether there are others.
+function raster.survey(source)
+  local values, low, high, whole, gaps = source.values, math.huge, -math.huge, true, false
+  for cell = 0, source.width * source.height - 1 do
+    local value = values[cell]
+    if value - value == 0 then
+      low, high, whole = math.min(low, value), math.max(high, value), whole and floor(value) == value
+    else
+      gaps = true
+    end
+  end
+  return low, high, whole, gaps
+end
+
+---@param source formic.Raster
+---@return formic.Grid
+function raster.show(source)
+  local width, height, values = source.width, source.height, source.values
+  local grid = {}
+  for _, name in ipairs({ "width", "height", "rule", "xllcorner", "yllcorner", "cellsize", "nodata" }) do
+    grid[name] = source[name]
+  end
+  function grid.get(_, x, y)
+    if type(x) ~= "number" or type(y) ~= "number" then
+      error(("grid:get needs a colon and two numbers, got %s and %s"):format(text.describe(x), text.describe(y)), 2)
+    elseif x >= 0 and x < width and y >= 0 and y < height then
+      local value = values[floor(y) * width + floor(x)]
+      return value == value and value or nil
+    end
+    return nil
+  end
+  shown[grid] = source
+  return grid
+end
+
+---@param grid any
+---@return formic.Raster? source Nil if this is no grid.
+function raster.behind(grid)
+  return shown[grid]
+end
+
+return raster

@@ -1,0 +1,82 @@
+-- Spawns an entity for each row of a table.
+local csv = require("formic.formats.csv")
+local errors = require("formic.runtime.errors")
+local inputs = require("formic.formats.inputs")
+local text = require("formic.text")
+
+local TRUTHS = { ["1"] = true, ["0"] = false, yes = true, no = false, ["true"] = true, ["false"] = false }
+
+---@param kind any
+---@param sheet formic.Sheet
+---@param path string
+---@return table<integer, string> names Of the field in each column. Ids are the engine's, so that column has none.
+local function match_columns(kind, sheet, path)
+  local known, names, seen = { "x", "y", "id", unpack(kind._columns.names) }, {}, {}
+  for place, heading in ipairs(sheet.names) do
+    local name = csv.match(heading, known)
+    if not name then
+      local format = "%s:%d: a %s has no field %s; %s"
+      errors.fail(format, path, sheet.line, kind.name, text.describe(heading), text.suggest(heading, known))
+    elseif seen[name] then
+      errors.fail('%s:%d: two columns stand for "%s"', path, sheet.line, name)
+    end
+    names[place], seen[name] = name ~= "id" and name or nil, true
+  end
+  if not (seen.x and seen.y) then
+    errors.fail("%s:%d: spawn_from needs the columns x and y", path, sheet.line)
+  end
+  return names
+end
+
+---@param field formic.Field
+---@param word string
+---@param value any
+---@return any
+local function convert(field, word, value)
+  if field.names then
+    return csv.match(word, field.names) or value
+  elseif field.type == "bool" and TRUTHS[word:lower()] ~= nil then
+    return TRUTHS[word:lower()]
+  end
+  return value
+end
+
+---@param world any
+---@param kind any
+---@param path any
+---@return integer count
+return function(world, kind, path)
+  if type(path) ~= "string" then
+    errors.fail("spawn_from needs the path of a CSV file, got %s", text.describe(path))
+  end
+  local sheet, found = inputs.load(path)
+  if not sheet.rows then
+    errors.fail("%s:1: spawn_from needs a table whose header names x, y and fields, but this is a grid", found)
+  end
+  ---@cast sheet formic.Sheet
+  local names = match_columns(kind, sheet, found)
+  for _, row in ipairs(sheet.rows) do
+    local fields, at = {}, {}
+    for place, name in pairs(names) do
+      if name == "x" or name == "y" then
+        at[name] = row.values[place]
+      else
+        fields[name] = convert(kind._columns.named[name].field, row.words[place], row.values[place])
+      end
+    end
+    local ok, result = pcall(world.spawn, world, kind, at.x or "", at.y or "", fields)
+    if not ok then
+      errors.fail("%s:%d: %s", found, row.line, (result:gsub("^.-:%d+: ", "")))
+    elseif not result then
+      errors.fail(
+        "%s:%d: cannot spawn a %s at %s, %s: that cell is rock or taken",
+        found,
+        row.line,
+        kind.name,
+        at.x,
+        at.y
+      )
+    end
+  end
+  return #sheet.rows
+end

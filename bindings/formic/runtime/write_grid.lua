@@ -1,0 +1,11 @@
+-- Serves a request to write a field of the world to a file. Without a path it only checks the name.
+local grids = require("formic.runtime.grids")
+
+---@param request { layer: string, path?: string, options?: formic.WriteOptions }
+return function(request)
+  if request.path then
+    require("formic.formats.file").write(request.path, grids.copy(request.layer), request.options or {})
+  elseif request.layer ~= "rock" then
+    grids.find(request.layer, "rock")
+  end
+end

@@ -1,0 +1,27 @@
+/* What the readers and writers of data files need from C. Also read as FFI declarations. */
+#ifndef FORMIC_FORMATS_FORMATS_H
+#define FORMIC_FORMATS_FORMATS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "formic/status.h"
+
+/* bytes.c. The digest is XXH3, 64 bits. Replacing a file never leaves half of one under its name. */
+uint64_t fmi_bytes_digest(const void *bytes, size_t size);
+fm_status fmi_bytes_replace(const char *path, const void *bytes, size_t size, fm_error *error);
+
+/* Rows from the top, without padding. A 16-bit sample has its high byte first. */
+typedef struct fmi_png_image {
+    uint32_t width, height;
+    uint32_t channels; /* 1: grey, 2: grey and alpha, 3: RGB, 4: RGBA */
+    uint32_t depth;    /* 8 or 16 */
+    uint8_t *samples;
+} fmi_png_image;
+
+/* png.c. Samples cross as they are, without gamma correction. Results are the caller's, for fmi_png_free. */
+fm_status fmi_png_decode(const void *bytes, size_t size, uint64_t most_pixels, fmi_png_image *out, fm_error *error);
+fm_status fmi_png_encode(const fmi_png_image *image, char **bytes, size_t *size, fm_error *error);
+void fmi_png_free(void *memory);
+
+#endif

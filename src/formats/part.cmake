@@ -1,0 +1,11 @@
+# Reading and writing data files. Without libpng everything but PNG works.
+if(FORMIC_LUA)
+  target_sources(formic_host PRIVATE ${CMAKE_CURRENT_LIST_DIR}/bytes.c ${CMAKE_CURRENT_LIST_DIR}/png.c)
+  find_package(PNG 1.6 QUIET)
+  if(PNG_FOUND)
+    set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/png.c PROPERTIES COMPILE_DEFINITIONS FMI_WITH_LIBPNG)
+    target_link_libraries(formic_host PUBLIC PNG::PNG)
+  else()
+    message(STATUS "libpng was not found (Debian: libpng-dev), so this build cannot read or write PNG files")
+  endif()
+endif()
