@@ -10,7 +10,8 @@ function files.read(path)
   if not file then
     return nil, "cannot read " .. problem
   end
-  local pieces, size, cause = {}, 0, nil
+  local pieces, size = {}, 0
+  local cause
   repeat
     local piece
     piece, cause = file:read(PIECE)

@@ -35,7 +35,7 @@ end
 
 ---Starts a model. Only a file that formic itself loads may call this.
 ---@param name string
----@return formic.Model
+---@return table model
 function formic.model(name)
   error(('formic: "%s" is a model; run its file with `formic run FILE`, or formic.open(path)'):format(name), 2)
 end

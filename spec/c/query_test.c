@@ -11,6 +11,13 @@
 #include "dice.h"
 #include "world/core.h"
 
+/* Brute force is twenty times slower when every read is watched for races. */
+#ifdef __SANITIZE_THREAD__
+enum { THINNING = 5 };
+#else
+enum { THINNING = 1 };
+#endif
+
 enum { KINDS = 3, COLUMNS = 4 };
 static const fm_column_desc FIELDS[COLUMNS] = {
     {.name = "a", .type = FM_U8},
@@ -213,7 +220,7 @@ static uint64_t run(scene *s, uint32_t threads, bool portable, uint64_t ticks) {
 static long try_world(uint64_t seed, bool large) {
     static const int SIZES[] = {1, 2, 3, 5, 8, 13, 16, 17, 31, 64};
     uint64_t dice = seed;
-    scene s = {.population = large ? 45000 : 1 + roll(&dice, 90), .check_one_in = large ? 5000 : 1};
+    scene s = {.population = large ? 45000 : 1 + roll(&dice, 90), .check_one_in = THINNING * (large ? 5000 : 1)};
     fm_layer_desc layers[KINDS + 2] = {{.middleware = meddle}, {.cells = check_cell}};
     for (int kind = 0; kind < KINDS; kind++) {
         s.kinds[kind] = (fm_kind_desc){.name = FIELDS[kind].name, .columns = {FIELDS, COLUMNS}};
@@ -241,12 +248,12 @@ static void small_worlds_agree_with_brute_force(void **state) {
     (void)state;
     long matches = 0;
     for (uint64_t seed = 1; seed <= 150; seed++) matches += try_world(seed, false);
-    assert_true(matches > 100000);
+    assert_true(matches > 100000 / THINNING);
 }
 
 static void large_kinds_agree_with_brute_force(void **state) {
     (void)state;
-    for (uint64_t seed = 1; seed <= 2; seed++) assert_true(try_world(seed, true) > 1000);
+    for (uint64_t seed = 1; seed <= 2; seed++) assert_true(try_world(seed, true) > 1000 / THINNING);
 }
 
 int main(void) {

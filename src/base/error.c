@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#undef fmi_fail
 fm_status fmi_fail(fm_error *error, fm_status status, const char *format, ...) {
     if (!error) return status;
     va_list arguments;

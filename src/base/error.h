@@ -6,6 +6,11 @@
 /* Fills in `error`, which may be NULL, and returns `status`. */
 fm_status fmi_fail(fm_error *error, fm_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
+/* The analyser sees one file at a time, and would take a failure for success. */
+#ifdef __clang_analyzer__
+#define fmi_fail(error, status, ...) (fmi_fail(error, status, __VA_ARGS__), (fm_status)(status))
+#endif
+
 typedef struct fmi_size_text {
     char text[32];
 } fmi_size_text;

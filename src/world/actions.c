@@ -192,6 +192,7 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
     fmi_kind *kind = context->kind;
     const int32_t slot = (int32_t)action->source, target = (int32_t)action->target;
     const double *payload = fmi_payload(action);
+    if (!kind && action->op != FMI_DEPOSIT) __builtin_unreachable(); /* a cell rule only deposits */
     if (kind && !fmi_alive(kind, slot)) return 0;
     if (action->op == FMI_MOVE) return go_by(world, kind, slot, action->x, action->y);
     if (action->op == FMI_MOVE_TO) return go_to(world, kind, slot, action->x, action->y);

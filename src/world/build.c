@@ -1,4 +1,5 @@
 /* Lays a world out in its arena, and creates and destroys it. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "field/field.h"
@@ -158,6 +159,7 @@ static void lay_out(fm_world *world) {
             lay_out_entries(&world->scratch, (uint64_t)most_slots(world) * FMI_FOUND_LISTS + FMI_FOUND_STACK);
         if (context) *context = (fm_context){.world = world, .worker = i, .found = found, .halt = context->own_halt};
     }
+    assert(world->threads > 0);
     budget->per_thread = world->scratch.used / world->threads + slack;
 }
 

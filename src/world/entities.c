@@ -49,8 +49,7 @@ static int32_t no_room(fm_context *context, const fmi_kind *kind) {
 int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, const double *values) {
     fm_world *world = context->world;
     const int32_t cell = (int32_t)y * world->space.width + (int32_t)x;
-    const uint8_t *barred = kind->solid ? world->blocked : world->rock;
-    if (barred && barred[cell]) return 0;
+    if (kind->solid ? world->blocked[cell] : world->rock && world->rock[cell]) return 0;
     if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit)) return no_room(context, kind);
 
     const int32_t slot = (int32_t)kind->used++;

@@ -31,6 +31,7 @@ end
 ---@param path? string By default, standard output.
 ---@return fun(cells: string[]) write Each row is flushed, so none is lost however the run ends.
 function csv.open(path)
+  ---@type file*?, string?
   local file, problem = io.stdout, nil
   if path then
     file, problem = io.open(path, "wb")

@@ -11,11 +11,9 @@ local C, Cc, Cp, P, R, S = lpeg.C, lpeg.Cc, lpeg.Cp, lpeg.P, lpeg.R, lpeg.S
 ---@field line integer
 
 local KEYWORDS = {}
-for word in
-  ([[and break do else elseif end false for function if in local nil not or repeat return then true until while]]):gmatch(
-    "%a+"
-  )
-do
+local WORDS = "and break do else elseif end false for function if in local nil not or repeat return then true until "
+  .. "while"
+for word in WORDS:gmatch("%a+") do
   KEYWORDS[word] = true
 end
 

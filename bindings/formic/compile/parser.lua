@@ -175,7 +175,8 @@ end
 
 ---@return formic.Node
 function Parser:suffixed()
-  local start, node = self.token, nil
+  local start = self.token
+  local node
   if self:accept("(") then
     node = { value = self:expression(0) }
     self:expect(")")
@@ -218,7 +219,8 @@ end
 ---@param power integer
 ---@return formic.Node
 function Parser:expression(power)
-  local start, node = self.token, nil
+  local start = self.token
+  local node
   if UNARY[start.type] then
     node = self:finish("Unary", start, { operator = self:take().type, value = self:expression(UNARY_POWER) })
   else

@@ -142,7 +142,7 @@ function Rewriter:guard_name(statement, target)
   end
 end
 
----@type table<string, fun(self: formic.Rewriter, node: formic.Node)>
+---By tag. Each takes the rewriter and the node.
 local RULES = {}
 
 function RULES.Function(self, node)

@@ -49,11 +49,19 @@ local text = require("formic.text")
 ---@field actions? integer
 ---@field backend? string
 
+---@class formic.SpaceDeclaration
+---@field width integer
+---@field height integer
+---@field wrap boolean
+---@field fields formic.Field[]
+---@field rock? function|string
+---@field where string
+
 ---@class formic.Declarations
 ---@field name string
 ---@field where string
 ---@field params table<string, formic.Param>
----@field space { width: integer, height: integer, wrap: boolean, fields: formic.Field[], rock?: function|string, where: string }
+---@field space formic.SpaceDeclaration
 ---@field kinds formic.KindDeclaration[]
 ---@field actions formic.ActionDeclaration[]
 ---@field channels formic.ChannelDeclaration[]
@@ -320,7 +328,7 @@ end
 ---@return table access Its `get` and `set` are replaced once the world is open.
 local function global_access()
   local access = {}
-  function access.get()
+  function access.get(_, _)
     handles.too_early("a global")
   end
   access.set = access.get
@@ -365,7 +373,7 @@ function api.module.model(name)
     layers = {},
     measures = {},
     callbacks = {},
-  } --[[@as formic.Declarations]]
+  } --[[@as any]] -- its space is still to come
   return model
 end
 

@@ -37,6 +37,7 @@ return function(action)
   for _, kind in ipairs(session.model.kinds) do
     sources[kind.number] = kind.handle._own(0)
   end
+  ---@type any
   local party = aim == "cell" and session.cells._own(0, 0) or target_kind and target_kind._own(0)
 
   ---@return boolean

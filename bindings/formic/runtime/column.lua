@@ -39,7 +39,7 @@ return function(field, pointer, number, kind, previous)
   local c_type = C_TYPES[field_type] or field_type:gsub("^u", "uint"):gsub("^i", "int") .. "_t"
   local arrays = ffi.cast(c_type .. " **", pointer) -- `data`, then `seen`
   local mirrored = kind ~= nil and pointer.mirror.cells ~= nil
-  local single = ffi.new("struct { float value; }")
+  local single = ffi.new("struct { float value; }") --[[@as any]]
 
   ---@param value any
   ---@param holds string

@@ -21,7 +21,7 @@ local NONE = {}
 ---@return formic.Columns
 return function(fields, layout, owner, kind)
   local named, list, names = {}, {}, {}
-  local function first()
+  local function first(_)
     return 0
   end
   for i, field in ipairs(fields) do

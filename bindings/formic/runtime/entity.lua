@@ -17,7 +17,7 @@ local context, registers, is = session.context, session.registers, handles.is
 ---@field make fun(slot: integer): any
 ---@field slot_of fun(view: any, verb: string): integer Checks the view that a verb was called on.
 ---@field position fun(slot: integer): number, number
----@field verbs table<string, function>
+---@field verbs table<string, any>
 
 ---@param declaration formic.KindDeclaration
 ---@param access formic.Access

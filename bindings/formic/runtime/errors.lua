@@ -42,6 +42,7 @@ end
 
 ---@param format string
 ---@param ... any
+---@return any never
 function errors.fail(format, ...)
   error(errors.where() .. ": " .. format:format(...), 0)
 end

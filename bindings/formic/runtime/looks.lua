@@ -32,8 +32,9 @@ return function(class)
   ---@return fun(self: any, kind: any, radius: any, field: any, value: any): integer
   local function asking(query, verb, manhattan)
     return function(self, kind, radius, field, value)
-      local slot, among, count = looker(self, verb), rules.kind(kind, verb)._pointer, 0
+      local slot, among = looker(self, verb), rules.kind(kind, verb)._pointer
       radius = rules.number(radius, "the radius")
+      local count
       if type(field) == "nil" then
         count = query(context, from, slot, among, radius, manhattan, nil, 0)
       else

@@ -19,7 +19,7 @@ local view = {}
 
 ---@class formic.ViewClass
 ---@field label string
----@field readers table<string, fun(view: any): any>
+---@field readers table<string, (fun(view: any): any)|false>
 ---@field writers table<string, fun(view: any, value: any)>
 ---@field members table<string, any> Verbs, and what the engine wants to know of a view.
 ---@field meta? table
@@ -31,7 +31,7 @@ function view.define(ctype, class)
   for _, name in ipairs(text.names(class.members)) do
     if not class.readers[name] then
       names[#names + 1] = not name:find("^_") and name or nil
-      class.readers[name] = false --[[@as any]]
+      class.readers[name] = false
     end
   end
   ---@param key any

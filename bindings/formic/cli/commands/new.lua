@@ -66,6 +66,7 @@ function command.run(arguments)
   elseif files.exists(path) then
     error(("%s exists already; choose another name"):format(path), 0)
   end
+  ---@diagnostic disable-next-line: param-type-mismatch -- the checker does not know C11's exclusive mode
   local file, problem = io.open(path, "wbx")
   if not file then
     error("cannot write " .. problem, 0)

@@ -19,12 +19,12 @@ function command.declare(parser)
   options.seed(parser)
 end
 
----@alias formic.Checkpoint fun(tick: integer, layer: formic.LayerOutline?, hash: string)
+---@alias formic.HashReport fun(tick: integer, layer: formic.LayerOutline?, hash: string)
 
 ---Runs the model, and reports the hash after the setup and after every layer.
 ---@param arguments table
 ---@param variant table
----@param checkpoint formic.Checkpoint
+---@param checkpoint formic.HashReport
 ---@return integer ticks
 local function trace(arguments, variant, checkpoint)
   local given = options.engine(arguments)
