@@ -1,0 +1,52 @@
+-- A fire starts along the west edge of a random forest and spreads to the four neighbours. This is site percolation:
+-- it crosses the forest only if the density of trees is above a threshold near 0.593.
+local formic = require("formic")
+
+local model = formic.model("forest_fire")
+local p = model:params({ size = 100, density = { 0.6, min = 0, max = 1, step = 0.005 } })
+model:space({ width = p.size, height = p.size, cell = { ground = { "bare", "tree", "ash" } } })
+
+-- Only the front of the fire does anything, so it is made of entities rather than of a rule for every cell.
+local Flame = model:kind("flame", { capacity = p.size * p.size })
+local state = model:globals({ crossed = "bool" })
+
+model:setup(function(world)
+  for y = 0, p.size - 1 do
+    for x = 0, p.size - 1 do
+      if world:random() < p.density then
+        world:cell(x, y).ground = x == 0 and "ash" or "tree"
+        if x == 0 then
+          world:spawn(Flame, x, y)
+        end
+      end
+    end
+  end
+end)
+
+model:drive(Flame, { order = "ordered" }, function(self, world)
+  for cell in self:cells4(1) do
+    if cell.ground == "tree" then
+      world:set(cell.x, cell.y, "ground", "ash")
+      self:spawn_at(Flame, cell.x, cell.y)
+    end
+  end
+  self:die()
+end)
+
+model:after(function(world)
+  for flame in world:each(Flame) do
+    state.crossed = state.crossed or flame.x == p.size - 1
+  end
+  if world:count(Flame) == 0 then
+    world:stop()
+  end
+end)
+
+model:measure("burnt", function(world)
+  return world:count_cells("ground", "ash") / (p.size * p.size)
+end)
+model:measure("crossed", function()
+  return state.crossed
+end)
+
+return model

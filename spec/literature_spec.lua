@@ -1,0 +1,79 @@
+local support = require("spec.support")
+
+local function open(name, options)
+  return support.open_file("examples/" .. name .. ".lua", options)
+end
+
+---The mean of a figure over seeds 1 to `seeds`, each run for `ticks` or until it stops.
+local function mean(name, params, seeds, ticks, figure)
+  local world, sum = open(name, { params = params, threads = 1 }), 0
+  for seed = 1, seeds do
+    local value = figure(world:reset(seed):step(ticks))
+    sum = sum + (value == true and 1 or value or 0)
+  end
+  return sum / seeds
+end
+
+local function measure(name)
+  return function(world)
+    return world:measure(name)
+  end
+end
+
+describe("the examples with known answers", function()
+  after_each(support.close_worlds)
+
+  it("R-pentomino settles at generation 1103 with 116 cells", function()
+    local world = open("r_pentomino")
+    assert.equal(5, world:measure("alive"))
+    assert.not_equal(116, world:step(1102):measure("alive"))
+    for _ = 1, 5 do
+      assert.equal(116, world:step():measure("alive"))
+    end
+  end)
+
+  it("Langton's ant builds a highway of period 104 after some 10,000 steps", function()
+    local world = open("langton")
+    local function period()
+      local ant, black = world:entities("ant")[1], world:measure("black")
+      local later = world:step(104):entities("ant")[1]
+      return { math.abs(later.x - ant.x), math.abs(later.y - ant.y), world:measure("black") - black }
+    end
+    world:step(9000)
+    assert.not_same({ 2, 2, 12 }, period())
+    world:step(1000)
+    for _ = 1, 10 do
+      assert.same({ 2, 2, 12 }, period())
+    end
+  end)
+
+  it("fire crosses half of all forests at the percolation threshold", function()
+    local function crossing(density, seeds)
+      return mean("forest_fire", { size = 64, density = density }, seeds, 1e5, measure("crossed"))
+    end
+    assert.is_true(crossing(0.54, 50) < 0.1)
+    assert.near(0.5, crossing(0.592746, 300), 0.09) -- three standard errors, or 0.005 in density
+    assert.is_true(crossing(0.645, 50) > 0.9)
+  end)
+
+  it("wealth becomes geometrically distributed", function()
+    assert.near(2 / 3, mean("wealth", {}, 4, 600, measure("gini")), 0.015)
+    assert.near(1 / 3, mean("wealth", { coins = 2 }, 4, 1500, measure("broke")), 0.015)
+  end)
+
+  it("an epidemic reaches the final size that R0 gives, and none starts below R0 = 1", function()
+    assert.near(0.7968, mean("sir", {}, 8, 1e4, measure("recovered")), 0.015)
+    assert.near(0.9405, mean("sir", { contact = 0.3 }, 4, 1e4, measure("recovered")), 0.015)
+    assert.is_true(mean("sir", { contact = 0.05 }, 8, 1e4, measure("recovered")) < 0.01)
+  end)
+
+  it("a hall takes about twice as long to empty through half its doors", function()
+    local function ticks(params)
+      return mean("evacuation", params, 3, 5000, function(world)
+        assert.equal(0, world:measure("inside"))
+        return world.tick
+      end)
+    end
+    assert.near(2, ticks({ south_doors = false }) / ticks({}), 0.25)
+  end)
+end)
