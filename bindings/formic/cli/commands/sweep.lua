@@ -1,0 +1,126 @@
+local C = require("formic.ffi")
+local Design = require("formic.sweep.design")
+local Engine = require("formic.host.engine")
+local files = require("formic.files")
+local options = require("formic.cli.options")
+local progress = require("formic.cli.progress")
+
+local command = { summary = "Run a model for many settings and seeds, and gather its measures in tables." }
+
+local LOG_SECONDS, LONGEST_WAIT = 10, 0.5
+
+---@param parser any
+function command.declare(parser)
+  options.model(parser, { threads = true })
+  parser
+    :option("--vary", "Give a parameter several values: A,B,C or FROM:TO:STEP.")
+    :argname("NAME=VALUES")
+    :count("*")
+    :convert(Design.parse_vary)
+  parser:option("--design", "A CSV file with a column for each parameter and a row for each setting."):argname("FILE")
+  options.whole(parser, "--seeds", "Run each setting with seeds 1 to N.", 1, Design.MOST_RUNS):default("1")
+  options.ticks(parser)
+  options.whole(parser, "--every", "Keep a row every N ticks, besides the first and the last.", 1)
+  parser:option("--out", "The folder for the tables. The same command resumes it."):argname("DIR"):count(1)
+  options.whole(parser, "--threads", "How many cores to use (default: all).", 1, Engine.MOST_THREADS)
+  parser:flag("--retry", "Make the runs that failed before again.")
+end
+
+---@param format string
+---@param ... any
+local function say(format, ...)
+  progress.clear()
+  io.stderr:write("formic: " .. format:format(...) .. "\n")
+end
+
+---A terminal gets a line that is redrawn, and a log gets a new line at growing intervals.
+---@param ledger formic.Ledger
+---@param before integer The runs that were finished at the start.
+---@return fun()
+local function reporter(ledger, before)
+  local terminal, start = C.fmi_is_terminal(2), C.fmi_now()
+  local redraw, due = progress.start("run", ledger.runs - before), start + LOG_SECONDS
+  return function()
+    if C.fmi_caught_signal() ~= 0 then
+      return
+    elseif terminal then
+      pcall(redraw, ledger:tally() - before) -- it raises on Ctrl-C, which the team must see first
+    elseif C.fmi_now() >= due then
+      local finished, spent = ledger:tally(), C.fmi_now() - start
+      local left = finished > before
+        and (", %.0f s left"):format(spent * (ledger.runs - finished) / (finished - before))
+      say("%d of %d runs%s", finished, ledger.runs, left or "")
+      due = C.fmi_now() + math.max(LOG_SECONDS, spent / 10)
+    end
+  end
+end
+
+---@param folder formic.SweepFolder
+---@return boolean done
+local function conclude(folder)
+  return folder.ledger:alone(function()
+    local written = files.exists(folder.path .. "/results.csv") and files.exists(folder.path .. "/summary.csv")
+    return folder.ledger:tally() == folder.study.runs and (written or require("formic.sweep.tables")(folder))
+  end)
+end
+
+---Ranks wait for each other, to take over from one that dies. The tasks of an array give their machines back instead.
+---@param folder formic.SweepFolder
+---@param launch formic.Launch
+---@param cores integer
+---@return boolean done
+local function share_runs(folder, launch, cores)
+  local ledger, runs = folder.ledger, folder.study.runs
+  local before = ledger:tally()
+  local workers = math.max(math.min(cores, math.ceil((runs - before) / launch.ranks)), 1)
+  folder.study.options.threads = math.floor(cores / workers)
+  local team, wait = require("formic.sweep.team").new(folder, launch, workers), 0.01
+  local report = (launch.rank == 0 or launch.array) and reporter(ledger, before) or function() end
+  if before > 0 and before < runs and launch.ranks == 1 then
+    say("resuming after %d of %d runs", before, runs)
+  end
+  while true do
+    team:work(report)
+    local finished = ledger:tally()
+    if C.fmi_caught_signal() ~= 0 then
+      error(("interrupted after %d of %d runs; the same command resumes"):format(finished, runs), 0)
+    elseif conclude(folder) then
+      return true
+    elseif launch.array and finished < runs then
+      return false
+    end
+    C.fmi_pause(wait)
+    wait = math.min(2 * wait, LONGEST_WAIT)
+  end
+end
+
+---@param arguments table
+function command.run(arguments)
+  if arguments.out == "" then
+    error("--out needs the name of a folder", 0)
+  end
+  local study, launch = require("formic.sweep.study")(arguments), require("formic.sweep.launcher")()
+  local folder = require("formic.sweep.folder").open(arguments.out, study)
+  if folder.ledger.lockless and launch.ranks > 1 and launch.rank == 0 then
+    say("%s has no file locks, so some runs will be made twice", folder.path)
+  end
+  if arguments.retry then
+    folder:forget_failures()
+  end
+  folder.ledger:alone(function()
+    return files.exists(folder.path .. "/manifest.json") or require("formic.sweep.manifest")(folder)
+  end)
+  if not share_runs(folder, launch, arguments.threads or launch.cores) then
+    return say("other tasks are making the last runs, and will write %s/results.csv", folder.path)
+  end
+  local _, failed = folder.ledger:tally()
+  if launch.rank > 0 and not launch.array then
+    return
+  elseif failed > 0 then
+    local format = "%d of %d runs failed: see %s/failures.csv. The others are in results.csv"
+    error(format:format(failed, study.runs, folder.path), 0)
+  end
+  say("%d runs are in %s/results.csv", study.runs, folder.path)
+end
+
+return command

@@ -1,0 +1,109 @@
+-- Makes the runs of one worker. A world is opened once for a setting, and reset for each seed.
+local C = require("formic.ffi")
+local Engine = require("formic.host.engine")
+local csv = require("formic.cli.csv")
+local input = require("formic.formats.input")
+
+local INPUTS_SINCE = { module = "formic.sweep.inputs_since" }
+
+---@class formic.Runner
+---@field study formic.Study
+---@field folder formic.SweepFolder
+---@field setting? integer
+---@field engine? formic.Engine
+---@field problem? string Why the setting could not be opened.
+local Runner = {}
+Runner.__index = Runner
+
+---@param folder formic.SweepFolder
+---@return formic.Runner
+function Runner.new(folder)
+  return setmetatable({ study = folder.study, folder = folder }, Runner)
+end
+
+function Runner:close()
+  if self.engine then
+    self.engine:close()
+  end
+  self.engine, self.problem, self.setting = nil, nil, nil
+end
+
+---@generic T: table
+---@param source T
+---@return T
+local function copy(source)
+  local result = {}
+  for key, value in pairs(source) do
+    result[key] = value
+  end
+  return result
+end
+
+---@param setting integer
+function Runner:open(setting)
+  self:close()
+  local study, options = self.study, copy(self.study.options)
+  options.params = copy(options.params)
+  for place, value in ipairs(study.design:setting(setting)) do
+    options.params[study.design.names[place]] = value
+  end
+  local ok, engine = pcall(Engine.open_empty, options)
+  self.setting = setting
+  if not ok then
+    self.problem = tostring(engine)
+    return
+  end
+  self.engine, study.options.program = engine, engine.program -- later settings need not parse it again
+  if table.concat(engine.outline.measures, "\0") ~= table.concat(study.measures, "\0") then
+    self.problem = "this setting declares other measures than the first, so it does not fit the table"
+  end
+  for path, source in pairs(engine.program.sources) do
+    if path ~= study.options.path then
+      self.folder:vouch(path, input.digest(source))
+    end
+  end
+end
+
+---@param engine formic.Engine
+---@param study formic.Study
+---@param seed integer
+---@return string[] cells The tick and the measures of each row.
+local function simulate(engine, study, seed)
+  local cells, count = {}, #study.measures
+  engine:reset(seed)
+  engine:step(study.every and 0 or study.ticks)
+  while true do
+    local tick, values, first = engine:tick(), engine:measure(1, count), #cells + 1
+    cells[first] = csv.value(tick)
+    for i = 1, count do
+      cells[first + i] = csv.value(values[i])
+    end
+    if tick >= study.ticks or engine:stopped() then
+      return cells
+    end
+    engine:step(math.min(study.every, study.ticks - tick))
+  end
+end
+
+---@param run integer
+---@return boolean ok, string[] cells Or the message.
+function Runner:make(run)
+  local setting = math.floor(run / self.study.seeds)
+  if setting ~= self.setting then
+    self:open(setting)
+  end
+  local ok, result = false, self.problem --[[@as any]]
+  if not self.problem then
+    ok, result = pcall(simulate, self.engine, self.study, run % self.study.seeds + 1)
+  end
+  if not ok and C.fmi_caught_signal() ~= 0 then
+    error("interrupted", 0)
+  end
+  local news = self.engine and self.engine.states:ask(INPUTS_SINCE)
+  for i = 1, news and #news or 0 do
+    self.folder:vouch(news[i].path, news[i].digest)
+  end
+  return ok, ok and result or { csv.text(tostring(result)) }
+end
+
+return Runner
