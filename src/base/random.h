@@ -31,6 +31,11 @@ static inline uint64_t fmi_mix(uint64_t z) {
 static inline double fmi_unit(uint64_t bits) { return (double)(int64_t)(bits >> 11) * 0x1p-53; }
 
 /* Maps random bits to [0, n); the bias is below n / 2^64. */
-static inline uint64_t fmi_below(uint64_t bits, uint64_t n) { return (uint64_t)((unsigned __int128)bits * n >> 64); }
+static inline uint64_t fmi_below(uint64_t bits, uint64_t n) {
+#ifdef __wasm__ /* it has no wide product, and calls a function for one */
+    if (n <= UINT32_MAX) return ((bits >> 32) * n + ((bits & UINT32_MAX) * n >> 32)) >> 32;
+#endif
+    return (uint64_t)((unsigned __int128)bits * n >> 64);
+}
 
 #endif

@@ -133,7 +133,7 @@ local function frozen_member(unit, source, key)
     end
     source = fallback
   end
-  return unit:lift(rawget(source, key))
+  return unit.target.variable and unit.target:variable(source, key) or unit:lift(rawget(source, key))
 end
 
 ---Reads a constant list by a number that is known only at run time.

@@ -17,6 +17,7 @@ local values = require("formic.compile.values")
 ---@field layer? formic.LayerDeclaration
 ---@field action? formic.ActionDeclaration
 ---@field kind? formic.KindDeclaration Of the entities driven, or of the action's source.
+---@field finish? fun(unit: formic.Unit, result: formic.Value) Translates what is done with its result.
 
 ---@class formic.Refusal
 ---@field where string
@@ -72,6 +73,9 @@ local function lower(unit, callback)
   local func = callback.action and callback.action.apply or callback.layer.func
   unit:attempt(function()
     local result = expressions.inline(unit, unit:lift(func).atoms[1], arguments(unit, callback.action), 0)[1]
+    if callback.finish then
+      callback.finish(unit, result or values.none)
+    end
     local refuses = callback.action
       and values.test(result or values.none, function(atom)
         return atom == values.FALSE

@@ -282,4 +282,6 @@ function module.source(translation, fallback)
   return table.concat(parts, "\n")
 end
 
+module.function_of = function_of
+
 return module

@@ -17,6 +17,7 @@ local CORE = "fmn_core(turn)"
 ---@field owner? string|integer Of a field's array.
 
 ---@class formic.Target
+---@field variable? fun(self, source: table, key: any): formic.Value? A member of a frozen table that is no constant.
 ---@field unit formic.Unit
 ---@field pointers formic.Pointer[]
 ---@field own table<integer, formic.FieldRef> The fields of a cell rule's own cell, which are kept in locals.
