@@ -40,7 +40,7 @@ grammar.number = {
   "(<number> / <number>)", "(<number> % <number>)", "(<number> ^ <number>)", "(<number> ^ 2)", "(- <number>)",
   "math.floor(<number>)", "math.ceil(<number>)", "math.abs(<number>)", "math.sqrt(<number>)", "math.<unary>(<number>)",
   "math.min(<number>, <any>)", "math.max(<any>, <number>)", "math.atan2(<number>, <number>)",
-  "math.fmod(<any>, <number>)", "math.log(<number>, <number>)", "(select(2, math.modf(<any>)))", "(math.modf(<number>))",
+  "math.fmod(<any>, <number>)", "math.log(<number>, <literal>)", "(select(2, math.modf(<any>)))", "(math.modf(<number>))",
   "(<bool> and <number> or <number>)", "(<maybe> or <number>)", "world:random()", "math.random(3)",
   "world:uniform(-1, <small>)", "world:normal(0, <small>)", "blend(<number>, split(<number>))", "total(<number>, <number>)",
   "<entity>:distance(<entity>)", "(1 / (<integer> * <step>))", "math.floor(<entity>.x * <literal>)",

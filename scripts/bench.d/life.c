@@ -14,7 +14,8 @@ static inline uint8_t next(const uint8_t *up, const uint8_t *row, const uint8_t 
 
 static void step(const uint8_t *restrict from, uint8_t *restrict to) {
     for (int y = 0; y < SIDE; y++, to += SIDE) {
-        const uint8_t *up = from + (y + SIDE - 1) % SIDE * SIDE, *row = from + y * SIDE, *down = from + (y + 1) % SIDE * SIDE;
+        const uint8_t *up = from + (y + SIDE - 1) % SIDE * SIDE, *row = from + y * SIDE,
+                      *down = from + (y + 1) % SIDE * SIDE;
         to[0] = next(up, row, down, SIDE - 1, 0, 1);
         for (int x = 1; x < SIDE - 1; x++) to[x] = next(up, row, down, x - 1, x, x + 1);
         to[SIDE - 1] = next(up, row, down, SIDE - 2, SIDE - 1, 0);

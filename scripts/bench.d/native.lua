@@ -10,6 +10,11 @@ return function()
   local with, without = timing.ticks("life", "size=4096", LIFE_TICKS, "--threads 1 --backend native")
   local all, setup, plain = timing.best(with, without, assert(timing.plain_c("scripts/bench.d/life.c", "")))
   local tick = (all - setup) / LIFE_TICKS
-  timing.report("life 4096, time over vectorised C", tick / plain, "<= 1.5", ("%.2f ms a tick, C %.2f ms"):format(tick, plain))
+  timing.report(
+    "life 4096, time over vectorised C",
+    tick / plain,
+    "<= 1.5",
+    ("%.2f ms a tick, C %.2f ms"):format(tick, plain)
+  )
   timing.two_threads("native", ">= 1.8")
 end

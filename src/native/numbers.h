@@ -44,8 +44,7 @@ FMI_INLINE bool fmn_overflows_f32(double x) { return !fmi_fits(FM_F32, 0, 0, x);
 /* A coordinate inside the space, or -1. */
 FMI_INLINE int32_t fmn_locate_int(int64_t at, int32_t size, bool wrap) {
     if (!wrap) return (uint64_t)at < (uint64_t)size ? (int32_t)at : -1;
-    if (!FMI_UNLIKELY((uint64_t)at >= (uint64_t)size)) return (int32_t)at;
-    return (int32_t)((at % size + size) % size);
+    return fmi_wrap(at, size);
 }
 
 FMI_INLINE int32_t fmn_locate_real(double at, int32_t size, bool wrap) {

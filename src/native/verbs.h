@@ -5,7 +5,7 @@
 
 #include "native/numbers.h"
 #include "world/actions.h"
-#include "world/mirror.h"
+#include "world/paths.h"
 
 enum {
     FMN_POLL = 4096,        /* turns between looks at `halt` */
@@ -86,13 +86,7 @@ FMI_INLINE fm_context *fmn_core_from(const fmn_turn *turn, uint32_t site) {
 __attribute__((cold)) int32_t fmi_native_fail(fm_context *context, const char *where, const char *message);
 __attribute__((cold)) int32_t fmi_native_fail_core(fm_context *context, const char *where);
 
-FMI_INLINE int32_t fmn_confine(int64_t at, int32_t size, bool wrap) {
-    if (wrap) return fmn_locate_int(at, size, true);
-    at = at < 0 ? 0 : at;
-    return (int32_t)(at < size ? at : size - 1);
-}
-
-FMI_INLINE void fmn_carry_mirrors(const fmi_kind *kind, fmn_traits traits, int32_t from, int32_t to) {
+FMI_INLINE void fmn_carry_mirrors(const fmi_kind *kind, fmn_traits traits, int64_t from, int64_t to) {
     for (uint32_t i = 0; i <= traits.columns; i++) {
         if (i < traits.columns && !(traits.mirrors >> i & 1)) continue;
         const fmi_mirror *mirror = i < traits.columns ? &kind->table.columns[i].mirror : &kind->presence;
@@ -106,7 +100,8 @@ FMI_INLINE void fmn_carry_mirrors(const fmi_kind *kind, fmn_traits traits, int32
 /* A grid entity's move to whole numbers, carried out at once. */
 FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32_t slot, int64_t to_x, int64_t to_y) {
     const fmi_space space = traits.space;
-    const int32_t x = fmn_confine(to_x, space.width, space.wrap), y = fmn_confine(to_y, space.height, space.wrap);
+    const int32_t x = fmi_confine_whole(to_x, space.width, space.wrap),
+                  y = fmi_confine_whole(to_y, space.height, space.wrap);
     const int32_t cell = y * space.width + x;
     int32_t *xs = k.x, *ys = k.y;
     uint8_t *barred = traits.solid ? turn->world->blocked : traits.rock ? turn->world->rock : 0;
@@ -119,7 +114,7 @@ FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32
         const int32_t from = ys[slot] * space.width + xs[slot];
         barred[from] = 0;
         barred[cell] = 1;
-        fmn_carry_mirrors(k.kind, traits, from, cell);
+        fmn_carry_mirrors(k.kind, traits, fmi_mirror_place(space, xs[slot], ys[slot]), fmi_mirror_place(space, x, y));
     }
     xs[slot] = x;
     ys[slot] = y;
@@ -190,33 +185,11 @@ FMI_INLINE bool fmn_mirror_serves(const fmi_mirror *mirror, fmi_space space, int
     return FMI_LOAD(mirror->built) && (!space.wrap || fmi_square_inside(space, x, y, r));
 }
 
-/* Whether the index is ready, and holds every grid entity in the bin where it stands. */
-FMI_INLINE bool fmn_index_plain(const fmi_index *index) {
-    return FMI_LOAD(index->queried) && index->valid && !index->strays;
-}
-
-/* True if no grid entity can be within `r` of a cell, which a glance at a sparse kind's bins often shows. */
-FMI_INLINE bool fmn_none_near(const fmi_index *index, fmi_space space, int32_t x, int32_t y, int32_t r) {
-    if (!fmn_index_plain(index) || !fmi_square_inside(space, x, y, r)) return false;
-    const int32_t shift = index->shift, top = (y - r) >> shift, bottom = (y + r) >> shift;
-    const uint32_t *left = index->start + ((x - r) >> shift), *right = index->start + ((x + r) >> shift) + 1;
-    uint32_t entries = 0;
-    for (int32_t row = top; row <= bottom; row++) entries |= left[row * index->columns] ^ right[row * index->columns];
-    return entries == 0;
-}
-
-/* As fmi_pick with a radius below 1 and no filter, for two grid kinds, when fmn_index_plain holds. */
+/* As fmi_pick with a radius below 1 and no filter, for two grid kinds, when fmi_index_plain holds. */
 FMI_INLINE int32_t fmn_pick_here(fmn_turn *turn, bool entity, fmn_kind k, int32_t x, int32_t y, uint32_t skip,
                                  uint32_t top) {
-    const fmi_index *index = &k.kind->index;
-    const fmi_entries in = index->entries, out = turn->context->found;
-    const uint32_t *start = index->start + (y >> index->shift) * index->columns + (x >> index->shift);
-    uint32_t count = 0;
-    for (uint32_t i = start[0], end = start[1]; i < end; i++) {
-        const uint32_t slot = out.slot[top + count] = in.slot[i];
-        count +=
-            (slot != skip) & !(k.flags[slot] & FMI_DEAD) & (index->shift == 0 || ((in.x[i] == x) & (in.y[i] == y)));
-    }
+    const fmi_entries out = turn->context->found;
+    const uint32_t count = fmi_list_cell(&k.kind->index, k.flags, x, y, skip, out.slot + top);
     if (count > 1) out.slot[top] = out.slot[top + fmi_below(fmn_draw(turn, entity), count)];
     out.x[top] = out.y[top] = 0;
     return count > 0;
@@ -228,14 +201,12 @@ FMI_INLINE int32_t fmn_apply(fmn_turn *turn, int32_t action, fmi_kind *kind, int
     return turn->context->error.status ? FMI_ERROR : done;
 }
 
-FMI_INLINE void fmn_fetch_rows(const void *cells, int64_t size, fmi_space space, int32_t x, int32_t y, int32_t r) {
-    for (int32_t dy = -r; dy <= r; dy++)
-        __builtin_prefetch((const char *)cells + ((int64_t)(y + dy) * space.width + x) * size);
+FMI_INLINE void fmn_fetch_rows(const void *cells, int64_t size, int64_t stride, int32_t x, int32_t y, int32_t r) {
+    for (int32_t dy = -r; dy <= r; dy++) __builtin_prefetch((const char *)cells + ((y + dy) * stride + x) * size);
 }
 
 FMI_INLINE void fmn_fetch_bin(const fmi_index *index, int32_t x, int32_t y) {
-    if (FMI_LOAD(index->valid))
-        __builtin_prefetch(index->start + (y >> index->shift) * index->columns + (x >> index->shift));
+    if (FMI_LOAD(index->valid)) __builtin_prefetch(index->start + fmi_grid_bin(index, x, y));
 }
 
 FMI_INLINE double fmn_sample(fmn_turn *turn, int32_t channel, fmi_space space, double x, double y) {

@@ -75,6 +75,16 @@ int32_t fmi_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, d
     return outcome(context, kind, slot, go_by(context->world, kind, slot, dx, dy));
 }
 
+int32_t fmi_step(fm_context *context, fmi_kind *kind, int32_t slot, int32_t dx, int32_t dy) {
+    if (buffering(context)) return buffer_place(context, FMI_MOVE, dx, dy);
+    const fm_world *world = context->world;
+    if (kind->solid || FMI_LOAD(kind->index.valid) || !fmi_alive(kind, slot) ||
+        !fmi_step_freely(world->space, world->rock, kind->x, kind->y, slot, dx, dy)) {
+        return fmi_move(context, kind, slot, dx, dy);
+    }
+    return 1;
+}
+
 int32_t fmi_move_to(fm_context *context, fmi_kind *kind, int32_t slot, double x, double y) {
     if (FMI_UNLIKELY(!usable(kind, x, y))) return bad_position(context, kind, "move_to", x, y);
     if (buffering(context)) return buffer_place(context, FMI_MOVE_TO, x, y);

@@ -43,6 +43,17 @@ FMI_INLINE const fmi_action *fmi_action_end(const fmi_action *action) {
     return (const fmi_action *)(fmi_payload(action) + action->payload);
 }
 
+/* Moves a living grid entity that is not solid, and that no index follows. False, with no change, if rock is there. */
+FMI_INLINE bool fmi_step_freely(fmi_space space, const uint8_t *rock, int32_t *xs, int32_t *ys, int32_t slot,
+                                int64_t dx, int64_t dy) {
+    const int32_t x = fmi_confine_whole(xs[slot] + dx, space.width, space.wrap);
+    const int32_t y = fmi_confine_whole(ys[slot] + dy, space.height, space.wrap);
+    if (rock && rock[y * space.width + x]) return false;
+    xs[slot] = x;
+    ys[slot] = y;
+    return true;
+}
+
 /* buffer.c */
 void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena);
 bool fmi_buffer_grow(fm_context *context);
@@ -55,6 +66,7 @@ FMI_INLINE fmi_action *fmi_buffer_add(fm_context *context, fmi_op op, uint32_t w
     fmi_action *action = (fmi_action *)context->cursor;
     context->cursor += size;
     context->chunk.in_group[op >> 4]++;
+    if (op == FMI_SPAWN || op == FMI_SPAWN_AT) context->chunk.births++;
     action->op = (uint8_t)op;
     action->payload = (uint8_t)payload;
     action->what = (uint16_t)what;

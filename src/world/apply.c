@@ -27,7 +27,7 @@ static void restore(fm_world *world, const fmi_undo *parties) {
         if (fmi_x(kind, undo->slot) != undo->x || fmi_y(kind, undo->slot) != undo->y) {
             fmi_entity_remove(world, kind, undo->slot);
         } else if (kind->mirrored) {
-            fmi_mirrors_enter(kind, undo->slot, fmi_cell_of(world->space, kind, undo->slot));
+            fmi_mirrors_enter(world->space, kind, undo->slot);
         }
     }
     for (const fmi_undo *undo = parties; undo < parties + 2 && undo->slot != FM_NONE; undo++) {

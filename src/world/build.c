@@ -67,10 +67,9 @@ static void lay_out_entities(const fm_world *world, fmi_arena *arena, fmi_kind *
     kind->flags = built_in[3].data;
 }
 
-/* Empty rows above and below let a count near the edge read whole rows. */
 static void lay_out_mirror(const fm_world *world, fmi_arena *arena, fmi_mirror *mirror) {
-    uint64_t margin = FMI_MIRROR_REACH * (uint64_t)world->space.width;
-    uint8_t *cells = fmi_arena_take(arena, world->space.cells + 2 * margin, 1);
+    uint64_t margin = (uint64_t)fmi_mirror_place(world->space, FMI_MIRROR_REACH, FMI_MIRROR_REACH);
+    uint8_t *cells = fmi_arena_take(arena, fmi_mirror_place(world->space, 0, world->space.height) + 2 * margin, 1);
     mirror->cells = cells ? cells + margin : NULL;
 }
 

@@ -18,19 +18,18 @@ int32_t fmi_cell_reach(fm_context *context, double radius) {
                      LONGEST_WRAPPED_REACH, radius);
 }
 
-FMI_INLINE int64_t wrapped(int64_t at, int64_t size) { return at >= 0 && at < size ? at : (at % size + size) % size; }
-
-static int32_t count_by_offset(fmi_space space, int64_t x, int64_t y, int64_t r, bool manhattan,
-                               const fmi_column *column, double value) {
+FMI_INLINE int32_t count_by_offset(fmi_space space, int64_t x, int64_t y, int64_t r, bool manhattan, const void *cells,
+                                   int type, double value) {
     int32_t count = 0;
     const int64_t top = space.wrap || y > r ? y - r : 0;
     const int64_t bottom = space.wrap || y + r < space.height ? y + r : space.height - 1;
     for (int64_t row = top; row <= bottom; row++) {
-        const int64_t half = manhattan ? r - llabs(row - y) : r, first = wrapped(row, space.height) * space.width;
+        const int64_t half = manhattan ? r - llabs(row - y) : r,
+                      first = (int64_t)fmi_wrap(row, space.height) * space.width;
         const int64_t left = space.wrap || x > half ? x - half : 0;
         const int64_t right = space.wrap || x + half < space.width ? x + half : space.width - 1;
         for (int64_t at = left; at <= right; at++) {
-            count += fmi_load(column->seen, column->type, (int32_t)(first + wrapped(at, space.width))) == value;
+            count += fmi_load(cells, type, (int32_t)(first + fmi_wrap(at, space.width))) == value;
         }
     }
     return count;
@@ -48,6 +47,8 @@ int32_t fmi_cell_count(fm_context *context, int32_t x, int32_t y, double radius,
                (cells[cell] == wanted);
     }
     value = fmi_comparable(column->type, value);
-    return count_by_offset(space, x, y, r, manhattan, column, value) -
-           (fmi_load(column->seen, column->type, cell) == value);
+    const int32_t own = fmi_load(column->seen, column->type, cell) == value;
+    if (column->size == 1 && column->type != FM_I8)
+        return count_by_offset(space, x, y, r, manhattan, column->seen, FM_U8, value) - own;
+    return count_by_offset(space, x, y, r, manhattan, column->seen, column->type, value) - own;
 }

@@ -33,6 +33,7 @@ enum { FMI_HALT_INTERRUPT = 1, FMI_HALT_OVERTAKEN = 2 /* an earlier turn has fai
 void fmi_halt(int32_t *halt, int32_t cause);
 
 /* draws.c. These return NaN on failure. */
+int32_t fmi_random_below(fm_context *context, int32_t count); /* at least 1; this cannot fail */
 double fmi_random_between(fm_context *context, double a, double b);
 double fmi_random_uniform(fm_context *context, double a, double b);
 double fmi_random_normal(fm_context *context, double mean, double spread);
@@ -47,6 +48,10 @@ int32_t fmi_find(const fmi_kind *kind, double id);
 
 /* mirror.c. Call it after writing a field whose mirror is built. */
 void fmi_mirror_write(fm_context *context, const fmi_kind *kind, int32_t slot, const fmi_column *column);
+
+/* The count of a byte in a built mirror's square around a cell, which on a wrapped space must not cross an edge. */
+int32_t fmi_mirror_square(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,
+                          int32_t wanted);
 
 /* query.c. `column` may be NULL. Lists lie in context->found from `top` on; nearest and pick list one at most. */
 int32_t fmi_neighbours(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
@@ -71,6 +76,7 @@ double fmi_total_sum(fm_context *context, const fmi_kind *kind, const fmi_column
 
 /* actions.c. Spawns and users' actions take their values from context->values. */
 int32_t fmi_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, double dy);
+int32_t fmi_step(fm_context *context, fmi_kind *kind, int32_t slot, int32_t dx, int32_t dy); /* of a grid kind */
 int32_t fmi_move_to(fm_context *context, fmi_kind *kind, int32_t slot, double x, double y);
 int32_t fmi_refuse(fm_context *context, fmi_kind *kind, int32_t slot);
 int32_t fmi_die(fm_context *context, fmi_kind *kind, int32_t slot);

@@ -9,6 +9,10 @@
 
 double fm_random(fm_context *context) { return fmi_unit(fmi_draw(context)); }
 
+int32_t fmi_random_below(fm_context *context, int32_t count) {
+    return (int32_t)fmi_below(fmi_draw(context), (uint32_t)count);
+}
+
 double fmi_random_between(fm_context *context, double a, double b) {
     if (FMI_UNLIKELY(!fmi_whole(a) || !fmi_whole(b) || a > b)) {
         return FAILURE(context, "random(a, b) needs whole numbers with a <= b, got %.14g and %.14g; see also uniform",

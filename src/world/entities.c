@@ -3,8 +3,6 @@
 
 #include "world/internal.h"
 
-enum { COMPACT_IN_PARALLEL_FROM = 32768 };
-
 double fmi_bring_in(double at, int32_t size, bool wrap, bool continuous) {
     if (!wrap) return at < 0 ? 0 : continuous ? nextafter(size, 0) : size - 1;
     double wrapped = at >= -size && at < 0 ? at : at >= size && at < 2.0 * size ? at - size : fmod(at, size);
@@ -22,16 +20,19 @@ FMI_INLINE void set_position(fmi_kind *kind, int32_t slot, double x, double y) {
     }
 }
 
-FMI_INLINE void occupy(fm_world *world, const fmi_kind *kind, int32_t slot, int32_t cell) {
+/* Both are for a solid, at its present position. */
+FMI_INLINE void occupy(fm_world *world, const fmi_kind *kind, int32_t slot) {
+    const int32_t cell = fmi_cell_of(world->space, kind, slot);
     world->blocked[cell] = 1;
     if (world->vacancies.built) fmi_vacancy_tree_add(world, cell, -1);
-    if (kind->mirrored) fmi_mirrors_enter(kind, slot, cell);
+    if (kind->mirrored) fmi_mirrors_enter(world->space, kind, slot);
 }
 
-FMI_INLINE void vacate(fm_world *world, const fmi_kind *kind, int32_t cell) {
+FMI_INLINE void vacate(fm_world *world, const fmi_kind *kind, int32_t slot) {
+    const int32_t cell = fmi_cell_of(world->space, kind, slot);
     world->blocked[cell] = 0;
     if (world->vacancies.built) fmi_vacancy_tree_add(world, cell, 1);
-    if (kind->mirrored) fmi_mirrors_leave(kind, cell);
+    if (kind->mirrored) fmi_mirrors_leave(world->space, kind, slot);
 }
 
 static int32_t no_room(fm_context *context, const fmi_kind *kind) {
@@ -59,7 +60,7 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
     set_position(kind, slot, x, y);
     fmi_row_store(&kind->table, slot, values);
     if (kind->solid) {
-        occupy(world, kind, slot, cell);
+        occupy(world, kind, slot);
         world->vacancies.count--;
     }
     if (fmi_index_follows(&kind->index)) fmi_index_add(kind, slot);
@@ -68,18 +69,12 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
 
 bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {
     const int32_t cell = (int32_t)y * world->space.width + (int32_t)x;
-    if (kind->solid) {
-        const int32_t from = fmi_cell_of(world->space, kind, slot);
-        if (cell != from) {
-            if (world->blocked[cell]) return false;
-            vacate(world, kind, from);
-            occupy(world, kind, slot, cell);
-        }
-    } else if (world->rock && world->rock[cell]) {
-        return false;
-    }
+    const bool changes_cell = kind->solid && cell != fmi_cell_of(world->space, kind, slot);
+    if (kind->solid ? changes_cell && world->blocked[cell] : world->rock && world->rock[cell]) return false;
+    if (changes_cell) vacate(world, kind, slot);
     if (fmi_index_follows(&kind->index)) fmi_index_move(world, kind, slot, x, y);
     set_position(kind, slot, x, y);
+    if (changes_cell) occupy(world, kind, slot);
     return true;
 }
 
@@ -92,7 +87,7 @@ void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot) {
     }
     fmi_index_follows(&kind->index); /* queries skip the dead, so there is nothing to patch */
     if (!kind->solid) return;
-    vacate(world, kind, fmi_cell_of(world->space, kind, slot));
+    vacate(world, kind, slot);
     world->vacancies.count++;
 }
 
@@ -102,7 +97,7 @@ void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, 
     kind->flags[slot] &= ~FMI_DEAD;
     __atomic_fetch_add(&kind->live, 1, __ATOMIC_RELAXED);
     if (!kind->solid) return;
-    occupy(world, kind, slot, fmi_cell_of(world->space, kind, slot));
+    occupy(world, kind, slot);
     world->vacancies.count--;
 }
 
@@ -112,58 +107,4 @@ int32_t fmi_find(const fmi_kind *kind, double id) {
     for (uint32_t left = kind->used; left > 1; left -= left / 2) at += at[left / 2] <= wanted ? left / 2 : 0;
     int32_t slot = (int32_t)(at - kind->id);
     return *at == wanted && fmi_alive(kind, slot) ? slot : FM_NONE;
-}
-
-typedef struct compaction {
-    const fmi_kind *kind;
-    const uint32_t *survivors;
-    uint32_t first; /* the first hole */
-} compaction;
-
-#define CLOSE_HOLES(type)                                                                                              \
-    for (uint32_t i = c->first; i < live; i++) ((type *)data)[i] = ((type *)data)[survivors[i]]
-
-static void compact_column(void *user, uint32_t job, uint32_t worker) {
-    (void)worker;
-    const compaction *c = user;
-    const uint32_t live = c->kind->live, *survivors = c->survivors;
-    void *data = c->kind->table.columns[job].data;
-    switch (c->kind->table.columns[job].size) {
-    case 1: CLOSE_HOLES(uint8_t); break;
-    case 2: CLOSE_HOLES(uint16_t); break;
-    case 4: CLOSE_HOLES(uint32_t); break;
-    default: CLOSE_HOLES(uint64_t);
-    }
-}
-
-static uint32_t list_survivors(const uint8_t *flags, uint32_t begin, uint32_t end, uint32_t *survivors, uint32_t kept) {
-    for (uint32_t slot = begin; slot < end; slot++) {
-        survivors[kept] = slot;
-        kept += !(flags[slot] & FMI_DEAD);
-    }
-    return kept;
-}
-
-void fmi_compact(fm_world *world, fmi_kind *kind) {
-    if (kind->used == kind->live) return;
-    compaction c = {kind, world->order, 0};
-    while (fmi_alive(kind, (int32_t)c.first)) c.first++;
-    uint32_t next = c.first, kept = c.first;
-    if (kind->elders > next) {
-        next = kind->elders;
-        kind->elders = kept = list_survivors(kind->flags, c.first, next, world->order, kept);
-    }
-    list_survivors(kind->flags, next, kind->used, world->order, kept);
-    fmi_pool_run(kind->used >= COMPACT_IN_PARALLEL_FROM ? world->pool : NULL, kind->table.count + FMI_BUILT_IN_COLUMNS,
-                 compact_column, &c);
-    kind->used = kind->live;
-    kind->index.valid = 0;
-}
-
-/* Lets a layer have the same number of births, however many holes earlier layers left. */
-void fmi_make_room(fm_world *world) {
-    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
-        if (kind->used > kind->capacity) fmi_compact(world, kind);
-        kind->slot_limit = kind->used + (kind->slots - kind->capacity);
-    }
 }

@@ -45,6 +45,27 @@ FMI_INLINE void put(fmi_entries entries, uint32_t at, double x, double y, uint32
     entries.slot[at] = slot;
 }
 
+/* Four at a time, since a grid kind has several bins for each entity. */
+static void add_up(uint32_t *counts, uint32_t length, uint32_t sum) {
+    typedef uint32_t four __attribute__((vector_size(16)));
+    four carry = {sum, sum, sum, sum}, zero = {0}, run;
+    uint32_t i = 0;
+    for (; i + 4 <= length; i += 4) {
+        memcpy(&run, counts + i, sizeof run);
+        run += __builtin_shufflevector(zero, run, 3, 4, 5, 6);
+        run += __builtin_shufflevector(zero, run, 2, 3, 4, 5);
+        const four sums = run + carry;
+        carry += __builtin_shufflevector(run, run, 3, 3, 3, 3);
+        memcpy(counts + i, &sums, sizeof sums);
+    }
+    for (sum = carry[0]; i < length; i++) counts[i] = sum += counts[i];
+}
+
+FMI_INLINE uint32_t bin_of(const fmi_kind *kind, uint32_t slot) {
+    if (kind->continuous) return fmi_bin(&kind->index, fmi_x(kind, slot), fmi_y(kind, slot));
+    return fmi_grid_bin(&kind->index, ((const int32_t *)kind->x)[slot], ((const int32_t *)kind->y)[slot]);
+}
+
 /* Sorts items `begin` to `end` - 1, which fill the same places among the entries and lie in bins `first` to `last` - 1.
  * The items are those of `from`, or else the kind's slots. */
 FMI_INLINE void sort_run(const fmi_kind *owner, const fmi_entries *from, uint32_t begin, uint32_t end, uint32_t first,
@@ -52,13 +73,13 @@ FMI_INLINE void sort_run(const fmi_kind *owner, const fmi_entries *from, uint32_
     const fmi_kind kind = *owner; /* a copy, which the stores below cannot change */
     uint32_t *start = kind.index.start;
     memset(start + first, 0, (last - first) * sizeof *start);
-    for (uint32_t i = begin; i < end; i++) {
-        start[fmi_bin(&kind.index, from ? from->x[i] : fmi_x(&kind, i), from ? from->y[i] : fmi_y(&kind, i))]++;
-    }
-    for (uint32_t bin = first, sum = begin; bin < last; bin++) start[bin] = sum += start[bin];
+    for (uint32_t i = begin; i < end; i++)
+        start[from ? fmi_bin(&kind.index, from->x[i], from->y[i]) : bin_of(&kind, i)]++;
+    add_up(start + first, last - first, begin);
     for (uint32_t i = end; i-- > begin;) {
         double x = from ? from->x[i] : fmi_x(&kind, i), y = from ? from->y[i] : fmi_y(&kind, i);
-        put(kind.index.entries, --start[fmi_bin(&kind.index, x, y)], x, y, from ? from->slot[i] : i);
+        put(kind.index.entries, --start[from ? fmi_bin(&kind.index, x, y) : bin_of(&kind, i)], x, y,
+            from ? from->slot[i] : i);
     }
 }
 
@@ -81,9 +102,8 @@ static void visit_stripe(void *user, uint32_t job, uint32_t worker) {
     uint32_t *places = s->world->histograms + job * FMI_SORT_BUCKETS;
     if (!deal) memset(places, 0, FMI_SORT_BUCKETS * sizeof *places);
     for (uint32_t slot = job * s->stripe; slot < end; slot++) {
-        double x = fmi_x(&kind, slot), y = fmi_y(&kind, slot);
-        uint32_t at = places[fmi_bin(&kind.index, x, y) >> shift]++;
-        if (deal) put(spare, at, x, y, slot);
+        uint32_t at = places[bin_of(&kind, slot) >> shift]++;
+        if (deal) put(spare, at, fmi_x(&kind, slot), fmi_y(&kind, slot), slot);
     }
 }
 

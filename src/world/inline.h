@@ -51,6 +51,19 @@ FMI_INLINE double fmi_confine(double at, int32_t size, bool wrap, bool continuou
     return at >= 0 && at < size ? at + 0.0 /* never -0 */ : fmi_bring_in(at, size, wrap, continuous);
 }
 
+FMI_INLINE int32_t fmi_wrap(int64_t at, int64_t size) {
+    if (!FMI_UNLIKELY((uint64_t)at >= (uint64_t)size)) return (int32_t)at;
+    at += at < 0 ? size : -size; /* a division is slow, and one step nearly always does */
+    return (int32_t)((uint64_t)at < (uint64_t)size ? at : (at % size + size) % size);
+}
+
+/* As fmi_confine, for a whole number. */
+FMI_INLINE int32_t fmi_confine_whole(int64_t at, int32_t size, bool wrap) {
+    if (wrap) return fmi_wrap(at, size);
+    at = at < 0 ? 0 : at;
+    return (int32_t)(at < size ? at : size - 1);
+}
+
 /* A difference of two coordinates, the short way round. */
 FMI_INLINE double fmi_short_way(double offset, double size) {
     return offset > size / 2 ? offset - size : offset < -size / 2 ? offset + size : offset;

@@ -5,12 +5,12 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "world/inline.h"
+#include "world/mirror.h"
 
 enum {
     FMI_MAX_CHUNKS = 8192,  /* a layer is cut into no more */
     FMI_SORT_STRIPES = 64,  /* an index is sorted in so many runs of slots, */
     FMI_SORT_BUCKETS = 256, /* then in so many runs of bins */
-    FMI_MIRROR_REACH = 7,   /* the largest radius counted in a mirror */
     FMI_VACANCY_RUN = 256   /* cells to a leaf of the vacancy tree */
 };
 
@@ -63,6 +63,8 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
 bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
 void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot);
 void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
+
+/* compact.c */
 void fmi_compact(fm_world *world, fmi_kind *kind);
 void fmi_make_room(fm_world *world);
 
@@ -83,8 +85,8 @@ void fmi_vacancies_reset(fm_world *world);
 void fmi_vacancy_tree_add(fm_world *world, int32_t cell, int32_t change);
 
 /* mirror.c */
-void fmi_mirrors_enter(const fmi_kind *kind, int32_t slot, int32_t cell);
-void fmi_mirrors_leave(const fmi_kind *kind, int32_t cell);
+void fmi_mirrors_enter(fmi_space space, const fmi_kind *kind, int32_t slot); /* at its present position */
+void fmi_mirrors_leave(fmi_space space, const fmi_kind *kind, int32_t slot);
 fm_status fmi_mirrors_refresh(fm_world *world, fmi_kind *kind, fm_error *error);
 void fmi_mirrors_reset(fmi_kind *kind);
 /* The count around a cell, that cell included, or FM_NONE if no mirror can give it. */
@@ -117,6 +119,39 @@ FMI_INLINE bool fmi_index_follows(fmi_index *index) {
 
 FMI_INLINE uint32_t fmi_bin(const fmi_index *index, double x, double y) {
     return (uint32_t)((int32_t)(y * index->scale) * index->columns + (int32_t)(x * index->scale));
+}
+
+FMI_INLINE uint32_t fmi_grid_bin(const fmi_index *index, int32_t x, int32_t y) {
+    return (uint32_t)((y >> index->shift) * index->columns + (x >> index->shift));
+}
+
+/* Whether the index is ready, and holds every grid entity in the bin where it stands. */
+FMI_INLINE bool fmi_index_plain(const fmi_index *index) {
+    return FMI_LOAD(index->queried) && index->valid && !index->strays;
+}
+
+/* True if no grid entity can be within `r` of a cell, which a glance at a sparse kind's bins often shows. */
+FMI_INLINE bool fmi_none_near(const fmi_index *index, fmi_space space, int32_t x, int32_t y, int32_t r) {
+    if (!fmi_index_plain(index) || !fmi_square_inside(space, x, y, r)) return false;
+    const int32_t shift = index->shift, top = (y - r) >> shift, bottom = (y + r) >> shift;
+    const uint32_t *left = index->start + ((x - r) >> shift), *right = index->start + ((x + r) >> shift) + 1;
+    for (int32_t row = top; row <= bottom; row++) {
+        if (left[row * index->columns] != right[row * index->columns]) return false;
+    }
+    return true;
+}
+
+/* Lists the slots of the living grid entities in one cell, given a plain index. */
+FMI_INLINE uint32_t fmi_list_cell(const fmi_index *index, const uint8_t *flags, int32_t x, int32_t y, uint32_t skip,
+                                  uint32_t *slots) {
+    const fmi_entries in = index->entries;
+    const uint32_t *start = index->start + fmi_grid_bin(index, x, y);
+    uint32_t count = 0;
+    for (uint32_t i = start[0], end = start[1]; i < end; i++) {
+        const uint32_t slot = slots[count] = in.slot[i];
+        count += (slot != skip) & !(flags[slot] & FMI_DEAD) & (index->shift == 0 || ((in.x[i] == x) & (in.y[i] == y)));
+    }
+    return count;
 }
 
 /* gather.c */

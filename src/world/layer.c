@@ -6,6 +6,7 @@
 enum {
     CHUNKS_PER_THREAD = 16,
     FEWEST_ENTITIES = 16, /* in a chunk: a driver may be slow */
+    MOST_ENTITIES = 1024, /* resolution skips a whole chunk that has no action of a group */
     FEWEST_CELLS = 2048,
     COPY_RUN = 1 << 18,
     BY_BIN_FROM = 16384, /* below this many, all of a kind is in the cache anyway */
@@ -85,6 +86,7 @@ static void cast_shadows(const fm_world *world, const fmi_table *table, uint32_t
 static fm_status run_in_parallel(fm_world *world, const fmi_table *table, uint32_t rows, uint32_t turns,
                                  uint32_t fewest, fm_error *error) {
     sharing s = {world->layer, turns, turns / (world->threads * CHUNKS_PER_THREAD)};
+    if (s.chunk_size > MOST_ENTITIES && fewest == FEWEST_ENTITIES) s.chunk_size = MOST_ENTITIES;
     if (s.chunk_size < fewest && !world->tracing) s.chunk_size = fewest;
     if (s.chunk_size <= turns / FMI_MAX_CHUNKS) s.chunk_size = turns / FMI_MAX_CHUNKS + 1;
     world->buffer.chunk_count = (turns + s.chunk_size - 1) / s.chunk_size;
@@ -137,13 +139,21 @@ static fm_status drive_together(fm_world *world, fmi_kind *kind, fm_error *error
     return status ? status : resolve(world, error);
 }
 
-/* Fisher and Yates, inside out. */
+FMI_INLINE void deal(uint32_t *order, uint32_t card, uint32_t place) {
+    order[card] = order[place];
+    order[place] = card;
+}
+
+/* Fisher and Yates, inside out. A draw serves twice for as long as 32 bits leave no place favoured by over 1 in 4096.
+ */
 static void shuffle(uint32_t *order, uint32_t count, uint64_t key) {
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t other = (uint32_t)fmi_below(fmi_mix(key += FMI_STEP_DRAW), i + 1);
-        order[i] = order[other];
-        order[other] = i;
+    uint32_t i = 0;
+    for (; i + 1 < count && i < 1 << 20; i += 2) {
+        const uint64_t bits = fmi_mix(key += FMI_STEP_DRAW);
+        deal(order, i, (uint32_t)((bits >> 32) * (i + 1) >> 32));
+        deal(order, i + 1, (uint32_t)((bits & UINT32_MAX) * (i + 2) >> 32));
     }
+    for (; i < count; i++) deal(order, i, (uint32_t)fmi_below(fmi_mix(key += FMI_STEP_DRAW), i + 1));
 }
 
 static fm_status drive(fm_world *world, fm_error *error) {

@@ -139,7 +139,7 @@ typedef struct fmi_action {
 typedef struct fmi_chunk {
     const fmi_action *first;
     uint32_t count;
-    uint32_t in_group[4];
+    uint32_t in_group[4], births;
 } fmi_chunk;
 
 typedef struct fmi_contender {

@@ -11,7 +11,12 @@ enum { REFRESH_RUN = 16384 };
 
 static uint8_t mark(const void *values, int32_t slot) { return (uint8_t)(((const uint8_t *)values)[slot] + 1); }
 
-void fmi_mirrors_enter(const fmi_kind *kind, int32_t slot, int32_t cell) {
+FMI_INLINE int64_t place_of(fmi_space space, const fmi_kind *kind, int32_t slot) {
+    return fmi_mirror_place(space, ((const int32_t *)kind->x)[slot], ((const int32_t *)kind->y)[slot]);
+}
+
+void fmi_mirrors_enter(fmi_space space, const fmi_kind *kind, int32_t slot) {
+    const int64_t cell = place_of(space, kind, slot);
     if (kind->presence.built) kind->presence.cells[cell] = 1;
     for (uint32_t i = 0; i < kind->table.count; i++) {
         const fmi_column *column = &kind->table.columns[i];
@@ -19,7 +24,8 @@ void fmi_mirrors_enter(const fmi_kind *kind, int32_t slot, int32_t cell) {
     }
 }
 
-void fmi_mirrors_leave(const fmi_kind *kind, int32_t cell) {
+void fmi_mirrors_leave(fmi_space space, const fmi_kind *kind, int32_t slot) {
+    const int64_t cell = place_of(space, kind, slot);
     if (kind->presence.built) kind->presence.cells[cell] = 0;
     for (uint32_t i = 0; i < kind->table.count; i++) {
         if (kind->table.columns[i].mirror.built) kind->table.columns[i].mirror.cells[cell] = 0;
@@ -29,13 +35,13 @@ void fmi_mirrors_leave(const fmi_kind *kind, int32_t cell) {
 void fmi_mirror_write(fm_context *context, const fmi_kind *kind, int32_t slot, const fmi_column *column) {
     /* Others must not see a parallel layer's writes, so those wait for fmi_mirrors_refresh. */
     if (context->mode == FMI_PARALLEL || !fmi_alive(kind, slot)) return;
-    column->mirror.cells[fmi_cell_of(context->world->space, kind, slot)] = mark(column->data, slot);
+    column->mirror.cells[place_of(context->world->space, kind, slot)] = mark(column->data, slot);
 }
 
 static void refresh_run(fm_context *context, void *user, uint32_t job) {
     const fmi_kind *kind = user;
     for (uint32_t slot = job * REFRESH_RUN; slot < kind->used && slot < (job + 1) * REFRESH_RUN; slot++) {
-        if (fmi_alive(kind, slot)) fmi_mirrors_enter(kind, slot, fmi_cell_of(context->world->space, kind, slot));
+        if (fmi_alive(kind, slot)) fmi_mirrors_enter(context->world->space, kind, slot);
     }
 }
 
@@ -52,10 +58,10 @@ void fmi_mirrors_reset(fmi_kind *kind) {
 static void build(fm_world *world, fmi_kind *kind, fmi_mirror *mirror, const fmi_column *column) {
     fmi_lock(world);
     if (!FMI_LOAD(mirror->built)) {
-        memset(mirror->cells, 0, world->space.cells);
+        memset(mirror->cells, 0, fmi_mirror_place(world->space, 0, world->space.height));
         for (int32_t slot = 0; slot < (int32_t)kind->used; slot++) {
             if (!fmi_alive(kind, slot)) continue;
-            mirror->cells[fmi_cell_of(world->space, kind, slot)] = column ? mark(column->seen, slot) : 1;
+            mirror->cells[place_of(world->space, kind, slot)] = column ? mark(column->seen, slot) : 1;
         }
         kind->mirrored = 1;
         FMI_STORE(mirror->built, 1);
@@ -68,8 +74,9 @@ static int32_t count_by_offset(fmi_space space, const uint8_t *cells, int32_t x,
     int32_t count = 0;
     for (int32_t dy = -r; dy <= r; dy++) {
         for (int32_t half = manhattan ? r - abs(dy) : r, dx = -half; dx <= half; dx++) {
-            int32_t cell = fmi_cell_at(space, (double)x + dx, (double)y + dy);
-            count += cell != FM_NONE && cells[cell] == wanted;
+            int32_t column = space.wrap ? fmi_wrap((int64_t)x + dx, space.width) : x + dx;
+            int32_t row = space.wrap ? fmi_wrap((int64_t)y + dy, space.height) : y + dy;
+            count += cells[fmi_mirror_place(space, column, row)] == wanted;
         }
     }
     return count;
@@ -89,5 +96,12 @@ int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, 
     if (manhattan || (space.wrap && !fmi_square_inside(space, x, y, r))) {
         return count_by_offset(space, mirror->cells, x, y, r, manhattan, wanted);
     }
-    return fmi_count_square(space, mirror->cells, x, y, r, wanted);
+    return fmi_mirror_square(world, mirror, x, y, r, wanted);
+}
+
+int32_t fmi_mirror_square(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,
+                          int32_t wanted) {
+    if (r == 1) return fmi_count_square(world->space, mirror->cells, x, y, 1, (uint8_t)wanted); /* unrolled */
+    if (r == 2) return fmi_count_square(world->space, mirror->cells, x, y, 2, (uint8_t)wanted);
+    return fmi_count_square(world->space, mirror->cells, x, y, r, (uint8_t)wanted);
 }

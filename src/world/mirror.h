@@ -16,16 +16,27 @@ FMI_INLINE int32_t fmi_count_bytes(const uint8_t *corner, int64_t stride, int32_
         sums -= (fmi_bytes)(row == wanted);
     }
     __builtin_memcpy(&row, window + 16 - span, sizeof row);
+#ifdef __SSE2__
+    typedef char lanes __attribute__((vector_size(16)));
+    fmi_words halves = (fmi_words)__builtin_ia32_psadbw128((lanes)(sums & row), (lanes){0});
+    return (int32_t)(span <= 8 ? halves[0] : halves[0] + halves[1]);
+#else
     fmi_words halves = (fmi_words)(sums & row);
     return (int32_t)((halves[0] + halves[1]) * 0x0101010101010101u >> 56); /* at most 225, so no byte carries */
+#endif
 }
+
+/* A mirror has an empty margin all round, so a count near an edge needs no clipping. */
+enum { FMI_MIRROR_REACH = 7 };
+
+FMI_INLINE int64_t fmi_mirror_stride(fmi_space space) { return (int64_t)space.width + FMI_MIRROR_REACH; }
+FMI_INLINE int64_t fmi_mirror_place(fmi_space space, int32_t x, int32_t y) { return y * fmi_mirror_stride(space) + x; }
 
 /* The count in a mirror's square around a cell. On a wrapped space the square must not cross an edge. */
 FMI_INLINE int32_t fmi_count_square(fmi_space space, const uint8_t *cells, int32_t x, int32_t y, int32_t r,
                                     uint8_t wanted) {
-    int32_t left = x > r ? x - r : 0, right = x < space.width - r ? x + r : space.width - 1;
-    return fmi_count_bytes(cells + (int64_t)(y - r) * space.width + left, space.width, 2 * r + 1, right - left + 1,
-                           wanted);
+    return fmi_count_bytes(cells + fmi_mirror_place(space, x - r, y - r), fmi_mirror_stride(space), 2 * r + 1,
+                           2 * r + 1, wanted);
 }
 
 FMI_INLINE bool fmi_square_inside(fmi_space space, int32_t x, int32_t y, int32_t r) {

@@ -19,20 +19,37 @@ typedef struct resolution {
 
 /* One source's actions. */
 typedef struct turn {
-    const fmi_action *first, *end;
+    const fmi_action *first;
     uint32_t count, in_group;
 } turn;
 
-FMI_INLINE turn next_turn(const resolution *r, const fmi_action *place, uint32_t left) {
+/* A walk through a chunk. */
+typedef struct walk {
+    const fmi_action *place;
+    uint32_t left, left_in_group;
+} walk;
+
+FMI_INLINE walk walk_of(const resolution *r, uint32_t job) {
+    const fmi_chunk *chunk = &r->world->buffer.chunks[job];
+    return (walk){chunk->first, chunk->count, chunk->in_group[r->group]};
+}
+
+/* The next source that has an action in the group. There must be one. */
+FMI_INLINE turn next_turn(const resolution *r, walk *w) {
     const fmi_buffer *buffer = &r->world->buffer;
-    turn t = {.first = fmi_action_at(buffer, place)};
-    for (const fmi_action *action = t.first;;) {
+    turn t = {.first = fmi_action_at(buffer, w->place)};
+    for (const fmi_action *action = t.first;; action = fmi_action_at(buffer, w->place)) {
+        if (action->source != t.first->source) {
+            if (t.in_group) break;
+            t = (turn){.first = action};
+        }
         t.in_group += fmi_group_of(action) == r->group;
-        t.end = fmi_action_end(action);
-        if (++t.count == left) return t;
-        action = fmi_action_at(buffer, t.end);
-        if (action->source != t.first->source) return t;
+        t.count++;
+        w->place = fmi_action_end(action);
+        if (--w->left == 0) break;
     }
+    w->left_in_group -= t.in_group;
+    return t;
 }
 
 /* Stakes a claim, or tells whether it is undisputed. */
@@ -99,14 +116,10 @@ FMI_INLINE bool claim_turn(resolution *r, bool stake, const turn *t) {
 }
 
 static void claim_chunk(fm_context *context, void *user, uint32_t job) {
-    const fmi_chunk *chunk = &context->world->buffer.chunks[job];
-    resolution *r = user;
-    const fmi_action *place = chunk->first;
-    for (uint32_t left = chunk->in_group[r->group] ? chunk->count : 0; left;) {
-        turn t = next_turn(r, place, left);
-        if (t.in_group) claim_turn(r, true, &t);
-        place = t.end;
-        left -= t.count;
+    (void)context;
+    for (walk w = walk_of(user, job); w.left_in_group;) {
+        turn t = next_turn(user, &w);
+        claim_turn(user, true, &t);
     }
 }
 
@@ -123,18 +136,50 @@ static void hand_over(fmi_buffer *buffer, const fmi_contender *batch, uint32_t c
     memcpy(buffer->contenders + at, batch, count * sizeof *batch);
 }
 
+/* Entities that are not solid cannot get in each other's way, so without births their own actions need no claims. */
+static void sweep_freely(fm_context *context, const resolution *r, walk w) {
+    const fm_world *world = r->world;
+    const fmi_space space = world->space;
+    const uint8_t *rock = world->rock, *flags = r->kind->flags;
+    const bool grid = !r->kind->continuous;
+    void *xs = r->kind->x, *ys = r->kind->y;
+    for (uint32_t ordinal = 0, previous = UINT32_MAX; w.left; w.left--) {
+        const fmi_action *action = fmi_action_at(&world->buffer, w.place);
+        const int32_t slot = (int32_t)action->source;
+        ordinal = action->source == previous ? ordinal + 1 : 0;
+        previous = action->source;
+        w.place = fmi_action_end(action);
+        if (action->op == FMI_MOVE && !(flags[slot] & FMI_DEAD)) {
+            if (!grid) {
+                double x = ((double *)xs)[slot] + action->x, y = ((double *)ys)[slot] + action->y;
+                if (x > 0 && x < space.width && y > 0 && y < space.height && !rock) {
+                    ((double *)xs)[slot] = x;
+                    ((double *)ys)[slot] = y;
+                    continue;
+                }
+            } else if (fmi_gauge(FMI_CHEBYSHEV, action->x, action->y) < 0x1p52 &&
+                       fmi_step_freely(space, rock, xs, ys, slot, (int64_t)action->x, (int64_t)action->y)) {
+                continue;
+            }
+        }
+        if (fmi_group_of(action) != FMI_SELF_GROUP) continue;
+        fmi_carry_out(context, action, r->apply_key, ordinal);
+        if (context->error.status) return;
+    }
+}
+
 static void sweep_chunk(fm_context *context, void *user, uint32_t job) {
     fmi_buffer *buffer = &context->world->buffer;
-    const fmi_chunk *chunk = &buffer->chunks[job];
     resolution *r = user;
+    walk w = walk_of(r, job);
+    if (w.left_in_group && r->group == FMI_SELF_GROUP && !r->kind->solid && !buffer->chunks[job].births) {
+        sweep_freely(context, r, w);
+        return;
+    }
     fmi_contender batch[BATCH];
     uint32_t waiting = 0;
-    const fmi_action *place = chunk->first;
-    for (uint32_t left = chunk->in_group[r->group] ? chunk->count : 0; left;) {
-        turn t = next_turn(r, place, left);
-        place = t.end;
-        left -= t.count;
-        if (!t.in_group) continue;
+    while (w.left_in_group) {
+        turn t = next_turn(r, &w);
         if (claim_turn(r, false, &t)) {
             take_turn(context, r, t.first, t.count);
             continue;
@@ -192,6 +237,7 @@ static fm_status resolve_group(resolution *r, uint64_t actions, fm_error *error)
         memset(buffer->claims, 0, r->claim_count);
         status = fmi_share(world, buffer->chunk_count, claim_chunk, r, error);
     }
+    if (r->group == FMI_SELF_GROUP) r->kind->index.valid = 0;
     if (r->group == FMI_SELF_GROUP && r->kind->solid) world->vacancies.built = 0; /* threads cannot share the tree */
     if (!status) status = fmi_share(world, buffer->chunk_count, sweep_chunk, r, error);
     if (!status && buffer->contender_count) status = fmi_share(world, 1, settle_contests, r, error);

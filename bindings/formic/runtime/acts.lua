@@ -4,12 +4,13 @@ local errors = require("formic.runtime.errors")
 local rules = require("formic.runtime.rules")
 local session = require("formic.runtime.session")
 
-local type = type
+local tobit, type = bit.tobit, type
 local context, registers = session.context, session.registers
 
 ---@param class formic.EntityClass
 return function(class)
   local verbs, slot_of, access, kind = class.verbs, class.slot_of, class.access, class.kind._pointer
+  local on_grid = kind.continuous == 0
 
   ---@param self any
   ---@param verb string
@@ -30,7 +31,11 @@ return function(class)
 
   function verbs.move(self, dx, dy)
     local slot = actor(self, "move")
-    return (rules.outcome(C.fmi_move(context, kind, slot, rules.number(dx, "dx"), rules.number(dy, "dy"))))
+    dx, dy = rules.number(dx, "dx"), rules.number(dy, "dy")
+    if on_grid and tobit(dx) == dx and tobit(dy) == dy then
+      return (rules.outcome(C.fmi_step(context, kind, slot, dx, dy)))
+    end
+    return (rules.outcome(C.fmi_move(context, kind, slot, dx, dy)))
   end
 
   function verbs.move_to(self, x, y)

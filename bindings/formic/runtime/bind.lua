@@ -1,6 +1,7 @@
 -- Ties a loaded model to its open world: makes the views, and a function to run each layer.
 local C = require("formic.ffi")
 local constants = require("formic.runtime.constants")
+local ffi = require("ffi")
 local fresh = require("formic.runtime.fresh")
 local session = require("formic.runtime.session")
 
@@ -28,6 +29,7 @@ end
 for _, kind in ipairs(model.kinds) do
   local members, pointer = kind.members, world.kinds + kind.number
   members._pointer, members.capacity = pointer, kind.capacity
+  members._mirrored, members._presence = pointer.presence.cells ~= nil, ffi.cast("fmi_mirror *", pointer.presence)
   members._columns = columns_of(kind.fields, pointer.table, "a " .. kind.name, pointer)
   members._own = fresh("entity")(kind, "own")
   members._other = fresh("lists")(pointer, fresh("entity")(kind, "other"), false)

@@ -22,6 +22,8 @@ local F32_ROUNDS_TO_INFINITY, F32_LEAST = 2 ^ 128 - 2 ^ 103, 2 ^ -126
 ---@field memory boolean
 ---@field get fun(row: integer): any
 ---@field seen fun(row: integer): any The value that others see.
+---@field stored fun(row: integer): number The same, not decoded.
+---@field mirror any The `fmi_mirror *`.
 ---@field set fun(row: integer, value: any)
 ---@field encode fun(value: any): number Fails if the value does not fit.
 ---@field decode fun(stored: number): any
@@ -119,6 +121,7 @@ return function(field, pointer, number, kind, previous)
     field = field,
     type = field_type,
     pointer = pointer,
+    mirror = ffi.cast("fmi_mirror *", pointer.mirror),
     number = number,
     memory = field.memory,
     encode = encode,
@@ -129,6 +132,9 @@ return function(field, pointer, number, kind, previous)
     end,
     seen = function(row)
       return (decode(arrays[1][row]))
+    end,
+    stored = function(row)
+      return arrays[1][row]
     end,
     set = function(row, value)
       arrays[0][row] = encode(value)

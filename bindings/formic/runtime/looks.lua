@@ -5,15 +5,16 @@ local ffi = require("ffi")
 local rules = require("formic.runtime.rules")
 local session = require("formic.runtime.session")
 
-local floor, type = math.floor, type
+local band, floor, rawequal, type = bit.band, math.floor, rawequal, type
 local context, world, cells = session.context, session.world, session.cells
-local WIDTH = world.space.width
+local WIDTH, HEIGHT, WRAP = world.space.width, world.space.height, world.space.wrap ~= 0
 local found_slot, found_x, found_y = context.found.slot, context.found.x, context.found.y
 
 ---@param class formic.EntityClass
 return function(class)
   local verbs, slot_of, position, from = class.verbs, class.slot_of, class.position, class.kind._pointer
   local own, continuous = class.access == "own", from.continuous ~= 0
+  local flags = from.flags
   local seen = class.access == "full" and "_full" or "_other" -- the views it gets of what it finds
 
   ---@param self any
@@ -48,8 +49,37 @@ return function(class)
     end
   end
 
+  ---The usual case of fmi_count for solids, with the tests where LuaJIT can fold them.
+  ---@param slot integer
+  ---@param kind any
+  ---@param radius any
+  ---@param field any
+  ---@param value any
+  ---@return integer? count Nil if the core must decide.
+  local function count_in_mirror(slot, kind, radius, field, value)
+    if continuous or not kind._mirrored or type(radius) ~= "number" or not (radius >= 0 and radius < 8) then
+      return nil
+    end
+    local column = type(field) ~= "nil" and rules.visible(kind, field)
+    local mirror, wanted = column and column.mirror or kind._presence, column and column.filter(value) or 0
+    local r, x, y = floor(radius), position(slot)
+    if mirror.built == 0 or band(wanted, 255) ~= wanted or wanted == 255 then
+      return nil
+    elseif WRAP and not (x >= r and y >= r and x < WIDTH - r and y < HEIGHT - r) then
+      return nil
+    end
+    local own_mark = rawequal(kind, class.kind) and band(flags[slot], C.FMI_DEAD) == 0
+    own_mark = own_mark and (not column or column.stored(slot) == wanted)
+    return C.fmi_mirror_square(world, mirror, x, y, r, wanted + 1) - (own_mark and 1 or 0)
+  end
+
   for suffix, manhattan in pairs({ [""] = false, ["4"] = true }) do
-    verbs["count" .. suffix] = asking(C.fmi_count, "count" .. suffix, manhattan)
+    local count_in_core = asking(C.fmi_count, "count" .. suffix, manhattan)
+    verbs["count" .. suffix] = function(self, kind, radius, field, value)
+      local quick = not manhattan
+        and count_in_mirror(looker(self, "count"), rules.kind(kind, "count"), radius, field, value)
+      return quick or (count_in_core(self, kind, radius, field, value))
+    end
 
     local gather = asking(C.fmi_neighbours, "neighbours" .. suffix, manhattan)
     verbs["neighbours" .. suffix] = function(self, kind, radius, field, value)

@@ -7,7 +7,7 @@ local session = require("formic.runtime.session")
 local text = require("formic.text")
 local view = require("formic.runtime.view")
 
-local floor, istype, tonumber, type = math.floor, ffi.istype, tonumber, type
+local floor, istype, tobit, tonumber, type = math.floor, ffi.istype, bit.tobit, tonumber, type
 local context, world, cells, registers = session.context, session.world, session.cells, session.registers
 local WIDTH, HEIGHT = world.space.width, world.space.height
 local World = ffi.typeof("struct {}")
@@ -42,7 +42,9 @@ end
 ---@param b? number
 ---@return number
 local function random(a, b)
-  if type(b) ~= "nil" then
+  if type(a) == "number" and type(b) == "number" and tobit(a) == a and tobit(b) == b and a <= b and b - a < 2 ^ 30 then
+    return a + C.fmi_random_below(context, b - a + 1)
+  elseif type(b) ~= "nil" then
     return (
       drawn(C.fmi_random_between(context, rules.number(a, "a in random(a, b)"), rules.number(b, "b in random(a, b)")))
     )

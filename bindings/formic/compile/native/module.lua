@@ -93,7 +93,7 @@ local DRIVE = RUNNER
   const uint32_t *order = context->order, elders = $kind.kind->elders;
   for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
     for (const uint32_t stop = end - at > FMN_POLL ? at + FMN_POLL : end; at < stop; at++) {
-      if (elders >= FMN_FETCH_FROM && at + 2 * FMN_AHEAD < end) {
+      if ($capacity >= FMN_FETCH_FROM && elders >= FMN_FETCH_FROM && at + 2 * FMN_AHEAD < end) {
         const uint32_t far = $far, near = $near;
         $rows
         const int32_t x = $x, y = $y;
@@ -174,6 +174,7 @@ local function describe_drive(unit, parts)
     rows[#rows + 1] = pointer.owner == kind.number and ("__builtin_prefetch(state->%s + far);"):format(pointer.name)
       or nil
   end
+  parts.capacity = kind.capacity
   parts.rows = "if (order) { " .. table.concat(rows, " ") .. " }"
   parts.nearby = table.concat(target.nearby, " "):gsub("REACH", unit.uses.area and "1" or "0")
   -- A layer starts with no dead, so only one that kills as it goes meets any.

@@ -213,7 +213,7 @@ function Target:field(ref, row, access)
   end
   local array = self:array(ref, access == "other" and "seen" or "data")
   if ref.owner == "cell" then
-    self:prefetch(("fmn_fetch_rows(%s, sizeof *%s, SPACE, x, y, REACH);"):format(array, array))
+    self:prefetch(("fmn_fetch_rows(%s, sizeof *%s, SPACE.width, x, y, REACH);"):format(array, array))
   end
   return ("%s[%s]"):format(array, row or 0)
 end
@@ -305,7 +305,9 @@ function Target:count_in_mirror(query, x, y)
     return nil, nil
   end
   local mirror = self:mirror(kind, filter)
-  self:prefetch(("if (%s->built) fmn_fetch_rows(%s->cells, 1, SPACE, x, y, %d);"):format(mirror, mirror, reach))
+  self:prefetch(
+    ("if (%s->built) fmn_fetch_rows(%s->cells, 1, fmi_mirror_stride(SPACE), x, y, %d);"):format(mirror, mirror, reach)
+  )
   local condition = ("fmn_mirror_serves(%s, SPACE, %s, %s, %d)"):format(mirror, x, y, reach)
   local count = ("fmi_count_square(SPACE, %s->cells, %s, %s, %d, %s + 1)"):format(
     mirror,
@@ -352,13 +354,13 @@ function Target:query(verb, query)
   end
   self:prefetch(("fmn_fetch_bin(%s, x, y);"):format(index))
   if verb == "pick" and radius.constant < 1 and not query.filter then
-    local here = "fmn_index_plain(%s) ? fmn_pick_here(turn, %s, %s, %s, %s, %s, %s) : %s"
+    local here = "fmi_index_plain(%s) ? fmn_pick_here(turn, %s, %s, %s, %s, %s, %s) : %s"
     local skip = from == kind and query.slot or "UINT32_MAX"
     return here:format(index, self:stream_is_entity(), self:kind(kind), x, y, skip, query.top, code)
   elseif from == kind then
     return code -- the asker is always there
   end
-  return ("fmn_none_near(%s, SPACE, %s, %s, %d) ? 0 : %s"):format(index, x, y, math.floor(radius.constant), code)
+  return ("fmi_none_near(%s, SPACE, %s, %s, %d) ? 0 : %s"):format(index, x, y, math.floor(radius.constant), code)
 end
 
 ---@param kind formic.KindDeclaration
@@ -389,6 +391,14 @@ function Target:cell_count(ref, x, y, radius, manhattan, value)
 end
 
 ---@param ref formic.FieldRef
+---@param x string
+---@param y string
+---@return string step As fmi_downhill gives it.
+function Target:downhill(ref, x, y)
+  return ("fmi_downhill(turn->context, &%s, %s, %s)"):format(column(ref), x, y)
+end
+
+---@param ref formic.FieldRef
 ---@param value? string To count; without it, the sum.
 ---@return string
 function Target:total(ref, value)
@@ -410,7 +420,7 @@ function Target:read_channel(verb, channel, x, y)
   if verb == "total" then
     return ("fmi_channel_total(turn->context, %d)"):format(channel.number)
   elseif verb == "sample" and not channel.rally then
-    self:prefetch(("fmn_fetch_rows(world->fields[%d].values, 4, SPACE, x, y, 1);"):format(channel.number))
+    self:prefetch(("fmn_fetch_rows(world->fields[%d].values, 4, SPACE.width, x, y, 1);"):format(channel.number))
     return ("fmn_sample(turn, %d, SPACE, %s, %s)"):format(channel.number, x.real, y.real)
   end
   return ("fmi_channel_%s(turn->context, %d, %s, %s)"):format(verb, channel.number, x.real, y.real)

@@ -59,6 +59,19 @@ local function with_reason(unit, reason, act)
   end)
 end
 
+---An entity from `nearest` or `pick` brings its offsets along, which are no argument.
+---@param unit formic.Unit
+---@param dx formic.Value
+---@param dy formic.Value
+---@return formic.Value
+local function without_offset(unit, dx, dy)
+  return flow.split(unit, dx, function(first, first_atom)
+    return flow.split(unit, rawequal(dx, dy) and first or dy, function(_, second_atom)
+      return { first_atom == values.NUMBER and second_atom == values.NUMBER and values.none or first }
+    end)
+  end)[1]
+end
+
 ---@param unit formic.Unit
 ---@param verb string
 ---@param young? formic.Value
@@ -103,6 +116,9 @@ function acts.emit(unit, atom, arguments)
   local action = common.declaration(unit, unit.model.actions, atom) --[[@as formic.ActionDeclaration]]
   common.allowed(unit, "an action", common.ACTING)
   local aim, given = arguments[2] or values.none, arguments[3]
+  if #action.fields == 0 and given then
+    given = without_offset(unit, given, given)
+  end
   return flow.split(unit, arguments[1] or values.none, function(source, source_atom)
     unit:fail_if(
       source_atom.sort ~= "entity",
@@ -161,8 +177,11 @@ function acts.register(calls)
     end)
   end
 
-  function calls.entity.kill(unit, self, victim, given)
+  function calls.entity.kill(unit, self, victim, given, dy)
     local kind = actor(unit, self, "kill")
+    if given and dy and values.may_be(given, "number") then
+      given = without_offset(unit, given, dy)
+    end
     return with_reason(unit, given, function(reason)
       return aimed(unit, self, victim, function(aim)
         return flow.split(unit, aim, function(other, atom)

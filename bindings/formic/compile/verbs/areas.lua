@@ -128,6 +128,22 @@ function areas.register(calls, loops)
     end)
   end
 
+  function calls.world.downhill(unit, _, name, x, y)
+    common.allowed(unit, "downhill", common.LOOKING)
+    return fields.each_named(unit, { sort = "cell" }, name, function(ref)
+      if not ref.field.type:find("^f") or not unit.target.downhill then
+        unit:refuse("downhill has no compiled form here")
+      end
+      fields.note(unit, "look", ref)
+      local step = unit:effect(
+        "int32_t",
+        unit.target:downhill(ref, numbers.argument(unit, x, "x").real, numbers.argument(unit, y, "y").real)
+      )
+      unit:fail_core_if(step .. " < 0")
+      return { numbers.whole(unit, -1, 1, "%s %% 3 - 1", step), numbers.whole(unit, -1, 1, "%s / 3 - 1", step) }
+    end)
+  end
+
   function calls.world.contains(unit, _, x, y)
     x, y = numbers.argument(unit, x, "x"), numbers.argument(unit, y, "y")
     local space, at_x, at_y = unit.model.space, x.int or x.real, y.int or y.real

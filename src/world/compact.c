@@ -1,0 +1,96 @@
+/* Closes the holes that the dead leave, keeping the order of ids. */
+#include <string.h>
+
+#include "world/internal.h"
+
+enum { IN_PARALLEL_FROM = 32768, FEW_DEAD = 32 /* one in this many */ };
+
+typedef struct compaction {
+    const fmi_kind *kind;
+    const uint32_t *slots; /* of the holes and then `used` if there are few, else of each survivor */
+    uint32_t first;        /* the first hole */
+    bool few;
+} compaction;
+
+#define GATHER(type)                                                                                                   \
+    _Pragma("GCC unroll 4") for (uint32_t i = first; i < live; i++)((type *)data)[i] = ((type *)data)[slots[i]]
+
+static void compact_column(void *user, uint32_t job, uint32_t worker) {
+    (void)worker;
+    const compaction *c = user;
+    const uint32_t live = c->kind->live, first = c->first, *slots = c->slots;
+    const size_t size = c->kind->table.columns[job].size;
+    char *data = c->kind->table.columns[job].data;
+    if (c->few) {
+        for (uint32_t i = 0; i < c->kind->used - live; i++) {
+            memmove(data + (slots[i] - i) * size, data + (slots[i] + 1) * size, (slots[i + 1] - slots[i] - 1) * size);
+        }
+        return;
+    }
+    if (data == (char *)c->kind->flags && !c->kind->refusals_now && !c->kind->refusals_last) {
+        memset(data, 0, live);
+        return;
+    }
+    switch (size) {
+    case 1: GATHER(uint8_t); break;
+    case 2: GATHER(uint16_t); break;
+    case 4: GATHER(uint32_t); break;
+    default: GATHER(uint64_t);
+    }
+}
+
+static uint32_t next_dead(const uint8_t *flags, uint32_t slot) {
+    for (uint64_t eight;; slot += 8) {
+        memcpy(&eight, flags + slot, sizeof eight);
+        eight &= FMI_DEAD * 0x0101010101010101u;
+        if (eight) return slot + (uint32_t)__builtin_ctzll(eight) / 8;
+    }
+}
+
+static void list_holes(fmi_kind *kind, uint32_t *holes) {
+    const uint32_t count = kind->used - kind->live, elders = kind->elders;
+    for (uint32_t i = 0; i < count; i++) {
+        holes[i] = next_dead(kind->flags, i ? holes[i - 1] + 1 : 0);
+        kind->elders -= holes[i] < elders;
+    }
+    holes[count] = kind->used;
+}
+
+static uint32_t list_run(const uint8_t *flags, uint32_t begin, uint32_t end, uint32_t *survivors, uint32_t kept) {
+    for (uint32_t slot = begin; slot < end; slot++) {
+        survivors[kept] = slot;
+        kept += ~flags[slot] & FMI_DEAD;
+    }
+    return kept;
+}
+
+static void list_survivors(fmi_kind *kind, uint32_t first, uint32_t *survivors) {
+    uint32_t next = first, kept = first;
+    if (kind->elders > next) {
+        next = kind->elders;
+        kind->elders = kept = list_run(kind->flags, first, next, survivors, kept);
+    }
+    list_run(kind->flags, next, kind->used, survivors, kept);
+}
+
+void fmi_compact(fm_world *world, fmi_kind *kind) {
+    if (kind->used == kind->live) return;
+    compaction c = {kind, world->order, next_dead(kind->flags, 0), kind->used - kind->live < kind->used / FEW_DEAD};
+    if (c.few) {
+        list_holes(kind, world->order);
+    } else {
+        list_survivors(kind, c.first, world->order);
+    }
+    fmi_pool_run(kind->used >= IN_PARALLEL_FROM ? world->pool : NULL, kind->table.count + FMI_BUILT_IN_COLUMNS,
+                 compact_column, &c);
+    kind->used = kind->live;
+    kind->index.valid = 0;
+}
+
+/* Lets a layer have the same number of births, however many holes earlier layers left. */
+void fmi_make_room(fm_world *world) {
+    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
+        if (kind->used > kind->capacity) fmi_compact(world, kind);
+        kind->slot_limit = kind->used + (kind->slots - kind->capacity);
+    }
+}
