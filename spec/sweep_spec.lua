@@ -26,7 +26,7 @@ model:setup(function(world)
   while p.wait and alone() do ffi.C.usleep(5000) end
   if p.a == 2 and state.draw == p.victim and io.open("armed") then
     if p.trouble == "error" then error("no luck") end
-    if p.trouble == "edit" then io.open("data.csv", "w"):write("7,8,9\n"):close() end
+    if p.trouble == "edit" then io.open("data.csv", "w"):close() end
     if p.trouble == "crash" then ffi.C.kill(ffi.C.getpid(), 9) end
     if p.trouble == "kill" or p.trouble == "interrupt" then
       os.remove("armed")
@@ -107,6 +107,37 @@ describe("formic sweep", function()
       "^a,on,b,tick,measure,n,mean,sd,ci_low,ci_high\n1.5,true,.0.1,0,draw,1,%d+,,,\n",
       results(folder, "summary.csv")
     )
+  end)
+
+  it("loads the model again exactly when a varied parameter may shape the load", function()
+    for top, loads in pairs({
+      ["local function f() return p.a end"] = 1,
+      ["local a = p.a local function f() return a end"] = 3,
+      ["local function g() return p.a end local a = g() local function f() return a end"] = 3,
+      ['local q = p local a = q["a"] local function f() return a end'] = 3,
+      ["local t = {} for k, v in pairs(p) do t[k] = v end local function f() return t.a end"] = 3,
+      ["local b = model:params({ b = 0 }) local function f() return p.a + b.b end"] = 3,
+    }) do
+      local source = [[local model = require("formic").model("m")
+        local p = model:params({ a = 0 })
+        %s
+        print("load")
+        model:space({ width = 40, height = 40, cell = { n = "u8" } })
+        model:cells(function(cell) cell.n = f() end)
+        model:measure("n", function(world) return world:sum_cells("n") / 1600 end)
+        return model]]
+      local folder = support.folder({ ["model.lua"] = source:format(top) })
+      local printed = sweep(folder, "--vary a=1,2,3 --ticks 2 --threads 1 --backend lua").stdout
+      assert.equal("a,seed,tick,n\n1,1,2,1\n2,1,2,2\n3,1,2,3\n", results(folder), top)
+      assert.equal(("load\n"):rep(1 + loads), printed, top)
+    end
+  end)
+
+  it("gives the same bytes when each setting is compiled", function()
+    local folder = support.folder({ ["model.lua"] = support.read("examples/schelling.lua") })
+    local options = "--set size=12 --set agents=99 --vary wanted=5,9 --seeds 3 --ticks 4 --threads 1 --backend "
+    support.succeed(line(options .. "lua --out lua") .. " && " .. line(options .. "native"), { cwd = folder })
+    assert.equal(support.read(folder .. "/lua/results.csv"), results(folder))
   end)
 
   it("carries text through unharmed", function()

@@ -3,7 +3,7 @@
 local formic = require("formic")
 
 local MODEL, TICKS, RUNS, ROUNDS = "examples/schelling.lua", 20, 10000, 2
-local PARAMS, SETTINGS = { size = 20, agents = 300 }, { 1, 10, 100 }
+local PARAMS, SETTINGS = { size = 20, agents = 300 }, { 1, 100, 10000 }
 
 ---The settings differ by too little to change the runs, so one baseline serves all.
 ---@param settings integer
@@ -11,7 +11,7 @@ local PARAMS, SETTINGS = { size = 20, agents = 300 }, { 1, 10, 100 }
 local function sweep(settings)
   local out, program = os.tmpname(), (os.getenv("FORMIC_BUILD") or "build") .. "/formic"
   local options = ("--set size=%d --set agents=%d --ticks %d"):format(PARAMS.size, PARAMS.agents, TICKS)
-  local grid = ("--vary wanted=7.001:%.3f:0.001 --seeds %d"):format(7 + settings / 1000, RUNS / settings)
+  local grid = ("--vary wanted=7.0001:%.4f:0.0001 --seeds %d"):format(7 + settings / 10000, RUNS / settings)
   local line = "'%s' sweep %s %s %s --out %s.d 2>%s && times || cat %s; rm -r %s %s.d"
   local pipe = assert(io.popen(line:format(program, MODEL, options, grid, out, out, out, out, out)))
   local printed = pipe:read("*a")

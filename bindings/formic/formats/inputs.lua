@@ -6,7 +6,7 @@ local loader = require("formic.runtime.loader")
 local session = require("formic.runtime.session")
 
 local inputs = {
-  ---@type { path: string, digest: string, content: formic.Raster|formic.Sheet }[] Each version read, in order.
+  ---@type { path: string, digest: string, content?: formic.Raster|formic.Sheet }[] Each version read, in order.
   read = {},
 }
 
@@ -29,11 +29,12 @@ function inputs.load(path)
   local bytes = input.bytes(path)
   local digest, known = input.digest(bytes), latest[path]
   if not known or known.digest ~= digest then
-    latest[path] = { path = path, digest = digest, content = file.parse(path, bytes) }
-    table.insert(inputs.read, latest[path])
+    local version = { path = path, digest = digest, content = not known and file.parse(path, bytes) or nil }
+    table.insert(inputs.read, version) -- a sweep must hear of a change even if that broke the file
     if known then
-      known.content = nil
+      version.content, known.content = file.parse(path, bytes), nil
     end
+    latest[path] = version
   end
   return latest[path].content, path
 end

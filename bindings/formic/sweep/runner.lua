@@ -1,10 +1,13 @@
--- Makes the runs of one worker. A world is opened once for a setting, and reset for each seed.
+-- Makes the runs of one worker. A world is reset for each seed, and opened again only if a setting needs that.
 local C = require("formic.ffi")
 local Engine = require("formic.host.engine")
 local csv = require("formic.cli.csv")
 local input = require("formic.formats.input")
 
 local INPUTS_SINCE = { module = "formic.sweep.inputs_since" }
+
+-- Compiled code holds one setting's values, so a setting must last about as long as a compiler takes to deserve it.
+local SECONDS_BEFORE_COMPILING = 0.5
 
 ---@class formic.Runner
 ---@field study formic.Study
@@ -65,6 +68,34 @@ function Runner:open(setting)
 end
 
 ---@param engine formic.Engine
+---@return boolean
+local function only_interprets(engine)
+  local backend = engine.options.backend or "auto"
+  for _, layer in ipairs(engine.outline.layers) do
+    backend = layer.backend == "opencl" and layer.backend or backend
+  end
+  return backend ~= "opencl" and not engine.options.device and not engine.backends.native.started
+end
+
+---@param setting integer
+---@return boolean done Whether the open world could take the setting as it is.
+function Runner:retune(setting)
+  local engine, study, values = self.engine, self.study, {}
+  if not engine or self.problem or not only_interprets(engine) then
+    return false
+  end
+  local old = study.design:setting(self.setting)
+  for place, value in ipairs(study.design:setting(setting)) do
+    if value ~= old[place] and not study.late[place] then
+      return false
+    end
+    values[study.design.names[place]] = value
+  end
+  self.setting = setting
+  return engine.states:ask({ module = "formic.sweep.retune", values = values }, 0, engine:state_count() - 1)
+end
+
+---@param engine formic.Engine
 ---@param study formic.Study
 ---@param seed integer
 ---@return string[] cells The tick and the measures of each row.
@@ -90,7 +121,12 @@ end
 function Runner:make(run)
   local setting = math.floor(run / self.study.seeds)
   if setting ~= self.setting then
-    self:open(setting)
+    if not self:retune(setting) then
+      self:open(setting)
+    end
+    if self.engine and self.study.design.count > 1 then
+      self.engine.backends.native.due = C.fmi_now() + SECONDS_BEFORE_COMPILING
+    end
   end
   local ok, result = false, self.problem --[[@as any]]
   if not self.problem then

@@ -11,6 +11,7 @@ local text = require("formic.text")
 ---@field params table<string, formic.Param>
 ---@field measures string[]
 ---@field design formic.Design
+---@field late boolean[] For each varied parameter, whether only callbacks read it.
 ---@field seeds integer
 ---@field ticks integer
 ---@field every? integer
@@ -83,6 +84,7 @@ return function(arguments)
     params = outline.params,
     measures = outline.measures,
     design = design,
+    late = require("formic.sweep.late_params")(base.source, design.names),
     seeds = arguments.seeds,
     ticks = arguments.ticks,
     every = arguments.every,
