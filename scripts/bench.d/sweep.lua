@@ -1,5 +1,5 @@
 -- What `formic sweep` adds to 10,000 small runs: its processor time, workers included, over that of the same setups
--- and ticks in a bare loop. Each setting costs one load of the model, so the shape of the sweep matters.
+-- and ticks in a bare loop. Compiled code serves one setting, so the shape of the sweep matters.
 local formic = require("formic")
 
 local MODEL, TICKS, RUNS, ROUNDS = "examples/schelling.lua", 20, 10000, 2
@@ -7,10 +7,11 @@ local PARAMS, SETTINGS = { size = 20, agents = 300 }, { 1, 100, 10000 }
 
 ---The settings differ by too little to change the runs, so one baseline serves all.
 ---@param settings integer
+---@param backend string
 ---@return number seconds
-local function sweep(settings)
+local function sweep(settings, backend)
   local out, program = os.tmpname(), (os.getenv("FORMIC_BUILD") or "build") .. "/formic"
-  local options = ("--set size=%d --set agents=%d --ticks %d"):format(PARAMS.size, PARAMS.agents, TICKS)
+  local options = ("--set size=%d --set agents=%d --ticks %d --backend %s"):format(PARAMS.size, PARAMS.agents, TICKS, backend)
   local grid = ("--vary wanted=7.0001:%.4f:0.0001 --seeds %d"):format(7 + settings / 10000, RUNS / settings)
   local line = "'%s' sweep %s %s %s --out %s.d 2>%s && times || cat %s; rm -r %s %s.d"
   local pipe = assert(io.popen(line:format(program, MODEL, options, grid, out, out, out, out, out)))
@@ -21,9 +22,10 @@ local function sweep(settings)
   return 60 * (user_minutes + system_minutes) + user + system
 end
 
+---@param backend string
 ---@return number seconds
-local function bare()
-  local world = formic.open(MODEL, { params = PARAMS, threads = 1 })
+local function bare(backend)
+  local world = formic.open(MODEL, { params = PARAMS, threads = 1, backend = backend })
   local start = os.clock()
   for seed = 1, RUNS do
     world:reset(seed):step(TICKS)
@@ -34,21 +36,18 @@ local function bare()
 end
 
 return function()
-  local baseline, best = math.huge, {}
-  for _ = 1, ROUNDS do
-    baseline = math.min(baseline, bare())
-    for _, settings in ipairs(SETTINGS) do
-      best[settings] = math.min(best[settings] or math.huge, sweep(settings))
+  print(("sweep: processor time of %d runs over that of their ticks alone; the target is 1.3"):format(RUNS))
+  for _, backend in ipairs({ "lua", "auto" }) do
+    local baseline, best = math.huge, {}
+    for _ = 1, ROUNDS do
+      baseline = math.min(baseline, bare(backend))
+      for _, settings in ipairs(SETTINGS) do
+        best[settings] = math.min(best[settings] or math.huge, sweep(settings, backend))
+      end
     end
-  end
-  print(("sweep: %d runs of %.2f ms each; the target is 1.3"):format(RUNS, 1000 * baseline / RUNS))
-  for _, settings in ipairs(SETTINGS) do
-    print(
-      ("  %3d settings x %5d seeds  %.2f times their ticks"):format(
-        settings,
-        RUNS / settings,
-        best[settings] / baseline
-      )
-    )
+    for _, settings in ipairs(SETTINGS) do
+      local format = "  %-4s  %.2f ms a run  %5d settings x %5d seeds  %.2f"
+      print(format:format(backend, 1000 * baseline / RUNS, settings, RUNS / settings, best[settings] / baseline))
+    end
   end
 end
