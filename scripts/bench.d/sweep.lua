@@ -11,7 +11,12 @@ local PARAMS, SETTINGS = { size = 20, agents = 300 }, { 1, 100, 10000 }
 ---@return number seconds
 local function sweep(settings, backend)
   local out, program = os.tmpname(), (os.getenv("FORMIC_BUILD") or "build") .. "/formic"
-  local options = ("--set size=%d --set agents=%d --ticks %d --backend %s"):format(PARAMS.size, PARAMS.agents, TICKS, backend)
+  local options = ("--set size=%d --set agents=%d --ticks %d --backend %s"):format(
+    PARAMS.size,
+    PARAMS.agents,
+    TICKS,
+    backend
+  )
   local grid = ("--vary wanted=7.0001:%.4f:0.0001 --seeds %d"):format(7 + settings / 10000, RUNS / settings)
   local line = "'%s' sweep %s %s %s --out %s.d 2>%s && times || cat %s; rm -r %s %s.d"
   local pipe = assert(io.popen(line:format(program, MODEL, options, grid, out, out, out, out, out)))
