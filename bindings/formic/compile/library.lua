@@ -1,4 +1,5 @@
 -- The standard functions that translate: `math`, `bit` and a few of the base library.
+local bit_library = require("formic.runtime.bits")
 local flow = require("formic.compile.flow")
 local maths = require("formic.runtime.maths")
 local numbers = require("formic.compile.numbers")
@@ -117,11 +118,11 @@ end
 ---@return string code The number as LuaJIT's `bit` takes it.
 local function bits(value)
   local exact = value.whole and numbers.within(value, -2 ^ 51, 2 ^ 51)
-  return exact and ("(uint32_t)%s"):format(value.int) or ("fmn_bits(%s)"):format(value.real)
+  return exact and ("(uint32_t)%s"):format(value.int) or ("fmn_bits(fmn_floor(%s))"):format(value.real)
 end
 
 for name, operator in pairs({ band = " & ", bor = " | ", bxor = " ^ " }) do
-  numeric(bit[name], "bit." .. name, 1, math.huge, function(unit, ...)
+  numeric(bit_library[name], "bit." .. name, 1, math.huge, function(unit, ...)
     local codes, low, high = {}, -INT32, INT32 - 1
     for i, value in ipairs({ ... }) do
       codes[i] = bits(value)
@@ -144,7 +145,7 @@ for name, code in pairs({
   ror = "A >> N | A << (-N & 31)",
 }) do
   local count = code:find("N") and 2 or 1
-  numeric(bit[name], "bit." .. name, count, count, function(unit, a, n)
+  numeric(bit_library[name], "bit." .. name, count, count, function(unit, a, n)
     local parts = { A = "(" .. bits(a) .. ")", N = n and "(" .. bits(n) .. " & 31)" }
     return numbers.whole(unit, -INT32, INT32 - 1, "(int32_t)(%s)", (code:gsub("[AN]", parts)))
   end)

@@ -165,7 +165,7 @@ end
 function numbers.negate(unit, value)
   value = numbers.coerce(unit, value, "attempt to perform arithmetic on a %s value")
   if value.constant then
-    return values.number(-value.constant)
+    return values.number(value.constant * -1)
   elseif not value.whole then
     return numbers.real(unit, value.high and -value.high, value.low and -value.low, "-%s", value.real)
   end

@@ -2,7 +2,7 @@
 -- its number.
 local tree = require("formic.compile.tree")
 
-local GUARDS = { "poll", "write", "key", "global", "upvalue", "frozen", "pow", "same", "site", "shape" }
+local GUARDS = { "poll", "write", "key", "global", "upvalue", "frozen", "pow", "negate", "same", "site", "shape" }
 local SHORT_LOOP = 64
 
 ---@param words string
@@ -223,6 +223,16 @@ function RULES.Binary(self, node)
   self:add(node.at - 1, ",")
   self.copied = node.at
   self:visit(node.right)
+  self:add(node.last, ")")
+end
+
+function RULES.Unary(self, node)
+  if node.operator ~= "-" or (literal(node) or 0) ~= 0 then
+    return self:children(node)
+  end
+  self:add(node.first - 1, " __formic_negate(")
+  self.copied = node.first
+  self:visit(node.value)
   self:add(node.last, ")")
 end
 

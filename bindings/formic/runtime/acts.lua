@@ -33,7 +33,7 @@ return function(class)
     local slot = actor(self, "move")
     dx, dy = rules.number(dx, "dx"), rules.number(dy, "dy")
     if on_grid and tobit(dx) == dx and tobit(dy) == dy then
-      return (rules.outcome(C.fmi_step(context, kind, slot, dx, dy)))
+      return (rules.outcome(C.fmi_step(context, kind, slot, tobit(dx), tobit(dy))))
     end
     return (rules.outcome(C.fmi_move(context, kind, slot, dx, dy)))
   end

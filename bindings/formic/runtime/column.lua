@@ -102,7 +102,7 @@ return function(field, pointer, number, kind, previous)
     local holds = ("%s holds whole numbers from %.0f to %.0f"):format(field_type, low, high)
     function encode(value)
       if type(value) == "number" and value >= low and value <= high and floor(value) == value then
-        return value + 0 -- never -0
+        return floor(value) + 0 -- never -0, and never a sum, which LuaJIT might add up as integers
       end
       return misfit(value, holds)
     end

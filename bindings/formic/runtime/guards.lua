@@ -92,6 +92,18 @@ function guards.pow(base, exponent)
   return (C.fm_pow(base, exponent))
 end
 
+---LuaJIT's compiler negates a whole number as an integer, and so loses the sign of -0 that its interpreter keeps.
+---@param value any
+---@return any
+function guards.negate(value)
+  if type(value) == "number" then
+    return value * -1
+  elseif type(value) == "nil" or type(value) == "boolean" then
+    errors.fail("attempt to perform arithmetic on a %s value", type(value))
+  end
+  return -value
+end
+
 ---@param ... any
 ---@return any ...
 function guards.same(...)

@@ -43,7 +43,7 @@ end
 ---@return number
 local function random(a, b)
   if type(a) == "number" and type(b) == "number" and tobit(a) == a and tobit(b) == b and a <= b and b - a < 2 ^ 30 then
-    return a + C.fmi_random_below(context, b - a + 1)
+    return a + C.fmi_random_below(context, tobit(b) - tobit(a) + 1)
   elseif type(b) ~= "nil" then
     return (
       drawn(C.fmi_random_between(context, rules.number(a, "a in random(a, b)"), rules.number(b, "b in random(a, b)")))
