@@ -1,9 +1,213 @@
--- `model:look`: how the model is drawn.
+-- `model:look`: how the model is drawn. What it leaves is plain data, with colours and enum values as numbers.
 local check = require("formic.model.check")
+local errors = require("formic.runtime.errors")
+local text = require("formic.text")
+
+local SHAPES = { "circle", "square", "triangle", "diamond", "arrow", "ring" }
+local OPTIONS = {
+  look = { "floor", "rock", "cells", "kinds", "channels", "plots", "caption" },
+  cells = { "field", "colour", "colours", "ramp", "min", "max", "scale" },
+  kind = { "field", "colour", "colours", "ramp", "min", "max", "scale", "shape", "size", "heading" },
+  channel = { "colour", "ramp", "min", "max", "scale" },
+  rally = { "colour", "max" },
+}
+
+---@param value any
+---@param what string
+---@return integer
+local function colour(value, what)
+  local colours = require("formic.view.colours")
+  local parsed = type(value) == "string" and colours.parse(value)
+  if not parsed then
+    errors.fail(
+      '%s must be "#rrggbb" or the name of a colour, got %s; %s',
+      what,
+      text.describe(value),
+      text.suggest(value, text.names(colours.NAMED))
+    )
+  end
+  return parsed --[[@as integer]]
+end
+
+---@param value any
+---@param what string
+---@return any[]
+local function list(value, what)
+  for key in pairs(check.type(value, "table", what)) do
+    if not text.is_whole(key, 1, #value) then
+      errors.fail("%s must be a list, but has the key %s", what, text.describe(key))
+    end
+  end
+  return value
+end
+
+---@param value any
+---@param what string
+---@return integer[]
+local function ramp(value, what)
+  if type(value) ~= "table" then
+    local ramps = require("formic.view.colours").RAMPS
+    return { unpack(ramps[check.choice(value, text.names(ramps), what)]) }
+  end
+  local stops = {}
+  for i, stop in ipairs(list(value, what)) do
+    stops[i] = colour(stop, "each colour of " .. what)
+  end
+  if #stops < 2 then
+    errors.fail("%s needs two colours or more", what)
+  end
+  return stops
+end
+
+---@generic T
+---@param items T[]
+---@param name any
+---@param sort string
+---@param what string
+---@return T
+local function named(items, name, sort, what)
+  local names = {}
+  for i, item in ipairs(items) do
+    if item.name == name then
+      return item
+    end
+    names[i] = item.name
+  end
+  local advice = sort == "field" and "" or " (model:look must come after what it names)"
+  return errors.fail("%s: there is no %s %s%s; %s", what, sort, text.describe(name), advice, text.suggest(name, names))
+end
+
+---@param given any
+---@param field formic.Field
+---@param what string
+---@return table<integer, integer> colours By the number that the field stores.
+local function colours_by_value(given, field, what)
+  local places, result, low = { [false] = 0, [true] = 1 }, {}, field.type:find("^i") and -127 or 0
+  for place, name in ipairs(field.names or {}) do
+    places[name] = place - 1
+  end
+  for key, value in require("formic.runtime.order").pairs(check.type(given, "table", what)) do
+    if field.names then
+      check.choice(key, field.names, "a key of " .. what)
+    elseif field.type == "bool" and type(key) ~= "boolean" then
+      errors.fail("the keys of %s must be [true] and [false], got %s", what, text.describe(key))
+    elseif field.type:find("^f") or field.type == "id" then
+      errors.fail('%s cannot list the values of "%s", which is of type %s; use `ramp`', what, field.name, field.type)
+    elseif field.type ~= "bool" and not text.is_whole(key, low, low + 253) then
+      errors.fail(
+        "the keys of %s must be whole numbers from %d to %d, got %s",
+        what,
+        low,
+        low + 253,
+        text.describe(key)
+      )
+    end
+    result[places[key] or key] = colour(value, ("%s[%s]"):format(what, text.describe(key)))
+  end
+  return result
+end
+
+---@param given any
+---@param fields formic.Field[]
+---@param what string
+---@return string[]|false|nil
+local function heading(given, fields, what)
+  if given and #list(given, what) ~= 2 then
+    errors.fail('%s must name two fields, such as { "vx", "vy" }', what)
+  end
+  return given and { named(fields, given[1], "field", what).name, named(fields, given[2], "field", what).name }
+end
+
+---@param given any
+---@param sort string A key of OPTIONS.
+---@param fields? formic.Field[]
+---@param what string
+---@return table|false
+local function part(given, sort, fields, what)
+  if given == false then
+    return false
+  end
+  given = check.options(type(given) == "string" and { colour = given } or given, OPTIONS[sort], what)
+  local result = {}
+  local function option(name, read, ...)
+    if given[name] ~= nil then
+      result[name] = read(given[name], ...)
+    end
+  end
+  fields = fields or {}
+  local field = given.field ~= nil and named(fields, given.field, "field", what .. ".field")
+    or sort == "cells" and #fields == 1 and fields[1]
+  for _, name in ipairs(sort == "kind" and { "colours", "ramp", "min", "max", "scale" } or { "colours" }) do
+    if given[name] ~= nil and not field then
+      errors.fail("%s.%s needs `field`, the field to colour by", what, name)
+    end
+  end
+  result.field = field and field.name or nil
+  option("colour", colour, what .. ".colour")
+  option("colours", colours_by_value, field, what .. ".colours")
+  option("ramp", ramp, what .. ".ramp")
+  option("min", check.between, -1e300, 1e300, what .. ".min")
+  option("max", check.between, sort == "rally" and 1e-20 or -1e300, 1e300, what .. ".max")
+  option("scale", check.choice, { "linear", "log" }, what .. ".scale")
+  option("shape", check.choice, SHAPES, what .. ".shape")
+  option("size", check.between, 0.01, 100, what .. ".size")
+  option("heading", heading, fields, what .. ".heading")
+  if result.min and result.max and result.min >= result.max then
+    errors.fail("%s.min must be less than its max, got %s and %s", what, result.min, result.max)
+  end
+  return result
+end
+
+---@param given any
+---@param declared table[]
+---@param sort string
+---@return table<string, table|false>?
+local function parts(given, declared, sort)
+  local what, result = "look." .. sort .. "s", {}
+  for key in pairs(given == nil and {} or check.type(given, "table", what)) do
+    check.type(key, "string", ("each key of %s, the name of a %s,"):format(what, sort))
+  end
+  for _, name in ipairs(text.names(given or {})) do
+    local item = named(declared, name, sort, what)
+    result[name] = part(given[name], item.rally and "rally" or sort, item.fields, what .. "." .. name)
+  end
+  return result
+end
+
+---@param given any
+---@param measures formic.LayerDeclaration[]
+---@return string[][]
+local function plots(given, measures)
+  local result = {}
+  for i, group in ipairs(list(given, "look.plots")) do
+    result[i] = {}
+    for j, name in ipairs(type(group) == "table" and list(group, "each plot") or { group }) do
+      result[i][j] = named(measures, name, "measure", "look.plots").name
+    end
+    if #result[i] == 0 then
+      errors.fail("each plot of look.plots needs a measure or more")
+    end
+  end
+  return result
+end
 
 ---@param declare table<string, fun(model: formic.Declarations, ...: any): any>
 return function(declare)
-  function declare.look(model, look)
-    model.look = check.type(look, "table", "the argument of model:look")
+  function declare.look(model, given)
+    check.options(given, OPTIONS.look, "model:look")
+    if model.look then
+      errors.fail("the look is declared twice")
+    elseif given.cells and not (model.space and model.space.fields[1]) then
+      errors.fail("look.cells needs a model:space before it whose `cell` lists a field")
+    end
+    model.look = {
+      floor = given.floor ~= nil and colour(given.floor, "look.floor") or nil,
+      rock = given.rock ~= nil and colour(given.rock, "look.rock") or nil,
+      cells = given.cells and part(given.cells, "cells", model.space.fields, "look.cells"),
+      kinds = parts(given.kinds, model.kinds, "kind"),
+      channels = parts(given.channels, model.channels, "channel"),
+      plots = given.plots ~= nil and plots(given.plots, model.measures) or nil,
+      caption = given.caption == nil or check.flag(given.caption, "look.caption"),
+    }
   end
 end

@@ -1,0 +1,135 @@
+-- `formic run --png`, `--record` and `--plot`.
+local C = require("formic.ffi")
+local options = require("formic.cli.options")
+
+local output = {}
+
+local FEWEST_PIXELS, MOST_PIXELS, MOST_FPS = 16, 8192, 240
+
+---@param parser any
+---@param name string
+---@param description string
+local function png_option(parser, name, description)
+  parser:option(name, description):argname("FILE"):convert(function(path)
+    local ending = path:lower():match("%.(%w+)$")
+    if ending and ending ~= "png" then
+      return nil, ("%s writes a PNG, so it needs a file that ends in .png, got '%s'"):format(name, path)
+    end
+    return path
+  end)
+end
+
+---@param parser any
+function output.declare(parser)
+  png_option(parser, "--png", "Draw the last tick in a PNG file.")
+  parser:option("--record", "Draw each row's tick as a frame of a .gif or .mp4."):argname("FILE"):convert(function(path)
+    local complaint = require("formic.view.recorder").check_name(path)
+    return not complaint and path or nil, complaint and "--record " .. complaint
+  end)
+  png_option(parser, "--plot", "Chart the measures in a PNG file.")
+  options.whole(parser, "--pixels", "The most pixels along a picture (default: 800).", FEWEST_PIXELS, MOST_PIXELS)
+  options.whole(parser, "--fps", "The frames per second of a recording (default: 20).", 1, MOST_FPS)
+end
+
+local WATCHERS = {}
+
+---@param engine formic.Engine
+---@param arguments table
+---@return formic.RunWatcher
+function WATCHERS.png(engine, arguments)
+  local png = require("formic.view.png")
+  png.library()
+  return {
+    tick = function() end,
+    finish = function()
+      if engine.world.broken == 0 then
+        local picture = require("formic.view.picture").new(arguments.pixels)
+        png.write(arguments.png, picture:draw(engine.outline, engine:snapshot()))
+      end
+    end,
+  }
+end
+
+---@param engine formic.Engine
+---@param arguments table
+---@return formic.RunWatcher
+function WATCHERS.record(engine, arguments)
+  local recorder = require("formic.view.recorder").new(arguments.record, arguments)
+  return {
+    tick = function(row)
+      if row then
+        recorder:add(engine.outline, engine:snapshot())
+      end
+    end,
+    finish = function()
+      recorder:close()
+    end,
+  }
+end
+
+---@param engine formic.Engine
+---@param arguments table
+---@return formic.RunWatcher
+function WATCHERS.plot(engine, arguments)
+  local plot = require("formic.view.plot").new(engine.outline, arguments.pixels)
+  return {
+    tick = function(row)
+      if row then
+        plot:add(engine.outline, engine:tick(), engine:measure(1, #engine.outline.measures))
+      end
+    end,
+    finish = function()
+      require("formic.view.png").write(arguments.plot, plot:draw())
+    end,
+  }
+end
+
+---@param engine formic.Engine
+---@param arguments table
+---@param name string
+local function check_path(engine, arguments, name)
+  local path = arguments[name]
+  for _, other in ipairs({ "png", "record", "plot", "csv", "save", "resume", "log" }) do
+    if other ~= name and arguments[other] and (arguments[other] == path or C.fmi_same_file(arguments[other], path)) then
+      error(("--%s and --%s both name %s; give each a file of its own"):format(name, other, path), 0)
+    end
+  end
+  for source in pairs(engine.program.code) do
+    if C.fmi_same_file(source, path) then
+      error(("--%s would overwrite the model's file %s; choose another name"):format(name, source), 0)
+    end
+  end
+  require("formic.view.recorder").check_writable(path)
+end
+
+---@param engine formic.Engine
+---@param arguments table
+---@return formic.RunWatcher?
+function output.start(engine, arguments)
+  local watchers = {}
+  for _, name in ipairs({ "png", "plot", "record" }) do
+    if arguments[name] then
+      check_path(engine, arguments, name)
+      watchers[#watchers + 1] = WATCHERS[name](engine, arguments)
+    end
+  end
+  return watchers[1]
+    and {
+      tick = function(row)
+        for _, watcher in ipairs(watchers) do
+          watcher.tick(row)
+        end
+      end,
+      finish = function()
+        local problems = {}
+        for _, watcher in ipairs(watchers) do
+          problems[#problems + 1] = select(2, pcall(watcher.finish))
+        end
+        if problems[1] then
+          error(problems[1], 0)
+        end
+      end,
+    }
+end
+
+return output

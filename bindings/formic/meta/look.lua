@@ -1,0 +1,34 @@
+---@meta
+
+---"#rgb", "#rrggbb", "#rrggbbaa", or a name.
+---@alias formic.Colour string
+---| "sky"|"orange"|"green"|"yellow"|"red"|"purple"|"blue"
+---| "white"|"grey"|"black"|"sand"|"brown"|"navy"|"none"
+
+---@alias formic.Ramp formic.Colour[]|"viridis"|"magma"|"greys"|"diverging"
+
+---@class formic.ChannelLook
+---@field colour? formic.Colour
+---@field ramp? formic.Ramp Colours for the values from `min` to `max`.
+---@field min? number By default it follows the values.
+---@field max? number
+---@field scale? "linear"|"log"
+
+---@class formic.CellLook: formic.ChannelLook
+---@field field? string The field to colour by.
+---@field colours? table<string|boolean|integer, formic.Colour> A colour for each value of the field.
+
+---@class formic.KindLook: formic.CellLook
+---@field shape? "circle"|"square"|"triangle"|"diamond"|"arrow"|"ring"
+---@field size? number In cells.
+---@field heading? [string, string]|false Two fields that give the direction it points in.
+
+---The argument of `model:look`. False leaves a part out.
+---@class formic.Look
+---@field floor? formic.Colour
+---@field rock? formic.Colour
+---@field cells? formic.CellLook|formic.Colour|false
+---@field kinds? table<string, formic.KindLook|formic.Colour|false>
+---@field channels? table<string, formic.ChannelLook|formic.Colour|false> Channels and rally fields.
+---@field plots? (string|string[])[] The measures to chart; those in one list share a chart.
+---@field caption? boolean False leaves the name, tick and legend out of picture files.

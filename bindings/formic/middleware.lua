@@ -1,0 +1,174 @@
+-- Ready-made middleware, for `model:before` and `model:after`. None of it changes the state of a world.
+local C = require("formic.ffi")
+local check = require("formic.model.check")
+local errors = require("formic.runtime.errors")
+local ffi = require("ffi")
+local handles = require("formic.model.handles")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+
+local middleware = {}
+
+local LONGEST_WAIT, LONGEST_NAP = 3600, 0.01
+
+---Ticks that a rewind or a recovery repeats have been waited for and written already.
+---@return boolean
+local function replaying()
+  return session.world.replaying ~= 0
+end
+
+---Gives up at an interrupt, which then ends the tick.
+---@param time number
+local function sleep_until(time)
+  local native, halt = require("formic.view.native"), ffi.cast("int32_t *", session.halt)
+  while not replaying() and halt[0] == 0 and C.fmi_now() < time do
+    native.fmi_nap(math.min(time - C.fmi_now(), LONGEST_NAP))
+  end
+end
+
+---Waits in every tick.
+---@param seconds number
+---@return function
+function middleware.delay(seconds)
+  check.between(seconds, 0, LONGEST_WAIT, "the seconds of middleware.delay")
+  return function()
+    sleep_until(C.fmi_now() + seconds)
+  end
+end
+
+---Waits for as long as it takes to keep ticks `seconds` apart.
+---@param seconds number
+---@return function
+function middleware.minimum_tick_time(seconds)
+  check.between(seconds, 0, LONGEST_WAIT, "the seconds of middleware.minimum_tick_time")
+  return function(_, private)
+    sleep_until((private.last or C.fmi_now()) + seconds)
+    private.last = C.fmi_now()
+  end
+end
+
+---@param path any
+---@param what string
+---@return string
+local function check_path(path, what)
+  if type(path) ~= "string" or path == "" or path:find("%z") then
+    errors.fail("%s needs the path of a file first, got %s", what, text.describe(path))
+  end
+  return path
+end
+
+---A real snapshot can be taken only between ticks. This has the members of one that a scene reads.
+---@return table snapshot
+local function snapshot()
+  local world, kinds, failure = session.world, {}, ffi.new("fm_error") --[[@as any]]
+  if C.fmi_channels_fetch(world, failure) ~= C.FM_OK then
+    errors.fail("%s", ffi.string(failure.message))
+  end
+  for i = 0, world.kind_count - 1 do
+    local kind = world.kinds[i]
+    kinds[i] = { x = kind.x, y = kind.y, flags = kind.flags, table = kind.table }
+    kinds[i].count, kinds[i].continuous = kind.used, kind.continuous
+  end
+  return {
+    space = world.space,
+    tick = world.tick,
+    rock = world.rock,
+    cell = world.cell,
+    fields = world.fields,
+    kinds = kinds,
+  }
+end
+
+---Records the scene as a GIF or a video, which is complete once the world is closed.
+---@param path string
+---@param options? { every?: integer, fps?: number, pixels?: integer }
+---@return function
+function middleware.record(path, options)
+  local Recorder = require("formic.view.recorder")
+  local complaint = Recorder.check_name(check_path(path, "middleware.record"))
+  if complaint then
+    errors.fail("middleware.record %s", complaint)
+  end
+  options = check.options(options == nil and {} or options, { "every", "fps", "pixels" }, "middleware.record")
+  local every = check.count(options.every or 1, 1, "`every` of middleware.record")
+  local settings = {
+    fps = options.fps and check.between(options.fps, 1, 240, "`fps` of middleware.record"),
+    pixels = options.pixels and math.floor(check.between(options.pixels, 16, 8192, "`pixels` of middleware.record")),
+  }
+  local recorder, outline
+  return function(world, private)
+    if replaying() or world.tick % every ~= 0 then
+      return
+    elseif not private.started then
+      if recorder then
+        recorder:close()
+      end
+      -- A finished recording cannot be added to, so after a reload or a load the rest goes in a file of its own.
+      local later = world.tick > every and require("formic.files").exists(path)
+      recorder = Recorder.new(later and path:gsub("%.%w+$", ("-%d%%0"):format(world.tick)) or path, settings)
+      outline, private.started = require("formic.model.outline")(session.model), true
+    end
+    recorder:add(outline, snapshot())
+  end
+end
+
+---@param kind any
+---@param given any
+---@return string[] names
+local function logged_fields(kind, given)
+  local names = {}
+  if not handles.is(kind, "kind") then
+    errors.fail("middleware.log_csv needs a kind from model:kind second, got %s", text.describe(kind))
+  elseif type(given) ~= "table" or #given == 0 then
+    errors.fail('middleware.log_csv needs a list of fields third, such as { "x", "y" }, got %s', text.describe(given))
+  end
+  for _, name in ipairs(given) do
+    check.name(name, "each field of middleware.log_csv")
+    names[#names + 1] = name ~= "id" and name or nil
+  end
+  return names
+end
+
+---Writes a row of `tick`, `id` and the chosen fields for each entity of a kind.
+---@param path string
+---@param kind any
+---@param fields string[]
+---@param options? { every?: integer }
+---@return function
+function middleware.log_csv(path, kind, fields, options)
+  check_path(path, "middleware.log_csv")
+  local names = logged_fields(kind, fields)
+  options = check.options(options == nil and {} or options, { "every" }, "middleware.log_csv")
+  local every = check.count(options.every or 1, 1, "`every` of middleware.log_csv")
+  local log
+  return function(world, private)
+    if replaying() or world.tick % every ~= 0 then
+      return
+    end
+    local csv = require("formic.cli.csv")
+    if not private.started then
+      local known, header = { "x", "y", "refused" }, { "tick", "id" }
+      for _, column in ipairs(kind._columns.list) do
+        known[#known + 1] = column.field.name
+      end
+      for i, name in ipairs(names) do
+        check.choice(name, known, "a field of middleware.log_csv")
+        header[i + 2] = csv.heading(name)
+      end
+      log = log or require("formic.view.tick_log").new(path)
+      log:start(table.concat(header, ","), world.tick <= every and 0 or world.tick)
+      private.started = true
+    end
+    local rows, row = {}, { csv.value(world.tick) }
+    for entity in world:each(kind) do
+      row[2] = csv.value(entity.id)
+      for i, name in ipairs(names) do
+        row[i + 2] = csv.value(entity[name])
+      end
+      rows[#rows + 1] = table.concat(row, ",") .. "\n"
+    end
+    log:add(world.tick, table.concat(rows))
+  end
+end
+
+return middleware

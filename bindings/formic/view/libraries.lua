@@ -1,0 +1,30 @@
+-- Loads the system's libraries when they are first used, so formic builds and runs models without them.
+local ffi = require("ffi")
+
+local LIBRARIES = {
+  sdl = { file = "libSDL2-2.0.so.0", name = "SDL2", package = "libsdl2-2.0-0" },
+  ttf = { file = "libSDL2_ttf-2.0.so.0", name = "SDL2_ttf", package = "libsdl2-ttf-2.0-0" },
+  png = { file = "libpng16.so.16", name = "libpng", package = "libpng16-16" },
+  cgif = { file = "libcgif.so.0", name = "cgif", package = "libcgif0" },
+}
+
+local loaded = {}
+
+---@param key "sdl"|"ttf"|"png"|"cgif"
+---@param purpose string What needs it, such as "writing a PNG".
+---@return any library
+return function(key, purpose)
+  if not loaded[key] then
+    local library = LIBRARIES[key]
+    local found, result = pcall(ffi.load, library.file)
+    if not found then
+      local format = "%s needs %s (%s); on Debian or Ubuntu: sudo apt install %s"
+      error(format:format(purpose, library.name, result, library.package), 0)
+    end
+    -- Closing a Lua state would unload it before the finalisers that use it have run.
+    loaded[key] = result
+    pcall(ffi.cdef, "void *dlopen(const char *, int);")
+    ffi.C.dlopen(library.file, 1)
+  end
+  return loaded[key]
+end

@@ -1,0 +1,9 @@
+-- The C library, with the rasteriser's declarations.
+local declare = require("formic.headers")
+local C = require("formic.ffi")
+
+declare("src/store/state.h")
+declare("src/view/scene.h")
+declare("src/view/record.h")
+
+return C

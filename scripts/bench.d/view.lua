@@ -1,0 +1,68 @@
+-- The time that one core takes to draw a million entities in 1000 by 1000 pixels. The baseline is the least that any
+-- drawing must do: clear the canvas, and write one pixel for each entity.
+local Canvas = require("formic.view.canvas")
+local Engine = require("formic.host.engine")
+local Scene = require("formic.view.scene")
+local ffi = require("ffi")
+
+local PIXELS, REPEATS = 1000, 15
+
+local MODEL = [[
+local model = require("formic").model("crowd")
+local p = model:params({ size = 1000, continuous = false })
+model:space({ width = p.size, height = p.size })
+local state = p.continuous and { vx = "f64", vy = "f64" } or { group = "u8" }
+local Dot = model:kind("dot", { capacity = 1e6, continuous = p.continuous, state = state })
+model:setup(function(world)
+  for i = 1, 1e6 do
+    local x, y = world:uniform(0, p.size), world:uniform(0, p.size)
+    if p.continuous then
+      world:spawn(Dot, x, y, { vx = world:uniform(-1, 1), vy = world:uniform(-1, 1) })
+    else
+      world:spawn(Dot, math.floor(x), math.floor(y), { group = i % 2 })
+    end
+  end
+end)
+return model
+]]
+
+local function best_ms(work)
+  local best = math.huge
+  for _ = 1, REPEATS do
+    local start = os.clock()
+    work()
+    best = math.min(best, os.clock() - start)
+  end
+  return 1000 * best
+end
+
+local function plot_points(kind, canvas, scale)
+  local type, pixels = kind.continuous ~= 0 and "const double *" or "const int32_t *", canvas.pixels
+  local xs, ys = ffi.cast(type, kind.x), ffi.cast(type, kind.y)
+  ffi.fill(pixels, 4 * PIXELS * PIXELS)
+  for i = 0, kind.count - 1 do
+    pixels[math.floor(ys[i] * scale) * PIXELS + math.floor(xs[i] * scale)] = 0xffffff
+  end
+end
+
+return function()
+  print("Drawing a million entities in 1000 x 1000 pixels (target: 16 ms)")
+  print(("%-12s %6s %5s %9s %12s %6s"):format("entities", "space", "zoom", "draw ms", "baseline ms", "ratio"))
+  local canvas = Canvas.new(PIXELS, PIXELS)
+  for _, params in ipairs({ { size = 2000 }, { size = 250 }, { size = 2000, continuous = true } }) do
+    local engine = Engine.open({ path = "crowd.lua", source = MODEL, params = params, threads = 1, backend = "lua" })
+    local scene, snapshot, fit = Scene.new(engine.outline), engine:snapshot(), PIXELS / params.size
+    local baseline = best_ms(function()
+      plot_points(snapshot.kinds[0], canvas, fit)
+    end)
+    for _, zoom in ipairs({ 1, 2, 4, 8, 16 }) do
+      local corner = PIXELS * (1 - zoom) / 2
+      local ms = best_ms(function()
+        scene:draw(snapshot, canvas, { x = corner, y = corner, scale = fit * zoom })
+      end)
+      local sort = params.continuous and "continuous" or "grid"
+      print(("%-12s %6d %5d %9.2f %12.2f %6.2f"):format(sort, params.size, zoom, ms, baseline, ms / baseline))
+    end
+    engine:close()
+  end
+end

@@ -1,0 +1,304 @@
+/* The entities of one kind.
+ *
+ * One pass drops them into bins over the visible part of the space, where the last to arrive stays. A second draws one
+ * for each bin. So an entity costs a few instructions, and the rest is bounded by the pixels however dense the crowd.
+ */
+#include <string.h>
+
+#include "view/raster.h"
+
+enum {
+    HEADINGS = 64,
+    LARGEST_STAMP = 64, /* larger figures are worked out each time they are drawn */
+    MOST_OVERDRAW = 2   /* how many times figures may cover the canvas before their places are rounded to bins */
+};
+
+#define LEAST_FIGURE 2.5 /* anything smaller is a plain block of pixels */
+
+/* A figure's coverage of the pixels around it, with and without its rim. */
+typedef struct stamp {
+    uint8_t outer[LARGEST_STAMP * LARGEST_STAMP], inner[LARGEST_STAMP * LARGEST_STAMP];
+} stamp;
+
+typedef struct workspace {
+    stamp stamps[HEADINGS + 1]; /* the last is for no heading */
+    uint32_t bins[];            /* 1 + a slot, or 0; after the last comes one for all that are out of sight */
+} workspace;
+
+typedef struct brush {
+    const fmi_crowd *crowd;
+    const fmi_canvas *canvas;
+    stamp *stamps;
+    bool made[HEADINGS + 1];
+    float rim;
+    int32_t side; /* of a stamp or block */
+
+    /* Those waiting to be drawn, with the pixel at the centre of each. */
+    uint32_t slots[FMI_RUN];
+    double x[FMI_RUN], y[FMI_RUN];
+    int32_t waiting;
+} brush;
+
+/* Bin (column, row) is centred on pixel (left + column * step, top + row * step). A position p falls in column
+ * (p - x) * density. */
+typedef struct lattice {
+    double x, y, density, left, top, step;
+    int32_t columns, rows;
+} lattice;
+
+static size_t bin_room(int32_t width, int32_t height) { return ((size_t)width + 8) * ((size_t)height + 8) + 4096; }
+
+size_t fmi_crowd_scratch(int32_t width, int32_t height) {
+    return sizeof(workspace) + (bin_room(width, height) + 1) * sizeof(uint32_t);
+}
+
+/* Rounds down, for any pixel near the canvas, without a call. */
+static int32_t pixel_at(double at) { return (int32_t)(at + 65536) - 65536; }
+
+static int32_t heading_of(const fmi_crowd *crowd, uint32_t slot) {
+    if (!crowd->heading_x.data) return HEADINGS;
+    const double x = fmi_value_at(crowd->heading_x, slot), y = fmi_value_at(crowd->heading_y, slot);
+    const double length = fabs(x) + fabs(y);
+    if (!(length > 0 && length < INFINITY)) return HEADINGS;
+    /* The distance round a diamond stands in for the angle. */
+    const double quarters = y >= 0 ? 1 - x / length : 3 + x / length;
+    return (int32_t)(quarters * HEADINGS / 4 + 0.5) % HEADINGS;
+}
+
+static fmi_figure figure_for(const brush *pen, int32_t heading) {
+    const fmi_crowd *crowd = pen->crowd;
+    fmi_figure figure = {crowd->shape, (float)crowd->diameter, 0, -1, pen->rim};
+    if (heading < HEADINGS) {
+        const float quarters = (float)heading * 4 / HEADINGS, x = quarters <= 2 ? 1 - quarters : quarters - 3;
+        const float y = quarters <= 2 ? 1 - fabsf(x) : fabsf(x) - 1, length = sqrtf(x * x + y * y);
+        figure.forward_x = x / length, figure.forward_y = y / length;
+    } else if (crowd->heading_x.data && crowd->shape == FMI_ARROW) {
+        figure.shape = FMI_CIRCLE, figure.diameter *= 0.6F; /* it stands still */
+    }
+    return figure;
+}
+
+static const stamp *stamp_for(brush *pen, int32_t heading) {
+    stamp *made = &pen->stamps[heading];
+    if (pen->made[heading]) return made;
+    const fmi_figure figure = figure_for(pen, heading);
+    const float middle = (float)(pen->side - 1) / 2;
+    for (int32_t y = 0, i = 0; y < pen->side; y++) {
+        for (int32_t x = 0; x < pen->side; x++, i++) {
+            const float distance = fmi_figure_distance(&figure, (float)x - middle, (float)y - middle);
+            made->outer[i] = (uint8_t)fmi_coverage(distance - pen->rim);
+            made->inner[i] = (uint8_t)fmi_coverage(distance);
+        }
+    }
+    pen->made[heading] = true;
+    return made;
+}
+
+static fmi_box square_within(fmi_box clip, int32_t left, int32_t top, int32_t side) {
+    return (fmi_box){left > clip.left ? left : clip.left, top > clip.top ? top : clip.top,
+                     left + side < clip.right ? left + side : clip.right,
+                     top + side < clip.bottom ? top + side : clip.bottom};
+}
+
+static void press(const brush *pen, const stamp *shape, int32_t left, int32_t top, uint32_t colour) {
+    const fmi_box box = square_within(pen->canvas->clip, left, top, pen->side);
+    const uint32_t opacity = (colour >> 24) + 1;
+    const bool rimmed = pen->rim > 0;
+    for (int32_t y = box.top; y < box.bottom; y++) {
+        uint32_t *pixels = fmi_canvas_row(pen->canvas, y);
+        const int32_t row = (y - top) * pen->side - left;
+        for (int32_t x = box.left; x < box.right; x++) {
+            uint32_t pixel = pixels[x];
+            if (rimmed) pixel = fmi_blend(pixel, FMI_RIM_COLOUR, shape->outer[row + x] * opacity >> 8);
+            pixels[x] = fmi_blend(pixel, colour, shape->inner[row + x] * opacity >> 8);
+        }
+    }
+}
+
+static void draw_block(const brush *pen, int32_t left, int32_t top, uint32_t colour) {
+    const fmi_box box = square_within(pen->canvas->clip, left, top, pen->side);
+    for (int32_t y = box.top; y < box.bottom; y++) {
+        uint32_t *pixels = fmi_canvas_row(pen->canvas, y);
+        for (int32_t x = box.left; x < box.right; x++) pixels[x] = fmi_blend(pixels[x], colour, colour >> 24);
+    }
+}
+
+static void flush(brush *pen) {
+    const fmi_crowd *crowd = pen->crowd;
+    uint32_t colours[FMI_RUN];
+    fmi_paint_rows(&crowd->paint, pen->slots, pen->waiting, colours);
+    const double corner = 0.5 - pen->side / 2.0;
+    for (int32_t i = 0; i < pen->waiting; i++) {
+        const int32_t left = pixel_at(pen->x[i] + corner), top = pixel_at(pen->y[i] + corner);
+        if (crowd->diameter < LEAST_FIGURE) {
+            draw_block(pen, left, top, colours[i]);
+        } else if (pen->side <= LARGEST_STAMP) {
+            press(pen, stamp_for(pen, heading_of(crowd, pen->slots[i])), left, top, colours[i]);
+        } else {
+            const fmi_figure figure = figure_for(pen, heading_of(crowd, pen->slots[i]));
+            fmi_canvas_figure(pen->canvas, &figure, pen->x[i], pen->y[i], colours[i]);
+        }
+    }
+    pen->waiting = 0;
+}
+
+/* Without a branch, since whether a bin is taken cannot be predicted. */
+static void queue(brush *pen, uint32_t slot, double x, double y, bool wanted) {
+    pen->slots[pen->waiting] = slot;
+    pen->x[pen->waiting] = x;
+    pen->y[pen->waiting] = y;
+    pen->waiting += wanted;
+    if (pen->waiting == FMI_RUN) flush(pen);
+}
+
+static double coordinate(const fmi_crowd *crowd, const void *axis, uint32_t slot) {
+    return crowd->continuous ? ((const double *)axis)[slot] : ((const int32_t *)axis)[slot] + 0.5;
+}
+
+/* Bins `step` pixels wide that start at the corner of the space, so that they move with it, over the canvas and
+ * `margin` around it. */
+static lattice lattice_over(const fmi_camera *camera, fmi_box box, double step, double margin) {
+    const double column = floor((box.left - margin - camera->x) / step), density = camera->scale / step;
+    const double row = floor((box.top - margin - camera->y) / step);
+    return (lattice){.x = column / density,
+                     .y = row / density,
+                     .density = density,
+                     .left = camera->x + (column + 0.5) * step,
+                     .top = camera->y + (row + 0.5) * step,
+                     .step = step,
+                     .columns = (int32_t)(ceil((box.right + margin - camera->x) / step) - column),
+                     .rows = (int32_t)(ceil((box.bottom + margin - camera->y) / step) - row)};
+}
+
+/* Returns how many are in sight. */
+static uint32_t fill_bins(const fmi_crowd *crowd, const lattice *grid, uint32_t *restrict bins) {
+    static const uint8_t ALL_ALIVE[FMI_RUN];
+    const int32_t columns = grid->columns, rows = grid->rows, outside = columns * rows;
+    const double x = grid->x, y = grid->y, density = grid->density;
+    uint32_t seen = 0;
+    memset(bins, 0, (size_t)outside * sizeof *bins);
+    for (uint32_t first = 0; first < crowd->count; first += FMI_RUN) {
+        const uint32_t count = crowd->count - first < FMI_RUN ? crowd->count - first : FMI_RUN;
+        const uint8_t *flags = crowd->flags ? crowd->flags + first : ALL_ALIVE;
+        int32_t column[FMI_RUN], row[FMI_RUN], bin[FMI_RUN];
+        /* Counting from -1 makes truncation round down where it matters. */
+#define PLACE(T, centre)                                                                                               \
+    for (size_t i = 0; i < count; i++) {                                                                               \
+        column[i] = (int32_t)((((const T *)crowd->x + first)[i] + ((centre)-x)) * density + 1) - 1;                    \
+        row[i] = (int32_t)((((const T *)crowd->y + first)[i] + ((centre)-y)) * density + 1) - 1;                       \
+    }
+        if (crowd->continuous) {
+            PLACE(double, 0)
+        } else {
+            PLACE(int32_t, 0.5)
+        }
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t inside =
+                ((uint32_t)column[i] < (uint32_t)columns) & ((uint32_t)row[i] < (uint32_t)rows) & ~(uint32_t)flags[i];
+            bin[i] = inside ? (int32_t)((uint32_t)row[i] * (uint32_t)columns + (uint32_t)column[i]) : outside;
+            seen += inside;
+        }
+        for (uint32_t i = 0; i < count; i++) bins[bin[i]] = first + i + 1;
+    }
+    return seen;
+}
+
+/* Each bin is a pixel, so a row of them is coloured at once. */
+static void draw_pixels(const brush *pen, const lattice *grid, const uint32_t *bins) {
+    const fmi_box box = pen->canvas->clip;
+    const int32_t left = pixel_at(grid->left), top = pixel_at(grid->top);
+    for (int32_t y = box.top; y < box.bottom; y++) {
+        const uint32_t *row = bins + (y - top) * grid->columns;
+        uint32_t *pixels = fmi_canvas_row(pen->canvas, y);
+        for (int32_t first = box.left; first < box.right; first += FMI_RUN) {
+            const int32_t count = box.right - first < FMI_RUN ? box.right - first : FMI_RUN;
+            const uint32_t *taken = row + (first - left);
+            uint32_t slots[FMI_RUN], colours[FMI_RUN], any = 0;
+            for (int32_t i = 0; i < count; i++) slots[i] = taken[i] - (taken[i] != 0), any |= taken[i];
+            if (!any) continue;
+            fmi_paint_rows(&pen->crowd->paint, slots, count, colours);
+            for (int32_t i = 0; i < count; i++) {
+                pixels[first + i] = fmi_blend(pixels[first + i], colours[i], (colours[i] >> 24) & -(taken[i] != 0));
+            }
+        }
+    }
+}
+
+static void draw_bins(brush *pen, const lattice *grid, const uint32_t *bins) {
+    for (int32_t row = 0; row < grid->rows; row++) {
+        const double y = grid->top + row * grid->step;
+        for (int32_t column = 0; column < grid->columns; column++, bins++) {
+            queue(pen, *bins - 1, grid->left + column * grid->step, y, *bins != 0);
+        }
+    }
+}
+
+/* The one in each bin, where it really is. */
+static void draw_in_place(brush *pen, const fmi_camera *camera, const lattice *grid, const uint32_t *bins) {
+    const fmi_crowd *crowd = pen->crowd;
+    for (int32_t i = 0; i < grid->columns * grid->rows; i++) {
+        if (!bins[i]) continue;
+        const uint32_t slot = bins[i] - 1;
+        queue(pen, slot, camera->x + coordinate(crowd, crowd->x, slot) * camera->scale,
+              camera->y + coordinate(crowd, crowd->y, slot) * camera->scale, true);
+    }
+}
+
+/* All that are in sight, in order, so that those who overlap do not flicker. */
+static void draw_each(brush *pen, const fmi_camera *camera, double margin) {
+    const fmi_crowd *crowd = pen->crowd;
+    const fmi_box box = pen->canvas->clip;
+    for (uint32_t slot = 0; slot < crowd->count; slot++) {
+        const double x = camera->x + coordinate(crowd, crowd->x, slot) * camera->scale;
+        const double y = camera->y + coordinate(crowd, crowd->y, slot) * camera->scale;
+        const bool dead = crowd->flags && crowd->flags[slot] & 1;
+        queue(pen, slot, x, y,
+              (x > box.left - margin) & (x < box.right + margin) & (y > box.top - margin) & (y < box.bottom + margin) &
+                  !dead);
+    }
+}
+
+void fmi_draw_crowd(const fmi_crowd *crowd, const fmi_camera *camera, const fmi_canvas *canvas, void *scratch) {
+    workspace *space = scratch;
+    const double diameter = crowd->diameter;
+    if (!crowd->count || !(diameter > 0 && diameter < 16384)) return;
+    brush pen = {.crowd = crowd, .canvas = canvas, .stamps = space->stamps};
+    const bool turns = crowd->heading_x.data != NULL;
+    const bool tiles = crowd->shape == FMI_SQUARE && !turns && !crowd->continuous;
+    pen.rim = diameter < 5 || tiles ? 0 : (float)fmi_clamp(diameter / 14, 0.7, 2.5);
+    if (diameter < LEAST_FIGURE) {
+        pen.side = diameter < 1.5 ? 1 : 2;
+    } else {
+        pen.side = (int32_t)ceil(diameter * (crowd->shape == FMI_CIRCLE || tiles ? 1
+                                             : turns                             ? 1.3
+                                                                                 : 1.1) +
+                                 2 * pen.rim);
+        /* A stamp is centred on its cell only if both are odd or both even. */
+        pen.side += !crowd->continuous && (pen.side + (int32_t)camera->scale) % 2;
+    }
+
+    const fmi_box box = canvas->clip;
+    const double margin = pen.side / 2.0 + 1, area = (double)(box.right - box.left) * (box.bottom - box.top);
+    const double painted = (double)pen.side * pen.side;
+    const bool by_cell = !crowd->continuous && pen.side > 1 && camera->scale >= 0.5 * diameter && camera->scale >= 1;
+    if (!by_cell && crowd->count * (painted + 8) < area * MOST_OVERDRAW) {
+        draw_each(&pen, camera, margin);
+        flush(&pen);
+        return;
+    }
+
+    const double step = by_cell ? camera->scale : pen.side <= 2 ? pen.side : ceil(0.7 * diameter);
+    const lattice grid = lattice_over(camera, box, step, margin);
+    if ((size_t)grid.columns * (size_t)grid.rows > bin_room(canvas->width, canvas->height)) return;
+    const uint32_t seen = fill_bins(crowd, &grid, space->bins);
+    if (pen.side == 1) {
+        draw_pixels(&pen, &grid, space->bins);
+    } else if (by_cell || pen.side == 2) {
+        draw_bins(&pen, &grid, space->bins);
+    } else if (seen * painted < area * MOST_OVERDRAW) {
+        draw_each(&pen, camera, margin);
+    } else {
+        draw_in_place(&pen, camera, &grid, space->bins);
+    }
+    flush(&pen);
+}

@@ -1,0 +1,67 @@
+/* From values of any type to colours. */
+#include <float.h>
+
+#include "view/raster.h"
+
+#define FOR_TYPE(type, DO)                                                                                             \
+    switch (type) {                                                                                                    \
+    case FM_F64: DO(double) break;                                                                                     \
+    case FM_F32: DO(float) break;                                                                                      \
+    case FM_U16: DO(uint16_t) break;                                                                                   \
+    case FM_U32: DO(uint32_t) break;                                                                                   \
+    case FM_I8: DO(int8_t) break;                                                                                      \
+    case FM_I16: DO(int16_t) break;                                                                                    \
+    case FM_I32: DO(int32_t) break;                                                                                    \
+    case FM_ID: DO(int64_t) break;                                                                                     \
+    default: DO(uint8_t) break;                                                                                        \
+    }
+
+static void gather(fmi_values values, const uint32_t *rows, int32_t count, double *out) {
+#define GATHER(T)                                                                                                      \
+    for (int32_t i = 0; i < count; i++) out[i] = (double)((const T *)values.data)[rows[i]];
+    FOR_TYPE(values.type, GATHER)
+}
+
+double fmi_value_at(fmi_values values, uint32_t row) {
+    double value;
+    gather(values, &row, 1, &value);
+    return value;
+}
+
+static double signed_root(double value) { return copysign(sqrt(fabs(value)), value); }
+
+void fmi_paint_rows(const fmi_paint *paint, const uint32_t *rows, int32_t count, uint32_t *colours) {
+    if (!paint->values.data) {
+        for (int32_t i = 0; i < count; i++) colours[i] = paint->colours[0];
+        return;
+    }
+    const fm_type type = paint->values.type;
+    if ((type == FM_BOOL || type == FM_ENUM || type == FM_U8) && paint->low == 0 && paint->high == 255 &&
+        !paint->root) {
+        for (int32_t i = 0; i < count; i++) colours[i] = paint->colours[((const uint8_t *)paint->values.data)[rows[i]]];
+        return;
+    }
+    double values[FMI_RUN], low = paint->low, high = paint->high;
+    gather(paint->values, rows, count, values);
+    if (paint->root) {
+        for (int32_t i = 0; i < count; i++) values[i] = signed_root(values[i]);
+        low = signed_root(low), high = signed_root(high);
+    }
+    const double factor = 255 / (high - low);
+    for (int32_t i = 0; i < count; i++) values[i] = fmi_clamp((values[i] - low) * factor + 0.5, 0, 255);
+    for (int32_t i = 0; i < count; i++) colours[i] = paint->colours[(int32_t)values[i]];
+}
+
+fmi_range fmi_values_range(const fmi_values *values, size_t count) {
+    fmi_range range = {DBL_MAX, -DBL_MAX};
+    /* A new extreme is rare, so the other tests are seldom reached. */
+#define WIDEN(T)                                                                                                       \
+    for (size_t i = 0; i < count; i++) {                                                                               \
+        const double value = (double)((const T *)values->data)[i];                                                     \
+        if (__builtin_expect(value >= range.low && value <= range.high, 1)) continue;                                  \
+        if (!isfinite(value)) continue;                                                                                \
+        range = (fmi_range){fmin(value, range.low), fmax(value, range.high)};                                          \
+    }
+    FOR_TYPE(values->type, WIDEN)
+    return range;
+}

@@ -1,0 +1,57 @@
+/* What the files of the rasteriser call in each other. */
+#ifndef FORMIC_VIEW_RASTER_H
+#define FORMIC_VIEW_RASTER_H
+
+#include <math.h>
+
+#include "view/scene.h"
+
+#define FMI_OPAQUE 0xff000000U
+#define FMI_RIM_COLOUR 0xff0b0d11U
+
+enum { FMI_RUN = 512 }; /* values are coloured so many at a time */
+
+/* `opacity` is 0 to 255. */
+static inline uint32_t fmi_blend(uint32_t under, uint32_t over, uint32_t opacity) {
+    const uint32_t weight = opacity + (opacity >> 7), rest = 256 - weight;
+    const uint32_t red_blue = ((over & 0xff00ff) * weight + (under & 0xff00ff) * rest) >> 8;
+    const uint32_t green = ((over & 0xff00) * weight + (under & 0xff00) * rest) >> 8;
+    return FMI_OPAQUE | (red_blue & 0xff00ff) | (green & 0xff00);
+}
+
+/* NaN gives `low`. */
+static inline double fmi_clamp(double value, double low, double high) {
+    value = value > low ? value : low;
+    return value < high ? value : high;
+}
+
+/* How much of a pixel, 0 to 255, a shape covers when its edge is `distance` from the centre: negative inside. */
+static inline uint32_t fmi_coverage(double distance) { return (uint32_t)(fmi_clamp(0.5 - distance, 0, 1) * 255 + 0.5); }
+
+/* The pixels within `clip` that a rectangle touches. */
+static inline fmi_box fmi_box_within(fmi_box clip, double left, double top, double right, double bottom) {
+    return (fmi_box){(int32_t)fmi_clamp(floor(left), clip.left, clip.right),
+                     (int32_t)fmi_clamp(floor(top), clip.top, clip.bottom),
+                     (int32_t)fmi_clamp(ceil(right), clip.left, clip.right),
+                     (int32_t)fmi_clamp(ceil(bottom), clip.top, clip.bottom)};
+}
+
+static inline uint32_t *fmi_canvas_row(const fmi_canvas *canvas, int32_t y) {
+    return canvas->pixels + (size_t)y * (size_t)canvas->width;
+}
+
+/* figure.c. The distance from a figure's edge to a point given from its centre: negative inside. */
+float fmi_figure_distance(const fmi_figure *figure, float x, float y);
+
+/* paint.c */
+double fmi_value_at(fmi_values values, uint32_t row);
+void fmi_paint_rows(const fmi_paint *paint, const uint32_t *rows, int32_t count, uint32_t *colours);
+
+/* ground.c, crowd.c and arrows.c. The canvas is clipped to the space. */
+void fmi_draw_ground(const fmi_scene *scene, const fmi_camera *camera, const fmi_canvas *canvas);
+void fmi_draw_crowd(const fmi_crowd *crowd, const fmi_camera *camera, const fmi_canvas *canvas, void *scratch);
+size_t fmi_crowd_scratch(int32_t width, int32_t height);
+void fmi_draw_arrows(const fmi_scene *scene, const fmi_arrows *arrows, const fmi_camera *camera,
+                     const fmi_canvas *canvas);
+
+#endif
