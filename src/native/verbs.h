@@ -10,7 +10,7 @@
 enum {
     FMN_POLL = 4096,        /* turns between looks at `halt` */
     FMN_FETCH_FROM = 32768, /* a kind this large, and the cells under it, no longer fit the nearest caches */
-    FMN_AHEAD = 8
+    FMN_BATCH = 32          /* the turns whose memory is fetched together */
 };
 
 #ifdef __clang__
@@ -201,12 +201,18 @@ FMI_INLINE int32_t fmn_apply(fmn_turn *turn, int32_t action, fmi_kind *kind, int
     return turn->context->error.status ? FMI_ERROR : done;
 }
 
+FMI_INLINE void fmn_fetch(const void *address) { __builtin_prefetch(address); }
+
 FMI_INLINE void fmn_fetch_rows(const void *cells, int64_t size, int64_t stride, int32_t x, int32_t y, int32_t r) {
-    for (int32_t dy = -r; dy <= r; dy++) __builtin_prefetch((const char *)cells + ((y + dy) * stride + x) * size);
+    for (int32_t dy = -r; dy <= r; dy++) fmn_fetch((const char *)cells + ((y + dy) * stride + x) * size);
 }
 
 FMI_INLINE void fmn_fetch_bin(const fmi_index *index, int32_t x, int32_t y) {
-    if (FMI_LOAD(index->valid)) __builtin_prefetch(index->start + fmi_grid_bin(index, x, y));
+    if (FMI_LOAD(index->valid)) fmn_fetch(index->start + fmi_grid_bin(index, x, y));
+}
+
+FMI_INLINE void fmn_fetch_entries(const fmi_index *index, int32_t x, int32_t y) {
+    if (FMI_LOAD(index->valid)) fmn_fetch(index->entries.slot + index->start[fmi_grid_bin(index, x, y)]);
 }
 
 FMI_INLINE double fmn_sample(fmn_turn *turn, int32_t channel, fmi_space space, double x, double y) {

@@ -92,13 +92,16 @@ local DRIVE = RUNNER
   const fm_world *world = context->world;
   const uint32_t *order = context->order, elders = $kind.kind->elders;
   for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
-    for (const uint32_t stop = end - at > FMN_POLL ? at + FMN_POLL : end; at < stop; at++) {
-      if ($capacity >= FMN_FETCH_FROM && elders >= FMN_FETCH_FROM && at + 2 * FMN_AHEAD < end) {
-        const uint32_t far = $far, near = $near;
+    const bool fetching = $capacity >= FMN_FETCH_FROM && elders >= FMN_FETCH_FROM;
+    const uint32_t batch = fetching ? FMN_BATCH : FMN_POLL, first = at, stop = end - at > batch ? at + batch : end;
+    if (fetching) {
+      for (at = first; order && at < stop; at++) {
+        const uint32_t self = $self;
         $rows
-        const int32_t x = $x, y = $y;
-        $nearby
       }
+      $nearby
+    }
+    for (at = first; at < stop; at++) {
       const uint32_t self = $self;
       if ($skip) continue;
       all.turn.source = self;
@@ -161,22 +164,23 @@ local function describe_drive(unit, parts)
   local ordered = unit.mode == "parallel" and "order ? order[%s] : %s"
     or unit.layer.order == "shuffled" and "order[%s]"
     or "%s"
-  for name, place in pairs({ self = "at", near = "at + FMN_AHEAD", far = "at + 2 * FMN_AHEAD" }) do
-    parts[name] = ordered:format(place, place)
-  end
+  parts.self = ordered:format("at", "at")
   parts.kind, parts.x, parts.y =
-    target:kind(kind), target:built_in(kind, "x", "near"), target:built_in(kind, "y", "near")
+    target:kind(kind), target:built_in(kind, "x", "self"), target:built_in(kind, "y", "self")
   for _, name in ipairs({ "x", "y", unit.body:find("fmn_dr") and "id" or nil }) do
-    rows[#rows + 1] = ("__builtin_prefetch(&%s);"):format(target:built_in(kind, name, "far"))
+    rows[#rows + 1] = ("fmn_fetch(&%s);"):format(target:built_in(kind, name, "self"))
   end
-  rows[#rows + 1] = unit.deadly and ("__builtin_prefetch(%s.flags + far);"):format(parts.kind) or nil
+  rows[#rows + 1] = unit.deadly and ("fmn_fetch(%s.flags + self);"):format(parts.kind) or nil
   for _, pointer in ipairs(target.pointers) do
-    rows[#rows + 1] = pointer.owner == kind.number and ("__builtin_prefetch(state->%s + far);"):format(pointer.name)
-      or nil
+    rows[#rows + 1] = pointer.owner == kind.number and ("fmn_fetch(state->%s + self);"):format(pointer.name) or nil
   end
   parts.capacity = kind.capacity
-  parts.rows = "if (order) { " .. table.concat(rows, " ") .. " }"
-  parts.nearby = table.concat(target.nearby, " "):gsub("REACH", unit.uses.area and "1" or "0")
+  parts.rows = table.concat(rows, " ")
+  parts.nearby = ""
+  for _, statement in ipairs(target.nearby) do
+    local loop = "for (at = first; at < stop; at++) { const uint32_t self = $self; const int32_t x = $x, y = $y; "
+    parts.nearby = parts.nearby .. fill(loop, parts) .. statement:gsub("REACH", unit.uses.area and "1" or "0") .. " }\n"
+  end
   -- A layer starts with no dead, so only one that kills as it goes meets any.
   parts.skip = unit.mode == "parallel" and "self >= elders" or unit.deadly and "!" .. target:alive(kind, "self") or "0"
 end

@@ -353,6 +353,7 @@ function Target:query(verb, query)
     return condition and ("__builtin_expect(%s, 1) ? %s : %s"):format(condition, count, code) or code
   end
   self:prefetch(("fmn_fetch_bin(%s, x, y);"):format(index))
+  self:prefetch(("fmn_fetch_entries(%s, x, y);"):format(index))
   if verb == "pick" and radius.constant < 1 and not query.filter then
     local here = "fmi_index_plain(%s) ? fmn_pick_here(turn, %s, %s, %s, %s, %s, %s) : %s"
     local skip = from == kind and query.slot or "UINT32_MAX"
