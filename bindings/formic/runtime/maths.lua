@@ -95,6 +95,7 @@ function maths.random(a, b)
   if not random then
     errors.fail("a model draws no random numbers while it loads, since each thread loads it; draw them in model:setup")
   end
+  ---@cast random -nil
   return (random(a, b))
 end
 
