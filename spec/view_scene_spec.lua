@@ -139,7 +139,7 @@ describe("the scene", function()
         local image = pictures.of_canvas(canvas)
         assert.equal(100 * 100 - 80 * 80, image:find("000000").count, scale)
         assert.equal(37 * 80, image:find(FLOOR, { left = 53 }).count, scale)
-        assert.is_true(image:find(FLOOR, { right = 45 }).count < 0.75 * 36 * 80, scale)
+        assert.is_true(image:find(FLOOR, { right = 45 }).count < 0.85 * 36 * 80, scale)
       end
     end
   end)

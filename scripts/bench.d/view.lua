@@ -49,19 +49,20 @@ return function()
   print("Drawing a million entities in 1000 x 1000 pixels (target: 16 ms)")
   print(("%-12s %6s %5s %9s %12s %6s"):format("entities", "space", "zoom", "draw ms", "baseline ms", "ratio"))
   local canvas = Canvas.new(PIXELS, PIXELS)
-  for _, params in ipairs({ { size = 2000 }, { size = 250 }, { size = 2000, continuous = true } }) do
+  for _, case in ipairs({ { 2000 }, { 400 }, { 2000, true }, { 400, true } }) do
+    local params = { size = case[1], continuous = case[2] }
     local engine = Engine.open({ path = "crowd.lua", source = MODEL, params = params, threads = 1, backend = "lua" })
     local scene, snapshot, fit = Scene.new(engine.outline), engine:snapshot(), PIXELS / params.size
     local baseline = best_ms(function()
       plot_points(snapshot.kinds[0], canvas, fit)
     end)
-    for _, zoom in ipairs({ 1, 2, 4, 8, 16 }) do
+    for _, zoom in ipairs({ 1, 1.5, 2, 4, 8, 16 }) do
       local corner = PIXELS * (1 - zoom) / 2
       local ms = best_ms(function()
         scene:draw(snapshot, canvas, { x = corner, y = corner, scale = fit * zoom })
       end)
       local sort = params.continuous and "continuous" or "grid"
-      print(("%-12s %6d %5d %9.2f %12.2f %6.2f"):format(sort, params.size, zoom, ms, baseline, ms / baseline))
+      print(("%-12s %6d %5g %9.2f %12.2f %6.2f"):format(sort, params.size, zoom, ms, baseline, ms / baseline))
     end
     engine:close()
   end

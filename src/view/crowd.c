@@ -14,10 +14,15 @@ enum {
 };
 
 #define LEAST_FIGURE 2.5 /* anything smaller is a plain block of pixels */
+#define LEAST_CROWDED_FIGURE 4
 
-/* A figure's coverage of the pixels around it, with and without its rim. */
+typedef uint32_t four_pixels __attribute__((vector_size(16)));
+typedef uint16_t eight_channels __attribute__((vector_size(16)));
+
+/* For each pixel around a figure, the shares out of 256 that it keeps of its own colour and takes of the figure's. Each
+ * share is there twice, in both halves of the word, to multiply two channels at once. Rows are padded to fours. */
 typedef struct stamp {
-    uint8_t outer[LARGEST_STAMP * LARGEST_STAMP], inner[LARGEST_STAMP * LARGEST_STAMP];
+    uint32_t kept[LARGEST_STAMP * LARGEST_STAMP], taken[LARGEST_STAMP * LARGEST_STAMP];
 } stamp;
 
 typedef struct workspace {
@@ -31,7 +36,7 @@ typedef struct brush {
     stamp *stamps;
     bool made[HEADINGS + 1];
     float rim;
-    int32_t side; /* of a stamp or block */
+    int32_t side, pitch; /* of a stamp, or of a block if `side` is 1 or 2 */
 
     /* Those waiting to be drawn, with the pixel at the centre of each. */
     uint32_t slots[FMI_RUN];
@@ -55,9 +60,7 @@ size_t fmi_crowd_scratch(int32_t width, int32_t height) {
 /* Rounds down, for any pixel near the canvas, without a call. */
 static int32_t pixel_at(double at) { return (int32_t)(at + 65536) - 65536; }
 
-static int32_t heading_of(const fmi_crowd *crowd, uint32_t slot) {
-    if (!crowd->heading_x.data) return HEADINGS;
-    const double x = fmi_value_at(crowd->heading_x, slot), y = fmi_value_at(crowd->heading_y, slot);
+static int32_t heading_of(double x, double y) {
     const double length = fabs(x) + fabs(y);
     if (!(length > 0 && length < INFINITY)) return HEADINGS;
     /* The distance round a diamond stands in for the angle. */
@@ -84,10 +87,12 @@ static const stamp *stamp_for(brush *pen, int32_t heading) {
     const fmi_figure figure = figure_for(pen, heading);
     const float middle = (float)(pen->side - 1) / 2;
     for (int32_t y = 0, i = 0; y < pen->side; y++) {
-        for (int32_t x = 0; x < pen->side; x++, i++) {
+        for (int32_t x = 0; x < pen->pitch; x++, i++) {
             const float distance = fmi_figure_distance(&figure, (float)x - middle, (float)y - middle);
-            made->outer[i] = (uint8_t)fmi_coverage(distance - pen->rim);
-            made->inner[i] = (uint8_t)fmi_coverage(distance);
+            const uint32_t taken = x < pen->side ? fmi_coverage(distance) * 256 / 255 : 0;
+            const uint32_t rim = x < pen->side && pen->rim > 0 ? fmi_coverage(distance - pen->rim) : 0;
+            made->kept[i] = ((256 - taken) * (256 - rim * (FMI_RIM_COLOUR >> 24) / 255) >> 8) * 0x10001;
+            made->taken[i] = taken * 0x10001;
         }
     }
     pen->made[heading] = true;
@@ -100,23 +105,50 @@ static fmi_box square_within(fmi_box clip, int32_t left, int32_t top, int32_t si
                      top + side < clip.bottom ? top + side : clip.bottom};
 }
 
+static four_pixels load(const uint32_t *from) {
+    four_pixels four;
+    memcpy(&four, from, sizeof four);
+    return four;
+}
+
+static four_pixels weigh(four_pixels channels, four_pixels shares) {
+    return (four_pixels)((eight_channels)(channels & 0xff00ff) * (eight_channels)shares);
+}
+
+static four_pixels stamp_four(four_pixels under, const stamp *shape, int32_t place, uint32_t colour) {
+    const four_pixels kept = load(shape->kept + place), taken = load(shape->taken + place);
+    const four_pixels over = {colour, colour, colour, colour};
+    const four_pixels red_blue = weigh(under, kept) + weigh(over, taken);
+    const four_pixels green = weigh(under >> 8, kept) + weigh(over >> 8, taken);
+    return FMI_OPAQUE | (red_blue >> 8 & 0xff00ff) | (green & 0xff00);
+}
+
 static void press(const brush *pen, const stamp *shape, int32_t left, int32_t top, uint32_t colour) {
     const fmi_box box = square_within(pen->canvas->clip, left, top, pen->side);
-    const uint32_t opacity = (colour >> 24) + 1;
-    const bool rimmed = pen->rim > 0;
+    const int32_t pitch = pen->pitch;
+    const bool whole = colour >= FMI_OPAQUE && left == box.left && left + pitch <= pen->canvas->clip.right;
     for (int32_t y = box.top; y < box.bottom; y++) {
         uint32_t *pixels = fmi_canvas_row(pen->canvas, y);
-        const int32_t row = (y - top) * pen->side - left;
-        for (int32_t x = box.left; x < box.right; x++) {
-            uint32_t pixel = pixels[x];
-            if (rimmed) pixel = fmi_blend(pixel, FMI_RIM_COLOUR, shape->outer[row + x] * opacity >> 8);
-            pixels[x] = fmi_blend(pixel, colour, shape->inner[row + x] * opacity >> 8);
+        const int32_t row = (y - top) * pitch;
+        for (int32_t x = 0; whole && x < pitch; x += 4) {
+            const four_pixels four = stamp_four(load(pixels + left + x), shape, row + x, colour);
+            memcpy(pixels + left + x, &four, sizeof four);
+        }
+        for (int32_t x = box.left; !whole && x < box.right; x++) {
+            const int32_t place = row + x - left;
+            const four_pixels under = {pixels[x], pixels[x], pixels[x], pixels[x]};
+            pixels[x] = fmi_blend(pixels[x], stamp_four(under, shape, place & ~3, colour)[place & 3], colour >> 24);
         }
     }
 }
 
 static void draw_block(const brush *pen, int32_t left, int32_t top, uint32_t colour) {
     const fmi_box box = square_within(pen->canvas->clip, left, top, pen->side);
+    if (colour >= FMI_OPAQUE && box.right - box.left == 2 && box.bottom - box.top == 2) {
+        uint32_t *upper = fmi_canvas_row(pen->canvas, top) + left, *lower = upper + pen->canvas->width;
+        upper[0] = upper[1] = lower[0] = lower[1] = colour;
+        return;
+    }
     for (int32_t y = box.top; y < box.bottom; y++) {
         uint32_t *pixels = fmi_canvas_row(pen->canvas, y);
         for (int32_t x = box.left; x < box.right; x++) pixels[x] = fmi_blend(pixels[x], colour, colour >> 24);
@@ -127,15 +159,22 @@ static void flush(brush *pen) {
     const fmi_crowd *crowd = pen->crowd;
     uint32_t colours[FMI_RUN];
     fmi_paint_rows(&crowd->paint, pen->slots, pen->waiting, colours);
+    double forward_x[FMI_RUN], forward_y[FMI_RUN];
+    const bool turns = crowd->heading_x.data && pen->side > 2;
+    if (turns) {
+        fmi_values_gather(crowd->heading_x, pen->slots, pen->waiting, forward_x);
+        fmi_values_gather(crowd->heading_y, pen->slots, pen->waiting, forward_y);
+    }
     const double corner = 0.5 - pen->side / 2.0;
     for (int32_t i = 0; i < pen->waiting; i++) {
         const int32_t left = pixel_at(pen->x[i] + corner), top = pixel_at(pen->y[i] + corner);
-        if (crowd->diameter < LEAST_FIGURE) {
+        const int32_t heading = turns ? heading_of(forward_x[i], forward_y[i]) : HEADINGS;
+        if (pen->side <= 2) {
             draw_block(pen, left, top, colours[i]);
         } else if (pen->side <= LARGEST_STAMP) {
-            press(pen, stamp_for(pen, heading_of(crowd, pen->slots[i])), left, top, colours[i]);
+            press(pen, stamp_for(pen, heading), left, top, colours[i]);
         } else {
-            const fmi_figure figure = figure_for(pen, heading_of(crowd, pen->slots[i]));
+            const fmi_figure figure = figure_for(pen, heading);
             fmi_canvas_figure(pen->canvas, &figure, pen->x[i], pen->y[i], colours[i]);
         }
     }
@@ -276,6 +315,7 @@ void fmi_draw_crowd(const fmi_crowd *crowd, const fmi_camera *camera, const fmi_
         /* A stamp is centred on its cell only if both are odd or both even. */
         pen.side += !crowd->continuous && (pen.side + (int32_t)camera->scale) % 2;
     }
+    pen.pitch = (pen.side + 3) & ~3;
 
     const fmi_box box = canvas->clip;
     const double margin = pen.side / 2.0 + 1, area = (double)(box.right - box.left) * (box.bottom - box.top);
@@ -287,6 +327,7 @@ void fmi_draw_crowd(const fmi_crowd *crowd, const fmi_camera *camera, const fmi_
         return;
     }
 
+    if (!by_cell && pen.side > 2 && diameter < LEAST_CROWDED_FIGURE) pen.side = 2;
     const double step = by_cell ? camera->scale : pen.side <= 2 ? pen.side : ceil(0.7 * diameter);
     const lattice grid = lattice_over(camera, box, step, margin);
     if ((size_t)grid.columns * (size_t)grid.rows > bin_room(canvas->width, canvas->height)) return;

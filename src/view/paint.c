@@ -16,16 +16,10 @@
     default: DO(uint8_t) break;                                                                                        \
     }
 
-static void gather(fmi_values values, const uint32_t *rows, int32_t count, double *out) {
+void fmi_values_gather(fmi_values values, const uint32_t *rows, int32_t count, double *out) {
 #define GATHER(T)                                                                                                      \
     for (int32_t i = 0; i < count; i++) out[i] = (double)((const T *)values.data)[rows[i]];
     FOR_TYPE(values.type, GATHER)
-}
-
-double fmi_value_at(fmi_values values, uint32_t row) {
-    double value;
-    gather(values, &row, 1, &value);
-    return value;
 }
 
 static double signed_root(double value) { return copysign(sqrt(fabs(value)), value); }
@@ -42,7 +36,7 @@ void fmi_paint_rows(const fmi_paint *paint, const uint32_t *rows, int32_t count,
         return;
     }
     double values[FMI_RUN], low = paint->low, high = paint->high;
-    gather(paint->values, rows, count, values);
+    fmi_values_gather(paint->values, rows, count, values);
     if (paint->root) {
         for (int32_t i = 0; i < count; i++) values[i] = signed_root(values[i]);
         low = signed_root(low), high = signed_root(high);

@@ -1,10 +1,12 @@
 /* Chooses the colours of a GIF frame. A scene is mostly flat colours, which must stay as they are, so the commonest
- * come first, each unless one near it is there already. */
+ * come first, each unless one near it is there already. The rarer a colour, the more counts as near. */
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "view/record.h"
 
-enum { BINS = 1 << 18, MOST_COLOURS = 255, UNNOTICED = 40 /* as `difference` has it */ };
+enum { BINS = 1 << 18, MOST_COLOURS = 255, UNNOTICED = 10 /* as `difference` has it */ };
 
 typedef struct bin {
     uint32_t count, colour, lead, place;
@@ -47,7 +49,7 @@ static uint32_t choose(const bin *used, uint32_t used_count, uint32_t *chosen) {
         for (; i < used_count; i++) {
             int32_t apart;
             nearest(used[i].colour, chosen, count, &apart);
-            if (apart < spacing) continue;
+            if (apart * sqrt(sqrt(used[i].count)) < spacing) continue;
             if (count == MOST_COLOURS) break;
             chosen[count++] = used[i].colour;
         }
@@ -55,9 +57,24 @@ static uint32_t choose(const bin *used, uint32_t used_count, uint32_t *chosen) {
     }
 }
 
+/* Whether the frame compresses better whole than as its changes, which is so when most of what there is has moved.
+ * The cost of each is taken to be how often a pixel differs from the one before it. */
+static bool better_whole(const uint32_t *pixels, const uint32_t *shown, size_t count) {
+    size_t whole = 0, changes = 0;
+    uint32_t last = 0;
+    for (size_t i = 1; i < count; i++) {
+        const uint32_t change = changed(pixels[i], shown[i]) ? pixels[i] : 0;
+        whole += pixels[i] != pixels[i - 1];
+        changes += change != last;
+        last = change;
+    }
+    return whole < changes;
+}
+
 uint32_t fmi_palette_frame(const uint32_t *pixels, uint32_t *shown, size_t count, uint8_t *places, uint8_t *palette) {
     bin *bins = calloc(2 * (size_t)BINS, sizeof *bins);
     if (!bins) return 0;
+    if (better_whole(pixels, shown, count)) memset(shown, 0, count * sizeof *shown);
     for (size_t i = 0; i < count; i++) {
         if (!changed(pixels[i], shown[i])) continue;
         /* A running vote leaves the colour that most of the bin's pixels have, if there is one. */

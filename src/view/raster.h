@@ -7,7 +7,7 @@
 #include "view/scene.h"
 
 #define FMI_OPAQUE 0xff000000U
-#define FMI_RIM_COLOUR 0xff0b0d11U
+#define FMI_RIM_COLOUR 0xb8000000U
 
 enum { FMI_RUN = 512 }; /* values are coloured so many at a time */
 
@@ -44,7 +44,7 @@ static inline uint32_t *fmi_canvas_row(const fmi_canvas *canvas, int32_t y) {
 float fmi_figure_distance(const fmi_figure *figure, float x, float y);
 
 /* paint.c */
-double fmi_value_at(fmi_values values, uint32_t row);
+void fmi_values_gather(fmi_values values, const uint32_t *rows, int32_t count, double *out);
 void fmi_paint_rows(const fmi_paint *paint, const uint32_t *rows, int32_t count, uint32_t *colours);
 
 /* ground.c, crowd.c and arrows.c. The canvas is clipped to the space. */

@@ -3,6 +3,7 @@ local colours = require("formic.view.colours")
 local numbers = require("formic.view.numbers")
 
 local theme = colours.theme
+local ROW = 18
 local MARK = { size = 10, colour = theme.faint, align = 1 }
 local TICK = { size = 10, colour = theme.faint, align = 0.5 }
 
@@ -25,6 +26,19 @@ function chart.plots(outline)
     end
   end
   return plots
+end
+
+---@param lines { name: string }[]
+---@param values table<string, any>
+---@param wanted number For a chart of one line.
+---@return number height Only that of the heading, if the measures are text.
+function chart.height(lines, values, wanted)
+  for _, line in ipairs(lines) do
+    if type(values[line.name]) ~= "string" then
+      return wanted + ROW * (#lines - 1)
+    end
+  end
+  return ROW * #lines
 end
 
 ---Keeps the first, least, greatest and last value of each column of pixels, so that no peak is lost.
@@ -68,13 +82,13 @@ end
 ---@return number height
 local function draw_heading(canvas, box, lines, values)
   for i, line in ipairs(lines) do
-    local y, value = box.y + 18 * i - 9, values[line.name]
+    local y, value = box.y + ROW * (i - 0.5), values[line.name]
     local shown = type(value) == "number" and numbers.short(value) or value == nil and "" or tostring(value)
     local width = canvas:text(shown, box.x + box.w, y, { size = 12, face = "bold", align = 1, room = box.w / 2 })
     canvas:line(box.x + 1, y, box.x + 11, y, 3, line.colour)
     canvas:text(line.name, box.x + 19, y, { size = 12, room = box.w - width - 28 })
   end
-  return 18 * #lines + 8
+  return ROW * #lines + 8
 end
 
 ---@param canvas formic.Canvas
@@ -98,6 +112,9 @@ end
 ---@param present { tick: number, values: table<string, any> } Later ticks are dimmed.
 function chart.draw(canvas, box, lines, history, present)
   local top = draw_heading(canvas, box, lines, present.values)
+  if box.h <= top then
+    return
+  end
   local ticks, kept, low, high = history.ticks, {}, math.huge, -math.huge
   local first = history.count > 0 and ticks[1] or present.tick
   local last = math.max(history.count > 0 and ticks[history.count] or first, first + 1)

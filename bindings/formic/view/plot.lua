@@ -48,7 +48,8 @@ function Plot:draw()
   local plots, scale = chart.plots(self.outline), math.max(1, self.pixels / WIDTH)
   local width = math.max(240, self.pixels) / scale
   local function height_of(lines)
-    return math.max(110, width * (#plots == 1 and 0.5 or #plots <= 3 and 0.24 or 0.16)) + 18 * #lines
+    local share = #plots == 1 and 0.52 or #plots <= 3 and 0.26 or 0.18
+    return chart.height(lines, self.latest, math.max(128, width * share))
   end
   local height = HEADING + FOOT - GAP
   for _, lines in ipairs(plots) do

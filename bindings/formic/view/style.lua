@@ -160,7 +160,8 @@ local function kind_part(outline, place, asked)
     or part.heading and "arrow"
     or only and kind.solid and "square"
     or SHAPES[(place - 1) % 4 + 1]
-  local name = asked.field or only and not asked.colour and first_of(kind.fields, { "enum", "u8", "bool" })
+  local types = { "enum", "u8", "bool", not part.heading and "^[uif]%d" or nil }
+  local name = asked.field or only and not asked.colour and first_of(kind.fields, types)
   if not name then
     return part
   end
@@ -170,7 +171,7 @@ local function kind_part(outline, place, asked)
       return default(value + 1)
     end)
   elseif not part.ramp then
-    part.groups = not (asked.min or asked.max or asked.scale or asked.colour) and part.field.type:find("^[ui]%d") ~= nil
+    part.groups = not (asked.min or asked.max or asked.scale or asked.colour) and part.field.type:find("^[ui]8") ~= nil
     -- Without its darkest end, which would be lost on the floor.
     part.ramp = asked.colour and { colours.fade(asked.colour, 0.2), asked.colour }
       or { unpack(colours.RAMPS.viridis, 2) }
@@ -185,7 +186,9 @@ end
 ---@return formic.Part
 local function channel_part(channel, place, number, asked)
   local part = new_part(channel.rally and "rally" or "channel", channel.name, place - 1, asked)
-  part.colour = asked.colour or channel.rally and colours.lines(number + 3) or colours.channels(number)
+  part.colour = asked.colour
+    or channel.rally and colours.mix(colours.lines(number + 3), theme.floor, 0.25)
+    or colours.channels(number)
   part.scale = part.scale or "log"
   if not part.ramp then
     part.ramp, part.signed_ramp = glow(part.colour)
