@@ -133,6 +133,7 @@ describe("formats.read", function()
       { "a.rle", "x = 2, y = 3\nbo$\n2bo!", ":3: a cell at 2, 1 lies outside" },
       { "a.rle", "x = 3, y = 3\nb?o!", ':2: "?" is no cell' },
       { "a.rle", "x = 99999999, y = 99999999\no!", ":1: a grid of 99999999 by 99999999 cells is over the limit" },
+      { "a.rle", "x = 1" .. (" "):rep(1e6) .. "z", ":1: the header must be like" },
       { "a.rle", "99999999999999o!", ":1: a grid of" },
       { "a.cells", ".O\n.x\n", ':2: "x" is no cell' },
       { "a.cells", ".O\n\n..O\n\nOOO\n", ":2: blank lines part all rows" },

@@ -121,7 +121,7 @@ function asc.read(source)
   for at, word in body:gmatch("()(" .. pattern .. ")") do
     local value = number_of(word)
     if not value or points and word:find(",", 1, true) then
-      input.fail(first + input.line_at(body, at) - 1, "%s is not a number", text.describe(word))
+      input.fail(first + input.line_at(body, at --[[@as integer]]) - 1, "%s is not a number", text.describe(word))
     elseif filled < cells then
       values[filled] = is_gap(value, nodata) and NAN or value
     end

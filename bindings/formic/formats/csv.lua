@@ -6,7 +6,7 @@ local text = require("formic.text")
 
 local csv = {}
 
-local LARGEST = 64 * 2 ^ 20
+local LARGEST, LONGEST_NUMBER = 64 * 2 ^ 20, 64
 local MISSING = { [""] = true, na = true, ["n/a"] = true, ["#n/a"] = true, nan = true, null = true }
 local WORDS = { ["true"] = true, ["false"] = false, inf = math.huge, ["-inf"] = -math.huge }
 
@@ -18,7 +18,8 @@ local WORDS = { ["true"] = true, ["false"] = false, inf = math.huge, ["-inf"] = 
 ---@param word string
 ---@return boolean
 local function numeric(word)
-  return input.number(word) ~= nil or word:find("^[-+]?%d[%d.]*,[%d,.]*%d[eE]?[-+]?%d*$") ~= nil
+  return input.number(word) ~= nil
+    or #word <= LONGEST_NUMBER and word:find("^[-+]?%d[%d.]*,[%d,.]*%d[eE]?[-+]?%d*$") ~= nil
 end
 
 ---@param row formic.Row

@@ -18,7 +18,10 @@ local DELIMITERS, SAMPLE_ROWS = { "\t", ";", ",", "|" }, 200
 local function quoted(source, at, line)
   local stop = at - 2
   repeat
-    stop = source:find('"', stop + 2, true) or input.fail(line, "a quote is opened here and never closed")
+    stop = source:find('"', stop + 2, true) or 0
+    if stop == 0 then
+      input.fail(line, "a quote is opened here and never closed")
+    end
   until source:byte(stop + 1) ~= QUOTE
   return source:sub(at, stop - 1):gsub('""', '"'), stop + 1
 end

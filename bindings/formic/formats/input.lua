@@ -13,6 +13,7 @@ local LARGEST = 512 * MIB
 ---@param line? integer
 ---@param format string
 ---@param ... any
+---@return any ... Never.
 function input.fail(line, format, ...)
   error({ line = line, message = format:format(...) }, 0)
 end

@@ -9,7 +9,7 @@ local rle = {}
 local HEADER = "^[xX]%s*=%s*([^%s,;]*)[%s,;]+[yY]%s*=%s*([^%s,;]*)[%s,;]*(.*)"
 local A, X, P, Y, ZERO, NINE = ("AXpy09"):byte(1, -1)
 local PLAIN = { b = 0, ["."] = 0, o = 1, x = 1, y = 1, z = 1 }
-local LETTERS, LINE_LENGTH = 24, 70
+local LETTERS, LINE_LENGTH, LONGEST_HEADER = 24, 70, 1000
 
 ---@param line string
 ---@return boolean
@@ -30,7 +30,7 @@ local function split(source)
   local parts, ended = { body = {} }, false
   for number, line in input.lines(source) do
     if line:find("^[xX]%s*=") then
-      local width, height, rest = line:match(HEADER)
+      local width, height, rest = (#line <= LONGEST_HEADER and line or ""):match(HEADER)
       if parts.line then
         input.fail(number, "a second pattern begins here; keep one to a file")
       elseif not (width and width:find("^%d+$") and height:find("^%d+$")) then

@@ -13,8 +13,8 @@ local TRUTHS = { ["1"] = true, ["0"] = false, yes = true, no = false, ["true"] =
 local function match_columns(kind, sheet, path)
   local known, names, seen = { "x", "y", "id", unpack(kind._columns.names) }, {}, {}
   for place, heading in ipairs(sheet.names) do
-    local name = csv.match(heading, known)
-    if not name then
+    local name = csv.match(heading, known) or ""
+    if name == "" then
       local format = "%s:%d: a %s has no field %s; %s"
       errors.fail(format, path, sheet.line, kind.name, text.describe(heading), text.suggest(heading, known))
     elseif seen[name] then

@@ -60,6 +60,7 @@ function Design.parse_vary(word)
   end
   local axis, seen = { names = { name }, rows = {}, where = "--vary " .. word }, {}
   for item in (list .. ","):gmatch("%s*([^,]-)%s*,") do
+    ---@type string[]?, string?
     local words, complaint = { item }, item == "" and "a value is empty" or nil
     if item:find("^[-+.%d][^:]*:") then
       local from, to, step = item:match("^([^:]+):([^:]+):([^:]+)$")

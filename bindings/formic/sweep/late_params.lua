@@ -19,7 +19,9 @@ end
 ---@param model formic.Variable
 ---@return table<any, boolean> read By what may run during the load. Holds `true` if that may be any parameter.
 local function early_reads(chunk, params, model)
-  local read, waiting, visit = {}, {}, nil
+  local read, waiting = {}, {}
+  ---@type fun(node: formic.Node)
+  local visit
 
   ---@param node formic.Node
   local function visit_unless_callback(node)

@@ -87,9 +87,8 @@ function Ledger:tally(visit)
 end
 
 ---Does something to the folder while no other process does.
----@generic T
----@param work fun(): T
----@return T
+---@param work function
+---@return any result
 function Ledger:alone(work)
   while not self:lock(FOLDER, 1) do
     if C.fmi_caught_signal() ~= 0 then

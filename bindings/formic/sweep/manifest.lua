@@ -54,7 +54,7 @@ return function(folder, failures)
     end
     axes[i], first = object({ names = names, values = rows }), first + #names
   end
-  local source = study.options.source
+  local source = assert(study.options.source)
   local manifest = object({
     format = folder.FORMAT,
     formic = ffi.string(C.fm_version()),

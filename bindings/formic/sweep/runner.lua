@@ -84,7 +84,7 @@ function Runner:retune(setting)
   if not engine or self.problem or not only_interprets(engine) then
     return false
   end
-  local old = study.design:setting(self.setting)
+  local old = study.design:setting(assert(self.setting))
   for place, value in ipairs(study.design:setting(setting)) do
     if value ~= old[place] and not study.late[place] then
       return false
