@@ -49,4 +49,9 @@ model:measure("crossed", function()
   return state.crossed
 end)
 
+model:look({
+  cells = { field = "ground", colours = { bare = "none", tree = "green", ash = "grey" } },
+  kinds = { flame = "orange" },
+})
+
 return model

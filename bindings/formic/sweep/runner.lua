@@ -112,7 +112,7 @@ local function simulate(engine, study, seed)
     if tick >= study.ticks or engine:stopped() then
       return cells
     end
-    engine:step(math.min(study.every, study.ticks - tick))
+    engine:step(math.min(study.every or math.huge, study.ticks - tick))
   end
 end
 
