@@ -48,6 +48,7 @@ static void clear_store(fmi_tuples *store) {
 }
 
 fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
+    if (world->contexts[0]->mode != FMI_IDLE) return fmi_fail(error, FM_INVALID, "this world is running a callback");
     world->seed = seed;
     world->resets++;
     world->tick = 0;

@@ -10,6 +10,7 @@ local VARIANTS = {
   { label = "3 threads", threads = 3 },
   { label = "16 threads", threads = 16 },
   { label = "the JIT off", threads = 1, jit = false },
+  { label = "the native back end", threads = 2, backend = "native" },
 }
 
 ---@param parser any
@@ -28,7 +29,7 @@ end
 ---@return integer ticks
 local function trace(arguments, variant, checkpoint)
   local given = options.engine(arguments)
-  given.threads, given.jit, given.backend, given.tracing = variant.threads, variant.jit, "lua", true
+  given.threads, given.jit, given.backend, given.tracing = variant.threads, variant.jit, variant.backend or "lua", true
   local engine, report = Engine.open(given), progress.start(variant.label .. ": tick", arguments.ticks)
   checkpoint(0, engine.outline.setup, engine:hash())
   while engine:tick() < arguments.ticks and not engine:stopped() do
@@ -50,7 +51,12 @@ function command.run(arguments)
   local ticks = trace(arguments, REFERENCE, function(_, _, hash)
     expected[#expected + 1] = hash
   end)
+  local no_compiler = require("formic.host.native").missing_compiler()
   for _, variant in ipairs(VARIANTS) do
+    if variant.backend and no_compiler then
+      print("skipped: the native back end, since " .. no_compiler)
+      break
+    end
     local place = 0
     trace(arguments, variant, function(tick, layer, hash)
       place = place + 1

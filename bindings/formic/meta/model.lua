@@ -1,0 +1,124 @@
+---@meta
+-- luacheck: ignore 212 241
+-- The declarations of a model. See docs/models.md.
+
+---@alias formic.FieldType "bool"|"u8"|"u16"|"u32"|"i8"|"i16"|"i32"|"f32"|"f64"|"id"|string[]
+---@alias formic.FieldTypes table<string, formic.FieldType>
+
+---@class formic.SpaceOptions
+---@field width integer
+---@field height integer
+---@field wrap? boolean
+---@field cell? formic.FieldTypes The fields of each cell.
+---@field rock? string|fun(x: integer, y: integer): boolean A map file, or a test. Nothing enters rock.
+
+---@class formic.KindOptions
+---@field capacity integer The most that may be alive at once.
+---@field state? formic.FieldTypes Fields that others can read.
+---@field memory? formic.FieldTypes Fields that other entities cannot read.
+---@field solid? boolean A cell holds one solid at most.
+---@field continuous? boolean It has f64 positions, and measures Euclidean distance.
+
+---@class formic.Kind
+---@field name string
+---@field capacity integer
+
+---@class formic.LayerOptions
+---@field backend? "auto"|"lua"|"native"|"opencl"
+---@field actions? integer The layer's budget of buffered actions.
+
+---@class formic.DriveOptions: formic.LayerOptions
+---@field order? "together"|"shuffled"|"ordered"
+
+---@class formic.ActionOptions
+---@field target formic.Kind|"cell"|"self"
+---@field args? formic.FieldTypes
+---@field apply fun(source: formic.Entity, target: formic.Entity|formic.Cell, args: table, world: formic.World): boolean?
+
+---@alias formic.Action fun(source: formic.Entity, target?: formic.Entity|formic.Cell|table, args?: table): boolean?
+
+---@class formic.ChannelOptions
+---@field evaporate? number The share lost in a step, 0 to 1.
+---@field diffuse? number The share passed to the four neighbours in a step, 0 to 1.
+---@field radius? number How far a deposit reaches.
+
+---@class formic.Model
+local Model = {}
+
+---A default may be `{ value, min =, max =, step = }`.
+---@param defaults table<string, number|string|boolean|table>
+---@return table<string, any> values After `--set`.
+function Model:params(defaults) end
+
+---@param options formic.SpaceOptions
+function Model:space(options) end
+
+---@param name string
+---@param options formic.KindOptions
+---@return formic.Kind
+function Model:kind(name, options) end
+
+---World-wide variables, which setup and middleware write.
+---@param types formic.FieldTypes
+---@return table<string, any>
+function Model:globals(types) end
+
+---@param name string
+---@param options formic.ActionOptions
+---@return formic.Action
+function Model:action(name, options) end
+
+---@param name string
+---@param options? formic.ChannelOptions
+---@return formic.Channel
+function Model:channel(name, options) end
+
+---@param definitions table<string, formic.ChannelOptions>
+---@return table<string, formic.Channel>
+function Model:channels(definitions) end
+
+---A field with a vector in each cell.
+---@param name string
+---@param options? formic.ChannelOptions
+---@return formic.Channel
+function Model:rally(name, options) end
+
+---Builds tick 0.
+---@param setup fun(world: formic.World)
+function Model:setup(setup) end
+
+---A layer that calls a driver for each entity.
+---@param kind formic.Kind
+---@param driver fun(self: formic.Entity, world: formic.World)
+---@overload fun(model: formic.Model, kind: formic.Kind, options: formic.DriveOptions, driver: formic.Driver)
+function Model:drive(kind, driver) end
+
+---@alias formic.Driver fun(self: formic.Entity, world: formic.World)
+---@alias formic.Middleware fun(world: formic.World, private: table)
+
+---A layer that calls a rule for each cell.
+---@param rule fun(cell: formic.Cell, world: formic.World)
+---@overload fun(model: formic.Model, options: formic.LayerOptions, rule: fun(cell: formic.Cell, world: formic.World))
+function Model:cells(rule) end
+
+---A layer that spreads and fades all channels and rally fields.
+---@param options? formic.LayerOptions
+function Model:diffuse(options) end
+
+---A layer that runs alone, first in each tick.
+---@param middleware formic.Middleware
+---@overload fun(model: formic.Model, options: formic.LayerOptions, middleware: formic.Middleware)
+function Model:before(middleware) end
+
+---A layer that runs alone, last in each tick.
+---@param middleware formic.Middleware
+---@overload fun(model: formic.Model, options: formic.LayerOptions, middleware: formic.Middleware)
+function Model:after(middleware) end
+
+---A column of the output.
+---@param name string
+---@param measure fun(world: formic.World): number|string|boolean|nil
+function Model:measure(name, measure) end
+
+---@param look formic.Look
+function Model:look(look) end
