@@ -43,7 +43,8 @@ describe("the translator", function()
     },
     ["methods of a constant table"] = {
       "self.v = rule:next(self.v)",
-      "local Rule = {}\nRule.__index = Rule\nfunction Rule:next(v)\nreturn v * self.k\nend\nlocal rule = setmetatable({ k = 3 }, Rule)",
+      "local Rule = {}\nRule.__index = Rule\nfunction Rule:next(v)\nreturn v * self.k\nend\n"
+        .. "local rule = setmetatable({ k = 3 }, Rule)",
     },
     ["a function chosen at run time"] = {
       "self.v = STEPS[world:random(1, 2)](self.v)",
@@ -58,7 +59,8 @@ describe("the translator", function()
       "local t = {}\nfor i = 1, 3 do\nt[i] = self.v * i\nend\nt.sum = t[1] + t[3]\nself.v = t.sum % 100",
     },
     ["the best so far kept in a table"] = {
-      "local best\nfor other, dx in self:neighbours(A, 2) do\nif not best or other.v > best.v then\nbest = { v = other.v, dx = dx }\nend\nend\n"
+      "local best\nfor other, dx in self:neighbours(A, 2) do\nif not best or other.v > best.v then\n"
+        .. "best = { v = other.v, dx = dx }\nend\nend\n"
         .. "if best then\nself:move(best.dx, 0)\nend",
     },
     ["printing that a parameter turns off"] = {
@@ -81,7 +83,8 @@ describe("the translator", function()
     ["`string.format` has no compiled form"] = { 'self.v = #string.format("%d", self.id) --!' },
     ["it is recursive"] = { "self.v = f(self.id)", "local function f(n)\nreturn n > 1 and f(n - 1) or n --!\nend" },
     ["is kept while the next is made"] = {
-      "local best\nfor i = 1, 3 do\nlocal t = { i } --!\nif world:random() < 0.5 then\nbest = t\nend\nend\nself.v = best and best[1] or 0",
+      "local best\nfor i = 1, 3 do\nlocal t = { i } --!\nif world:random() < 0.5 then\nbest = t\nend\nend\n"
+        .. "self.v = best and best[1] or 0",
     },
     ["a goto that jumps back"] = { "::again::\nif world:random() < 0.5 then\ngoto again --!\nend" },
   }

@@ -1,5 +1,5 @@
 -- What `formic sweep` adds to 10,000 small runs: its processor time, workers included, over that of the same setups
--- and ticks in a bare loop. Compiled code serves one setting, so the shape of the sweep matters.
+-- and ticks in a bare loop.
 local formic = require("formic")
 
 local MODEL, TICKS, RUNS, ROUNDS = "examples/schelling.lua", 20, 10000, 2

@@ -184,7 +184,7 @@ typedef struct fmi_total {
     uint8_t sum;
 } fmi_total;
 
-enum { FMI_FOUND_STACK = 16384, FMI_FOUND_LISTS = 4, FMI_TOTALS = 16 };
+enum { FMI_FOUND_STACK = 16384, FMI_FOUND_LISTS = 4, FMI_VARIABLES = 16, FMI_TOTALS = 16 };
 
 struct fm_context {
     fm_world *world;
@@ -289,6 +289,7 @@ struct fm_world {
     uint8_t avx2;
     uint8_t tracing; /* hash after every layer, and make every worker take part in it */
     uint32_t resets;
+    double variables[FMI_VARIABLES]; /* parameters that compiled code reads at run time */
     uint8_t profiling;
     uint8_t replaying;     /* these ticks have been made before, so output need not be repeated */
     double clock, tidying; /* when the running phase began; the seconds spent at the ends of ticks */

@@ -18,6 +18,7 @@ local verbs = require("formic.compile.verbs")
 ---@field varargs formic.Value[]
 ---@field exit formic.Label
 ---@field returns { lines: table, results: formic.Value[] }[]
+---@field results? formic.Value[] Of a `return` that is its last statement.
 ---@field labels table<string, formic.Label>
 ---@field loop? formic.Label Where `break` goes.
 
@@ -187,7 +188,7 @@ end
 
 function ONE.Name(unit, node)
   local frame = unit.frame
-  local bound = node.variable and frame.bindings[node.variable]
+  local bound = node.variable and frame.bindings[node.variable] --[[@as any]]
   expressions.at(unit, node)
   if bound then
     if bound.atoms and values.may_be(bound, "private") then

@@ -7,13 +7,13 @@ local numbers = {}
 local EXACT = values.EXACT
 
 ---@param unit formic.Unit
----@param low number
----@param high number
+---@param low? number Never nil: the bounds of whole numbers are always known.
+---@param high? number
 ---@param format string
 ---@param ... any
 ---@return formic.Value
 function numbers.whole(unit, low, high, format, ...)
-  local int = unit:temp(values.int_type(low, high), format, ...)
+  local int = unit:temp(values.int_type(assert(low), assert(high)), format, ...)
   return values.of(values.NUMBER, { low = low, high = high, whole = true, int = int, real = "((double)" .. int .. ")" })
 end
 

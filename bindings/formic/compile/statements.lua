@@ -366,7 +366,7 @@ function RULES.ForIn(unit, node)
         "a loop needs a table, got %s",
         values.describe(atom)
       )
-      over(unit, node, atom)
+      assert(over)(unit, node, atom)
     end
   )
 end

@@ -27,8 +27,10 @@ local values = require("formic.compile.values")
 ---@return string
 local function mode_of(callback)
   local layer = callback.layer
-  return not layer and "apply"
-    or layer.type == "cells" and "cell"
+  if not layer then
+    return "apply"
+  end
+  return layer.type == "cells" and "cell"
     or layer.type ~= "drive" and "full"
     or layer.order == "together" and "parallel"
     or "sequential"

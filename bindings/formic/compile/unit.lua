@@ -20,6 +20,7 @@ local DEAD = {}
 ---@class formic.Label
 ---@field name string
 ---@field flow? formic.Flow Of all the jumps to it.
+---@field passed? boolean It has been placed.
 
 ---@class formic.Unit
 ---@field model formic.Declarations
@@ -70,7 +71,7 @@ end
 ---@param value any
 ---@return formic.Value
 function Unit:lift(value)
-  local sort = type(value)
+  local sort = type(value) --[[@as string]]
   if sort == "nil" then
     return values.none
   elseif sort == "number" or sort == "boolean" then

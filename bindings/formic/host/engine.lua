@@ -15,6 +15,7 @@ local ffi = require("ffi")
 ---@field threads? integer
 ---@field backend? string
 ---@field device? string
+---@field tunables? formic.Tunable[] Parameters that will change without a reload.
 ---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.
 ---@field tracing? boolean Hash after every layer.

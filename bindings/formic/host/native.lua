@@ -32,7 +32,12 @@ end
 ---@param skipped table<integer, boolean>
 ---@return formic.NativeCode
 function Native:translate(engine, skipped)
-  self.code = self.code or engine.states:ask({ module = "formic.compile.native.request", skipped = skipped })
+  self.code = self.code
+    or engine.states:ask({
+      module = "formic.compile.native.request",
+      skipped = skipped,
+      tunables = engine.options.tunables,
+    })
   return self.code
 end
 

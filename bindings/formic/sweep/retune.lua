@@ -11,5 +11,6 @@ return function(request)
   for name, value in pairs(request.values) do
     model.param_tables[1][name], model.params[name].value = value, value
   end
+  require("formic.compile.native.variables").update()
   return true
 end

@@ -6,7 +6,7 @@ local input = require("formic.formats.input")
 
 local INPUTS_SINCE = { module = "formic.sweep.inputs_since" }
 
--- Compiled code holds one setting's values, so a setting must last about as long as a compiler takes to deserve it.
+-- Where compiled code holds one setting's values, a setting must last about as long as a compiler takes to deserve it.
 local SECONDS_BEFORE_COMPILING = 0.5
 
 ---@class formic.Runner
@@ -69,27 +69,29 @@ end
 
 ---@param engine formic.Engine
 ---@return boolean
-local function only_interprets(engine)
+local function stays_on_cpu(engine)
   local backend = engine.options.backend or "auto"
   for _, layer in ipairs(engine.outline.layers) do
     backend = layer.backend == "opencl" and layer.backend or backend
   end
-  return backend ~= "opencl" and not engine.options.device and not engine.backends.native.started
+  return backend ~= "opencl" and not engine.options.device
 end
 
 ---@param setting integer
 ---@return boolean done Whether the open world could take the setting as it is.
 function Runner:retune(setting)
   local engine, study, values = self.engine, self.study, {}
-  if not engine or self.problem or not only_interprets(engine) then
+  if not engine or self.problem or not stays_on_cpu(engine) then
     return false
   end
   local old = study.design:setting(assert(self.setting))
   for place, value in ipairs(study.design:setting(setting)) do
-    if value ~= old[place] and not study.late[place] then
+    local name = study.design.names[place]
+    local free = study.options.tunables[name] or study.late[place] and not engine.backends.native.started
+    if value ~= old[place] and not free then
       return false
     end
-    values[study.design.names[place]] = value
+    values[name] = value
   end
   self.setting = setting
   return engine.states:ask({ module = "formic.sweep.retune", values = values }, 0, engine:state_count() - 1)
@@ -124,7 +126,7 @@ function Runner:make(run)
     if not self:retune(setting) then
       self:open(setting)
     end
-    if self.engine and self.study.design.count > 1 then
+    if self.engine and self.study.design.count > 1 and #self.study.options.tunables < #self.study.design.names then
       self.engine.backends.native.due = C.fmi_now() + SECONDS_BEFORE_COMPILING
     end
   end

@@ -79,12 +79,14 @@ return function(arguments)
   if runs > Design.MOST_RUNS then
     error(("this sweep has %.0f runs, and the limit is %.0f; split it"):format(runs, Design.MOST_RUNS), 0)
   end
+  local late = require("formic.sweep.late_params")(base.source, design.names)
+  base.tunables = require("formic.sweep.tunables")(design, late)
   return {
     options = base,
     params = outline.params,
     measures = outline.measures,
     design = design,
-    late = require("formic.sweep.late_params")(base.source, design.names),
+    late = late,
     seeds = arguments.seeds,
     ticks = arguments.ticks,
     every = arguments.every,

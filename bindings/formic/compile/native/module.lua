@@ -142,10 +142,19 @@ local CELLS = RUNNER
 local APPLY = [[
 static bool $name(fm_context *context, const fm_act *act) {
   $name_state all = $name_begin(context);
-  const int32_t cell = act->cell, kept = $name_turn(&all, act->source.slot, cell < 0 ? act->target.slot : cell, cell % SPACE.width, cell / SPACE.width);
+  const int32_t cell = act->cell, target = cell < 0 ? act->target.slot : cell;
+  const int32_t kept = $name_turn(&all, act->source.slot, target, cell % SPACE.width, cell / SPACE.width);
   context->draws = all.turn.draws;
   return kept > 0;
 }
+]]
+
+local INSTALL = [[
+  layer = &world->$layer;
+  layer->run = $name;
+  layer->unwritten = ~($written);
+  layer->uncopied = ~($copied);
+  layer->swapped = $swapped;
 ]]
 
 local PARAMETERS = {
@@ -236,16 +245,13 @@ local function install_layer(unit)
     written[i] = unit.uses[("write %s.%s"):format(owner, field.name)] or false
     shared[i] = written[i] and unit.uses[("look %s.%s"):format(owner, field.name)] or false
   end
-  return fill(
-    "  layer = &world->$layer;\n  layer->run = $name;\n  layer->unwritten = ~($written);\n  layer->uncopied = ~($copied);\n  layer->swapped = $swapped;\n",
-    {
-      layer = unit.number and ("layers[%d]"):format(unit.number) or "setup",
-      name = unit.prefix,
-      written = mask(written),
-      copied = unit.mode == "cell" and "0" or mask(shared),
-      swapped = unit.mode == "cell" and mask(shared) or "0",
-    }
-  )
+  return fill(INSTALL, {
+    layer = unit.number and ("layers[%d]"):format(unit.number) or "setup",
+    name = unit.prefix,
+    written = mask(written),
+    copied = unit.mode == "cell" and "0" or mask(shared),
+    swapped = unit.mode == "cell" and mask(shared) or "0",
+  })
 end
 
 ---@param action formic.ActionDeclaration

@@ -6,12 +6,13 @@ local session = require("formic.runtime.session")
 ---@field refusals table<integer, formic.Refusal>
 ---@field actions { name: string, where: string, refusal?: formic.Refusal }[]
 
----@param request { skipped: table<integer, boolean> }
+---@param request { skipped: table<integer, boolean>, tunables?: formic.Tunable[] }
 ---@return formic.NativeCode
 return function(request)
   -- This code runs once, so compiling it would cost more than it saves.
   local compiling = jit.status()
   jit.off()
+  require("formic.compile.native.variables").choose(request.tunables)
   local translation =
     require("formic.compile.whole")(session.model, require("formic.compile.native.target").new, request.skipped)
   local code, anything = { refusals = translation.refusals, actions = {} }, #translation.layers > 0

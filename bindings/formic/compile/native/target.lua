@@ -1,6 +1,7 @@
 -- How translated code reaches a world in C: through src/native/verbs.h, and pointers loaded once for many turns.
 -- Another emitter offers the same methods. Those for actions give code whose value is that of a verb in core.h.
 local numbers = require("formic.compile.numbers")
+local values = require("formic.compile.values")
 local session = require("formic.runtime.session")
 
 local C_TYPES = { bool = "uint8_t", enum = "uint8_t", id = "int64_t", f32 = "float", f64 = "double" }
@@ -17,7 +18,6 @@ local CORE = "fmn_core(turn)"
 ---@field owner? string|integer Of a field's array.
 
 ---@class formic.Target
----@field variable? fun(self, source: table, key: any): formic.Value? A member of a frozen table that is no constant.
 ---@field unit formic.Unit
 ---@field pointers formic.Pointer[]
 ---@field own table<integer, formic.FieldRef> The fields of a cell rule's own cell, which are kept in locals.
@@ -56,10 +56,17 @@ function Target:pointer(pointer)
   return "state->" .. pointer.name
 end
 
+---A member of a frozen table that is no constant.
+---@param source table
+---@param key any
+---@return formic.Value?
+function Target:variable(source, key)
+  return require("formic.compile.native.variables").read(self, source, key)
+end
+
 ---@param statement string
 function Target:prefetch(statement)
-  if not self.nearby[statement] then
-    self.nearby[statement] = true
+  if not table.concat(self.nearby):find(statement, 1, true) then
     table.insert(self.nearby, statement)
   end
 end
@@ -296,7 +303,7 @@ end
 ---@param y string
 ---@return string? condition, string? count
 function Target:count_in_mirror(query, x, y)
-  local kind, filter, value, space = query.kind, query.filter, query.value, self.unit.model.space
+  local kind, filter, value, space = query.kind, query.filter, query.value or values.number(0), self.unit.model.space
   local reach = math.floor(query.radius.constant)
   local suits = kind.solid and not query.manhattan and reach <= MIRROR_REACH
   if not suits or filter and not (Target.may_mirror(kind, filter.field) and value.whole) then
@@ -309,13 +316,7 @@ function Target:count_in_mirror(query, x, y)
     ("if (%s->built) fmn_fetch_rows(%s->cells, 1, fmi_mirror_stride(SPACE), x, y, %d);"):format(mirror, mirror, reach)
   )
   local condition = ("fmn_mirror_serves(%s, SPACE, %s, %s, %d)"):format(mirror, x, y, reach)
-  local count = ("fmi_count_square(SPACE, %s->cells, %s, %s, %d, %s + 1)"):format(
-    mirror,
-    x,
-    y,
-    reach,
-    filter and value.int or 0
-  )
+  local count = ("fmi_count_square(SPACE, %s->cells, %s, %s, %d, %s + 1)"):format(mirror, x, y, reach, value.int)
   if filter then
     condition = ("%s && %s >= 0 && %s < 255"):format(condition, value.int, value.int)
   end
@@ -414,8 +415,8 @@ end
 
 ---@param verb "sample"|"gradient"|"total"
 ---@param channel formic.ChannelDeclaration
----@param x formic.Value
----@param y formic.Value
+---@param x any A value, except for a total.
+---@param y any
 ---@return string number NaN on failure.
 function Target:read_channel(verb, channel, x, y)
   if verb == "total" then
@@ -542,7 +543,8 @@ end
 ---@param newborn formic.Newborn
 ---@return string
 function Target:spawn(newborn)
-  local kind, parent, x, y, space = newborn.kind, newborn.parent, newborn.x, newborn.y, self.unit.model.space
+  local kind, space = newborn.kind, self.unit.model.space
+  local parent, x, y = newborn.parent, newborn.x, newborn.y ---@type any, any, any
   local code = with_values(
     newborn.stored,
     ("fmi_%s(%s, %s%s.kind%s)"):format(

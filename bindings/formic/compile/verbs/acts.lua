@@ -115,7 +115,8 @@ end
 function acts.emit(unit, atom, arguments)
   local action = common.declaration(unit, unit.model.actions, atom) --[[@as formic.ActionDeclaration]]
   common.allowed(unit, "an action", common.ACTING)
-  local aim, given = arguments[2] or values.none, arguments[3]
+  local aim = arguments[2] or values.none
+  local given = arguments[3] ---@type formic.Value?
   if #action.fields == 0 and given then
     given = without_offset(unit, given, given)
   end

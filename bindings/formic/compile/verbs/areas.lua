@@ -177,7 +177,7 @@ function areas.register(calls, loops)
           code = unit:effect("int32_t", code)
         end
         return {
-          numbers.whole(unit, 0, math.min((2 * math.floor(radius.high or 2 ^ 15) + 1) ^ 2, 2 ^ 31 - 1), "%s", code),
+          numbers.whole(unit, 0, math.min((2 * math.floor(radius.high or (2 ^ 15)) + 1) ^ 2, 2 ^ 31 - 1), "%s", code),
         }
       end)
     end

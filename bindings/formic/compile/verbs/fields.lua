@@ -63,7 +63,7 @@ function fields.each_named(unit, holder, name, case)
   return flow.split(unit, name or values.none, function(_, atom)
     local ref = fields.find(unit, holder, atom.value)
     if not ref or ref.field.memory and unit.mode ~= "full" then
-      unit:refuse("%s is not a field that can be named here", values.describe(atom))
+      return unit:refuse("%s is not a field that can be named here", values.describe(atom))
     end
     return case(ref)
   end)
@@ -114,7 +114,7 @@ end
 ---@param value formic.Value
 ---@return formic.Value
 local function encode_name(unit, ref, value)
-  local names, places = ref.field.names, {}
+  local names, places = assert(ref.field.names), {}
   for place, name in ipairs(names) do
     places[name] = place - 1
   end
@@ -267,7 +267,7 @@ function fields.write(unit, object, key, value)
   local atom = object.atoms[1]
   local ref = fields.find(unit, atom, key.atoms[1].value)
   if not ref or not (atom.access == "own" or unit.mode == "full" and atom.sort ~= "args") then
-    unit:refuse("it writes %s of %s, which it may not", values.describe(key.atoms[1]), values.describe(atom))
+    return unit:refuse("it writes %s of %s, which it may not", values.describe(key.atoms[1]), values.describe(atom))
   end
   local stored = fields.encode(unit, ref, value)
   fields.note(unit, "write", ref)
