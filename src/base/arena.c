@@ -26,7 +26,7 @@ fm_status fmi_arena_open(fmi_arena *arena, fm_error *error) {
     if (base == MAP_FAILED) {
         return fmi_fail(error, FM_MEMORY, "the system refused %s of memory", fmi_format_size((double)size).text);
     }
-#ifdef MADV_HUGEPAGE
+#if defined(MADV_HUGEPAGE) && !defined(__wasm__)
     /* Entities touch cells at random, so a large world otherwise spends its time on page-table walks. */
     if (size >= HUGE_PAGES_FROM && !arena->sparse) madvise(base, size, MADV_HUGEPAGE);
 #endif
@@ -39,6 +39,7 @@ void fmi_arena_close(fmi_arena *arena) {
     *arena = (fmi_arena){0};
 }
 
+#ifndef __wasm__
 static uint64_t lower_to_file(uint64_t limit, const char *path) {
     FILE *file = fopen(path, "re");
     if (!file) return limit;
@@ -56,3 +57,4 @@ uint64_t fmi_memory_limit(void) {
     if (getrlimit(RLIMIT_AS, &own) == 0 && own.rlim_cur < limit) limit = own.rlim_cur;
     return limit;
 }
+#endif

@@ -1,0 +1,200 @@
+-- Translates a whole model, with its measures, for WebAssembly. It runs in the state that loaded the model.
+local Target = require("formic.compile.web.target")
+local flow = require("formic.compile.flow")
+local module = require("formic.compile.native.module")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+local translate = require("formic.compile.translate")
+local values = require("formic.compile.values")
+local watch = require("formic.compile.web.watch")
+local whole = require("formic.compile.whole")
+
+---@class formic.WebTranslation: formic.Translation
+---@field measures formic.Unit[]
+---@field problems string[] A line for each callback that does not translate.
+
+---What the page knows of a parameter besides its declaration.
+---@class formic.WebParam
+---@field fixed? string Why it cannot change.
+---@field variable? formic.WebVariable
+---@field at_reset? boolean Only the setup reads it.
+
+---@class formic.WebProgram
+---@field sources string[] Files of C.
+---@field params table<string, formic.WebParam>
+
+---@param unit formic.Unit
+---@param result formic.Value
+local function answer(unit, result)
+  flow.split(unit, result, function(value, atom)
+    if atom == values.NUMBER then
+      unit:emit("fmw_answer(FMW_NUMBER, %s, 0);", value.real)
+    elseif atom.sort == "boolean" then
+      unit:emit("fmw_answer(FMW_BOOLEAN, %s, 0);", atom.value)
+    elseif atom.sort == "string" then
+      unit:emit("fmw_answer(FMW_TEXT, %d, %s);", #atom.value, Target.quote(atom.value))
+    else
+      local format = "a measure must return a number, a string, a boolean or nil, got %s"
+      unit:fail_if(atom ~= values.NIL, format, values.describe(atom))
+      unit:emit("fmw_answer(FMW_NIL, 0, 0);")
+    end
+  end)
+end
+
+---@param model formic.Declarations
+---@param variables table<string, formic.WebVariable>
+---@return formic.WebTranslation
+local function translate_all(model, variables)
+  local all = whole(model, Target.maker(variables)) --[[@as formic.WebTranslation]]
+  all.measures, all.problems = {}, {}
+  local function note(refusal, what)
+    all.problems[#all.problems + 1] = refusal and ("%s: %s: %s"):format(refusal.where, what, refusal.reason)
+  end
+  for place = 0, #model.layers do
+    note(all.refusals[place], "in model:" .. (model.layers[place] or { type = "setup" }).type)
+  end
+  for i, action in ipairs(model.actions) do
+    note(not next(all.refusals) and all.action_refusals[i] or nil, ('in the action "%s"'):format(action.name))
+  end
+  for i, measure in ipairs(model.measures) do
+    local callback = { prefix = "measure" .. i, layer = measure, finish = answer }
+    local unit, refusal = translate(model, callback, Target.maker(variables, true))
+    all.measures[#all.measures + 1] = unit
+    note(refusal, ('in the measure "%s"'):format(measure.name))
+  end
+  return all
+end
+
+---@param param formic.Param
+---@param number integer
+---@param is_rate boolean
+---@return formic.WebVariable
+local function variable_for(param, number, is_rate)
+  local min, max, counts = param.min, param.max, true
+  for _, key in ipairs({ "value", "min", "max", "step" }) do
+    counts = counts and type(param[key]) == "number" and text.is_whole(param[key], -2 ^ 31, 2 ^ 31)
+  end
+  if is_rate then
+    min, max = math.max(min or 0, 0), math.min(max or 1, 1)
+  end
+  return { number = number, boolean = type(param.value) == "boolean", whole = counts, min = min, max = max }
+end
+
+---Makes a variable of every parameter that can be one.
+---@param model formic.Declarations
+---@param rates formic.Rate[]
+---@return table<string, formic.WebParam>, formic.WebTranslation
+local function choose_variables(model, rates)
+  local params, variables, names, is_rate = {}, {}, text.names(model.params), {}
+  for _, rate in ipairs(rates) do
+    is_rate[rate.param] = true
+  end
+  for number, name in ipairs(names) do
+    local param, used = model.params[name], watch.used[name]
+    local fixed = used and ("%s uses it while the model loads"):format(Target.published(used))
+      or type(param.value) == "string" and "it is text"
+      or nil
+    variables[name] = not fixed and variable_for(param, number - 1, is_rate[name]) or nil
+    params[name] = { fixed = fixed, variable = variables[name] }
+  end
+  local all = translate_all(model, variables)
+  if all.problems[1] then -- some must be constants, such as one that bounds a table's keys
+    variables = {}
+    for _, name in ipairs(names) do
+      variables[name] = params[name].variable
+      if variables[name] and translate_all(model, variables).problems[1] then
+        variables[name], params[name] = nil, { fixed = "the model translates only if it is a constant" }
+      end
+    end
+    all = translate_all(model, variables)
+  end
+  return params, all
+end
+
+---@param all formic.WebTranslation
+---@return table<string, boolean> names Of the parameters that are read after the setup.
+local function read_while_running(all)
+  local names = {}
+  for _, units in ipairs({ all.layers, all.measures, unpack(all.actions) }) do
+    for _, unit in ipairs(units) do
+      local is_setup = unit.layer and not unit.number
+      for name in
+        pairs(not is_setup and (unit.target --[[@as formic.WebTarget]]).reads or {})
+      do
+        names[name] = true
+      end
+    end
+  end
+  return names
+end
+
+local HEADER = '#include "web/wasm/model.h"\n'
+
+---Constants fold into far faster code, so the layers are also compiled for the values they were exported with.
+---@param model formic.Declarations
+---@param params table<string, formic.WebParam>
+---@param rates formic.Rate[]
+---@param specialised string[] The parameters that the faster layers take as constants.
+---@return string source
+local function installer(model, params, rates, specialised)
+  local first, tests, lines = {}, { #specialised > 0 and "1" or "0" }, {}
+  for i, name in ipairs(text.names(model.params)) do
+    local value = model.params[name].value
+    first[i] = type(value) == "number" and values.real_literal(value) or value == true and "1" or "0"
+  end
+  for i, name in ipairs(specialised) do
+    local number = params[name].variable.number
+    tests[i + 1] = ("fmw_variables[%d] == %s"):format(number, first[number + 1])
+  end
+  for _, rate in ipairs(rates) do
+    local variable, format = params[rate.param].variable, "world->channels[%d].field.%s = fmw_variables[%d];"
+    lines[#lines + 1] = variable and format:format(rate.channel.number, rate.rate, variable.number)
+  end
+  first[#first + 1] = "0"
+  return table.concat({
+    ("double fmw_variables[] = {%s};"):format(table.concat(first, ", ")),
+    "void fmw_install_specialised(fm_world *world);",
+    "void fmw_install(fm_world *world) {",
+    table.concat(lines, "\n"),
+    ("fmn_install(world);\nif (%s) fmw_install_specialised(world);"):format(table.concat(tests, " && ")),
+    "}\n",
+  }, "\n")
+end
+
+---@return formic.WebProgram
+return function()
+  jit.off()
+  local model = session.model
+  local rates = watch.finish(model)
+  local constant = translate_all(model, {})
+  if constant.problems[1] then
+    local format = "%s\nA page has no Lua, so all of the model must translate to C. "
+      .. "Rewrite these lines without what is named, or use `formic serve`, which runs any model."
+    error(format:format(table.concat(constant.problems, "\nformic: ")), 0)
+  end
+
+  local params, all = choose_variables(model, rates)
+  local running, specialised = read_while_running(all), {}
+  for _, name in ipairs(text.names(params)) do
+    specialised[#specialised + 1] = running[name] and params[name].variable and name or nil
+    params[name].at_reset = not running[name]
+  end
+  for _, rate in ipairs(rates) do
+    params[rate.param].at_reset = false
+  end
+
+  local parts = { HEADER, module.source(all) }
+  for _, unit in ipairs(all.measures) do
+    parts[#parts + 1] = module.function_of(unit)
+  end
+  parts[#parts + 1] = require("formic.compile.web.description")(model, session.world, all.measures)
+  parts[#parts + 1] = installer(model, params, rates, specialised)
+  local sources = { table.concat(parts, "\n") }
+  if specialised[1] then
+    if model.setup then
+      table.remove(constant.layers, 1) -- it runs once, so the general one will do
+    end
+    sources[2] = "#define fmn_install fmw_install_specialised\n" .. module.source(constant)
+  end
+  return { sources = sources, params = params }
+end

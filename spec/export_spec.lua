@@ -1,0 +1,239 @@
+local Browser = require("spec.browser")
+local support = require("spec.support")
+
+local function export(path, ...)
+  local folder = support.folder() .. "/site"
+  local result = support.formic({ "export", path, "--web", folder, ... }, { timeout = 300 })
+  assert.equal(0, result.status, result.stderr)
+  return "file://" .. folder .. "/index.html", result, folder
+end
+
+local function run(path, ticks, ...)
+  local result = support.formic({ "run", path, "--ticks", ticks, "--threads", 1, ... })
+  assert.equal(0, result.status, result.stderr)
+  return result.stdout
+end
+
+local function hash_of(path, ticks, ...)
+  return run(path, ticks, "--hash", "--every", ticks, ...):match("(%x+)\n$")
+end
+
+local TRAILS = support.model([[
+local p = model:params({
+  size = 32, pace = { 1, min = 1, max = 3, step = 1 }, fade = { 0.1, min = 0, max = 1 }, spread = 0.2, start = 40,
+  laying = true, bias = 0.5, threshold = 1, share = 0.25, kinds = 4, hang = false,
+})
+local EAGER, SHARE = p.threshold > 1000, p.share
+model:space({ width = p.size, height = 24, rock = function(x, y) return x == 5 and y > 3 end })
+local Trail = model:channel("trail", { evaporate = p.fade, diffuse = p.spread })
+model:channel("other", { evaporate = SHARE })
+local Walker = model:kind("<i>walker</i>", { capacity = 50, state = { mood = { "calm", "<b>cross</b>" } } })
+model:setup(function(world)
+  for _ = 1, p.start do
+    world:spawn(Walker, world:random_empty())
+  end
+end)
+model:drive(Walker, function(self, world)
+  self:move(world:random(-p.pace, p.pace), world:random(-p.pace, p.pace))
+  self.mood = (EAGER or world:random() < p.bias) and "calm" or "<b>cross</b>"
+  if p.laying then
+    Trail:deposit(self.x, self.y, 1)
+  end
+  local seen = {}
+  seen[world:random(1, p.kinds)] = true
+  while p.hang do end
+end)
+model:diffuse()
+model:measure("trail", function() return Trail:total() end)
+model:measure("<u>mood</u>", function(world)
+  return world:count(Walker, "mood", "calm") > 20 and '=calm, "mostly"' or nil
+end)
+model:measure("lucky", function(world) return world:random() < 0.5 end)
+]])
+
+describe("formic export", function()
+  it("names each line that does not translate, and writes nothing", function()
+    local path = support.model_file(support.model([[model:space({ width = 4, height = 4 })
+      model:after(function(world) print(world.tick) end)
+      model:measure("label", function(world) return "tick " .. world.tick end)]]))
+    local folder = support.folder()
+    local result = support.formic({ "export", path, "--web", folder })
+    assert.equal(1, result.status)
+    assert.matches(path .. ":2: in model:after: `print` has no compiled form", result.stderr, 1, true)
+    assert.matches(path .. ':3: in the measure "label": it builds a string', result.stderr, 1, true)
+    assert.matches("formic serve", result.stderr, 1, true)
+    assert.equal("", support.succeed({ "ls", folder }))
+  end)
+
+  it("refuses a measure that would change the world", function()
+    local path = support.model_file(support.model([[model:space({ width = 4, height = 4, cell = { n = "u8" } })
+      model:measure("n", function(world) world:cell(0, 0).n = 1 end)]]))
+    assert.matches(
+      ':2: in the measure "n": a measure only reads',
+      support.formic({ "export", path, "--web", support.folder() }).stderr
+    )
+  end)
+
+  it("says how to get emscripten", function()
+    local words = { "env", "PATH=" .. support.folder(), support.program, "export", "examples/life.lua", "--web" }
+    table.insert(words, support.folder())
+    local result = support.shell(words)
+    assert.equal(1, result.status)
+    assert.matches("apt install emscripten", result.stderr, 1, true)
+  end)
+
+  it("leaves somebody's own site alone", function()
+    local folder = support.folder({ ["index.html"] = "mine" })
+    local result = support.formic({ "export", "examples/life.lua", "--web", folder })
+    assert.equal(1, result.status)
+    assert.matches("not from an earlier export", result.stderr, 1, true)
+    assert.equal("mine", support.read(folder .. "/index.html"))
+  end)
+end)
+
+describe("an exported page", function()
+  local browser
+
+  local function hash_at(tick)
+    browser:await_text("#tick", "^" .. tick .. "$")
+    return browser:await_text("#hash", "^%x+$")
+  end
+
+  setup(function()
+    browser = Browser.open()
+  end)
+  teardown(function()
+    browser:close()
+  end)
+  after_each(function()
+    assert.same({}, browser:complaints())
+  end)
+
+  for _, name in ipairs({ "ants", "fish", "flocking", "life", "schelling", "wolfsheep" }) do
+    it("reaches the hash of formic run in " .. name .. ", and is under 500 KB", function()
+      local path = "examples/" .. name .. ".lua"
+      local url, _, folder = export(path)
+      browser:visit(url .. "#ticks=100&speed=0")
+      assert.equal(hash_of(path, 100), hash_at(100))
+      assert.is_true(browser:colours() > 2)
+      assert.is_true(tonumber(support.succeed("cat * | wc -c", { cwd = folder })) < 500000)
+    end)
+  end
+
+  it("fixes every parameter of a model that goes through them while loading", function()
+    local path = support.model_file(support.model([[local p, copy = model:params({ chance = 0.5 }), {}
+      for name, value in pairs(p) do copy[name] = value end
+      model:space({ width = 8, height = 8, cell = { on = "bool" } })
+      model:cells(function(cell, world) cell.on = world:random() < copy.chance end)]]))
+    local url, result = export(path, "--set", "chance=0.2", "--seed", 9)
+    assert.matches("chance is fixed at 0.2: model.lua:2 ", result.stderr, 1, true)
+    browser:visit(url .. "#ticks=5")
+    assert.equal(hash_of(path, 5, "--set", "chance=0.2", "--seed", 9), hash_at(5))
+  end)
+
+  describe("with parameters", function()
+    local path, url, result, folder
+
+    setup(function()
+      path = support.model_file(TRAILS)
+      url, result, folder = export(path)
+    end)
+
+    it("fixes those that the file computes with, and publishes no paths", function()
+      local fixed = {}
+      for name in result.stderr:gmatch("(%w+) is fixed") do
+        fixed[#fixed + 1] = name
+      end
+      assert.same({ "kinds", "share", "size", "threshold" }, fixed)
+      assert.is_nil(support.read(folder .. "/source.js"):find(path, 1, true))
+    end)
+
+    it("runs as formic run does with what the controls set, and keeps that in its address", function()
+      browser:visit(url .. "#ticks=20&speed=0")
+      assert.equal(hash_of(path, 20), hash_at(20))
+      browser:press("input[type=range][name=pace]", Browser.KEYS.right)
+      browser:press("input[type=range][name=fade]", Browser.KEYS.right:rep(4))
+      browser:fill("input[type=number][name=spread]", "0.75")
+      browser:fill("input[name=start]", "12.5")
+      browser:fill("input[name=bias]", "-1")
+      browser:fill("#seed", "9007199254740991")
+      hash_at(0)
+      browser:click("#play")
+      local words =
+        "--seed 9007199254740991 --set pace=2 --set fade=0.12 --set spread=0.75 --set start=12.5 --set bias=-1"
+      local options = {}
+      for word in words:gmatch("%S+") do
+        options[#options + 1] = word
+      end
+      local expected = hash_of(path, 20, unpack(options))
+      assert.equal(expected, hash_at(20))
+
+      browser:visit(Browser.await("the address", function()
+        return browser:call("/url"):match(".*seed=9007199254740991.*")
+      end))
+      assert.equal(expected, hash_at(20))
+    end)
+
+    it("takes booleans from its address, and says what it ignored there", function()
+      browser:visit(url .. "#ticks=9&speed=0&p.laying=false&p.pace=1.5&p.size=9&p.spread=2&seed=x")
+      assert.equal(hash_of(path, 9, "--set", "laying=false"), hash_at(9))
+      assert.matches("p.pace=1.5, p.size=9, p.spread=2, seed=x", browser:text("#notice"), 1, true)
+    end)
+
+    it("plays, pauses, steps and resets by keyboard", function()
+      browser:visit(url .. "#ticks=0")
+      local first = hash_at(0)
+      browser:press("#scene", "sss")
+      assert.equal(hash_of(path, 3), hash_at(3))
+      browser:press("#scene", " ")
+      browser:await_text("#tick", "%d%d")
+      browser:press("#scene", " ")
+      assert.equal(browser:await_text("#hash", "^%x+$"), hash_of(path, (browser:text("#tick"):gsub(",", ""))))
+      browser:press("#scene", "r")
+      assert.equal(first, hash_at(0))
+    end)
+
+    it("downloads the table that formic run prints, and shows names as text", function()
+      local downloads = support.folder()
+      browser:visit(url .. "#ticks=30&speed=0")
+      hash_at(30)
+      browser:devtools("Browser.setDownloadBehavior", { behavior = "allow", downloadPath = downloads })
+      browser:click("#csv")
+      Browser.await("the download", function()
+        return require("lfs").attributes(downloads .. "/spec.csv", "size") ~= 0
+          and require("formic.files").exists(downloads .. "/spec.csv")
+      end)
+      assert.equal(run(path, 30), support.read(downloads .. "/spec.csv"))
+      assert.matches("<i>walker</i>:calm<b>cross</b>", browser:text("#legend"), 1, true)
+      assert.matches("<u>mood</u>", browser:text("#plots"), 1, true)
+    end)
+
+    it("shows an error with its line, and starts again", function()
+      browser:visit(url .. "#ticks=4&p.start=51")
+      assert.matches("^model.lua:12: .*capacity", browser:await_text("#error", ".+"))
+      browser:fill("input[name=start]", "40")
+      browser:await_text("#error", "^$")
+      browser:click("#play")
+      assert.equal(hash_of(path, 4), hash_at(4))
+    end)
+
+    it("gets out of a tick that never ends", function()
+      browser:visit(url .. "#ticks=2&p.hang=true")
+      browser:await_text("#notice", "long time")
+      browser:click("input[name=hang]")
+      browser:click("#reset")
+      assert.equal(hash_of(path, 2), hash_at(2))
+    end)
+
+    it("fits a phone", function()
+      finally(function()
+        browser:resize(1280, 800)
+      end)
+      browser:resize(360, 740, true)
+      browser:visit(url .. "#ticks=1")
+      hash_at(1)
+      assert.equal(360, browser:run("return document.documentElement.scrollWidth"))
+      assert.is_true(browser:run("return document.getElementById('reset').getBoundingClientRect().bottom") < 740)
+    end)
+  end)
+end)
