@@ -33,6 +33,18 @@ function formic.open_string(source, options)
   return (open("model", source, options))
 end
 
+---Starts a model's simulator and controller on threads of their own, and returns once tick 0 is made.
+---@param path string
+---@param options? formic.LiveOptions
+---@return formic.Live
+function formic.live(path, options)
+  if type(path) ~= "string" then
+    error("formic: live needs the path of a model, got " .. type(path), 2)
+  end
+  local engine_options = require("formic.host.options")("live", path, nil, options)
+  return require("formic.live.session").start(engine_options, options)
+end
+
 ---Starts a model. Only a file that formic itself loads may call this.
 ---@param name string
 ---@return table model

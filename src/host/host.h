@@ -5,7 +5,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "gpu/world_device.h"
+#include "live/outbox.h"
 #include "world/core.h"
+#include "world/tick.h"
 
 typedef struct fmi_host fmi_host;
 
@@ -28,6 +30,7 @@ int32_t *fmi_host_halt(fmi_host *host, uint32_t number);
 
 /* Stops whatever the states are running. Safe in a signal handler. */
 void fmi_host_interrupt(fmi_host *host);
+void fmi_host_resume(fmi_host *host); /* withdraws an interrupt */
 
 /* process.c: what the command line needs of the system. */
 void fmi_catch_signals(void);

@@ -153,3 +153,9 @@ int32_t *fmi_host_halt(fmi_host *host, uint32_t number) { return host->states[nu
 void fmi_host_interrupt(fmi_host *host) {
     for (uint32_t i = 0; i < host->threads; i++) fmi_halt(host->states[i].halt, FMI_HALT_INTERRUPT);
 }
+
+void fmi_host_resume(fmi_host *host) {
+    for (uint32_t i = 0; i < 2 * host->threads; i++) {
+        __atomic_fetch_and(&host->states[i / 2].halt[i % 2], ~FMI_HALT_INTERRUPT, __ATOMIC_SEQ_CST);
+    }
+}

@@ -282,6 +282,7 @@ struct fm_world {
     uint8_t stopped;
     uint32_t handled; /* messages since the last tick; each draws from a stream of its own */
     fmi_tuples store;
+    struct fmi_outbox *outbox; /* NULL unless someone listens: see live/outbox.h */
 
     uint8_t broken;    /* a tick or the setup failed half-way */
     uint8_t touched;   /* its cells may not be zero */

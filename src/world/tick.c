@@ -5,6 +5,9 @@
 
 #include "world/internal.h"
 
+/* Messages draw as if they were layers with numbers from here on. */
+static const uint32_t FIRST_INPUT = 1U << 31;
+
 static void clear_table(const fmi_table *table, size_t rows) {
     for (uint32_t i = 0; i < table->count; i++) memset(table->columns[i].data, 0, rows * table->columns[i].size);
 }
@@ -19,7 +22,7 @@ static void age_refusals(fmi_kind *kind) {
     kind->refusals_now = 0;
 }
 
-static fm_status finish(fm_world *world, fm_status status) {
+static fm_status finish(fm_world *world, fm_status status, bool ticked) {
     for (uint32_t i = 0; i < world->threads; i++) world->contexts[i]->mode = FMI_IDLE;
     world->broken = status != FM_OK;
     if (status) return status;
@@ -27,7 +30,7 @@ static fm_status finish(fm_world *world, fm_status status) {
     fmi_charge(world, NULL);
     for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
         fmi_compact(world, kind);
-        age_refusals(kind);
+        if (ticked) age_refusals(kind);
         fmi_index_settle(&kind->index);
         kind->elders = kind->used;
     }
@@ -62,7 +65,7 @@ fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     fmi_vacancies_reset(world);
     clear_store(&world->store);
     for (uint32_t i = 0; i < world->kind_count; i++) fmi_kind_restart(&world->kinds[i], 0);
-    return finish(world, status ? status : fmi_run_layer(world, &world->setup, error));
+    return finish(world, status ? status : fmi_run_layer(world, &world->setup, error), true);
 }
 
 static fm_status tick(fm_world *world, fm_error *error) {
@@ -73,7 +76,7 @@ static fm_status tick(fm_world *world, fm_error *error) {
         status = fmi_run_layer(world, &world->layers[i], error);
         if (!status && world->tracing) world->layers[i].hash = fm_world_hash(world);
     }
-    return finish(world, status);
+    return finish(world, status, true);
 }
 
 fm_status fmi_world_usable(const fm_world *world, fm_error *error) {
@@ -87,6 +90,27 @@ fm_status fm_world_step(fm_world *world, uint64_t ticks, fm_error *error) {
     fm_status status = fmi_world_usable(world, error);
     for (uint64_t i = 0; !status && i < ticks && !world->stopped; i++) status = tick(world, error);
     return status;
+}
+
+void fmi_input_begin(fm_world *world) {
+    const uint32_t number = FIRST_INPUT + world->handled++ % (FIRST_INPUT - 1);
+    fmi_make_room(world);
+    fmi_context_begin(world->contexts[0], FMI_FULL, fmi_random_key(world->seed, world->tick, number, FMI_FOR_DRAWS),
+                      NULL, NULL);
+}
+
+void fmi_input_end(fm_world *world, bool well) {
+    /* The refusals of the last tick are to be seen in the next, however many messages come between. */
+    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
+        if (!kind->refusals_now) continue;
+        for (uint32_t slot = 0; slot < kind->used; slot++) {
+            if (kind->flags[slot] & FMI_REFUSED_NOW)
+                kind->flags[slot] ^= FMI_REFUSED_NOW | (~kind->flags[slot] & FMI_REFUSED);
+        }
+        kind->refusals_last = 1;
+        kind->refusals_now = 0;
+    }
+    finish(world, well ? FM_OK : FM_FAILED, false);
 }
 
 void fmi_measure_begin(fm_world *world, uint32_t number) {

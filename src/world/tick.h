@@ -10,4 +10,8 @@ fm_status fmi_world_usable(const fm_world *world, fm_error *error);
 /* Makes the first `count` rows a kind's entities, and forgets all that was derived from its old ones. */
 void fmi_kind_restart(fmi_kind *kind, uint32_t count);
 
+/* Between these two, context 0 handles a message with full access. Unless it went `well`, the world is broken. */
+void fmi_input_begin(fm_world *world);
+void fmi_input_end(fm_world *world, bool well);
+
 #endif

@@ -21,11 +21,24 @@ function options.whole(command, name, description, low, high)
   end)
 end
 
+---Adds the options that say what runs a model.
+---@param command any
+---@param without? { threads?: boolean, backend?: boolean }
+function options.running(command, without)
+  without = without or {}
+  if not without.threads then
+    options.whole(command, "--threads", "How many threads to use (default: all cores).", 1, Engine.MOST_THREADS)
+  end
+  if not without.backend then
+    command:option("--backend", "What runs the layers (default: auto)."):choices(Engine.BACKENDS)
+    command:option("--device", "The OpenCL device: a number from `formic devices`, or part of its name.")
+  end
+end
+
 ---Adds MODEL and the options that say how to open it.
 ---@param command any
 ---@param without? { threads?: boolean, backend?: boolean }
 function options.model(command, without)
-  without = without or {}
   command:argument("model", "The model's Lua file."):argname("MODEL")
   command:option("--set", "Give a parameter a value."):argname("NAME=VALUE"):count("*"):convert(function(word)
     local name, value = word:match("^([^=]+)=(.*)$")
@@ -34,13 +47,7 @@ function options.model(command, without)
     end
     return nil, ("--set needs NAME=VALUE, got '%s'"):format(word)
   end)
-  if not without.threads then
-    options.whole(command, "--threads", "How many threads to use (default: all cores).", 1, Engine.MOST_THREADS)
-  end
-  if not without.backend then
-    command:option("--backend", "What runs the layers (default: auto)."):choices(Engine.BACKENDS)
-    command:option("--device", "The OpenCL device: a number from `formic devices`, or part of its name.")
-  end
+  options.running(command, without)
 end
 
 ---@param command any
@@ -53,9 +60,44 @@ function options.seed(command)
   options.whole(command, "--seed", "The seed of all random numbers (default: 1).", 0)
 end
 
+---@param name string
+---@param unit string
+---@return fun(word: string): number?, string?
+local function not_negative(name, unit)
+  return function(word)
+    local value = tonumber(word)
+    if value and value >= 0 and value < math.huge then
+      return value
+    end
+    return nil, ("%s needs a number of %s, 0 or more, got '%s'"):format(name, unit, word)
+  end
+end
+
+---Adds the options of a live run.
 ---@param command any
-function options.resume(command)
+function options.live(command)
   command:option("--resume", "Start from a save, with its seed and parameters."):argname("FILE")
+  command
+    :option("--rate", "Run live at so many ticks a second; 0 is flat out (default: 30).")
+    :argname("HZ")
+    :convert(not_negative("--rate", "ticks a second"))
+  command:option("--log", "Run live, and log every input for `formic replay`."):argname("FILE")
+  command
+    :option("--rewind", "The memory that a live run may use for going back (default: 256).")
+    :argname("MIB")
+    :convert(not_negative("--rewind", "MiB"))
+end
+
+---@param arguments table
+---@return formic.SessionOptions
+function options.session(arguments)
+  return {
+    rate = arguments.rate,
+    log = arguments.log,
+    rewind = arguments.rewind,
+    resume = arguments.resume,
+    watch = arguments.watch,
+  }
 end
 
 ---Exits over options that do not go together.

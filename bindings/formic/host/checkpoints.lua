@@ -27,7 +27,7 @@ function Checkpoints:remove(place)
   local point = table.remove(self, place)
   self.size = self.size - point.size
   if point.copy then
-    C.fmi_bytes_free(point.copy)
+    C.fmi_blob_free(point.copy)
   end
 end
 

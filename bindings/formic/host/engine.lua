@@ -20,6 +20,7 @@ local ffi = require("ffi")
 ---@field jit? boolean False turns LuaJIT's compiler off.
 ---@field tracing? boolean Hash after every layer.
 ---@field watch? boolean Let Ctrl-C interrupt it.
+---@field guard? any An `fmi_guard *` that may interrupt it too.
 
 ---Code and parameters. Files that `sources` lacks are read from the disk.
 ---@class formic.Version
@@ -96,7 +97,8 @@ end
 ---@return formic.Engine
 function Engine.plan(options)
   local threads = options.threads or math.min(C.fmi_core_count(), Engine.MOST_THREADS)
-  local engine = setmetatable({ options = options, threads = threads, states = States.new(threads) }, Engine)
+  local engine =
+    setmetatable({ options = options, threads = threads, states = States.new(threads, options.guard) }, Engine)
   engine.backends, engine.generation = Backends.new(engine), 1
   return engine:attempt(function(self)
     if options.watch then
@@ -242,6 +244,13 @@ function Engine:step(ticks)
     ticks = ticks - 1
   end
   self:check(C.fm_world_step(self.world, ticks, failure))
+end
+
+---Handles a message that has been checked. If that raises, the world is broken.
+---@param name string
+---@param fields formic.Message
+function Engine:handle(name, fields)
+  self.states:ask({ module = "formic.runtime.handle", message = name, fields = fields })
 end
 
 ---@return integer

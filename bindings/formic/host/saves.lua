@@ -108,11 +108,11 @@ function saves.size(engine)
 end
 
 ---@param engine formic.Engine
----@return any copy An `fmi_bytes` that holds an unsealed save.
+---@return any copy An `fmi_blob` that holds an unsealed save.
 function saves.copy(engine)
-  local copy = ffi.gc(ffi.new("fmi_bytes"), C.fmi_bytes_free)
+  local copy = ffi.gc(ffi.new("fmi_blob"), C.fmi_blob_free)
   using(engine:snapshot(), function(snapshot)
-    check(C.fmi_bytes_pack(copy, snapshot, failure))
+    check(C.fmi_blob_pack(copy, snapshot, failure))
   end)
   return copy
 end
@@ -131,17 +131,17 @@ function saves.to_string(engine)
   local copy = saves.copy(engine)
   C.fmi_save_seal(copy.data, copy.size)
   local bytes = ffi.string(copy.data, copy.size)
-  C.fmi_bytes_free(copy)
+  C.fmi_blob_free(copy)
   return bytes
 end
 
 ---@param engine formic.Engine
 ---@param bytes string
 function saves.from_string(engine, bytes)
-  local copy = ffi.gc(ffi.new("fmi_bytes"), C.fmi_bytes_free)
-  check(C.fmi_bytes_set(copy, bytes, #bytes, failure))
+  local copy = ffi.gc(ffi.new("fmi_blob"), C.fmi_blob_free)
+  check(C.fmi_blob_set(copy, bytes, #bytes, failure))
   saves.paste(engine, copy, false)
-  C.fmi_bytes_free(copy)
+  C.fmi_blob_free(copy)
 end
 
 ---A model may be renamed; but one with another name and no state in common is another model.
@@ -221,11 +221,14 @@ function saves.load(engine, path)
   end)
 end
 
----Opens a model from a save, without running its setup. Parameters in `options` go before those of the save.
+---Opens a model from a save, or else by its setup. Parameters in `options` go before those of the save.
 ---@param options formic.EngineOptions
----@param path string
+---@param path? string
 ---@return formic.Engine engine, string? dropped
-function saves.resume(options, path)
+function saves.open(options, path)
+  if not path then
+    return Engine.open(options)
+  end
   local dropped
   local engine = loading(path, function(snapshot)
     if options.seed and options.seed ~= snapshot.seed then

@@ -5,17 +5,22 @@ local ffi = require("ffi")
 
 ---@class formic.States
 ---@field host any The `fmi_host *`; nil once closed.
+---@field guard? any
 local States = {}
 States.__index = States
 
 ---@param threads integer
+---@param guard? any An `fmi_guard *`, which may interrupt them until they are closed.
 ---@return formic.States
-function States.new(threads)
+function States.new(threads, guard)
   local out, failure = ffi.new("fmi_host *[1]"), ffi.new("fm_error") --[[@as any]]
   if C.fmi_host_create(threads, out, failure) ~= C.FM_OK then
     error(ffi.string(failure.message), 0)
   end
-  return setmetatable({ host = ffi.gc(out[0], C.fmi_host_destroy) }, States)
+  if guard then
+    C.fmi_guard_add(guard, out[0])
+  end
+  return setmetatable({ host = ffi.gc(out[0], C.fmi_host_destroy), guard = guard }, States)
 end
 
 local size = ffi.new("size_t[1]")
@@ -40,6 +45,9 @@ end
 
 function States:close()
   if self.host then
+    if self.guard then
+      C.fmi_guard_remove(self.guard, self.host)
+    end
     C.fmi_host_destroy(ffi.gc(self.host, nil))
     self.host = nil
   end

@@ -37,7 +37,7 @@ Timeline.__index = Timeline
 Timeline.USUAL_MIB = 256
 
 local LEAST_SPACING, WORK_PER_COPY, BYTES_PER_SECOND = 0.05, 40, 2e9
-local INPUT_SHARE, INPUT_OVERHEAD = 1 / 64, 400
+local INPUT_SHARE, INPUT_OVERHEAD, FIELD_OVERHEAD = 1 / 64, 400, 48
 
 ---Starts afresh from the engine's present state.
 ---@param from_setup boolean
@@ -214,7 +214,7 @@ function Timeline:send(name, fields)
   self:go_on()
   local start, size = C.fmi_now(), INPUT_OVERHEAD
   for _, value in pairs(fields) do
-    size = size + (type(value) == "string" and #value or 0) + (type(value) == "table" and INPUT_OVERHEAD or 48)
+    size = size + (type(value) == "string" and #value or 0) + FIELD_OVERHEAD
   end
   self.engine:handle(name, fields)
   self:record({ tick = self.engine:tick(), size = size, name = name, fields = fields }, start)
@@ -317,7 +317,8 @@ end
 ---@param path string
 ---@return string? dropped
 function Timeline:load(path)
-  local engine, dropped = self.engine, nil
+  local engine = self.engine
+  local dropped
   if self.wanted == self.version then
     dropped = saves.load(engine, path)
   else
@@ -329,8 +330,32 @@ function Timeline:load(path)
   return dropped
 end
 
-function Timeline:close()
+---Tells the log how far the run has come.
+---@param leaving? boolean Whether the run ends here, even if it has gone back.
+function Timeline:mark(leaving)
+  if not self.log then
+    return
+  end
+  local whole = self.engine.world.broken == 0
+  if leaving and whole then
+    self:cut()
+  end
+  if not self.behind then
+    self.log:reached(self.last, whole and self.engine or nil)
+  end
+end
+
+---Ends the log and frees the checkpoints. The engine stays open.
+function Timeline:finish()
+  self:mark(true)
   self.points:keep_first(0)
+  if self.log then
+    self.log:close()
+  end
+end
+
+function Timeline:close()
+  self:finish()
   self.engine:close()
 end
 

@@ -1,21 +1,16 @@
 -- A world as a host program holds it.
 local Engine = require("formic.host.engine")
 local Timeline = require("formic.host.timeline")
+local options_of = require("formic.host.options")
 local saves = require("formic.host.saves")
 local text = require("formic.text")
-
----@class formic.OpenOptions
----@field seed? integer 1 by default.
----@field params? table<string, number|string|boolean> Values in place of the model's defaults.
----@field threads? integer All cores by default.
----@field backend? string
----@field device? string|integer An OpenCL device: its number, or part of its name.
----@field rewind? number The MiB that `world:rewind` may use; 256 by default.
 
 ---@class formic.HostWorld
 ---@field tick integer The ticks made so far.
 ---@field stopped boolean Whether the model has called `world:stop()`.
 local World = {}
+
+local BROKEN = "this world failed in the middle of a tick; rewind, load or reset it first"
 
 ---@type table<formic.HostWorld, formic.Timeline>
 local timelines = setmetatable({}, { __mode = "k" })
@@ -37,9 +32,7 @@ local function engine_of(world, even_broken)
   local engine = timelines[world] and timelines[world].engine
   local problem = not engine and "call a world's functions with a colon, as in world:step()"
     or not engine.world and "this world is closed"
-    or not even_broken
-      and engine.world.broken ~= 0
-      and "this world failed in the middle of a tick; rewind, load or reset it first"
+    or not even_broken and engine.world.broken ~= 0 and BROKEN
   if problem then
     error("formic: " .. problem, 3)
   end
@@ -64,7 +57,7 @@ local function place_in(list, wanted)
   end
 end
 
----Makes some ticks, or fewer if the model stops. If one fails this raises, and the world needs `rewind`, `load` or `reset`.
+---Makes some ticks, or fewer if the model stops. If one fails this raises; then rewind, load or reset the world.
 ---@param ticks? integer 1 by default.
 ---@return formic.HostWorld self
 function World:step(ticks)
@@ -189,54 +182,12 @@ function meta.__index(world, key)
   return World[key]
 end
 
----@param options any
----@return string? complaint
-local function check_options(options)
-  if type(options) ~= "table" then
-    return "needs a table of options, got " .. text.describe(options)
-  elseif not check_seed(options.seed) then
-    return "needs a whole number from 0 to 2^53 - 1 as its seed, got " .. text.describe(options.seed)
-  elseif options.threads ~= nil and not text.is_whole(options.threads, 1, Engine.MOST_THREADS) then
-    return ("needs 1 to %d threads, got %s"):format(Engine.MOST_THREADS, text.describe(options.threads))
-  elseif options.backend ~= nil and not place_in(Engine.BACKENDS, options.backend) then
-    return ("has no back end %s; %s"):format(
-      text.describe(options.backend),
-      text.suggest(options.backend, Engine.BACKENDS)
-    )
-  elseif options.rewind ~= nil and not (type(options.rewind) == "number" and options.rewind >= 0) then
-    return "needs a number of MiB for rewind, got " .. text.describe(options.rewind)
-  elseif options.params ~= nil and type(options.params) ~= "table" then
-    return "needs a table of params, got " .. text.describe(options.params)
-  end
-  for name, value in pairs(options.params or {}) do
-    if type(name) ~= "string" or type(value) ~= "number" and type(value) ~= "string" and type(value) ~= "boolean" then
-      return ("needs a number, a string or a boolean for each named parameter, got %s"):format(text.describe(value))
-    end
-  end
-  return text.unknown_option(options, { "seed", "params", "threads", "backend", "device", "rewind" })
-end
-
 ---@param path string
 ---@param source? string
 ---@param options? formic.OpenOptions
 ---@return formic.HostWorld
 return function(path, source, options)
-  options = options == nil and {} or options
-  local complaint = check_options(options)
-  if complaint then
-    error("formic: open " .. complaint, 3)
-  end
-  ---@cast options formic.OpenOptions
-  local world = setmetatable({}, meta)
-  local engine = Engine.open({
-    path = path,
-    source = source,
-    seed = options.seed,
-    params = options.params,
-    threads = options.threads,
-    backend = options.backend,
-    device = options.device and tostring(options.device),
-  })
-  timelines[world] = Timeline.new(engine, { rewind = options.rewind })
+  local world, engine = setmetatable({}, meta), Engine.open(options_of("open", path, source, options))
+  timelines[world] = Timeline.new(engine, { rewind = options and options.rewind })
   return world
 end

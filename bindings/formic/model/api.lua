@@ -72,6 +72,10 @@ local text = require("formic.text")
 ---@field measures formic.LayerDeclaration[]
 ---@field callbacks function[]
 ---@field look? table
+---@field param_tables table<string, any>[] What `model:params` returned.
+---@field messages table<string, formic.MessageOutline>
+---@field handlers table<string, { func: function, where: string }>
+---@field controller? formic.ControllerDeclaration
 ---@field store? { capacity: integer, where: string }
 
 local ENTITY_FIELDS = { x = true, y = true, id = true, refused = true }
@@ -125,7 +129,8 @@ local function kind_of(model, handle)
 end
 
 function declare.params(model, defaults)
-  return params.declare(model.params, defaults)
+  table.insert(model.param_tables, params.declare(model.params, defaults))
+  return model.param_tables[#model.param_tables]
 end
 
 function declare.space(model, options)
@@ -365,6 +370,9 @@ function api.module.model(name)
     name = check.name(name, "formic.model"),
     where = errors.where(),
     params = {},
+    param_tables = {},
+    messages = {},
+    handlers = {},
     kinds = {},
     actions = {},
     channels = {},

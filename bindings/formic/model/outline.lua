@@ -18,6 +18,10 @@
 ---@field layers formic.LayerOutline[]
 ---@field measures string[]
 ---@field look? table
+---@field messages table<string, formic.MessageOutline>
+---@field controller boolean
+---@field controller_rate? number
+---@field heard table<string, boolean> The messages that the controller listens for.
 
 ---@param layer formic.LayerDeclaration
 ---@return formic.LayerOutline
@@ -47,6 +51,10 @@ return function(model)
     },
     globals = model.globals,
     look = model.look,
+    messages = model.messages,
+    controller = model.controller ~= nil,
+    controller_rate = model.controller and model.controller.rate,
+    heard = {},
     setup = model.setup and outline_layer(model.setup),
     kinds = {},
     channels = {},
@@ -76,6 +84,9 @@ return function(model)
   end
   for i, measure in ipairs(model.measures) do
     outline.measures[i] = measure.name
+  end
+  for name in pairs(model.controller and model.controller.on or {}) do
+    outline.heard[name] = true
   end
   return outline
 end

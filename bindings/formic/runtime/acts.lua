@@ -5,7 +5,7 @@ local rules = require("formic.runtime.rules")
 local session = require("formic.runtime.session")
 
 local tobit, type = bit.tobit, type
-local context, registers = session.context, session.registers
+local context, registers, world = session.context, session.registers, session.world
 
 ---@param class formic.EntityClass
 return function(class)
@@ -48,7 +48,11 @@ return function(class)
 
   function verbs.die(self, reason)
     rules.reason(reason)
-    return (rules.outcome(C.fmi_die(context, kind, actor(self, "die"))))
+    local slot = actor(self, "die")
+    if type(reason) == "string" and world.outbox ~= nil then
+      C.fmi_post_reason(context, kind, slot, false, reason)
+    end
+    return (rules.outcome(C.fmi_die(context, kind, slot)))
   end
 
   function verbs.kill(self, other, reason, dy)
@@ -61,6 +65,9 @@ return function(class)
       return (rules.outcome(C.fmi_refuse(context, kind, slot)))
     end
     local other_slot = rules.entity(other, "kill")
+    if type(reason) == "string" and world.outbox ~= nil then
+      C.fmi_post_reason(context, other._kind._pointer, other_slot, true, reason)
+    end
     return (rules.outcome(C.fmi_kill(context, kind, slot, other._kind._pointer, other_slot)))
   end
 

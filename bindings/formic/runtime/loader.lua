@@ -133,7 +133,7 @@ local function find_module(name)
     if require("formic.files").exists(path) then
       return path
     end
-    loader.stamps[path] = 0ULL
+    loader.stamps[path] = 0
   end
   return not name:find("^formic%.") and package.searchpath(name, package.path) or nil
 end
@@ -207,8 +207,9 @@ end
 
 ---Runs the model's file, and freezes what it made.
 ---@param given formic.Program
+---@param unfrozen? boolean For the controller, which may keep variables.
 ---@return formic.Declarations
-function loader.load(given)
+function loader.load(given, unfrozen)
   program, session.sites, session.where = given, given.sites, given.path .. ":1"
   local api = require("formic.model.api")
   for _, name in ipairs({ "bit", "coroutine", "io", "math", "os", "string", "table", "debug" }) do
@@ -220,7 +221,9 @@ function loader.load(given)
   local chunk, problem = load_file(program.path)
   local model = (chunk or error(problem, 0))()
   local declarations = api.finish(model, ("%s:%d"):format(program.path, debug.getinfo(chunk, "S").lastlinedefined - 1))
-  sandbox.freeze({ env, loaded, model, declarations.callbacks })
+  if not unfrozen then
+    sandbox.freeze({ env, loaded, model, declarations.callbacks })
+  end
   return declarations
 end
 

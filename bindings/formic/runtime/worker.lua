@@ -34,7 +34,8 @@ function requests.load(request)
       session.overrides[name], session.inherited[name] = value, true
     end
   end
-  session.model = require("formic.runtime.loader").load(request.program)
+  session.worker = request.controller and 1 or session.worker -- so that the top level prints once
+  session.model = require("formic.runtime.loader").load(request.program, request.controller)
   return session.worker == 0 and { program = request.program, outline = require("formic.model.outline")(session.model) }
 end
 

@@ -1,8 +1,7 @@
 local C = require("formic.ffi")
-local Engine = require("formic.host.engine")
-local csv = require("formic.cli.csv")
 local options = require("formic.cli.options")
 local progress = require("formic.cli.progress")
+local rows = require("formic.cli.rows")
 local saves = require("formic.host.saves")
 
 ---An output of a run besides its table.
@@ -17,12 +16,14 @@ local saves = require("formic.host.saves")
 ---@type formic.RunOutput[]
 local OUTPUTS = require("formic.folder")("formic.cli.outputs")
 
+local USUAL_TICKS = 100
+
 local command = { summary = "Run a model and print its measures as CSV." }
 
 ---@param parser any
 function command.declare(parser)
   options.model(parser)
-  options.ticks(parser)
+  options.whole(parser, "--ticks", "How many ticks to make (default: 100, or no limit with --watch).", 0)
   options.seed(parser)
   options.whole(parser, "--every", "Print a row every N ticks, besides the first and the last.", 1):default("1")
   parser:flag("--hash", "Add a column with the hash of the whole state.")
@@ -30,70 +31,91 @@ function command.declare(parser)
   parser:option("--csv", "Write the rows to a file instead of standard output."):argname("FILE")
   parser:option("--save", "Write a save at the end, or after the tick in which Ctrl-C is pressed."):argname("FILE")
   options.whole(parser, "--checkpoint-every", "Also write the save every N ticks.", 1)
-  options.resume(parser)
+  parser:flag("--watch", "Run live, and reload the model whenever one of its files is saved.")
+  options.live(parser)
   for _, output in ipairs(OUTPUTS) do
     output.declare(parser)
   end
 end
 
----@param engine formic.Engine
----@param arguments table
----@return fun(): number write_row Returns the seconds it has taken so far.
-local function start_table(engine, arguments)
-  local write, names, header = csv.open(arguments.csv), engine.outline.measures, { "tick" }
-  for i, name in ipairs(names) do
-    header[i + 1] = csv.heading(name)
+---@class formic.Run
+---@field engine formic.Engine
+---@field arguments table
+---@field watchers formic.RunWatcher[]
+---@field write_row fun(): number
+---@field report fun(done: integer)
+---@field done integer Ticks made.
+---@field measuring number Seconds.
+---@field written? boolean Whether the last tick has a row.
+local Run = {}
+Run.__index = Run
+
+---Writes all that is due for the state after a tick.
+---@return boolean last
+function Run:visit()
+  local engine, arguments, done = self.engine, self.arguments, self.done
+  local last, every = done >= arguments.ticks or engine:stopped(), arguments.checkpoint_every
+  if arguments.save and (last or every and done > 0 and engine:tick() % every == 0) then
+    saves.write(engine, arguments.save)
   end
-  header[#header + 1] = arguments.hash and "hash" or nil
-  write(header)
-  local seconds = 0
-  return function()
-    local start = C.fmi_now()
-    local values, row = engine:measure(1, #names), { csv.value(engine:tick()) }
-    for i = 1, #names do
-      row[i + 1] = csv.value(values[i])
+  local row = done == 0 or last or engine:tick() % arguments.every == 0
+  self.written = false
+  self.measuring, self.written = row and self.write_row() or self.measuring, row
+  for _, watcher in ipairs(self.watchers) do
+    watcher.tick(row)
+  end
+  return last
+end
+
+---Raises if Ctrl-C has been pressed, once the save is written.
+function Run:look_up()
+  local engine, path = self.engine, self.arguments.save
+  local ok, problem = pcall(self.report, self.done)
+  if not ok and path and engine.world.broken == 0 then
+    saves.write(engine, path)
+    if not self.written then
+      pcall(self.write_row)
     end
-    row[#row + 1] = arguments.hash and engine:hash() or nil
-    write(row)
-    seconds = seconds + C.fmi_now() - start
-    return seconds
+    problem = ("interrupted after tick %d, which is saved in %s"):format(engine:tick(), path)
+  end
+  if not ok then
+    error(problem, 0)
   end
 end
 
----@param engine formic.Engine
----@param arguments table
----@param watchers formic.RunWatcher[]
-local function make_ticks(engine, arguments, watchers)
-  local write_row, report = start_table(engine, arguments), progress.start("tick", arguments.ticks)
-  local measuring = 0
-  for done = 0, arguments.ticks do
-    local signalled = arguments.save and C.fmi_caught_signal() ~= 0
-    local last = done == arguments.ticks or engine:stopped() or signalled
-    local every = arguments.checkpoint_every
-    if arguments.save and (last or every and done > 0 and engine:tick() % every == 0) then
-      saves.write(engine, arguments.save)
-    end
-    local row = done == 0 or last or engine:tick() % arguments.every == 0
-    measuring = row and write_row() or measuring
-    for _, watcher in ipairs(watchers) do
-      watcher.tick(row)
-    end
-    if signalled then
-      error(("interrupted after tick %d, which is saved in %s"):format(engine:tick(), arguments.save), 0)
-    elseif last then
-      break
-    end
-    if arguments.save then
-      pcall(report, done) -- it raises on a signal, which here waits for the save
-    else
-      report(done)
-    end
-    engine:step(1)
+function Run:batch()
+  while not self:visit() do
+    self:look_up()
+    self.engine:step(1)
+    self.done = self.done + 1
   end
-  if arguments.profile then
-    progress.clear()
-    require("formic.cli.profile")(engine, measuring)
+end
+
+---@param text string
+local function say(text)
+  progress.clear()
+  io.stderr:write("formic: ", text, "\n")
+end
+
+---@param wires formic.Wires
+function Run:live(wires)
+  local arguments, session = self.arguments, options.session(self.arguments)
+  session.rate = session.rate or not arguments.watch and not self.engine.outline.controller and 0 or nil
+  local observer = { say = say }
+  function observer.ticked(made)
+    self.done = self.done + made
+    return self:visit()
   end
+  function observer.idle()
+    self:look_up()
+  end
+  function observer.fail(problem)
+    if not arguments.watch or C.fmi_caught_signal() ~= 0 and self.engine.world.broken ~= 0 then
+      error(problem, 0)
+    end
+    say(problem .. "\nformic: paused at the last good state, until the model is saved again")
+  end
+  require("formic.live.simulator").run(self.engine, wires, session, observer)
 end
 
 ---Finds what is wrong with the files to be written before the run, and not after it.
@@ -103,46 +125,59 @@ local function check_files(engine, arguments)
   if arguments.save then
     saves.probe(engine, arguments.save)
   end
-  if arguments.csv then
-    engine:spare_sources(arguments.csv, "--csv")
-    for _, option in ipairs({ "save", "resume" }) do
-      local path = arguments[option]
-      if path and (path == arguments.csv or C.fmi_same_file(path, arguments.csv)) then
-        error(("--csv would overwrite the save %s; choose another name"):format(path), 0)
+  for writer, others in pairs({ csv = { "save", "resume", "log" }, log = { "save", "resume" } }) do
+    local path = arguments[writer]
+    for _, option in ipairs(path and others or {}) do
+      engine:spare_sources(path, "--" .. writer)
+      if arguments[option] and (arguments[option] == path or C.fmi_same_file(arguments[option], path)) then
+        error(("--%s would overwrite %s, which --%s names; choose another name"):format(writer, path, option), 0)
       end
     end
   end
 end
 
+---@param engine formic.Engine
 ---@param arguments table
----@return formic.Engine
-local function open(arguments)
-  if not arguments.resume then
-    return Engine.open(options.engine(arguments))
+---@param watchers formic.RunWatcher[]
+---@param wires? formic.Wires
+local function make_ticks(engine, arguments, watchers, wires)
+  check_files(engine, arguments)
+  for _, output in ipairs(OUTPUTS) do
+    watchers[#watchers + 1] = output.start(engine, arguments)
   end
-  local engine, dropped = saves.resume(options.engine(arguments), arguments.resume)
-  if dropped then
-    io.stderr:write(("formic: dropped from %s, since the model lacks them: %s\n"):format(arguments.resume, dropped))
+  local run =
+    setmetatable({ engine = engine, arguments = arguments, watchers = watchers, done = 0, measuring = 0 }, Run)
+  run.write_row = rows(engine, arguments.csv, arguments.hash)
+  run.report = progress.start("tick", arguments.ticks)
+  if arguments.ticks == math.huge then
+    function run.report(done)
+      return C.fmi_caught_signal() ~= 0 and error(("interrupted after tick %d"):format(done), 0)
+    end
   end
-  return engine
+  if wires then
+    run:live(wires)
+  else
+    run:batch()
+  end
+  if arguments.profile then
+    progress.clear()
+    require("formic.cli.profile")(engine, run.measuring)
+  end
 end
 
 ---@param arguments table
-function command.run(arguments)
-  if arguments.checkpoint_every and not arguments.save then
-    options.misuse("run", "--checkpoint-every needs --save FILE")
+---@param wires? formic.Wires
+local function open_and_run(arguments, wires)
+  local given, watchers = options.engine(arguments), {}
+  given.guard, given.stamps = wires and wires.simulator_guard, wires and {}
+  local engine, dropped = saves.open(given, arguments.resume)
+  if dropped then
+    say(("dropped from %s, since the model lacks them: %s"):format(arguments.resume, dropped))
   end
-  local engine, watchers = open(arguments), {}
   if arguments.save then
     C.fmi_defer_signals()
   end
-  local ok, problem = pcall(function()
-    check_files(engine, arguments)
-    for _, output in ipairs(OUTPUTS) do
-      watchers[#watchers + 1] = output.start(engine, arguments)
-    end
-    make_ticks(engine, arguments, watchers)
-  end)
+  local ok, problem = pcall(make_ticks, engine, arguments, watchers, wires)
   for _, watcher in ipairs(watchers) do
     local finished, cause = pcall(watcher.finish)
     ok, problem = ok and finished, ok and cause or problem
@@ -150,6 +185,23 @@ function command.run(arguments)
   engine:close()
   if not ok then
     error(problem, 0)
+  end
+end
+
+---@param arguments table
+function command.run(arguments)
+  if arguments.checkpoint_every and not arguments.save then
+    options.misuse("run", "--checkpoint-every needs --save FILE")
+  end
+  arguments.ticks = arguments.ticks or arguments.watch and math.huge or USUAL_TICKS
+  if not (arguments.watch or arguments.log or arguments.rate) then
+    return open_and_run(arguments)
+  end
+  local crew = require("formic.live.crew").new()
+  local ok, problem = pcall(open_and_run, arguments, crew.wires)
+  local cause = crew:close()
+  if not ok or cause then
+    error(problem or cause, 0)
   end
 end
 

@@ -1,0 +1,104 @@
+local C = require("formic.ffi")
+local Engine = require("formic.host.engine")
+local options = require("formic.cli.options")
+local progress = require("formic.cli.progress")
+local read_log = require("formic.live.read_log")
+local rows = require("formic.cli.rows")
+local saves = require("formic.host.saves")
+
+local command = { summary = "Repeat a logged live run, check its hashes, and print its measures as CSV." }
+
+---@param parser any
+function command.declare(parser)
+  parser:argument("file", "A log from --log. It holds the model's code, which will be run."):argname("FILE")
+  options.running(parser)
+  options.whole(parser, "--every", "Print a row every N ticks, besides the first and the last.", 1):default("1")
+  parser:flag("--hash", "The rows always have the hash, so this changes nothing.")
+  parser:option("--csv", "Write the rows to a file instead of standard output."):argname("FILE")
+  parser:option("--save", "Write a save of the last state."):argname("FILE")
+end
+
+---@param engine formic.Engine
+---@param entry formic.LogEntry
+---@param path string
+local function follow(engine, entry, path)
+  if engine:tick() ~= entry.tick then
+    error(
+      ("%s:%d: the log is at tick %d, and the replay at tick %d"):format(path, entry.line, entry.tick, engine:tick()),
+      0
+    )
+  elseif entry.version then
+    engine:replace(entry.version, function(other)
+      saves.migrate(engine, other)
+    end)
+  elseif entry.name then
+    engine:handle(entry.name, entry.fields)
+  elseif entry.hash and entry.hash ~= engine:hash() then
+    local format = "%s:%d: the replay differs by tick %d: its hash is %s and the log has %s; "
+      .. "does the model read a file that has changed, or the clock?"
+    error(format:format(path, entry.line, entry.tick, engine:hash(), entry.hash), 0)
+  end
+end
+
+---@param engine formic.Engine
+---@param run formic.LoggedRun
+---@param write_row function
+---@param arguments table
+local function replay(engine, run, write_row, arguments)
+  if run.save then
+    saves.from_string(engine, run.save)
+  else
+    engine:reset(run.seed)
+  end
+  local first, written = engine:tick(), true
+  local report = progress.start("tick", run.entries[1] and run.entries[#run.entries].tick - first or 0)
+  write_row()
+  for _, entry in ipairs(run.entries) do
+    while engine:tick() < entry.tick and not engine:stopped() do
+      report(engine:tick() - first)
+      engine:step(1)
+      written = engine:tick() % arguments.every == 0 and write_row() ~= nil
+    end
+    follow(engine, entry, arguments.file)
+    written = written and entry.mark or false
+  end
+  if not written then
+    write_row()
+  end
+end
+
+---@param arguments table
+function command.run(arguments)
+  for _, option in ipairs({ "csv", "save" }) do
+    if arguments[option] and C.fmi_same_file(arguments[option], arguments.file) then
+      error(("--%s would overwrite the log %s; choose another name"):format(option, arguments.file), 0)
+    end
+  end
+  local logged = read_log(arguments.file)
+  if logged.cut then
+    io.stderr:write(("formic: the last line of %s is cut short, and is left out\n"):format(arguments.file))
+  end
+  arguments.model, arguments.set = logged.model, {}
+  local given, first = options.engine(arguments), logged.runs[1].version
+  given.program = { path = logged.model, sources = first.sources, modules = first.modules, code = {}, sites = {} }
+  given.inherited = first.params
+  Engine.open_empty(given)
+    :attempt(function(engine)
+      if arguments.csv then
+        engine:spare_sources(arguments.csv, "--csv")
+      end
+      local write_row = rows(engine, arguments.csv, true)
+      for i, run in ipairs(logged.runs) do
+        if i > 1 then
+          engine:replace(run.version)
+        end
+        replay(engine, run, write_row, arguments)
+      end
+      if arguments.save then
+        saves.write(engine, arguments.save)
+      end
+    end)
+    :close()
+end
+
+return command

@@ -1,0 +1,89 @@
+-- `model:message`, `model:on` and `model:controller`.
+local check = require("formic.model.check")
+local errors = require("formic.runtime.errors")
+local fields = require("formic.model.fields")
+local text = require("formic.text")
+
+---@class formic.MessageOutline
+---@field fields formic.Field[] Their types include "string".
+---@field handled boolean
+
+---@class formic.ControllerDeclaration
+---@field rate number
+---@field initialize? function
+---@field update? function
+---@field on table<string, function>
+---@field where string
+
+local HEARD = { "click", "complete", "died", "key", "statistics" }
+local BUILT_IN = { "pause", "reset", "resume", "spawn", "step", unpack(HEARD) }
+
+---@param types any
+---@param name string
+---@return formic.Field[]
+local function message_fields(types, name)
+  local stored = {}
+  for key, type in pairs(check.type(types, "table", ('the fields of the message "%s"'):format(name))) do
+    stored[key] = type == "string" and "u8" or type
+  end
+  local list = fields.add({}, stored, name)
+  for _, field in ipairs(list) do
+    field.type = types[field.name] == "string" and "string" or field.type
+  end
+  return list
+end
+
+---@param model formic.Declarations
+---@param on any
+---@return table<string, function>
+local function listeners(model, on)
+  local names = { unpack(HEARD) }
+  for _, name in ipairs(text.names(model.messages)) do
+    names[#names + 1] = name
+  end
+  for name, listener in pairs(check.type(on, "table", "`on` of the controller")) do
+    check.type(listener, "function", "on." .. check.choice(name, names, "a message that the controller hears"))
+  end
+  return on
+end
+
+---@param declare table<string, fun(model: formic.Declarations, ...: any): any>
+---@param callback fun(model: formic.Declarations, func: any, what: string): function
+return function(declare, callback)
+  function declare.message(model, name, types)
+    if model.messages[check.name(name, "model:message")] then
+      errors.fail('the message "%s" is declared twice', name)
+    end
+    for _, taken in ipairs(BUILT_IN) do
+      if name == taken then
+        errors.fail('the message "%s" is built in; choose another name', name)
+      end
+    end
+    model.messages[name] = { fields = message_fields(types == nil and {} or types, name), handled = false }
+  end
+
+  function declare.on(model, name, func)
+    if not model.messages[name] then
+      local advice = text.suggest(name, text.names(model.messages))
+      errors.fail("model:on needs a message from model:message first, got %s; %s", text.describe(name), advice)
+    elseif model.handlers[name] then
+      errors.fail('the message "%s" is handled twice', name)
+    end
+    model.handlers[name] = { func = callback(model, func, "the last argument of model:on"), where = errors.where() }
+    model.messages[name].handled = true
+  end
+
+  function declare.controller(model, options)
+    check.options(options, { "rate", "initialize", "update", "on" }, "model:controller")
+    if model.controller then
+      errors.fail("the controller is declared twice")
+    end
+    model.controller = {
+      rate = check.between(options.rate or 60, 0.001, 10000, "the controller's rate"),
+      initialize = options.initialize and check.type(options.initialize, "function", "`initialize`"),
+      update = options.update and check.type(options.update, "function", "`update`"),
+      on = listeners(model, options.on or {}),
+      where = errors.where(),
+    }
+  end
+end

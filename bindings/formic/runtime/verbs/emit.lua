@@ -1,0 +1,21 @@
+-- `world:emit`.
+local C = require("formic.ffi")
+local errors = require("formic.runtime.errors")
+local rules = require("formic.runtime.rules")
+local session = require("formic.runtime.session")
+
+---@param verbs table<string, any>
+---@param called fun(self: any, verb: string)
+return function(verbs, called)
+  function verbs.emit(self, name, fields)
+    called(self, "emit")
+    rules.may_act("emit")
+    local message, complaint = require("formic.model.messages").outward(session.model.messages, name, fields)
+    if not message then
+      errors.fail("%s", complaint)
+    elseif session.world.outbox ~= nil then
+      local encoded = require("string.buffer").encode({ name, message })
+      C.fmi_post(session.context, 0, encoded, #encoded)
+    end
+  end
+end
