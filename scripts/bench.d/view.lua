@@ -1,5 +1,7 @@
 -- The time that one core takes to draw a million entities in 1000 by 1000 pixels. The baseline is the least that any
 -- drawing must do: clear the canvas, and write one pixel for each entity.
+require("formic")
+
 local Canvas = require("formic.view.canvas")
 local Engine = require("formic.host.engine")
 local Scene = require("formic.view.scene")

@@ -50,8 +50,8 @@ end
 function numbers.mark(value, step)
   if math.abs(value) < step / 2 then
     return "0"
-  elseif step >= 1e5 and math.abs(value) < 1e9 then
-    return ("%.4gM"):format(value / 1e6)
+  elseif step >= 1e5 and math.abs(value) < 1e10 then
+    return ("%.5gM"):format(value / 1e6)
   end
   return numbers.short(value, math.min(15, math.max(1, math.floor(math.log10(math.abs(value) / step)) + 2)))
 end

@@ -12,6 +12,8 @@ local PIXELS, MARGIN, HEADING, NARROWEST = 800, 12, 26, 320
 ---@field pixels integer
 ---@field canvas formic.Canvas
 ---@field scene? formic.Scene
+---@field scale number
+---@field space { width: integer, height: integer } As it was first drawn.
 ---@field caption boolean
 ---@field area formic.Box Of the scene, in pixels.
 local Picture = {}
@@ -50,6 +52,7 @@ function Picture:settle(snapshot)
     -- With room to spare, for the numbers in it may grow longer.
     caption = MARGIN + HEADING + select(2, legend.arrange(trial, self.scene, width / point - 2 * MARGIN - 40))
   end
+  self.scale, self.space = scale, { width = space.width, height = space.height }
   self.area = { x = 0, y = 0, w = width, h = height }
   self.canvas = Canvas.new(width, height + math.ceil(caption * point), point)
 end
@@ -65,14 +68,12 @@ function Picture:draw(outline, snapshot)
     self:settle(snapshot)
   end
   local canvas, area, space = self.canvas, self.area, snapshot.space
-  local scale = math.min(area.w / space.width, area.h / space.height)
-  if math.max(area.w / space.width, area.h / space.height) * math.min(space.width, space.height) < 1.5 then
-    scale = math.max(area.w, area.h) / math.max(space.width, space.height)
-  end
+  local same_size = space.width == self.space.width and space.height == self.space.height
+  local scale = same_size and self.scale or Scene.fitting_scale(space, area.w, area.h)
   local width, top = canvas.width / canvas.scale, area.h / canvas.scale
   canvas:fill(0, 0, width, canvas.height, theme.backdrop)
-  local camera = { x = math.floor((area.w - space.width * scale + 1) / 2), scale = scale }
-  camera.y = math.floor((area.h - space.height * scale + 1) / 2)
+  local camera = { x = math.floor(math.max(0, area.w - space.width * scale) / 2), scale = scale }
+  camera.y = math.floor(math.max(0, area.h - space.height * scale) / 2)
   self.scene:draw(snapshot, canvas, camera)
   if self.caption then
     local tick = "tick " .. numbers.short(tonumber(snapshot.tick) --[[@as number]])
