@@ -159,18 +159,20 @@ describe("a live run", function()
     end)
   end)
 
-  it("sends out messages and deaths in the same order on any number of threads", function()
+  it("sends out messages and deaths in the same order on any number of threads and any back end", function()
     local path = model_with([[
       model:message("seen", { who = "id" })
       model:drive(Ant, function(self, world)
         world:emit("seen", { who = self })
+      end)
+      model:drive(Ant, function(self, world)
         if self.id == 1 then self:kill(world:get(2), "eaten") end
         if self.id == 2 or self.id == 3 then self:die("old") end
         if self.id == 4 then self:die() end
         world:stop()
       end)]])
-    local function hear(threads)
-      local live, heard = formic.live(path, { listen = true, threads = threads, backend = support.backend }), {}
+    local function hear(threads, backend)
+      local live, heard = formic.live(path, { listen = true, threads = threads, backend = backend }), {}
       running[#running + 1] = live
       await(live, function()
         local name, fields = live:receive()
@@ -179,14 +181,14 @@ describe("a live run", function()
       end)
       return heard
     end
-    local heard = hear(1)
+    local heard = hear(1, "lua")
     assert.same({
       { "died", { id = 2, reason = "eaten" } },
       { "died", { id = 3, reason = "old" } },
       { "died", { id = 4 } },
       { "complete", { tick = 1 } },
     }, { unpack(heard, 41) })
-    assert.same(heard, hear(3))
+    assert.same(heard, hear(3, "native"))
   end)
 end)
 

@@ -3,6 +3,7 @@
 #ifndef FORMIC_NATIVE_VERBS_H
 #define FORMIC_NATIVE_VERBS_H
 
+#include "live/outbox.h"
 #include "native/numbers.h"
 #include "world/actions.h"
 #include "world/paths.h"

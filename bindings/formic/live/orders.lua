@@ -53,7 +53,7 @@ function orders.reload(self)
     )
     return
   end
-  self.error = nil
+  self.error, self.due = nil, 0 -- the edit shows at once, however slow the rate
   self:new_edition()
   if self.observer then
     self.observer.say(("reloaded %s at tick %d"):format(engine.options.path, engine:tick()))

@@ -490,14 +490,27 @@ function Target:removes_in_line(kind)
   return not kind.solid and (self.unit.mode == "sequential" or self.unit.mode == "full")
 end
 
+---@param code string An action that ends a life.
+---@param kind formic.KindDeclaration
+---@param slot string
+---@param killed boolean
+---@param reason? string
+---@return string code That first gives the reason, if anyone listens.
+function Target:giving_reason(code, kind, slot, killed, reason)
+  local format = "(turn->context->world->outbox ? fmi_post_reason(%s, %s.kind, %s, %s, %s) : (void)0, %s)"
+  return reason and format:format(CORE, self:kind(kind), slot, killed, Target.quote(reason), code) or code
+end
+
 ---@param kind formic.KindDeclaration
 ---@param slot string
 ---@param reason? string
 ---@return string
 function Target:die(kind, slot, reason)
   local code = ("fmi_die(%s, %s.kind, %s)"):format(CORE, self:kind(kind), slot)
-  return self:removes_in_line(kind) and ("fmn_remove(turn, %s, %s) ? 1 : %s"):format(self:kind(kind), slot, code)
-    or code
+  if self:removes_in_line(kind) then
+    code = ("fmn_remove(turn, %s, %s) ? 1 : %s"):format(self:kind(kind), slot, code)
+  end
+  return self:giving_reason(code, kind, slot, false, reason)
 end
 
 ---@param kind formic.KindDeclaration
@@ -514,10 +527,15 @@ function Target:kill(kind, slot, other_kind, other, reason)
     self:kind(other_kind),
     other
   )
-  if not self:removes_in_line(other_kind) then
-    return code
+  if self:removes_in_line(other_kind) then
+    code = ("%s && fmn_remove(turn, %s, %s) ? 1 : %s"):format(
+      self:alive(kind, slot),
+      self:kind(other_kind),
+      other,
+      code
+    )
   end
-  return ("%s && fmn_remove(turn, %s, %s) ? 1 : %s"):format(self:alive(kind, slot), self:kind(other_kind), other, code)
+  return self:giving_reason(code, other_kind, other, true, reason)
 end
 
 ---@param stored formic.Value[]

@@ -1,0 +1,49 @@
+-- `model:action`: a user's action.
+local check = require("formic.model.check")
+local declaring = require("formic.model.declaring")
+local errors = require("formic.runtime.errors")
+local fields = require("formic.model.fields")
+local handles = require("formic.model.handles")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
+
+---@class formic.ActionDeclaration
+---@field name string
+---@field number integer From 0.
+---@field target "self"|"cell"|"entity"
+---@field kind? formic.KindDeclaration
+---@field fields formic.Field[]
+---@field apply function
+---@field members table
+---@field where string
+
+---@param declare table<string, fun(model: formic.Declarations, ...: any): any>
+return function(declare)
+  function declare.action(model, name, options)
+    local what = ('the action "%s"'):format(declaring.unused(model.actions, name, "action"))
+    check.options(options, { "target", "args", "apply" }, what)
+    local kind = declaring.kind_of(model, options.target)
+    if not kind and options.target ~= "cell" and options.target ~= "self" then
+      errors.fail('the target of %s must be a kind, "cell" or "self", got %s', what, text.describe(options.target))
+    end
+    local handle, members = handles.new("action", name, {
+      __call = function(action, source, target, args)
+        if not session.context then
+          handles.too_early(what)
+        end
+        return (action._emit(source, target, args))
+      end,
+    })
+    table.insert(model.actions, {
+      name = name,
+      number = #model.actions,
+      target = kind and "entity" or options.target,
+      kind = kind,
+      fields = fields.add({}, options.args, name),
+      apply = declaring.callback(model, options.apply, "`apply` of " .. what),
+      members = members,
+      where = errors.where(),
+    })
+    return handle
+  end
+end

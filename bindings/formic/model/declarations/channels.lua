@@ -1,0 +1,72 @@
+-- Channels and rally fields.
+local check = require("formic.model.check")
+local declaring = require("formic.model.declaring")
+local errors = require("formic.runtime.errors")
+local handles = require("formic.model.handles")
+local text = require("formic.text")
+
+---@class formic.ChannelDeclaration
+---@field name string
+---@field number integer From 0, in order of name.
+---@field rally boolean
+---@field evaporate number
+---@field diffuse number
+---@field radius number
+---@field handle any
+---@field members table
+---@field where string
+
+---@param model formic.Declarations
+---@param name any
+---@param options any
+---@param rally boolean
+---@return any handle
+local function add_channel(model, name, options, rally)
+  local role = rally and "rally field" or "channel"
+  local what = ('the %s "%s"'):format(role, declaring.unused(model.channels, name, "channel"))
+  options = options == nil and {} or options
+  check.options(options, rally and { "evaporate", "radius" } or { "evaporate", "diffuse", "radius" }, what)
+  local handle, members = handles.new(role, name)
+  for _, verb in ipairs({ "sample", "gradient", "total", "deposit" }) do
+    members[verb] = function()
+      handles.too_early(what)
+    end
+  end
+  table.insert(model.channels, {
+    name = name,
+    rally = rally,
+    evaporate = check.between(options.evaporate or 0, 0, 1, "`evaporate` of " .. what),
+    diffuse = check.between(options.diffuse or 0, 0, 1, "`diffuse` of " .. what),
+    radius = check.between(options.radius or 0, 0, require("formic.ffi").FM_FIELD_MAX_RADIUS, "`radius` of " .. what),
+    handle = handle,
+    members = members,
+    where = errors.where(),
+  })
+  return handle
+end
+
+---@param declare table<string, fun(model: formic.Declarations, ...: any): any>
+return function(declare)
+  function declare.channel(model, name, options)
+    return add_channel(model, name, options, false)
+  end
+
+  function declare.rally(model, name, options)
+    return add_channel(model, name, options, true)
+  end
+
+  function declare.channels(model, definitions)
+    for key in pairs(check.type(definitions, "table", "the argument of model:channels")) do
+      check.name(key, "each channel")
+    end
+    local channels = {}
+    for _, name in ipairs(text.names(definitions)) do
+      channels[name] = add_channel(model, name, definitions[name], false)
+    end
+    return setmetatable(channels, {
+      __index = function(_, name)
+        errors.fail("there is no channel %s; %s", text.describe(name), text.suggest(name, text.names(channels)))
+      end,
+    })
+  end
+end

@@ -1,0 +1,71 @@
+-- What a world holds: its space, kinds and globals.
+local check = require("formic.model.check")
+local declaring = require("formic.model.declaring")
+local errors = require("formic.runtime.errors")
+local fields = require("formic.model.fields")
+local handles = require("formic.model.handles")
+
+---@class formic.KindDeclaration
+---@field name string
+---@field number integer From 0.
+---@field capacity integer
+---@field solid boolean
+---@field continuous boolean
+---@field fields formic.Field[]
+---@field handle any
+---@field members table
+---@field where string
+
+---@class formic.SpaceDeclaration
+---@field width integer
+---@field height integer
+---@field wrap boolean
+---@field fields formic.Field[]
+---@field rock? function|string
+---@field where string
+
+local ENTITY_FIELDS = { x = true, y = true, id = true, refused = true }
+local CELL_FIELDS = { x = true, y = true, rock = true }
+
+---@param declare table<string, fun(model: formic.Declarations, ...: any): any>
+return function(declare)
+  function declare.space(model, options)
+    check.options(options, { "width", "height", "wrap", "cell", "rock" }, "model:space")
+    if model.space then
+      errors.fail("the space is declared twice")
+    end
+    model.space = {
+      width = check.count(options.width, 1, "the space's width"),
+      height = check.count(options.height, 1, "the space's height"),
+      wrap = check.flag(options.wrap, "wrap"),
+      fields = fields.add({}, options.cell, "cell", { reserved = CELL_FIELDS }),
+      rock = type(options.rock) == "string" and options.rock
+        or options.rock and declaring.callback(model, options.rock, "rock"),
+      where = errors.where(),
+    }
+  end
+
+  function declare.kind(model, name, options)
+    local what = ('the kind "%s"'):format(declaring.unused(model.kinds, name, "kind"))
+    check.options(options, { "capacity", "state", "memory", "solid", "continuous" }, what)
+    local list = fields.add({}, options.state, name, { reserved = ENTITY_FIELDS })
+    local handle, members = handles.new("kind", name)
+    table.insert(model.kinds, {
+      name = name,
+      number = #model.kinds,
+      capacity = check.count(options.capacity, 0, "the capacity of " .. what),
+      solid = check.flag(options.solid, "solid"),
+      continuous = check.flag(options.continuous, "continuous"),
+      fields = fields.add(list, options.memory, name, { reserved = ENTITY_FIELDS, memory = true }),
+      handle = handle,
+      members = members,
+      where = errors.where(),
+    })
+    return handle
+  end
+
+  function declare.globals(model, types)
+    fields.add(model.globals, check.type(types, "table", "the argument of model:globals"), "globals")
+    return model.global_access.handle
+  end
+end
