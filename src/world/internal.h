@@ -136,7 +136,12 @@ FMI_INLINE bool fmi_none_near(const fmi_index *index, fmi_space space, int32_t x
     const int32_t shift = index->shift, top = (y - r) >> shift, bottom = (y + r) >> shift;
     const uint32_t *left = index->start + ((x - r) >> shift), *right = index->start + ((x + r) >> shift) + 1;
     for (int32_t row = top; row <= bottom; row++) {
-        if (left[row * index->columns] != right[row * index->columns]) return false;
+        const uint32_t begin = left[row * index->columns], end = right[row * index->columns];
+        if (end - begin > 4) return false;
+        for (uint32_t i = begin; i < end; i++) {
+            if ((__builtin_fabs(index->entries.x[i] - x) <= r) & (__builtin_fabs(index->entries.y[i] - y) <= r))
+                return false;
+        }
     }
     return true;
 }

@@ -93,21 +93,32 @@ end
 ---@param radius number
 ---@param manhattan boolean
 ---@param wanted formic.Value
----@return string code Good only away from the edges.
+---@return string code
 local function count_in_line(unit, ref, cell, radius, manhattan, wanted)
-  local terms, reach = { "0" }, math.floor(radius)
+  local space, inside, edge, reach = unit.model.space, { "0" }, { "0" }, math.floor(radius)
+  local value = ref.field.type == "f32" and ("fmn_round_f32(%s)"):format(wanted.real) or wanted.int or wanted.real
+  local function matches(index)
+    local stored = unit.target:field(ref, index, "other")
+    return ref.field.type == "bool" and wanted.constant == 1 and stored or ("(%s == %s)"):format(stored, value)
+  end
   for dy = -reach, reach do
     for dx = -reach, reach do
       if (dx ~= 0 or dy ~= 0) and (not manhattan or math.abs(dx) + math.abs(dy) <= reach) then
-        local stored = unit.target:field(ref, ("%s + %d"):format(cell.ref, dy * unit.model.space.width + dx), "other")
-        local is_true = ref.field.type == "bool" and wanted.constant == 1
-        local value = ref.field.type == "f32" and ("fmn_round_f32(%s)"):format(wanted.real) or wanted.int or wanted.real
-        terms[#terms + 1] = is_true and stored or ("(%s == %s)"):format(stored, value)
+        local locate = "fmn_locate_int((int64_t)%s + %d, %d, " .. (space.wrap and "1)" or "0)")
+        local x, y = locate:format(cell.x, dx, space.width), locate:format(cell.y, dy, space.height)
+        inside[#inside + 1] = matches(("%s + %d"):format(cell.ref, dy * space.width + dx))
+        edge[#edge + 1] = ("((%s | %s) >= 0 ? %s : 0)"):format(
+          x,
+          y,
+          matches(("%s * %d + %s"):format(y, space.width, x))
+        )
       end
     end
   end
   unit.reach = math.max(unit.reach, reach)
-  return table.concat(terms, " + ")
+  local near_edge = reach == 1 and table.concat(edge, " + ")
+    or unit.target:cell_count(ref, cell.x, cell.y, values.real_literal(radius), manhattan, wanted.real)
+  return ("interior ? %s : %s"):format(table.concat(inside, " + "), near_edge)
 end
 
 ---@param calls table<string, table<string, formic.Verb>>
@@ -170,12 +181,9 @@ function areas.register(calls, loops)
       return fields.each_named(unit, { sort = "cell" }, name, function(ref)
         fields.note(unit, "look", ref)
         local wanted = fields.encode(unit, ref, value, true)
-        local code = unit.target:cell_count(ref, cell.x, cell.y, radius.real, manhattan, wanted.real)
-        if cell.atoms[1].access == "own" and radius.constant and radius.constant <= SMALL then
-          code = ("interior ? %s : %s"):format(count_in_line(unit, ref, cell, radius.constant, manhattan, wanted), code)
-        else
-          code = unit:effect("int32_t", code)
-        end
+        local in_line = cell.atoms[1].access == "own" and radius.constant and radius.constant <= SMALL
+        local code = in_line and count_in_line(unit, ref, cell, radius.constant, manhattan, wanted)
+          or unit:effect("int32_t", unit.target:cell_count(ref, cell.x, cell.y, radius.real, manhattan, wanted.real))
         return {
           numbers.whole(unit, 0, math.min((2 * math.floor(radius.high or (2 ^ 15)) + 1) ^ 2, 2 ^ 31 - 1), "%s", code),
         }
