@@ -22,7 +22,7 @@ end
 local function sleep_until(time)
   local native, halt = require("formic.view.native"), ffi.cast("int32_t *", session.halt)
   while not replaying() and halt[0] == 0 and C.fmi_now() < time do
-    native.fmi_nap(math.min(time - C.fmi_now(), LONGEST_NAP))
+    native.fmi_sleep(math.max(0, math.min(time - C.fmi_now(), LONGEST_NAP)))
   end
 end
 

@@ -1,4 +1,4 @@
-/* What recordings, logs and the window need besides their libraries. Also read as FFI declarations. */
+/* What recordings and logs need besides their libraries. Also read as FFI declarations. */
 #ifndef FORMIC_VIEW_RECORD_H
 #define FORMIC_VIEW_RECORD_H
 
@@ -22,8 +22,7 @@ fm_status fmi_child_start(fmi_child *child, const char *const *words, fm_error *
 bool fmi_child_send(const fmi_child *child, const void *bytes, size_t size);
 bool fmi_child_finish(fmi_child *child); /* waits for it; true if it succeeded */
 
-/* system.c */
-void fmi_nap(double seconds);
+/* cut_file.c. Drops what lies past `size`. */
 bool fmi_cut_file(const char *path, int64_t size);
 
 #endif

@@ -2,6 +2,7 @@
 local declare = require("formic.headers")
 local C = require("formic.ffi")
 
+declare("src/host/threads.h")
 declare("src/store/state.h")
 declare("src/view/scene.h")
 declare("src/view/record.h")
