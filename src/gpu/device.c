@@ -34,7 +34,9 @@ static fm_status start(fmi_gpu *gpu, const char *choice, fm_error *error) {
     void *device = gpu->info.device_id;
     size_t widest[16] = {0};
     int32_t code = gpu->cl.GetDeviceInfo(device, FMI_CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof widest, widest, NULL);
-    gpu->widest_group = widest[0] < GROUP ? widest[0] : GROUP;
+    const char *asked = getenv("FORMIC_WORK_GROUP");
+    const size_t group = asked && strtol(asked, NULL, 10) > 0 ? (size_t)strtol(asked, NULL, 10) : GROUP;
+    gpu->widest_group = widest[0] < group ? widest[0] : group;
     const intptr_t properties[] = {FMI_CL_CONTEXT_PLATFORM, (intptr_t)gpu->info.platform_id, 0};
     if (code == 0) gpu->context = gpu->cl.CreateContext(properties, 1, &device, NULL, NULL, &code);
     if (code == 0) gpu->queue = gpu->cl.CreateCommandQueue(gpu->context, device, 0, &code);

@@ -201,6 +201,17 @@ static fm_status send_shares(fmi_gpu_fields *set, mirror *copy, fm_error *error)
     return fmi_gpu_launch(set->gpu, set->deposit, count, 1, arguments, COUNT(arguments), error);
 }
 
+fm_status fmi_gpu_field_flush(fmi_gpu_fields *set, uint32_t number, fm_error *error) {
+    return send_shares(set, &set->mirrors[number], error);
+}
+
+fmi_gpu_buffer fmi_gpu_field_buffer(const fmi_gpu_fields *set, uint32_t number) { return set->mirrors[number].values; }
+
+void fmi_gpu_field_changed(fmi_gpu_fields *set, uint32_t number) {
+    set->mirrors[number].bound = FMI_FIELD_LIMIT;
+    set_stale(&set->fields[number], true);
+}
+
 fm_status fmi_gpu_fields_step(fmi_gpu_fields *set, fm_error *error) {
     /* Sending waits for the queue, so all of it comes before the first step is started. */
     fm_status status = FM_OK;

@@ -42,4 +42,9 @@ fm_status fmi_gpu_field_total(fmi_gpu_fields *set, fmi_field *field, fm_vector *
 /* Replaces the device's values with the host's, after those were cleared, loaded or written directly. */
 fm_status fmi_gpu_field_upload(fmi_gpu_fields *set, fmi_field *field, fm_error *error);
 
+/* For other kernels, by a field's number. Flush before they use its buffer, and say so once they have written it. */
+fm_status fmi_gpu_field_flush(fmi_gpu_fields *set, uint32_t number, fm_error *error);
+fmi_gpu_buffer fmi_gpu_field_buffer(const fmi_gpu_fields *set, uint32_t number);
+void fmi_gpu_field_changed(fmi_gpu_fields *set, uint32_t number);
+
 #endif

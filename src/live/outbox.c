@@ -65,6 +65,7 @@ fm_status fmi_outbox_open(fmi_outbox *outbox, fm_world *world, fm_error *error) 
         uint64_t count = world->kind_count;
         for (uint32_t i = 0; i < world->kind_count; i++) count += world->kinds[i].used;
         fm_status status = fmi_blob_resize(&outbox->living, count * sizeof(int64_t), error);
+        if (!status && world->residence) status = world->residence->fetch(world, error);
         if (status) return status;
         int64_t *at = outbox->living.data;
         for (uint32_t i = 0; i < world->kind_count; i++) {
@@ -97,9 +98,10 @@ static bool lives(const fm_world *world, int64_t id) {
     return false;
 }
 
-static fm_status list_dead(fmi_outbox *outbox, const fm_world *world, fm_error *error) {
+static fm_status list_dead(fmi_outbox *outbox, fm_world *world, fm_error *error) {
     const uint64_t births = (uint64_t)(world->next_id - outbox->first_new);
     fm_status status = fmi_blob_resize(&outbox->dead, outbox->living.size + births * sizeof(int64_t), error);
+    if (!status && world->residence) status = world->residence->fetch(world, error);
     if (status) return status;
     const int64_t *before = outbox->living.data;
     int64_t *dead = outbox->dead.data;

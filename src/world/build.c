@@ -208,7 +208,7 @@ fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error) {
 
 void fmi_world_free(fm_world *world) {
     if (!world) return;
-    if (world->remote) world->remote->destroy(world->remote);
+    if (world->device) world->device->destroy(world->device);
     fmi_arena_close(&world->arena);
     fmi_arena_close(&world->scratch);
     fmi_undeclare(world);

@@ -102,7 +102,7 @@ fm_status fmi_channels_step(fm_world *world, fm_error *error) {
 }
 
 fm_status fmi_channels_fetch(fm_world *world, fm_error *error) {
-    fm_status status = FM_OK;
+    fm_status status = world->residence ? world->residence->fetch(world, error) : FM_OK;
     for (uint32_t i = 0; world->remote && !status && i < world->field_count; i++) {
         status = world->remote->fetch(world, &world->fields[i], error);
     }
@@ -110,6 +110,7 @@ fm_status fmi_channels_fetch(fm_world *world, fm_error *error) {
 }
 
 fm_status fmi_channels_upload(fm_world *world, fm_error *error) {
+    if (world->residence) world->residence->forget(world);
     fm_status status = FM_OK;
     for (uint32_t i = 0; world->remote && !status && i < world->field_count; i++) {
         status = world->remote->upload(world, &world->fields[i], error);

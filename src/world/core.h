@@ -95,8 +95,8 @@ double fmi_channel_gradient(fm_context *context, int32_t channel, double x, doub
 double fmi_channel_total(fm_context *context, int32_t channel);
 int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, double amount, double amount_y);
 void fmi_rock_ready(fm_world *world);                            /* call it once `rock` is filled in */
-fm_status fmi_channels_fetch(fm_world *world, fm_error *error);  /* before reading the fields' arrays */
-fm_status fmi_channels_upload(fm_world *world, fm_error *error); /* after writing them */
+fm_status fmi_channels_fetch(fm_world *world, fm_error *error);  /* before reading any array from outside a callback */
+fm_status fmi_channels_upload(fm_world *world, fm_error *error); /* after writing them all */
 
 /* apply.c. If fmi_apply_begin returns true, run the action's function and pass its answer to fmi_apply_end. */
 bool fmi_apply_begin(fm_context *context, int32_t action, fmi_kind *kind, int32_t slot, int32_t target);

@@ -35,7 +35,7 @@ FMI_INLINE void vacate(fm_world *world, const fmi_kind *kind, int32_t slot) {
     if (kind->mirrored) fmi_mirrors_leave(world->space, kind, slot);
 }
 
-static int32_t no_room(fm_context *context, const fmi_kind *kind) {
+int32_t fmi_no_room(fm_context *context, const fmi_kind *kind) {
     if (kind->live == kind->capacity) {
         return FMI_RAISE(context, FM_CAPACITY,
                          "kind \"%s\" passed its capacity of %u; raise `capacity` where it is declared", kind->name,
@@ -51,7 +51,7 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
     fm_world *world = context->world;
     const int32_t cell = (int32_t)y * world->space.width + (int32_t)x;
     if (kind->solid ? world->blocked[cell] : world->rock && world->rock[cell]) return 0;
-    if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit)) return no_room(context, kind);
+    if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit)) return fmi_no_room(context, kind);
 
     const int32_t slot = (int32_t)kind->used++;
     kind->live++;

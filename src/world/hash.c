@@ -21,13 +21,13 @@ static uint64_t add_store(uint64_t hash, const fmi_tuples *store) {
 }
 
 uint64_t fm_world_hash(fm_world *world) {
+    if (fmi_channels_fetch(world, NULL)) world->broken = 1;
     const fmi_space space = world->space;
     const int64_t header[] = {world->tick, world->next_id, world->stopped, space.width, space.height, space.wrap};
     uint64_t hash = add(0, header, sizeof header);
     if (world->rock) hash = add(hash, world->rock, space.cells);
     hash = add_columns(hash, world->globals.columns, world->globals.count, 1);
     hash = add_columns(hash, world->cell.columns, world->cell.count, space.cells);
-    if (fmi_channels_fetch(world, NULL)) world->broken = 1;
     for (uint32_t i = 0; i < world->field_count; i++) {
         hash = add(hash, world->fields[i].values, sizeof(float) * space.cells * world->fields[i].components);
     }

@@ -26,7 +26,7 @@ uint64_t fmi_index_bin_room(const fm_world *world, const fmi_kind *kind) {
     return bin_limit(world->space, kind->continuous, kind->capacity);
 }
 
-static void choose_bins(fmi_space space, fmi_kind *kind) {
+void fmi_index_choose_bins(fmi_space space, fmi_kind *kind) {
     const double limit = (double)bin_limit(space, kind->continuous, kind->live);
     double scale = 1;
     while (kind->continuous && scale < FINEST_SCALE && bins_at(space, 2 * scale) <= limit) scale *= 2;
@@ -137,7 +137,7 @@ static void sort_in_two_passes(const fm_world *world, const fmi_kind *kind, fmi_
 void fmi_index_build(fm_world *world, fmi_kind *kind, fmi_pool *pool) {
     fmi_index *index = &kind->index;
     if (FMI_LOAD(index->valid)) return;
-    choose_bins(world->space, kind);
+    fmi_index_choose_bins(world->space, kind);
     if (kind->used >= TWO_PASSES_FROM) {
         sort_in_two_passes(world, kind, pool);
     } else {

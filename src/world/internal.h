@@ -60,6 +60,7 @@ fmi_runner fmi_run_callbacks;
 
 /* entities.c. These act at once; a position is inside the space, and whole for a grid kind. */
 int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, const double *values);
+int32_t fmi_no_room(fm_context *context, const fmi_kind *kind);
 bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
 void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot);
 void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
@@ -95,6 +96,7 @@ int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, 
 
 /* index.c */
 uint64_t fmi_index_bin_room(const fm_world *world, const fmi_kind *kind);
+void fmi_index_choose_bins(fmi_space space, fmi_kind *kind);
 void fmi_index_build(fm_world *world, fmi_kind *kind, fmi_pool *pool);
 void fmi_index_prepare(fm_world *world, fmi_kind *kind);
 void fmi_index_settle(fmi_index *index);

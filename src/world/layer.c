@@ -175,6 +175,9 @@ fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error) {
     world->failed_site = 0;
     fmi_charge(world, NULL);
     for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
+    bool done = false;
+    const fm_status status = world->residence ? world->residence->enter(world, &done, error) : FM_OK;
+    if (status || done) return status;
     switch (layer->type) {
     case FMI_DRIVE: return drive(world, error);
     case FMI_CELLS: return visit_cells(world, error);

@@ -233,6 +233,20 @@ typedef struct fmi_remote {
     void (*destroy)(struct fmi_remote *remote);
 } fmi_remote;
 
+enum { FMI_UNREADY, FMI_READY_TO_READ, FMI_READY_TO_WRITE };
+
+/* Knows where each array is current while a device runs some of the layers: see gpu/residence.c. */
+typedef struct fmi_residence {
+    /* Runs world->layer and sets `done`, or else fetches what the CPU will use in it. */
+    fm_status (*enter)(fm_world *world, bool *done, fm_error *error);
+    fm_status (*leave_tick)(fm_world *world, fm_error *error);
+    fm_status (*fetch)(fm_world *world, fm_error *error);
+    void (*forget)(fm_world *world); /* the CPU's arrays were all written */
+    /* False if the CPU has the column. Otherwise `value`, which is what to count, becomes the total. */
+    bool (*total)(fm_context *context, const fmi_kind *kind, const fmi_column *column, bool sum, double *value);
+    int32_t ready; /* what the running callback may do with the CPU's arrays */
+} fmi_residence;
+
 /* A key, then its values: see store/tuples.h. Bytes that a part does not use are zero. */
 typedef struct fmi_record {
     char parts[2 * FM_TUPLE_PARTS][FM_PART_BYTES];
@@ -271,7 +285,8 @@ struct fm_world {
     fmi_field *fields;
     fm_channel_desc *channels; /* the description of each field */
     uint32_t field_count;
-    fmi_remote *remote; /* NULL without a device */
+    fmi_remote *device, *remote; /* NULL without a device; the second also if it does not hold the fields */
+    fmi_residence *residence;    /* NULL unless it runs drivers or cell rules */
     fmi_kind *kinds;
     fmi_action_type *actions;
     fmi_layer *layers;

@@ -76,6 +76,7 @@ static fm_status tick(fm_world *world, fm_error *error) {
         status = fmi_run_layer(world, &world->layers[i], error);
         if (!status && world->tracing) world->layers[i].hash = fm_world_hash(world);
     }
+    if (!status && world->residence) status = world->residence->leave_tick(world, error);
     return finish(world, status, true);
 }
 

@@ -60,7 +60,11 @@ void fmi_total_remember(fm_context *context, fmi_total total) {
 static double total(fm_context *context, const fmi_kind *kind, const fmi_column *column, bool sum, double value) {
     const fmi_total *known = fmi_total_recall(context, column, sum, value);
     if (known) return known->result;
-    double result = compute(context->world, kind, column, sum, value);
+    const fmi_residence *residence = context->world->residence;
+    double result = value;
+    if (!residence || !residence->total(context, kind, column, sum, &result)) {
+        result = compute(context->world, kind, column, sum, value);
+    }
     fmi_total_remember(context, (fmi_total){column, value, result, 0, sum});
     return result;
 }

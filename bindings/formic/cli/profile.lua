@@ -10,6 +10,7 @@ return function(engine, measuring)
   local world, rows, total = engine.world, {}, measuring + engine.world.tidying
   ---@param outline formic.LayerOutline
   ---@param layer any
+  ---@return table row
   local function add(outline, layer)
     local row = { label = outline.label .. " at " .. outline.where:match("[^/]*$"), seconds = 0 }
     row.backend = engine.backends:placement(outline).backend
@@ -17,15 +18,16 @@ return function(engine, measuring)
       row[i], row.seconds = layer.seconds[i - 1], row.seconds + layer.seconds[i - 1]
     end
     rows[#rows + 1], total = row, total + row.seconds
+    return row
   end
   if engine.outline.setup then
     add(engine.outline.setup, world.setup)
   end
   for i, outline in ipairs(engine.outline.layers) do
-    add(outline, world.layers[i - 1])
+    add(outline, world.layers[i - 1]).number = i - 1
   end
   rows[#rows + 1] = { label = "end of tick", seconds = world.tidying }
-  rows[#rows + 1] = { label = "measures and output", seconds = measuring }
+  rows[#rows + 1] = { label = "measures and output", seconds = measuring, number = world.layer_count }
   rows[#rows + 1] = { label = "total", seconds = total }
 
   local width = 0
@@ -33,22 +35,35 @@ return function(engine, measuring)
     width = math.max(width, #row.label)
   end
   ---@param label string
+  ---@param traffic string
   ---@param ... string
-  local function line(label, ...)
-    local rest = ("  %-8s %9s %9s %9s %9s %9s %6s\n"):format(...)
-    io.stderr:write(label, (" "):rep(width - #label), rest)
+  local function line(label, traffic, ...)
+    local rest = ("  %-8s %9s %9s %9s %9s %9s %6s"):format(...)
+    io.stderr:write(label, (" "):rep(width - #label), rest, world.residence ~= nil and traffic or "", "\n")
   end
   ---@param seconds? number
   ---@return string
   local function ms(seconds)
     return seconds and ("%.2f"):format(1000 * seconds) or ""
   end
-  line("ms", "back end", PHASES[1], PHASES[2], PHASES[3], PHASES[4], "all", "share")
+  line(
+    "ms",
+    (" %12s %12s"):format("bytes sent", "received"),
+    "back end",
+    PHASES[1],
+    PHASES[2],
+    PHASES[3],
+    PHASES[4],
+    "all",
+    "share"
+  )
   for _, row in ipairs(rows) do
     local share = ("%.0f%%"):format(100 * row.seconds / total)
-    line(row.label, row.backend or "", ms(row[1]), ms(row[2]), ms(row[3]), ms(row[4]), ms(row.seconds), share)
+    local bytes = row.number and world.residence ~= nil and C.fmi_layer_traffic(world, row.number)
+    local traffic = bytes and (" %12.0f %12.0f"):format(tonumber(bytes[0]), tonumber(bytes[1])) or ""
+    line(row.label, traffic, row.backend or "", ms(row[1]), ms(row[2]), ms(row[3]), ms(row[4]), ms(row.seconds), share)
   end
-  if world.remote ~= nil then
+  if world.device ~= nil then
     local bytes = ffi.new("uint64_t[2]")
     local name = ffi.string(C.fmi_world_device(world, bytes, bytes + 1).name)
     io.stderr:write(("%s: %.0f bytes sent, %.0f received\n"):format(name, tonumber(bytes[0]), tonumber(bytes[1])))

@@ -1,7 +1,6 @@
 -- Decides what runs each layer of a world.
-local C = require("formic.ffi")
+local Device = require("formic.host.device")
 local Native = require("formic.host.native")
-local ffi = require("ffi")
 
 ---@class formic.Placement
 ---@field backend string
@@ -11,7 +10,7 @@ local ffi = require("ffi")
 ---@field engine formic.Engine
 ---@field native formic.Native
 ---@field pending boolean Whether `poll` still has something to do between ticks.
----@field device_problem? string Why `auto` could not use the device it was given.
+---@field chosen_device? formic.Device
 local Backends = {}
 Backends.__index = Backends
 
@@ -34,39 +33,44 @@ function Backends:layers()
   return { [0] = self.engine.outline.setup, unpack(self.engine.outline.layers) }
 end
 
----@return boolean wanted, boolean required
-function Backends:wants_device()
-  local options = self.engine.options
-  local wanted, required = options.backend == "opencl", options.backend == "opencl"
-  for _, layer in ipairs(self.engine.outline.layers) do
-    if layer.type == "diffuse" then
-      required = self:wanted(layer) == "opencl"
-      wanted = required or self:wanted(layer) == "auto" and options.device ~= nil
-    end
-  end
-  return wanted, required
+---@param layer formic.LayerOutline
+---@return boolean
+function Backends:asks_for_device(layer)
+  return self:wanted(layer) == "opencl" or self:wanted(layer) == "auto" and self.engine.options.device ~= nil
 end
 
+---@return formic.Device
+function Backends:device()
+  if not self.chosen_device then
+    local wish = { asked = {}, lazy = {}, required = self.engine.options.backend == "opencl" }
+    for place, layer in ipairs(self.engine.outline.layers) do
+      if layer.type == "before" or layer.type == "after" then
+        wish.lazy[place] = self:wanted(layer) ~= "native"
+      elseif (layer.parallel or layer.type == "diffuse") and self:asks_for_device(layer) then
+        wish.asked[place], wish.diffuses = layer.parallel or nil, wish.diffuses or not layer.parallel
+        wish.wanted, wish.required = true, wish.required or self:wanted(layer) == "opencl"
+      end
+    end
+    wish.wanted = wish.wanted or wish.required
+    self.chosen_device = Device.new(self.engine, wish)
+  end
+  return self.chosen_device
+end
+
+---Called once the world is open, and before the model is bound to it.
 function Backends:attach_device()
-  local wanted, required = self:wants_device()
-  local failure = ffi.new("fm_error") --[[@as any]]
-  if wanted and C.fmi_world_use_device(self.engine.world, self.engine.options.device, failure) ~= C.FM_OK then
-    self.device_problem = ffi.string(failure.message)
-    if required then
-      error("the opencl back end cannot run: " .. self.device_problem, 0)
-    end
-    io.stderr:write("formic: using the CPU: ", self.device_problem, "\n")
-  end
+  self:device():attach(self.engine)
 end
 
----@return table<integer, boolean> skipped The layers that stay on LuaJIT by choice.
+---@return table<integer, boolean> skipped The layers that stay on LuaJIT by choice, or run on a device.
 ---@return boolean wanted
 ---@return boolean required
 function Backends:wants_native()
   local skipped, wanted, required = {}, false, self.engine.options.backend == "native"
   for place, layer in pairs(self:layers()) do
     if layer.type ~= "diffuse" then
-      skipped[place] = self:wanted(layer) == "lua" or nil
+      local device = self:device()
+      skipped[place] = self:wanted(layer) == "lua" or device:runs(place) or device:leaves_lazy(place) or nil
       wanted, required = wanted or not skipped[place], required or self:wanted(layer) == "native"
     end
   end
@@ -75,7 +79,6 @@ end
 
 ---Sets up the back ends of a world that is open.
 function Backends:attach()
-  self:attach_device()
   local skipped, wanted, required = self:wants_native()
   if required then
     self.native:start(self.engine, skipped)
@@ -106,17 +109,30 @@ end
 ---@param layer formic.LayerOutline
 ---@return formic.Placement
 function Backends:placement(layer)
+  local device, place = self:device(), 0
+  while self:layers()[place] ~= layer do
+    place = place + 1
+    assert(place <= #self.engine.outline.layers, "no such layer")
+  end
   if layer.type == "diffuse" then
-    return { backend = self:wants_device() and not self.device_problem and "opencl" or "cpu" }
+    local asked = device.wish.diffuses
+    return { backend = asked and not device.problem and "opencl" or "cpu", reason = asked and device.problem or nil }
+  elseif device:runs(place) then
+    return { backend = "opencl" }
   elseif self:wanted(layer) == "lua" then
     return { backend = "lua", reason = "as asked" }
+  elseif device:leaves_lazy(place) then
+    return { backend = "lua", reason = "so that it fetches from the device only when it looks" }
   end
-  for place, other in pairs(self:layers()) do
-    if other == layer then
-      return self:place(self:code().refusals[place])
-    end
+  local placement = self:place(self:code().refusals[place])
+  if self:asks_for_device(layer) and (layer.parallel or layer.type == "drive") then
+    local refusal = device.refusals[place]
+    placement.reason = refusal and ("%s: %s"):format(refusal.where, refusal.reason)
+      or not layer.parallel and "only `together` drivers run on a device"
+      or device.problem
+      or device.shortcoming
   end
-  error("no such layer")
+  return placement
 end
 
 ---@return formic.NativeCode
@@ -141,7 +157,9 @@ function Backends:action_placements()
   local _, wanted = self:wants_native()
   local list = {}
   for i, action in ipairs(self:code().actions) do
-    local placement = wanted and self:place(action.refusal) or { backend = "lua", reason = "as asked" }
+    local placement = self:device():applies(i - 1) and { backend = "opencl" }
+      or wanted and self:place(action.refusal)
+      or { backend = "lua", reason = "as asked" }
     list[i] = { name = action.name, where = action.where, placement = placement }
   end
   return list

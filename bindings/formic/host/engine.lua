@@ -127,6 +127,7 @@ function Engine.open_empty(options)
     local last = self:state_count() - 1
     self.states:ask({ name = "open" })
     self.states:ask(self:load_request(self.program), 1, last)
+    self.backends:attach_device()
     self.states:ask({ name = "bind", world = ffi.cast("uint64_t", self.world) }, 0, last)
     self.world.tracing, self.seed = options.tracing and 1 or 0, options.seed or 1
     self.world.profiling = options.profile and 1 or 0

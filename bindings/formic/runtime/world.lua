@@ -239,6 +239,10 @@ for _, extend in ipairs((require("formic.folder")("formic.runtime.verbs"))) do
   extend(verbs, called, readers)
 end
 
+if world.residence ~= nil then
+  require("formic.runtime.residence")(verbs)
+end
+
 view.define(World, { label = "the world", readers = readers, writers = {}, members = verbs })
 
 return World()

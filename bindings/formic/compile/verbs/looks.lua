@@ -91,7 +91,9 @@ local function over_found(unit, round, query, count)
     unit:refuse("it nests more than %d loops over neighbours", MOST_LISTS)
   end
   local at, stop = unit:name("i"), unit:temp("uint32_t", "%s + %s", unit.top, count)
-  flow.loop(unit, ("for (uint32_t %s = %s; %s < %s; %s++)"):format(at, unit.top, at, stop, at), function(exit)
+  local header = unit.target.walk and unit.target:walk(at) -- a target with no room for lists finds them one by one
+    or ("for (uint32_t %s = %s; %s < %s; %s++)"):format(at, unit.top, at, stop, at)
+  flow.loop(unit, header, function(exit)
     unit.top, unit.lists = stop, unit.lists + 1
     if unit.lists > 1 then
       unit:poll()

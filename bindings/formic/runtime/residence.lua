@@ -1,0 +1,25 @@
+-- Lets middleware and measures leave a world's arrays on its device until they really use one.
+-- Every view comes from a verb of `world`, so that is where the arrays are fetched.
+local C = require("formic.ffi")
+local errors = require("formic.runtime.errors")
+local session = require("formic.runtime.session")
+
+local context, residence = session.context, session.world.residence
+
+-- These use no array, or are worked out wherever the array is.
+local HARMLESS = "random uniform normal contains count sum mean count_cells sum_cells stop emit"
+
+---@param verbs table<string, any>
+return function(verbs)
+  for name, verb in pairs(verbs) do
+    if type(verb) == "function" and not (" " .. HARMLESS .. " "):find(" " .. name .. " ", 1, true) then
+      verbs[name] = function(...)
+        local needed = context.mode == C.FMI_MEASURE and C.FMI_READY_TO_READ or C.FMI_READY_TO_WRITE
+        if residence.ready < needed and C.fmi_device_touch(context) < 0 then
+          errors.fail_core()
+        end
+        return verb(...)
+      end
+    end
+  end
+end

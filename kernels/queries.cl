@@ -1,0 +1,250 @@
+/* Finding entities and cells, with the answers and the order of src/world/{gather,query,cells,vacancies}.c.
+ * A work-item has no room for a list of neighbours, so it walks the index, twice if it has to choose. */
+
+enum { FMN_CHEBYSHEV, FMN_MANHATTAN, FMN_EUCLID };
+
+FMN_INLINE double fmn_gauge(int metric, double dx, double dy) {
+    if (metric == FMN_EUCLID) return dx * dx + dy * dy;
+    dx = fabs(dx);
+    dy = fabs(dy);
+    return metric == FMN_MANHATTAN ? dx + dy : dx > dy ? dx : dy;
+}
+
+/* The bins in reach along one axis: `head` of them from 0 on, where the reach crosses a wrapped edge, then a run. */
+typedef struct fmn_runs {
+    int head, first, last;
+} fmn_runs;
+
+FMN_INLINE fmn_runs fmn_runs_in_reach(double at, double reach, double size, double scale, int bins) {
+    const double low = at - reach, high = at + reach;
+    fmn_runs runs = {0, 0, bins - 1};
+    if (!WRAP || (low >= 0 && high < size)) {
+        runs.first = low > 0 ? (int)(low * scale) : 0;
+        runs.last = high * scale < bins - 1 ? (int)(high * scale) : bins - 1;
+    } else if ((size - 2 * reach) * scale > 2) {
+        runs.head = (int)((high >= size ? high - size : high) * scale) + 1;
+        runs.first = min((int)((low < 0 ? low + size : low) * scale), bins - 1);
+    }
+    return runs;
+}
+
+typedef struct fmn_walk {
+    /* The index, which the emitted code names. */
+    global const uint *starts, *slots;
+    global const void *xs, *ys;
+    fmk_census census;
+    bool continuous;
+    /* The question. */
+    double x, y, radius;
+    int metric;
+    uint skip;
+    global const void *field;
+    int type; /* of that field, or -1 for no filter */
+    double wanted;
+    /* Where it is. */
+    fmn_runs across, down;
+    double limit, dx, dy;
+    int run, runs;
+    uint at, end, slot;
+} fmn_walk;
+
+FMN_INLINE fmn_walk fmn_new_walk(global const uint *starts, global const uint *slots, global const void *xs,
+                                 global const void *ys, fmk_census census, bool continuous, double x, double y,
+                                 double radius, int metric, uint skip, global const void *field, int type,
+                                 double wanted) {
+    const fmn_walk walk = {starts, slots, xs, ys, census, continuous, x, y, radius, metric, skip, field, type, wanted};
+    return walk;
+}
+
+FMN_INLINE void fmn_walk_begin(fmn_walk *walk, double radius) {
+    const bool whole = !walk->continuous && walk->x == (int)walk->x && walk->y == (int)walk->y;
+    const double reach = whole ? radius : radius + 1e-5; /* for the rounding of an offset */
+    walk->limit = fmn_gauge(walk->metric, radius, 0);
+    walk->across = fmn_runs_in_reach(walk->x, reach, WIDTH, walk->census.scale, walk->census.columns);
+    walk->down = fmn_runs_in_reach(walk->y, reach, HEIGHT, walk->census.scale, walk->census.rows);
+    walk->runs = (walk->down.head + walk->down.last - walk->down.first + 1) << (walk->across.head > 0);
+    walk->run = 0;
+}
+
+FMN_INLINE void fmn_walk_enter(fmn_walk *walk) {
+    const bool split = walk->across.head > 0, head = split && !(walk->run & 1);
+    const int step = walk->run >> split;
+    const int row = step < walk->down.head ? step : step - walk->down.head + walk->down.first;
+    global const uint *starts = walk->starts + row * walk->census.columns;
+    walk->at = starts[head ? 0 : walk->across.first];
+    walk->end = starts[head ? walk->across.head : walk->across.last + 1];
+}
+
+FMN_INLINE bool fmn_walk_meets(fmn_walk *walk) {
+    walk->dx = fmn_coordinate(walk->xs, walk->continuous, walk->at) - walk->x;
+    walk->dy = fmn_coordinate(walk->ys, walk->continuous, walk->at) - walk->y;
+    if (WRAP && !(fabs(walk->dx) <= WIDTH / 2.0 && fabs(walk->dy) <= HEIGHT / 2.0)) {
+        walk->dx = fmn_short_way(walk->dx, WIDTH);
+        walk->dy = fmn_short_way(walk->dy, HEIGHT);
+    }
+    walk->slot = walk->slots[walk->at];
+    return (fmn_gauge(walk->metric, walk->dx, walk->dy) <= walk->limit) & (walk->slot != walk->skip) &&
+           (walk->type < 0 || fmn_load(walk->field, walk->type, walk->slot) == walk->wanted);
+}
+
+#define FMN_EACH_WITHIN(walk, reach)                                                                                   \
+    for (fmn_walk_begin(&walk, reach); walk.run < walk.runs; walk.run++)                                               \
+        for (fmn_walk_enter(&walk); walk.at < walk.end; walk.at++)                                                     \
+            if (fmn_walk_meets(&walk))
+
+#define FMN_EACH_NEIGHBOUR(walk) FMN_EACH_WITHIN(walk, walk.radius)
+
+#define FMN_EACH_IN_CELL(walk)                                                                                         \
+    FMN_EACH_NEIGHBOUR(walk)                                                                                           \
+    if ((int)fmn_coordinate(walk.xs, walk.continuous, walk.at) == (int)walk.x &&                                       \
+        (int)fmn_coordinate(walk.ys, walk.continuous, walk.at) == (int)walk.y)
+
+FMN_INLINE int fmn_count(fmn_turn *turn, fmn_walk walk) {
+    int count = 0;
+    FMN_EACH_NEIGHBOUR(walk) count++;
+    return count;
+}
+
+FMN_INLINE int fmn_keep(fmn_turn *turn, const fmn_walk *walk) {
+    turn->found = walk->slot;
+    turn->found_x = walk->dx;
+    turn->found_y = walk->dy;
+    return 1;
+}
+
+FMN_INLINE int fmn_pick(fmn_turn *turn, fmn_walk walk) {
+    uint count = 0;
+    FMN_EACH_NEIGHBOUR(walk) count += fmn_keep(turn, &walk);
+    uint chosen = fmn_choose(turn, count);
+    if (chosen + 1 >= count) return count > 0;
+    FMN_EACH_NEIGHBOUR(walk) {
+        if (chosen-- == 0) return fmn_keep(turn, &walk);
+    }
+    return 0;
+}
+
+/* It looks close by first, so that a long sight costs no more than the distance to what it finds. */
+FMN_INLINE int fmn_nearest(fmn_turn *turn, fmn_walk walk) {
+    double reach = walk.radius * walk.census.scale <= 2 ? walk.radius : 1 / walk.census.scale, least = FMN_INFINITY;
+    uint ties = 0;
+    for (;; reach = 2 * reach < walk.radius ? 2 * reach : walk.radius) {
+        FMN_EACH_WITHIN(walk, reach) {
+            const double gauge = fmn_gauge(walk.metric, walk.dx, walk.dy);
+            if (gauge <= least) ties = (gauge < least ? 0 : ties) + fmn_keep(turn, &walk);
+            least = gauge < least ? gauge : least;
+        }
+        if (ties || reach >= walk.radius || reach >= (double)WIDTH + HEIGHT) break;
+    }
+    uint chosen = fmn_choose(turn, ties);
+    if (chosen + 1 >= ties) return ties > 0;
+    FMN_EACH_WITHIN(walk, reach) {
+        if (fmn_gauge(walk.metric, walk.dx, walk.dy) == least && chosen-- == 0) return fmn_keep(turn, &walk);
+    }
+    return 0;
+}
+
+FMN_INLINE int fmn_find(global const long *ids, uint used, double id) {
+    if (used == 0 || !fmn_whole(id)) return -1;
+    uint at = 0;
+    for (uint left = used; left > 1; left -= left / 2) at += ids[at + left / 2] <= (long)id ? left / 2 : 0;
+    return ids[at] == (long)id ? (int)at : -1;
+}
+
+FMN_INLINE int fmn_cell_count(global const void *values, int type, double wanted, int x, int y, double radius,
+                              bool manhattan) {
+    const int r = (int)(WRAP ? radius : fmin(radius, WIDTH + HEIGHT - 2.0));
+    int count = -(fmn_load(values, type, y * WIDTH + x) == wanted);
+    for (int row = WRAP ? y - r : max(y - r, 0); row <= (WRAP ? y + r : min(y + r, HEIGHT - 1)); row++) {
+        const int span = manhattan ? r - (int)abs(row - y) : r, first = fmn_locate_int(row, HEIGHT, WRAP) * WIDTH;
+        for (int at = WRAP ? x - span : max(x - span, 0); at <= (WRAP ? x + span : min(x + span, WIDTH - 1)); at++) {
+            count += fmn_load(values, type, first + fmn_locate_int(at, WIDTH, WRAP)) == wanted;
+        }
+    }
+    return count;
+}
+
+FMN_INLINE int fmn_floor_beside(const fmn_turn *turn, int cell, int dx, int dy) {
+    const int x = fmn_locate_int(cell % WIDTH + dx, WIDTH, WRAP), y = fmn_locate_int(cell / WIDTH + dy, HEIGHT, WRAP);
+    return (x | y) < 0 || fmn_is_rock(turn, y * WIDTH + x) ? -1 : y * WIDTH + x;
+}
+
+/* As fmi_downhill in src/world/paths.c. */
+constant int FMN_DX[] = {1, 0, -1, 0, 1, -1, -1, 1}, FMN_DY[] = {0, 1, 0, -1, 1, 1, -1, -1};
+
+FMN_INLINE int fmn_downhill(fmn_turn *turn, global const void *values, int type, double x, double y) {
+    if (!fmn_finite(x) || !fmn_finite(y)) return fmn_blame(turn, FMK_BAD_SAMPLE, 0, x, y);
+    const int cell = fmn_cell_at(x, y);
+    int best = 4;
+    double least = FMN_INFINITY;
+    for (int i = 0; cell >= 0 && i < 8; i++) {
+        const int dx = FMN_DX[i], dy = FMN_DY[i], next = fmn_floor_beside(turn, cell, dx, dy);
+        if (next < 0 || (i >= 4 && (fmn_floor_beside(turn, cell, dx, 0) | fmn_floor_beside(turn, cell, 0, dy)) < 0)) {
+            continue;
+        }
+        const double there = fmn_load(values, type, next), total = there + (i < 4 ? 1 : M_SQRT2);
+        if (there < fmn_load(values, type, cell) && total < least) {
+            least = total;
+            best = (dy + 1) * 3 + dx + 1;
+        }
+    }
+    return best;
+}
+
+FMN_INLINE bool fmn_is_blocked(const fmn_turn *turn, int cell) { return HAS_OBSTACLES && turn->blocked[cell]; }
+
+/* Where guessing would take too long, the host has listed the free cells in `vacancies`. */
+FMN_INLINE int fmn_random_empty(fmn_turn *turn) {
+    const uint cells = (uint)WIDTH * HEIGHT, vacant = turn->frame.of.vacant;
+    if (!HAS_OBSTACLES) return (int)fmn_below(fmn_draw(turn), cells);
+    if (vacant == 0) return -1;
+    if ((ulong)vacant * 16 < cells) return turn->vacancies[fmn_choose(turn, vacant)];
+    int found = -1;
+    while (found < 0) {
+        for (int i = 0; i < 4; i++) {
+            const ulong bits = fmn_draw(turn);
+            const int first = (int)fmn_below(bits, cells), second = (int)((bits & 0xffffffff) * cells >> 32);
+            if (cells <= 1 << 20 && !turn->blocked[second]) found = second;
+            if (!turn->blocked[first]) found = first;
+        }
+    }
+    return found;
+}
+
+typedef struct fmn_area {
+    int x, y, left, top, width, metric;
+    double limit;
+} fmn_area;
+
+FMN_INLINE int fmn_free_cell(const fmn_turn *turn, fmn_area area, uint n) {
+    const int dx = area.left + (int)(n % area.width), dy = area.top + (int)(n / area.width);
+    if (fmn_gauge(area.metric, dx, dy) > area.limit) return -1;
+    const int cell = fmn_locate_int(area.y + dy, HEIGHT, WRAP) * WIDTH + fmn_locate_int(area.x + dx, WIDTH, WRAP);
+    return fmn_is_blocked(turn, cell) ? -1 : cell;
+}
+
+FMN_INLINE int fmn_reach_back(int at, int size, double radius) {
+    return (int)fmin(radius, (double)(WRAP ? (size - 1) / 2 : at));
+}
+
+FMN_INLINE int fmn_reach_on(int at, int size, double radius) {
+    return (int)fmin(radius, (double)(WRAP ? size / 2 : size - 1 - at));
+}
+
+FMN_INLINE int fmn_random_empty_near(fmn_turn *turn, int x, int y, double radius, int metric) {
+    const int left = -fmn_reach_back(x, WIDTH, radius), top = -fmn_reach_back(y, HEIGHT, radius);
+    const fmn_area area = {
+        x, y, left, top, fmn_reach_on(x, WIDTH, radius) - left + 1, metric, fmn_gauge(metric, radius, 0)};
+    const uint size = (uint)area.width * (fmn_reach_on(y, HEIGHT, radius) - top + 1);
+    for (int i = 0; i < 8; i++) {
+        const int cell = fmn_free_cell(turn, area, fmn_choose(turn, size));
+        if (cell >= 0) return cell;
+    }
+    uint vacant = 0;
+    for (uint n = 0; n < size; n++) vacant += fmn_free_cell(turn, area, n) >= 0;
+    uint chosen = fmn_choose(turn, vacant);
+    for (uint n = 0; n < size; n++) {
+        const int cell = fmn_free_cell(turn, area, n);
+        if (cell >= 0 && chosen-- == 0) return cell;
+    }
+    return -1;
+}

@@ -1,0 +1,161 @@
+/* What one work-item of a layer knows, and how it draws, fails and reads channels.
+ * bindings/formic/compile/opencl/module.lua defines the names in capitals. */
+
+#define FMN_STEP_DRAW 0x9e3779b97f4a7c15UL
+#define FMN_STEP_OWNER 0xd1b54a32d192ed03UL
+#define FMN_STEP_ACTION 0xaef17502108ef2d9UL
+
+#define FMN_MOST_ROUNDS (1 << 28)
+
+typedef struct fmn_frame {
+    fmk_frame of;
+    fmk_census kinds[KINDS];
+    double scalars[SCALARS];
+} fmn_frame;
+
+/* In the order of `bind` in src/gpu/layer.c. Those that a layer has no use for may be null. */
+#define FMN_BUFFERS(X)                                                                                                 \
+    X(uint, report)                                                                                                    \
+    X(fmk_failure, failures)                                                                                           \
+    X(uint, tallies)                                                                                                   \
+    X(uint, codes)                                                                                                     \
+    X(int, targets)                                                                                                    \
+    X(uint, links)                                                                                                     \
+    X(double, values)                                                                                                  \
+    X(uint, keys)                                                                                                      \
+    X(uint, places)                                                                                                    \
+    X(ulong, ranks)                                                                                                    \
+    X(uint4, items)                                                                                                    \
+    X(double, parts)                                                                                                   \
+    X(uint, sorted)                                                                                                    \
+    X(uint, starts)                                                                                                    \
+    X(uint, vacancies)                                                                                                 \
+    X(uchar, rock)                                                                                                     \
+    X(uchar, blocked)                                                                                                  \
+    X(long, ids)                                                                                                       \
+    X(void, xs)                                                                                                        \
+    X(void, ys)                                                                                                        \
+    X(uchar, flags)                                                                                                    \
+    X(uint, order)                                                                                                     \
+    ARRAYS(X)
+
+#define FMN_MEMBER(type, name) global type *name;
+#define FMN_PARAMETER(type, name) , global type *name
+#define FMN_TAKE(type, name) turn->name = name;
+
+/* It is never passed to a function that is not in line, so a compiler keeps what is used of it in registers. */
+typedef struct fmn_turn {
+    FMN_BUFFERS(FMN_MEMBER)
+    fmn_frame frame;
+    uint number, source;
+    ulong key, draws;
+    uint emitted, stages, record, polls;
+    int found;
+    double found_x, found_y, second;
+    fmk_failure failure;
+    OWN_FIELDS
+} fmn_turn;
+
+#define FMN_KERNEL(name, work)                                                                                         \
+    kernel void name(const fmn_frame frame FMN_BUFFERS(FMN_PARAMETER)) {                                               \
+        fmn_turn state, *turn = &state;                                                                                \
+        FMN_BUFFERS(FMN_TAKE)                                                                                          \
+        turn->frame = frame;                                                                                           \
+        turn->number = turn->source = get_global_id(0);                                                                \
+        turn->key = frame.of.key;                                                                                      \
+        turn->draws = turn->emitted = turn->stages = turn->record = turn->polls = turn->found = 0;                     \
+        turn->found_x = turn->found_y = turn->second = 0;                                                              \
+        fmn_blame(turn, FMK_SAID_BY_SITE, 0, 0, 0);                                                                    \
+        if (turn->number < frame.of.count) work;                                                                       \
+    }
+
+/* Notes why a verb cannot go on. Like the next two it returns -1. */
+FMN_INLINE int fmn_blame(fmn_turn *turn, uint cause, uint subject, double a, double b) {
+    turn->failure.cause = cause;
+    turn->failure.subject = subject;
+    turn->failure.numbers[0] = a;
+    turn->failure.numbers[1] = b;
+    turn->failure.numbers[2] = turn->failure.numbers[3] = 0;
+    return -1;
+}
+
+FMN_INLINE int fmn_fail_at(fmn_turn *turn, uint site) {
+    turn->failure.site = site;
+    return -1;
+}
+
+/* Only a turn that is the earliest to fail so far takes up room, and the host reports the earliest of those. */
+FMN_INLINE int fmn_report_failure(fmn_turn *turn) {
+    if (atomic_max(turn->report + FMK_EARLIEST, ~turn->number) >= ~turn->number) return -1;
+    const uint at = atomic_inc(turn->report + FMK_FAILURES);
+    turn->failure.turn = turn->number;
+    if (at < FMK_FAILURE_ROOM) turn->failures[at] = turn->failure;
+    return -1;
+}
+
+/* Nothing can interrupt a kernel, so a turn's loops get a limit, and all give up once one has passed it. */
+FMN_INLINE bool fmn_runs_away(fmn_turn *turn) {
+    if (++turn->polls % 1024) return false;
+    const uint passed = turn->polls >= FMN_MOST_ROUNDS;
+    return atomic_or(turn->report + FMK_RUNAWAY, passed) | passed;
+}
+
+FMN_INLINE ulong fmn_owner(const fmn_turn *turn, uint source) { return DRIVES ? turn->ids[source] : source; }
+
+FMN_INLINE ulong fmn_draw(fmn_turn *turn) {
+    return fmn_mix(turn->key + fmn_owner(turn, turn->source) * FMN_STEP_OWNER + ++turn->draws * FMN_STEP_DRAW);
+}
+
+FMN_INLINE uint fmn_choose(fmn_turn *turn, uint count) {
+    return count > 1 ? (uint)fmn_below(fmn_draw(turn), count) : 0;
+}
+
+/* As in src/world/draws.c. These return NaN on failure. */
+FMN_INLINE double fmn_no_number(fmn_turn *turn, uint cause, uint subject, double a, double b) {
+    fmn_blame(turn, cause, subject, a, b);
+    return FMN_NAN;
+}
+
+FMN_INLINE double fmn_random_between(fmn_turn *turn, double a, double b) {
+    if (!fmn_whole(a) || !fmn_whole(b) || a > b) return fmn_no_number(turn, FMK_BAD_BETWEEN, 0, a, b);
+    return (double)((long)a + (long)fmn_below(fmn_draw(turn), (ulong)((long)b - (long)a) + 1));
+}
+
+FMN_INLINE double fmn_random_uniform(fmn_turn *turn, double a, double b) {
+    if (!fmn_finite(b - a) || a > b) return fmn_no_number(turn, FMK_BAD_UNIFORM, 0, a, b);
+    const double value = a + (b - a) * fmn_unit(fmn_draw(turn));
+    return value < b ? value : a;
+}
+
+#ifdef FORMIC_BASE_MATHS_PORTABLE_H
+FMN_INLINE double fmn_random_normal(fmn_turn *turn, double mean, double spread) {
+    if (!fmn_finite(mean) || !fmn_finite(spread) || spread < 0) {
+        return fmn_no_number(turn, FMK_BAD_NORMAL, 0, mean, spread);
+    }
+    const double size = sqrt(-2 * fmi_log(1 - fmn_unit(fmn_draw(turn))));
+    return mean + spread * (size * fmi_cos(2 * M_PI * fmn_unit(fmn_draw(turn))));
+}
+#endif
+
+FMN_INLINE bool fmn_is_rock(const fmn_turn *turn, int cell) { return HAS_ROCK && turn->rock[cell]; }
+
+FMN_INLINE double fmn_sample(fmn_turn *turn, global const float *values, bool rally, double x, double y) {
+    if (!fmn_finite(x) || !fmn_finite(y)) return fmn_no_number(turn, FMK_BAD_SAMPLE, 0, x, y);
+    const int cell = fmn_cell_at(x, y);
+    turn->second = cell >= 0 && rally ? values[2 * cell + 1] : 0;
+    return cell >= 0 ? values[rally ? 2 * cell : cell] : 0;
+}
+
+FMN_INLINE double fmn_beside(const fmn_turn *turn, global const float *values, int cell, int dx, int dy) {
+    const int x = fmn_locate_int(cell % WIDTH + dx, WIDTH, WRAP), y = fmn_locate_int(cell / WIDTH + dy, HEIGHT, WRAP);
+    return values[(x | y) < 0 || fmn_is_rock(turn, y * WIDTH + x) ? cell : y * WIDTH + x];
+}
+
+FMN_INLINE double fmn_gradient(fmn_turn *turn, global const float *values, bool rally, double x, double y) {
+    if (!fmn_finite(x) || !fmn_finite(y)) return fmn_no_number(turn, FMK_BAD_SAMPLE, 0, x, y);
+    const int cell = fmn_cell_at(x, y);
+    turn->second = 0;
+    if (rally || cell < 0 || fmn_is_rock(turn, cell)) return 0;
+    turn->second = (fmn_beside(turn, values, cell, 0, 1) - fmn_beside(turn, values, cell, 0, -1)) / 2;
+    return (fmn_beside(turn, values, cell, 1, 0) - fmn_beside(turn, values, cell, -1, 0)) / 2;
+}

@@ -1,0 +1,31 @@
+/* The names that C and the translator use, in OpenCL C. Every program but that of the fields starts with this. */
+
+typedef char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef uchar uint8_t;
+typedef ushort uint16_t;
+typedef uint uint32_t;
+typedef ulong uint64_t;
+
+#define FMN_INLINE static inline __attribute__((always_inline))
+
+/* As fm_type; the host defines the numbers. */
+FMN_INLINE double fmn_load(global const void *values, int type, uint row) {
+    switch (type) {
+    case FM_F64: return ((global const double *)values)[row];
+    case FM_F32: return ((global const float *)values)[row];
+    case FM_U16: return ((global const ushort *)values)[row];
+    case FM_U32: return ((global const uint *)values)[row];
+    case FM_I8: return ((global const char *)values)[row];
+    case FM_I16: return ((global const short *)values)[row];
+    case FM_I32: return ((global const int *)values)[row];
+    case FM_ID: return (double)((global const long *)values)[row];
+    default: return ((global const uchar *)values)[row];
+    }
+}
+
+FMN_INLINE double fmn_coordinate(global const void *values, bool continuous, uint row) {
+    return fmn_load(values, continuous ? FM_F64 : FM_I32, row);
+}
