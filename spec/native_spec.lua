@@ -63,6 +63,10 @@ describe("the translator", function()
         .. "best = { v = other.v, dx = dx }\nend\nend\n"
         .. "if best then\nself:move(best.dx, 0)\nend",
     },
+    ["a list of candidates"] = {
+      "local t = {}\nfor c in self:cells(1) do\nif c.n == 0 then\nt[#t + 1] = c\nend\nend\n"
+        .. "self:move(self:offset(t[math.random(#t)]))\nself.v = world.seed",
+    },
     ["printing that a parameter turns off"] = {
       "if p.loud then\nprint(self.v)\nend\nself.v = 1",
       "local p = model:params({ loud = false })",
@@ -86,6 +90,7 @@ describe("the translator", function()
       "local best\nfor i = 1, 3 do\nlocal t = { i } --!\nif world:random() < 0.5 then\nbest = t\nend\nend\n"
         .. "self.v = best and best[1] or 0",
     },
+    ["a list may grow past"] = { "local t = {}\nwhile world:random() < 0.5 do\nt[#t + 1] = 1 --!\nend" },
     ["a goto that jumps back"] = { "::again::\nif world:random() < 0.5 then\ngoto again --!\nend" },
   }
   for reason, case in pairs(kept) do

@@ -43,7 +43,7 @@ grammar.number = {
   "math.fmod(<any>, <number>)", "math.log(<number>, <literal>)", "(select(2, math.modf(<any>)))", "(math.modf(<number>))",
   "(<bool> and <number> or <number>)", "(<maybe> or <number>)", "world:random()", "math.random(3)",
   "world:uniform(-1, <small>)", "world:normal(0, <small>)", "blend(<number>, split(<number>))", "total(<number>, <number>)",
-  "<entity>:distance(<entity>)", "(1 / (<integer> * <step>))", "math.floor(<entity>.x * <literal>)",
+  "<entity>:distance(<entity>)", "(<entity>:offset(<entity>))", "(select(2, <entity>:offset(<cell>)))", "(1 / (<integer> * <step>))", "math.floor(<entity>.x * <literal>)",
 }
 grammar.any = { "<number>", "<awkward>" }
 grammar.unary = { "sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "log10", "sinh", "cosh", "tanh", "deg", "rad" }
@@ -51,7 +51,7 @@ grammar.maybe = { "nil", "false", "STEPS[<integer>]", "STEPS[<number>]", "<entit
 grammar.bool = {
   "true", "false", "p.on", "<entity>.flag", "<entity>.refused", "<cell>.lit", "<cell>.rock", "(<number> < <number>)",
   "(<any> >= <number>)", "(<integer> <= <integer>)", "(<integer> == <small>)", "(<maybe> ~= <maybe>)", "(not <maybe>)",
-  "(<bool> and <bool>)", "(<bool> or <bool>)", "(<mood> == <mood>)", "(<entity> == <entity>)", "(<cell> ~= <cell>)",
+  "(<bool> and <bool>)", "(<bool> or <bool>)", "(<mood> == <mood>)", "(<entity> == <entity>)", "(<entity>.friend == <entity>)", "(<cell> ~= <cell>)",
   "(world:random() < 0.5)", "world:contains(<x>, <y>)", '(type(<maybe>) == "number")',
 }
 grammar.fields = { "", ", { byte = <small>, real = <number> }", ", { mood = <mood>, flag = <bool>, single = tame(<number>) }" }
@@ -67,6 +67,8 @@ local STATEMENTS = {
   "for _ = 1, 2 do\nif <bool> then\ngoto continue\nend\ndo\n<block>\nend\n::continue::\nend",
   "do\nlocal t = { 0, 0, 0, 0, a = <number> }\nlocal k = bit.band(<number>, 3) + 1\nt[k] = t[k] + <number>\nt.b = #t\n<assignable> = t[2] + t.a + t.b\nend",
   "do\nlocal function near(v)\nreturn v + <number>\nend\n<assignable> = near(<number>)\nend",
+  "do\nlocal t = { (<number>) }\nfor i = 1, 3 do\nif <bool> then\nt[#t + 1] = i + <number>\nend\nend\ntable.insert(t, <integer>)\n<assignable> = t[world:random(#t)] + (t[<integer>] or 1)\nend",
+  "do\nlocal best, ties = -1, {}\nfor _ = 1, 4 do\nlocal v = <small>\nif v > best then\nbest, ties = v, { <entity> }\nelseif v == best then\nties[#ties + 1] = <entity>\nend\nend\nfor i, e in ipairs(ties) do\n<assignable> = i + e.byte\nend\nend",
   "if <bool> and <bool> then\n<leave>\nend",
 }
 

@@ -29,6 +29,7 @@ local expressions = {}
 ---@param node formic.Node
 function expressions.at(unit, node)
   local source = unit.frame.source
+  unit.position = node.last
   unit.where = source.path .. ":" .. (node.arguments and node.line or sources.line_at(source, node.last))
 end
 

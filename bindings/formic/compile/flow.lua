@@ -168,13 +168,16 @@ end
 ---@param unit formic.Unit
 ---@param header? string Such as "for (...)". Without one, only a jump ends the loop.
 ---@param body fun(exit: formic.Label)
-function flow.loop(unit, header, body)
+---@param rounds? number The most that it can make.
+function flow.loop(unit, header, body, rounds)
   local start = join(unit.flow) --[[@as formic.Flow]]
   for pass = 1, math.huge do
     local exit, settled = flow.label(unit), true
+    table.insert(unit.loops, { start = start, rounds = rounds or math.huge })
     local round = aside(unit, function()
       body(exit)
     end, start)
+    table.remove(unit.loops)
     for slot, type in pairs(round.flow or {}) do
       local before = start[slot]
       local joined = values.join(before, type)

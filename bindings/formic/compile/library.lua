@@ -174,9 +174,18 @@ library[select] = function(unit, arguments)
   return { unpack(arguments, which + 1) }
 end
 
+library[require("formic.runtime.loader").globals.table.insert] = function(unit, arguments)
+  return flow.split(unit, arguments[1] or values.none, function(_, atom)
+    if #arguments ~= 2 or atom.sort ~= "table" then
+      unit:refuse("table.insert translates only at the end of a list made in the callback")
+    end
+    tables.append(unit, atom, nil, arguments[2])
+  end)
+end
+
 library[unpack] = function(unit, arguments)
   return flow.split(unit, arguments[1] or values.none, function(_, atom)
-    if #arguments > 1 or atom.sort ~= "table" and atom.sort ~= "frozen" then
+    if #arguments > 1 or tables.grows(atom) or atom.sort ~= "table" and atom.sort ~= "frozen" then
       unit:refuse("unpack translates only for a whole table")
     end
     local results = {}

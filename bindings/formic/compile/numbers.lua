@@ -233,7 +233,14 @@ end
 ---@param b formic.Value
 ---@return string|boolean condition That `a` and `b` are equal, given that they are `p` and `q`.
 local function equal_as(unit, p, q, a, b)
-  if p.sort ~= q.sort then
+  if p.sort == "entity" and q.sort == "number" then
+    return ("((double)%s == %s)"):format(
+      unit.target:built_in(p.kind, "id", ("(%s == %d ? %s : 0)"):format(a.tag, p.id, a.ref)),
+      b.real
+    )
+  elseif p.sort == "number" and q.sort == "entity" then
+    return equal_as(unit, q, p, b, a)
+  elseif p.sort ~= q.sort then
     return false
   elseif p.sort == "number" then
     return numbers.compare("==", a, b)

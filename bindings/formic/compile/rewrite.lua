@@ -17,7 +17,8 @@ end
 
 local ITERATORS = set("neighbours neighbours4 cells cells4 entities each")
 local DEFERRED = set("add spawn spawn_at deposit") -- these can fail later, when the layer's actions are resolved
-local VERBS = set([[neighbours neighbours4 count count4 nearest nearest4 pick pick4 distance random_empty random_empty4
+local VERBS =
+  set([[neighbours neighbours4 count count4 nearest nearest4 pick pick4 distance offset random_empty random_empty4
   cell cells cells4 get entities move move_to die spawn spawn_at set add kill random uniform normal contains each sum
   mean count_cells sum_cells stop uuid deposit sample gradient total]])
 

@@ -129,6 +129,15 @@ local function slot_of(unit, target)
   return slot or unit:refuse("it writes to `%s`, which is not a local of this function", target.name)
 end
 
+---@param target formic.Node
+---@return boolean appends Whether it is `t[#t + 1]`.
+local function is_end_of_list(target)
+  local key = target.key
+  local length = key.operator == "+" and key.right.value == 1 and key.left
+  local variable = length and length.operator == "#" and length.value.variable
+  return variable and variable == target.object.variable or false
+end
+
 function RULES.Assign(unit, node)
   local places = {}
   for i, target in ipairs(node.targets) do
@@ -138,11 +147,20 @@ function RULES.Assign(unit, node)
       local object = expressions.one(unit, target.object)
       expressions.at(unit, target.object)
       places[i] = { object = verbs.indexable(unit, object), key = expressions.one(unit, target.key) }
+      places[i].appends = is_end_of_list(target)
     end
   end
-  local simple = #places == 1 and #node.values == 1
-  local given = simple and { expressions.one(unit, node.values[1], places[1].slot) }
-    or expressions.list(unit, node.values)
+  -- Once the values before it are known, a last one that is a new table may take the place of its earlier self.
+  local given, last = nil, node.values[#node.values]
+  if #places == #node.values and last.tag == "Table" then
+    local replaced = places[#places].slot
+    given = {}
+    for i, value in ipairs(node.values) do
+      given[i] = expressions.one(unit, value, value == last and replaced or nil)
+      replaced = not (places[i].object or values.may_be(given[i], "table")) and replaced or nil
+    end
+  end
+  given = given or expressions.list(unit, node.values)
   expressions.at(unit, node)
   for i = #places, 1, -1 do -- as LuaJIT does
     local place, value = places[i], given[i] or values.none
@@ -151,7 +169,9 @@ function RULES.Assign(unit, node)
     else
       flow.split(unit, place.object, function(object, atom)
         flow.split(unit, place.key, function(key)
-          if atom.sort == "table" then
+          if atom.sort == "table" and place.appends then
+            return tables.append(unit, atom, key, value)
+          elseif atom.sort == "table" then
             return tables.write(unit, atom, key, value)
           end
           verbs.write(unit, object, key, value)
@@ -283,7 +303,7 @@ function RULES.For(unit, node)
     end
     local counter = counted and numbers.whole(unit, low, high, "%s", name) or numbers.real(unit, nil, nil, "%s", name)
     round(unit, node, exit, { counter })
-  end)
+  end, counted and high - low + 1 or nil)
 end
 
 ---@param unit formic.Unit
@@ -294,6 +314,7 @@ local function over_list(unit, node, atom)
   while rawget(atom.slots or atom.value, length + 1) ~= nil do
     length = length + 1
   end
+  length = tables.grows(atom) and require("formic.compile.lists").LONGEST or length
   flow.loop(unit, ("for (int32_t %s = 1; %s <= %d; %s++)"):format(name, name, length, name), function(exit)
     if length > 0 then
       local place = numbers.whole(unit, 1, length, "%s", name)
@@ -304,7 +325,7 @@ local function over_list(unit, node, atom)
       jump_if(unit, numbers.negation(values.test(item, present)), exit)
       round(unit, node, exit, { place, values.narrow(item, present) })
     end
-  end)
+  end, tables.grows(atom) and atom.slots.items.size or length)
 end
 
 ---A round for each key, written out.
@@ -319,6 +340,7 @@ local function over_keys(unit, node, atom)
   for i, key in ipairs(keys) do
     present[i] = values.test(tables.read(unit, atom, unit:lift(key)), is_present)
   end
+  table.insert(unit.loops, { start = unit.flow, rounds = #keys })
   for i, key in ipairs(keys) do
     unit:attempt(function()
       local item = unit.flow and present[i] and tables.read(unit, atom, unit:lift(key)) or values.none
@@ -334,6 +356,7 @@ local function over_keys(unit, node, atom)
       )
     end)
   end
+  table.remove(unit.loops)
   flow.land(unit, exit)
   return unit.flow or unit.stop()
 end

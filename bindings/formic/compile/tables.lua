@@ -1,6 +1,7 @@
 -- Tables. One made while the model loaded is a constant. One made in a callback becomes a variable for each key, so
 -- its keys must be few, and known while translating.
 local flow = require("formic.compile.flow")
+local lists = require("formic.compile.lists")
 local numbers = require("formic.compile.numbers")
 local values = require("formic.compile.values")
 
@@ -11,11 +12,11 @@ local tables = {}
 ---Raised when a table turns out to have a key that its constructor did not set to nil.
 tables.RESTART = {}
 
----@param unit formic.Unit
+---@param variables formic.Flow
 ---@param atom formic.Atom
 ---@param skipped? formic.Slot
 ---@return boolean held Whether a variable may still hold the table that this constructor last made.
-local function is_held(unit, atom, skipped)
+function tables.is_held(variables, atom, skipped)
   local seen = {}
   local function holds(type)
     for _, held in ipairs(type and type.atoms or {}) do
@@ -24,14 +25,14 @@ local function is_held(unit, atom, skipped)
       elseif held.sort == "table" and not seen[held] then
         seen[held] = true
         for _, slot in pairs(held.slots) do
-          if holds(unit.flow[slot]) then
+          if holds(variables[slot]) then
             return true
           end
         end
       end
     end
   end
-  for slot, type in pairs(unit.flow) do
+  for slot, type in pairs(variables) do
     if not slot.member and slot ~= skipped and holds(type) then
       return true
     end
@@ -60,8 +61,12 @@ end
 function tables.construct(unit, place, items, replaced)
   unit.table_keys[place] = unit.table_keys[place] or {}
   local atom, given = unit:atom(place, { sort = "table", keys = unit.table_keys[place], slots = {} }), {}
-  if is_held(unit, atom, replaced) then
+  if tables.is_held(unit.flow, atom, replaced) then
     unit:refuse("a table made in a loop is kept while the next is made; keep its members in locals instead")
+  end
+  if atom.keys.grows then
+    lists.construct(unit, atom, items)
+    return values.of(atom)
   end
   for _, key in ipairs(atom.keys) do
     atom.slots[key] = atom.slots[key] or unit:slot(true)
@@ -80,6 +85,24 @@ function tables.construct(unit, place, items, replaced)
     unit:store(atom.slots[key], given[key] or values.none)
   end
   return values.of(atom)
+end
+
+---@param atom formic.Atom
+---@return boolean
+function tables.grows(atom)
+  return atom.sort == "table" and atom.keys.grows or false
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param key? formic.Value
+---@param value formic.Value
+function tables.append(unit, atom, key, value)
+  if not atom.keys.grows then
+    atom.keys.grows = true
+    error(tables.RESTART)
+  end
+  lists.put(unit, atom, key, value, unit.frame.path .. "@" .. unit.position)
 end
 
 ---Translates something for each of some numbers that a key may be, and once more for none of them.
@@ -174,6 +197,9 @@ end
 ---@param key formic.Value One thing.
 ---@return formic.Value
 function tables.read(unit, atom, key)
+  if tables.grows(atom) then
+    return lists.read(unit, atom, key)
+  end
   local function member(name)
     if atom.sort == "frozen" then
       return { frozen_member(unit, atom.value, name) }
@@ -207,6 +233,9 @@ end
 ---@param key formic.Value One thing.
 ---@param value formic.Value
 function tables.write(unit, atom, key, value)
+  if tables.grows(atom) then
+    unit:refuse("a list that grows may be written only at its end")
+  end
   local known, name = values.known(key)
   local wanted = { name }
   if not known and key.whole and key.high - key.low < MOST_KEYS then
@@ -240,6 +269,8 @@ end
 function tables.length(unit, atom)
   if atom.sort ~= "table" then
     return values.number(#atom.value)
+  elseif tables.grows(atom) then
+    return lists.length(unit, atom)
   end
   local length = 0
   while atom.slots[length + 1] and not values.may_be(unit.flow[atom.slots[length + 1]], "nil") do
@@ -247,7 +278,8 @@ function tables.length(unit, atom)
   end
   for _, key in ipairs(atom.keys) do
     if type(key) == "number" and key > length and not values.only(unit.flow[atom.slots[key]], "nil") then
-      unit:refuse("it takes the length of a table whose length varies")
+      atom.keys.grows = true -- its length varies
+      error(tables.RESTART)
     end
   end
   return values.number(length)
@@ -257,6 +289,9 @@ end
 ---@param atom formic.Atom
 ---@return any[] keys All that it may have, in the order of `pairs`.
 function tables.keys(unit, atom)
+  if tables.grows(atom) then
+    unit:refuse("a list that grows can be gone through only with ipairs or by number")
+  end
   local keys = {}
   local ordered = pcall(function()
     for key in require("formic.runtime.order").pairs(atom.slots or atom.value) do

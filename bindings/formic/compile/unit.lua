@@ -14,6 +14,7 @@ local DEAD = {}
 ---@field low number
 ---@field high number
 ---@field member? boolean It is a member of a table.
+---@field size? integer It is an array.
 
 ---@alias formic.Flow table<formic.Slot, formic.Type>
 
@@ -33,6 +34,7 @@ local DEAD = {}
 ---@field where string The file and line being translated.
 ---@field uses table<string, boolean> What it reads, writes and emits: see verbs/fields.lua.
 ---@field top string The end of the lists that enclosing loops hold.
+---@field loops { start: formic.Flow, rounds: number }[] The enclosing loops.
 ---@field reach integer How far from its own cell a cell rule counts in line.
 ---@field constants string[] Declarations of constant arrays.
 ---@field table_keys table<string, any[]> The keys found for each table constructor; kept across restarts.
@@ -46,6 +48,7 @@ function Unit.new(members)
   local unit = setmetatable(members, Unit)
   unit.lines, unit.flow, unit.slots, unit.atoms, unit.uses, unit.constants = {}, {}, {}, {}, {}, {}
   unit.count, unit.effects, unit.next_id, unit.top, unit.lists, unit.reach = 0, 0, values.FIRST_FREE_ID, "0", 0, 0
+  unit.loops = {}
   return unit
 end
 
@@ -230,12 +233,14 @@ end
 ---Writes every member that a later join may ask for; the compiler drops the rest.
 ---@param slot formic.Slot
 ---@param value formic.Value
+---@param index? string Such as "[i]", for an array.
 ---@return string code
-function Unit.assignment(slot, value)
+function Unit.assignment(slot, value, index)
   local parts = {}
   for _, member in ipairs(MEMBERS) do
     if value[member] then
-      slot.used[member], parts[#parts + 1] = true, ("%s_%s = %s;"):format(slot.name, member, value[member])
+      slot.used[member], parts[#parts + 1] =
+        true, ("%s_%s%s = %s;"):format(slot.name, member, index or "", value[member])
     end
   end
   if value.int then
@@ -256,11 +261,12 @@ end
 
 ---@param slot formic.Slot
 ---@param type? formic.Type By default, what it holds at this point.
+---@param index? string
 ---@return formic.Value
-function Unit:load(slot, type)
+function Unit:load(slot, type, index)
   return Unit.assemble(type or self.flow[slot], function(member, ctype)
     slot.used[member] = true
-    return self:temp(ctype, "%s_%s", slot.name, member)
+    return self:temp(ctype, "%s_%s%s", slot.name, member, index or "")
   end)
 end
 
@@ -271,7 +277,13 @@ function Unit:declarations()
     local ctypes =
       { real = "double", int = values.int_type(slot.low, slot.high), tag = self.next_id < 256 and "uint8_t" }
     for _, member in ipairs(MEMBERS) do
-      lines[#lines + 1] = slot.used[member] and ("%s %s_%s = 0;"):format(ctypes[member] or "int32_t", slot.name, member)
+      lines[#lines + 1] = slot.used[member]
+          and (slot.size and "%s %s_%s[%d] = {0};" or "%s %s_%s = 0;"):format(
+            ctypes[member] or "int32_t",
+            slot.name,
+            member,
+            slot.size
+          )
         or nil
     end
   end

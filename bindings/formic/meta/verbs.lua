@@ -112,6 +112,12 @@ function Entity:cell() end
 ---@return number
 function Entity:distance(other) end
 
+---The short way to an entity or a cell.
+---@param other formic.Entity|formic.Cell
+---@return number dx
+---@return number dy
+function Entity:offset(other) end
+
 ---@return string
 function Entity:uuid() end
 
@@ -187,6 +193,7 @@ function Cell:count4(radius, field, value) end
 
 ---@class formic.World
 ---@field tick integer 0 in setup, and n while tick n is made.
+---@field seed integer
 ---@field width integer
 ---@field height integer
 local World = {}

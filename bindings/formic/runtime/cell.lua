@@ -49,7 +49,10 @@ return function(access)
     writers[name] = function(cell, value)
       if other then
         local advice = context.mode ~= C.FMI_CELL_RULE and "use the actions world:set and world:add, or model:action"
-        rules.forbid(("writing `%s` of this cell"):format(name), advice or nil)
+        rules.forbid(
+          (context.mode == C.FMI_CELL_RULE and "writing `%s` of another cell" or "writing `%s` of a cell"):format(name),
+          advice or nil
+        )
       elseif full then
         rules.may_write("writing a field")
       end

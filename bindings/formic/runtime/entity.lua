@@ -112,6 +112,9 @@ return function(declaration, access)
   ---@param b any
   ---@return boolean
   local function same(a, b)
+    if type(a) == "number" or type(b) == "number" then -- an `id` field, which was perhaps written as this entity
+      return (type(a) == "number" and a or a.id) == (type(b) == "number" and b or b.id)
+    end
     return is(a, "entity") and is(b, "entity") and rawequal(a._kind, b._kind) and a._at(a) == b._at(b)
   end
   view.define(

@@ -67,6 +67,11 @@ function errors.explain(problem)
   if verb then
     problem = ('%s; a field named "%s" hides the verb of that name, so rename the field'):format(problem, verb)
   end
+  if problem:find("attempt to index field '[%w_]+' %(a number value%)$") then
+    problem = problem .. "; if it is an `id`, find its entity with world:get"
+  elseif problem:find("attempt to get length of a function value$") then
+    problem = problem .. "; a loop is no list, so use `count`"
+  end
   for name, path in pairs(paths) do
     if problem:sub(1, #name + 1) == name .. ":" then
       return path .. problem:sub(#name + 1)

@@ -22,6 +22,7 @@ local loader = {
 ---@type formic.Program
 local program
 local env = sandbox.create()
+loader.globals = env
 local LOADING = {}
 
 -- Modules that are served as they are, without rewriting.

@@ -10,6 +10,15 @@ local context, world, cells = session.context, session.world, session.cells
 local WIDTH, HEIGHT, WRAP = world.space.width, world.space.height, world.space.wrap ~= 0
 local found_slot, found_x, found_y = context.found.slot, context.found.x, context.found.y
 
+local is = require("formic.model.handles").is
+
+---@param offset number
+---@param size integer
+---@return number
+local function short_way(offset, size)
+  return WRAP and (offset > size / 2 and offset - size or offset < size / -2 and offset + size) or offset
+end
+
 ---@param class formic.EntityClass
 return function(class)
   local verbs, slot_of, position, from = class.verbs, class.slot_of, class.position, class.kind._pointer
@@ -124,6 +133,14 @@ return function(class)
   function verbs.distance(self, other)
     local slot, other_slot = slot_of(self, "distance"), rules.entity(other, "distance")
     return (C.fmi_distance(world, from, slot, other._kind._pointer, other_slot))
+  end
+
+  function verbs.offset(self, other)
+    local x, y = position(slot_of(self, "offset"))
+    if not (is(other, "entity") or is(other, "cell")) then
+      errors.fail("offset needs an entity or a cell, got %s", require("formic.text").describe(other))
+    end
+    return short_way(other.x - x, WIDTH), short_way(other.y - y, HEIGHT)
   end
 
   function verbs.uuid(self)

@@ -36,7 +36,12 @@ function view.define(ctype, class)
   end
   ---@param key any
   local function unknown(key)
-    errors.fail("%s has no field or verb %s; %s", class.label, text.describe(key), text.suggest(key, names, fields))
+    errors.fail(
+      "%s has no field or verb %s; %s",
+      class.label,
+      text.describe(key),
+      text.suggest(key, names, class.members._role ~= "world" and fields or nil)
+    )
   end
   local readers, members = constants(class.readers, unknown), constants(class.members)
   local writers = constants(class.writers, function(key)

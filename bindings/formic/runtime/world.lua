@@ -138,6 +138,11 @@ function verbs.spawn(self, kind, x, y, fields)
   if type(x) == "nil" then
     errors.fail("cannot spawn a %s at nil; random_empty gives nil when no cell is free", kind.name)
   end
+  if type(y) == "table" then
+    errors.fail(
+      "y must be a number, got a table; Lua keeps only a call's first result there, so write `local x, y = ...`"
+    )
+  end
   kind._columns.take(fields)
   if rules.outcome(C.fmi_place(context, pointer, rules.number(x, "x"), rules.number(y, "y"))) then
     return (kind._full.make(pointer.used - 1))
@@ -231,6 +236,9 @@ function verbs.stop(self)
 end
 
 local readers = {}
+function readers.seed()
+  return (tonumber(world.seed))
+end
 function readers.tick()
   return (tonumber(world.tick))
 end

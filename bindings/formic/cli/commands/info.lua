@@ -76,6 +76,7 @@ end
 function command.run(arguments)
   local engine = Engine.plan(options.engine(arguments))
   local outline, budget = engine.outline, engine.world.budget
+  require("formic.cli.advice")(outline)
   print(("Model %s (%s)"):format(outline.name, arguments.model))
   section.print("Parameters", param_rows(outline))
   section.print("State", state_rows(engine))

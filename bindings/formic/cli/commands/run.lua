@@ -70,6 +70,7 @@ end
 ---Raises if Ctrl-C has been pressed, once the save is written.
 function Run:look_up()
   local engine, path = self.engine, self.arguments.save
+  require("formic.cli.advice")(engine.outline)
   local ok, problem = pcall(self.report, self.done)
   if not ok and path and engine.world.broken == 0 then
     saves.write(engine, path)

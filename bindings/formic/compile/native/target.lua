@@ -167,6 +167,11 @@ function Target:halted()
 end
 
 ---@return string
+function Target:seed()
+  return self:pointer({ name = "seed", ctype = "int64_t", source = "world->seed" })
+end
+
+---@return string
 function Target:tick()
   return self:pointer({ name = "tick", ctype = "int64_t", source = "world->tick" })
 end

@@ -83,7 +83,7 @@ local function over_area(unit, round, x, y, radius, metric, by_offset)
       round(exit, { common.cell(unit, column, row), dx, dy })
       return unit.flow and {} or unit.stop()
     end, function() end)
-  end)
+  end, (2 * across.far + 1) * (2 * down.far + 1))
 end
 
 ---A cell rule's count around its own cell, as one sum that a compiler can do for many cells at once.

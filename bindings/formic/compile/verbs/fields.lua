@@ -220,6 +220,11 @@ function BUILT_IN.cell.rock(unit, cell)
   return values.boolean(unit.model.space.rock ~= nil and unit:temp("uint8_t", "%s", unit.target:rock(cell.ref)))
 end
 
+function BUILT_IN.world.seed(unit)
+  local code = unit.target.seed and unit.target:seed() or unit:refuse("world.seed has no compiled form here")
+  return numbers.whole(unit, 0, values.EXACT, "%s", code)
+end
+
 function BUILT_IN.world.tick(unit)
   return numbers.whole(unit, 0, 2 ^ 50, "%s", unit.target:tick())
 end

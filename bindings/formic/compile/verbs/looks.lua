@@ -82,6 +82,13 @@ local function round_if_alive(unit, round, exit, given)
   end, function() end)
 end
 
+---@param query table As for `found`.
+---@return number
+local function most_found(query)
+  local reach = query.kind.solid and query.radius and query.radius.high
+  return math.min(query.kind.capacity, reach and (2 * math.ceil(reach) + 1) ^ 2 or math.huge)
+end
+
 ---@param unit formic.Unit
 ---@param round formic.Round
 ---@param query table As for `found`.
@@ -105,7 +112,21 @@ local function over_found(unit, round, query, count)
     else
       round(exit, given)
     end
-  end)
+  end, most_found(query))
+end
+
+---@param unit formic.Unit
+---@param from formic.Value An entity.
+---@param to formic.Value An entity or a cell.
+---@param axis "x"|"y"
+---@return formic.Value offset The short way.
+local function offset(unit, from, to, axis)
+  local space, name = unit.model.space, unit:lift(axis)
+  local size = axis == "x" and space.width or space.height
+  local plain = numbers.arithmetic(unit, "-", fields.read(unit, to, name), fields.read(unit, from, name))
+  return space.wrap
+      and numbers[plain.whole and "whole" or "real"](unit, -size, size, "fmn_short_way(%s, %d)", plain.real, size)
+    or plain
 end
 
 ---@param calls table<string, table<string, formic.Verb>>
@@ -182,16 +203,21 @@ function looks.register(calls, loops)
     end)
   end
 
+  function calls.entity.offset(unit, self, given)
+    return flow.split(unit, given or values.none, function(other, atom)
+      local fits = atom.sort == "entity" or atom.sort == "cell"
+      unit:fail_if(not fits, "offset needs an entity or a cell, got %s", values.describe(atom))
+      return { offset(unit, self, other, "x"), offset(unit, self, other, "y") }
+    end)
+  end
+
   function calls.entity.distance(unit, self, given)
     return flow.split(unit, given or values.none, function(other, atom)
       unit:fail_if(atom.sort ~= "entity", "distance needs an entity, got %s", values.describe(atom))
-      local space, offsets = unit.model.space, {}
-      for i, axis in ipairs({ "x", "y" }) do
-        local from, to = common.position(unit, self, axis), common.position(unit, other, axis)
-        local format = space.wrap and "fmn_short_way(%s - %s, %d)" or "%s - %s"
-        offsets[i] = unit:temp("double", format, to.real, from.real, i == 1 and space.width or space.height)
-      end
-      local dx, dy, far = offsets[1], offsets[2], space.width + space.height
+      local dx, dy, far =
+        offset(unit, self, other, "x").real,
+        offset(unit, self, other, "y").real,
+        unit.model.space.width + unit.model.space.height
       if self.atoms[1].kind.continuous then
         return { numbers.real(unit, 0, far, "fmn_sqrt(%s * %s + %s * %s)", dx, dx, dy, dy) }
       end
