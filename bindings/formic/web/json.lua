@@ -3,6 +3,9 @@ local text = require("formic.text")
 
 local json = {}
 
+---Stands for nil in a list.
+function json.NULL() end
+
 ---@param value string
 ---@return string
 local function quote(value)

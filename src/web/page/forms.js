@@ -5,7 +5,7 @@ class Param {
   static count = 0;
 
   constructor(declared, changed) {
-    Object.assign(this, declared, { initial: declared.default ?? declared.value, changed, touchedAt: -Infinity });
+    Object.assign(this, declared, { initial: declared.value, changed, touchedAt: -Infinity });
     const type = { number: "number", boolean: "checkbox", string: "text" }[typeof this.value];
     this.box = element("input", { id: `param-${Param.count++}`, name: this.name, type, required: type === "number" });
     const note = this.at_reset ? [element("small", {}, " at reset")] : [];
@@ -68,6 +68,7 @@ function messageForm({ name, fields }, send) {
   const inputs = fields.map((field) => {
     if (field.names) return element("select", {}, ...field.names.map((value) => element("option", { value }, value)));
     if (field.type === "bool") return element("input", { type: "checkbox" });
+    if (field.type === "string") return element("input", { type: "text", maxLength: 256 });
     return element("input", { type: "number", value: 0, required: true, step: field.type.startsWith("f") ? "any" : 1 });
   });
   const labels = inputs.map((input, i) => element("label", {}, fields[i].name, input));

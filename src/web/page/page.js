@@ -124,7 +124,8 @@ class Page {
       this.remember();
     }
     this.showState();
-    requestAnimationFrame(() => this.send({ do: "next" }));
+    cancelAnimationFrame(this.request);
+    this.request = requestAnimationFrame(() => this.send({ do: "next" }));
   }
 
   isStuck() {

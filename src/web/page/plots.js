@@ -41,7 +41,10 @@ class Plots {
   /** A row is a tick and then a value for each measure. */
   show({ rows, fresh, measures }) {
     if (fresh) [this.rows, this.stride] = [[], 1];
-    for (const row of rows) if (row[0] % this.stride === 0) this.rows.push(row);
+    for (const row of rows) {
+      while (this.rows.at(-1)?.[0] >= row[0]) this.rows.pop(); // the run has gone back
+      if (row[0] % this.stride === 0) this.rows.push(row);
+    }
     if (this.rows.length > Plots.MOST_ROWS) {
       this.stride *= 2;
       this.rows = this.rows.filter((row) => row[0] % this.stride === 0);

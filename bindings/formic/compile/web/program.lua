@@ -128,9 +128,42 @@ local function read_while_running(all)
   return names
 end
 
+---@param all formic.WebTranslation
+---@return string calls The functions that its ticks call, in order.
+local function calls_of(all)
+  local calls = {}
+  for _, units in ipairs({ all.layers, unpack(all.actions) }) do
+    for _, unit in ipairs(units) do
+      for name in (unit.layer and not unit.number and "" or unit.body):gmatch("fm[in]?_[%w_]+%(") do
+        calls[#calls + 1] = name
+      end
+    end
+  end
+  return table.concat(calls)
+end
+
+---Some parameters, such as a radius, translate to much faster code as constants. They are known by the calls they save.
+---@param model formic.Declarations
+---@param params table<string, formic.WebParam>
+---@param constant formic.WebTranslation With every parameter a constant.
+---@return string[] names, formic.WebTranslation translation With only those as constants.
+local function specialise(model, params, constant)
+  local names, variables, best, fastest = {}, {}, constant, calls_of(constant)
+  for _, name in ipairs(text.names(params)) do
+    variables[name] = params[name].variable
+    local trial = variables[name] and translate_all(model, variables)
+    if trial and not trial.problems[1] and calls_of(trial) == fastest then
+      best = trial
+    elseif trial then
+      names[#names + 1], variables[name] = name, nil
+    end
+  end
+  return names, best
+end
+
 local HEADER = '#include "web/wasm/model.h"\n'
 
----Constants fold into far faster code, so the layers are also compiled for the values they were exported with.
+---The specialised layers run for as long as their constants are right.
 ---@param model formic.Declarations
 ---@param params table<string, formic.WebParam>
 ---@param rates formic.Rate[]
@@ -174,10 +207,9 @@ return function()
   end
 
   local params, all = choose_variables(model, rates)
-  local running, specialised = read_while_running(all), {}
-  for _, name in ipairs(text.names(params)) do
-    specialised[#specialised + 1] = running[name] and params[name].variable and name or nil
-    params[name].at_reset = not running[name]
+  local running, specialised, fast = read_while_running(all), specialise(model, params, constant)
+  for name, param in pairs(params) do
+    param.at_reset = not running[name]
   end
   for _, rate in ipairs(rates) do
     params[rate.param].at_reset = false
@@ -192,9 +224,9 @@ return function()
   local sources = { table.concat(parts, "\n") }
   if specialised[1] then
     if model.setup then
-      table.remove(constant.layers, 1) -- it runs once, so the general one will do
+      table.remove(fast.layers, 1) -- it runs once, so the general one will do
     end
-    sources[2] = "#define fmn_install fmw_install_specialised\n" .. module.source(constant)
+    sources[2] = HEADER .. "#define fmn_install fmw_install_specialised\n" .. module.source(fast)
   end
   return { sources = sources, params = params }
 end
