@@ -70,7 +70,6 @@ end
 ---Raises if Ctrl-C has been pressed, once the save is written.
 function Run:look_up()
   local engine, path = self.engine, self.arguments.save
-  require("formic.cli.advice")(engine.outline)
   local ok, problem = pcall(self.report, self.done)
   if not ok and path and engine.world.broken == 0 then
     saves.write(engine, path)
@@ -172,6 +171,7 @@ local function open_and_run(arguments, wires)
   local given, watchers = options.engine(arguments), {}
   given.guard, given.stamps = wires and wires.simulator_guard, wires and {}
   local engine, dropped = saves.open(given, arguments.resume)
+  require("formic.cli.advice")(engine.outline)
   if dropped then
     say(("dropped from %s, since the model lacks them: %s"):format(arguments.resume, dropped))
   end
