@@ -1,4 +1,6 @@
 ---@meta
+-- luacheck: ignore 212 241
+-- The store, messages and the controller. See docs/saves.md and docs/live.md.
 
 ---@class formic.Store
 local Store = {}
