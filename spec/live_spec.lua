@@ -324,6 +324,26 @@ describe("hot reload", function()
     assert.equal(16, world:step():measure("age"))
   end)
 
+  it("leaves no threads or open files behind", function()
+    local function held()
+      local count = 0
+      for _, folder in ipairs({ "/proc/self/task", "/proc/self/fd" }) do
+        for _ in require("lfs").dir(folder) do
+          count = count + 1
+        end
+      end
+      return count
+    end
+    collectgarbage()
+    local path = model_with('local kept = io.open("README.md") model:after(function() assert(kept) end)')
+    local world = support.open_file(path, { threads = 3, backend = "lua" })
+    local before = held()
+    for _ = 1, 20 do
+      world:reload():step()
+    end
+    assert.is_true(held() < before + 10) -- a thread that has been joined may stay listed for a moment
+  end)
+
   it("works under `run --watch`", function()
     local path, folder = model_with()
     support.write(folder .. "/rule.lua", "return {}")

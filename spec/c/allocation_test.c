@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "saves_scene.h"
+#include "world/layout.h"
 
 static atomic_ulong allocations;
 
@@ -31,11 +32,18 @@ void *aligned_alloc(size_t alignment, size_t size) { return counted(__libc_memal
 #endif
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
 
+static void nothing(void *user, uint32_t job, uint32_t worker) {
+    (void)user;
+    (void)job;
+    (void)worker;
+}
+
 static void ticking_allocates_nothing(void **state) {
     (void)state;
     for (uint32_t threads = 1; threads <= 4; threads += 3) {
         const unsigned long at_first = allocations;
         fm_world *world = scene(threads);
+        fmi_pool_deal(world->pool, threads, nothing, NULL); /* a sanitizer allocates as each thread starts */
         const unsigned long before = allocations;
         const fm_status status = fm_world_step(world, 500, NULL);
         const unsigned long after = allocations;

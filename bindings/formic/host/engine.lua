@@ -82,7 +82,9 @@ function Engine:load()
     options.stamps[path] = stamp
   end
   if not ok then
-    error(loaded, 0)
+    -- A model's file that cannot be read has no line to blame.
+    local unread = ("%s:1: cannot read %s"):format(options.path, options.path)
+    error(loaded:sub(1, #unread) == unread and loaded:sub(#options.path + 5) or loaded, 0)
   end
   self.program, self.outline, self.overrides = loaded.program, loaded.outline, {}
   for name, param in pairs(self.outline.params) do

@@ -7,7 +7,8 @@ local text = require("formic.text")
 require("formic.headers")("src/live/snapshot.h")
 
 local saves = {}
-local failure, out = ffi.new("fm_error"), ffi.new("fmi_snapshot *[1]") --[[@as any]]
+local failure = ffi.new("fm_error") --[[@as any]]
+local out = ffi.new("fmi_snapshot *[1]")
 
 ---@param status any
 local function check(status)

@@ -64,7 +64,7 @@ function World:step(ticks)
   engine_of(self)
   ticks = ticks == nil and 1 or ticks
   demand(text.is_whole(ticks, 0, 2 ^ 53), "step needs a whole number of ticks, got %s", text.describe(ticks))
-  timelines[self]:step(ticks)
+  timelines[self]:step(ticks --[[@as integer]])
   return self
 end
 

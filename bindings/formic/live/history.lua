@@ -1,6 +1,6 @@
 -- The measures of a live run so far, for plots.
 
----@class formic.History
+---@class formic.LiveHistory
 ---@field ticks integer[]
 ---@field values table<string, number[]>
 ---@field count integer
@@ -9,7 +9,7 @@ History.__index = History
 
 local MOST_POINTS, NAN = 65536, 0 / 0
 
----@return formic.History
+---@return formic.LiveHistory
 function History.new()
   return setmetatable({ ticks = {}, values = {}, count = 0 }, History)
 end

@@ -1,87 +1,105 @@
 -- What a simulator does with each thing that the other threads send it.
 local saves = require("formic.host.saves")
 
----@type table<string, fun(self: formic.Simulator, fields: table, name: string)>
 local orders = {}
 
 local HANDLER_PATIENCE = 1
 
-function orders.pause(self)
-  self.paused, self.steps = true, 0
+---@param simulator formic.Simulator
+function orders.pause(simulator)
+  simulator.paused, simulator.steps = true, 0
 end
 
-function orders.resume(self)
-  self.paused, self.steps = false, 0
-  self:forgive()
+---@param simulator formic.Simulator
+function orders.resume(simulator)
+  simulator.paused, simulator.steps = false, 0
+  simulator:forgive()
 end
 
-function orders.step(self, fields)
-  self.paused, self.steps = true, self.engine:stopped() and 0 or self.steps + (fields.ticks or 1)
-  self:forgive()
+---@param simulator formic.Simulator
+---@param fields table
+function orders.step(simulator, fields)
+  simulator.paused, simulator.steps = true, simulator.engine:stopped() and 0 or simulator.steps + (fields.ticks or 1)
+  simulator:forgive()
 end
 
-function orders.speed(self, fields)
-  self.rate, self.due = fields.rate, 0
+---@param simulator formic.Simulator
+---@param fields table
+function orders.speed(simulator, fields)
+  simulator.rate, simulator.due = fields.rate, 0
 end
 
-function orders.reset(self, fields)
-  local timeline = self.timeline
-  self:try(math.huge, timeline.mark, timeline, true)
-  if self:try(self.LOAD_PATIENCE, timeline.reset, timeline, fields.seed) then
-    self.error, self.notice, self.steps = nil, nil, 0
-    if self.unread then
-      self:new_edition()
+---@param simulator formic.Simulator
+---@param fields table
+function orders.reset(simulator, fields)
+  local timeline = simulator.timeline
+  simulator:try(math.huge, timeline.mark, timeline, true)
+  if simulator:try(simulator.LOAD_PATIENCE, timeline.reset, timeline, fields.seed) then
+    simulator.error, simulator.notice, simulator.steps = nil, nil, 0
+    if simulator.unread then
+      simulator:new_edition()
     end
-    self:observe(0)
+    simulator:observe(0)
   end
 end
 
-function orders.seek(self, fields)
-  self.paused, self.steps = true, 0
-  self.target = fields.tick or math.min(self.target or self.engine:tick(), self.timeline.last) - fields.back
+---@param simulator formic.Simulator
+---@param fields table
+function orders.seek(simulator, fields)
+  simulator.paused, simulator.steps = true, 0
+  simulator.target = fields.tick
+    or math.min(simulator.target or simulator.engine:tick(), simulator.timeline.last) - fields.back
 end
 
-function orders.reload(self)
-  local engine = self.engine
-  local problem, waits = self:swap(engine:version_on_disk(self.timeline:draft().params))
-  self:watch_files()
+---@param simulator formic.Simulator
+function orders.reload(simulator)
+  local engine = simulator.engine
+  local problem, waits = simulator:swap(engine:version_on_disk(simulator.timeline:draft().params))
+  simulator:watch_files()
   if problem then
-    self.unread = self.unread or waits
-    self:fail(
+    simulator.unread = simulator.unread or waits
+    simulator:fail(
       waits and ("%s: the new code waits for a reset: %s"):format(engine.options.path, problem) or problem,
       "file"
     )
     return
   end
-  self.error, self.due = nil, 0 -- the edit shows at once, however slow the rate
-  self:new_edition()
-  if self.observer then
-    self.observer.say(("reloaded %s at tick %d"):format(engine.options.path, engine:tick()))
+  simulator.error, simulator.due = nil, 0 -- the edit shows at once, however slow the rate
+  simulator:new_edition()
+  if simulator.observer then
+    simulator.observer.say(("reloaded %s at tick %d"):format(engine.options.path, engine:tick()))
   end
 end
 
-function orders.message(self, fields, name)
-  local post, timeline = self.post, self.timeline
-  if not self:go_on() then
+---@param simulator formic.Simulator
+---@param fields table
+---@param name string
+function orders.message(simulator, fields, name)
+  local post, timeline = simulator.post, simulator.timeline
+  if not simulator:go_on() then
     return
   end
-  local declared = self.engine.outline.messages[name]
+  local declared = simulator.engine.outline.messages[name]
   if name == "spawn" or declared and declared.handled then
-    self:try(HANDLER_PATIENCE, post.during, post, timeline.send, timeline, name, fields)
+    simulator:try(HANDLER_PATIENCE, post.during, post, timeline.send, timeline, name, fields)
   else
-    self:say(('the message "%s" was dropped, since the model no longer handles it'):format(name))
+    simulator:say(('the message "%s" was dropped, since the model no longer handles it'):format(name))
   end
 end
 
-function orders.save(self, fields)
-  local ok, problem = pcall(saves.write, self.engine, fields.path)
-  self:say(ok and ("saved tick %d in %s"):format(self.engine:tick(), fields.path) or tostring(problem))
+---@param simulator formic.Simulator
+---@param fields table
+function orders.save(simulator, fields)
+  local ok, problem = pcall(saves.write, simulator.engine, fields.path)
+  simulator:say(ok and ("saved tick %d in %s"):format(simulator.engine:tick(), fields.path) or tostring(problem))
 end
 
-function orders.fault(self, fields)
-  if fields.edition == self.edition then
-    self.post.deaf = true
-    self:fail(fields.message, "file")
+---@param simulator formic.Simulator
+---@param fields table
+function orders.fault(simulator, fields)
+  if fields.edition == simulator.edition then
+    simulator.post.deaf = true
+    simulator:fail(fields.message, "file")
   end
 end
 

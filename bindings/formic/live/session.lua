@@ -8,7 +8,7 @@ local text = require("formic.text")
 local wires = require("formic.live.wires")
 
 ---@class formic.Live
----@field history formic.History
+---@field history formic.LiveHistory
 ---@field package crew formic.Crew
 ---@field package remote formic.Remote
 local Live = {}

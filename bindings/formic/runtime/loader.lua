@@ -67,7 +67,7 @@ local function rewrite(source, path)
   end
   local parsed, chunk = pcall(require("formic.compile.parser"), source)
   if not parsed then
-    return nil, type(chunk) == "table" and ("%s:%d: %s"):format(path, chunk.line, chunk.message) or chunk
+    return nil, type(chunk) == "table" and ("%s:%d: %s"):format(path, chunk.line, chunk.message) or tostring(chunk)
   end
   trees[path] = { path = path, text = source, chunk = chunk }
   return require("formic.compile.rewrite")(source, chunk, function(line)
@@ -220,7 +220,8 @@ function loader.load(given, unfrozen)
   env.package = { loaded = loaded, path = package.path, cpath = package.cpath }
 
   local chunk, problem = load_file(program.path)
-  local model = (chunk or error(problem, 0))()
+  chunk = chunk or error(problem, 0)
+  local model = chunk()
   local declarations = api.finish(model, ("%s:%d"):format(program.path, debug.getinfo(chunk, "S").lastlinedefined - 1))
   if not unfrozen then
     sandbox.freeze({ env, loaded, model, declarations.callbacks })

@@ -151,7 +151,9 @@ local function make_ticks(engine, arguments, watchers, wires)
   run.report = progress.start("tick", arguments.ticks)
   if arguments.ticks == math.huge then
     function run.report(done)
-      return C.fmi_caught_signal() ~= 0 and error(("interrupted after tick %d"):format(done), 0)
+      if C.fmi_caught_signal() ~= 0 then
+        error(("interrupted after tick %d"):format(done), 0)
+      end
     end
   end
   if wires then

@@ -10,7 +10,8 @@ local view = require("formic.runtime.view")
 
 local context, type = session.context, type
 local Store = ffi.typeof("struct {}")
-local keys, values, prefixes = ffi.new("fm_tuple"), ffi.new("fm_tuple"), ffi.new("fm_tuple") --[[@as any]]
+local keys = ffi.new("fm_tuple") --[[@as any]]
+local values, prefixes = ffi.new("fm_tuple"), ffi.new("fm_tuple")
 
 ---@param tuple any
 ---@param place integer
