@@ -1,9 +1,6 @@
 -- The measures of a live run so far, for plots.
 
----@class formic.LiveHistory
----@field ticks integer[]
----@field values table<string, number[]>
----@field count integer
+---@class formic.LiveHistory: formic.History
 local History = {}
 History.__index = History
 
