@@ -112,6 +112,17 @@ describe("ready-made middleware", function()
     assert.equal('tick,id,x,mood,odd\n3,1,3,"calm",true\n', support.read(folder .. "log-3.csv"))
   end)
 
+  it("logs each tick once through a rewind", function()
+    local path = support.folder() .. "/log.csv"
+    local world = support.open((WALKER:gsub("%-%- more", (LOG:gsub("log.csv", path)))))
+    world:step(4)
+    local whole = support.read(path)
+    world:rewind(3)
+    world:step(3)
+    world:close()
+    assert.equal(whole, support.read(path))
+  end)
+
   it("records without the dead, and changes no state", function()
     local result, folder = run('model:after(middleware.record("a.gif", { pixels = 80 }))' .. LOG, { "--hash" })
     assert.equal(run("", { "--hash" }).stdout, result.stdout, result.stderr)

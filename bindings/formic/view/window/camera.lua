@@ -24,6 +24,7 @@ end
 ---@param space { width: integer, height: integer }
 ---@param pixels number To a point.
 function Camera:frame(box, space, pixels)
+  self.fitted = self.fitted or space.width ~= self.space.width or space.height ~= self.space.height
   self.box, self.space = box, { width = space.width, height = space.height }
   local width, height = math.max(1, box.w - 2 * MARGIN), math.max(1, box.h - 2 * MARGIN)
   self.fitting_size = Scene.fitting_scale(space, width * pixels, height * pixels) / pixels

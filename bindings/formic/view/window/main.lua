@@ -79,7 +79,7 @@ end
 
 ---@param event formic.WindowEvent
 function Window:take_key(event)
-  if self.controls.editing then
+  if self.controls.editing and not event.control then
     return self.controls:type(event)
   end
   if event.key and event.key ~= "" and not event.control then
