@@ -114,7 +114,7 @@ describe("ready-made middleware", function()
 
   it("logs each tick once through a rewind", function()
     local path = support.folder() .. "/log.csv"
-    local world = support.open((WALKER:gsub("%-%- more", (LOG:gsub("log.csv", path)))))
+    local world = support.open((WALKER:gsub("%-%- more", (LOG:gsub("log%.csv", path)))))
     world:step(4)
     local whole = support.read(path)
     world:rewind(3)

@@ -63,7 +63,8 @@ static void draw_random_scene(void) {
     for (int32_t row = 0; row < canvas.height; row++) {
         for (int32_t column = 0; column < canvas.width; column++) {
             const double across = column + 0.5 - camera.x, down = row + 0.5 - camera.y;
-            const bool in_space = across >= 0 && across < fmax(1, width * scale) && down >= 0 && down < fmax(1, height * scale);
+            const bool in_space =
+                across >= 0 && across < fmax(1, width * scale) && down >= 0 && down < fmax(1, height * scale);
             const bool painted = in_space && column < clip.right && row < clip.bottom;
             assert_int_equal(canvas.pixels[row * canvas.width + column] >> 24, painted ? 255 : 0);
         }

@@ -61,14 +61,35 @@ function Display.connect()
   end
 end
 
+ffi.cdef([[
+void *XOpenDisplay(const char *name);
+const char *XResourceManagerString(void *display);
+int XCloseDisplay(void *display);
+]])
+
+---@return number? dpi As the desktop's settings have it. SDL goes by the screen's size, which is often wrong.
+local function chosen_dpi()
+  local found, xlib = pcall(ffi.load, "libX11.so.6")
+  local connection = found and xlib.XOpenDisplay(nil) or nil
+  if connection == nil then
+    return nil
+  end
+  local resources = xlib.XResourceManagerString(connection)
+  local dpi = resources ~= nil and ffi.string(resources):match("Xft%.dpi:%s*([%d.]+)") or ""
+  xlib.XCloseDisplay(connection)
+  return tonumber(dpi)
+end
+
 ---Wayland gives a window more pixels by itself. X11 leaves it to the program.
 ---@return number
 local function natural_zoom()
-  local dpi = ffi.new("float[1]")
-  if ffi.string(sdl.SDL_GetCurrentVideoDriver()) ~= "x11" or sdl.SDL_GetDisplayDPI(0, nil, dpi, nil) ~= 0 then
+  if ffi.string(sdl.SDL_GetCurrentVideoDriver()) ~= "x11" then
     return 1
   end
-  return math.max(1, math.min(4, math.floor(dpi[0] / 48 + 0.25) / 2))
+  local measured = ffi.new("float[1]")
+  sdl.SDL_GetDisplayDPI(0, nil, measured, nil)
+  local dpi = chosen_dpi() or measured[0] > 160 and measured[0] or 96
+  return math.max(1, math.min(4, math.floor(dpi / 24 + 0.5) / 4))
 end
 
 ---@param zoom? number
