@@ -120,6 +120,18 @@ describe("an exported page", function()
     end)
   end
 
+  it("stays true when a radius leaves the value that it was compiled for", function()
+    local path = support.model_file(support.model([[local p = model:params({ radius = 1, wanted = 3 })
+      model:space({ width = 20, height = 20, wrap = true, cell = { on = "bool" } })
+      model:setup(function(world) for _ = 1, 200 do world:cell(world:random_empty()).on = true end end)
+      model:cells(function(cell) cell.on = cell:count(p.radius, "on", true) % 7 >= p.wanted end)]]))
+    local url = export(path)
+    for _, values in ipairs({ { 1, 2 }, { 2.5, 4 } }) do
+      browser:visit(("%s#ticks=7&speed=0&p.radius=%s&p.wanted=%s"):format(url, unpack(values)))
+      assert.equal(hash_of(path, 7, "--set", "radius=" .. values[1], "--set", "wanted=" .. values[2]), hash_at(7))
+    end
+  end)
+
   it("fixes every parameter of a model that goes through them while loading", function()
     local path = support.model_file(support.model([[local p, copy = model:params({ chance = 0.5 }), {}
       for name, value in pairs(p) do copy[name] = value end

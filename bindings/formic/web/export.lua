@@ -131,6 +131,9 @@ return function(options, folder)
     error(program, 0)
   end
 
+  if engine.outline.controller or next(engine.outline.messages) then
+    io.stderr:write("formic: the page leaves out the model's messages and controller; `formic serve` has them\n")
+  end
   local wasm, size = emscripten.compile(program.sources), 0
   -- A browser lets a page that is opened from a file load scripts, but neither fetch nor start a worker by its path.
   site["source.js"] = table.concat({

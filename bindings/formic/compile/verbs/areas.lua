@@ -118,7 +118,9 @@ local function count_in_line(unit, ref, cell, radius, manhattan, wanted)
   unit.reach = math.max(unit.reach, reach)
   local near_edge = reach == 1 and table.concat(edge, " + ")
     or unit.target:cell_count(ref, cell.x, cell.y, values.real_literal(radius), manhattan, wanted.real)
-  return ("interior ? %s : %s"):format(table.concat(inside, " + "), near_edge)
+  -- Without a cast at each step, clang adds in lanes four times as wide.
+  local sum = ("(uint8_t)("):rep(#inside) .. table.concat(inside, ") + ") .. ")"
+  return ("interior ? %s : %s"):format(sum, near_edge)
 end
 
 ---@param calls table<string, table<string, formic.Verb>>

@@ -68,7 +68,11 @@ end
 local function stand_in(values)
   local given = setmetatable({}, {
     __index = function(_, name)
-      local value, caller = values[name], debug.getinfo(2, "Sl")
+      local value = values[name]
+      if watch.used[name] then
+        return value
+      end
+      local caller = debug.getinfo(2, "Sl")
       local source = require("formic.runtime.loader").tree(caller.source:sub(2))
       if type(value) == "number" and source and only_rates(source.chunk, caller.currentline, name) then
         marker_count = marker_count + 1
@@ -76,7 +80,7 @@ local function stand_in(values)
         markers[marker] = name
         return marker
       end
-      watch.used[name] = watch.used[name] or errors.where()
+      watch.used[name] = errors.where()
       return value
     end,
     __newindex = function(self, name, value)
