@@ -16,7 +16,7 @@ local LINK = "-O1 -g0 -Wl,--strip-all --no-entry -sSTANDALONE_WASM -sWASM_BIGINT
 local SEAL_BYTES = 8
 
 -- The files that need an operating system. The linker drops whatever else a page does not use.
-local LEFT_OUT = { "^src/web/page/", "/pool%.c$", "/clock%.c$", "^src/view/child%.c$", "^src/view/system%.c$" }
+local LEFT_OUT = { "^src/web/page/", "/pool%.c$", "/clock%.c$", "^src/view/child%.c$", "/cut_file%.c$" }
 
 local emscripten = {}
 

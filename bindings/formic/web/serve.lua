@@ -82,10 +82,8 @@ end
 ---@param host string
 ---@param port integer
 return function(engine_options, session_options, host, port)
-  local out, failure, live =
-    ffi.new("fmi_server *[1]"),
-    ffi.new("fm_error"), --[[@as any]]
-    nil
+  local out, live = ffi.new("fmi_server *[1]"), nil
+  local failure = ffi.new("fm_error") --[[@as any]]
   if C.fmi_server_open(host, port, out, failure) ~= C.FM_OK then
     error(ffi.string(failure.message), 0)
   end

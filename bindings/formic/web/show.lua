@@ -11,7 +11,10 @@ ffi.cdef("int compress2(void *, unsigned long *, const void *, unsigned long, in
 
 local MOST_EVENTS, EVENTS_AT_ONCE, STUCK_SECONDS, LEAST_REACH, FASTEST_DEFLATE = 50, 4096, 3, 6, 1
 
----@class formic.WebView: formic.Camera
+---@class formic.WebView
+---@field x number These three are a formic.Camera.
+---@field y number
+---@field scale number
 ---@field width integer
 ---@field height integer
 ---@field point number Pixels to a point.

@@ -53,6 +53,13 @@ function Target:fail_core(where)
   return Native.fail_core(self, Target.published(where))
 end
 
+---Nobody listens for deaths on a page.
+---@param code string
+---@return string
+function Target:giving_reason(code)
+  return code
+end
+
 ---@param source table
 ---@param key any
 ---@return formic.Value?
