@@ -47,7 +47,7 @@ end
 
 ---Starts a model. Only a file that formic itself loads may call this.
 ---@param name string
----@return table model
+---@return formic.Model
 function formic.model(name)
   error(('formic: "%s" is a model; run its file with `formic run FILE`, or formic.open(path)'):format(name), 2)
 end

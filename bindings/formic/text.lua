@@ -14,6 +14,12 @@ function text.describe(value)
   return tostring(value)
 end
 
+---@param noun string
+---@return string
+function text.a(noun)
+  return (noun:find("^[aeio]%a") and "an " or "a ") .. noun
+end
+
 ---The shortest text that reads back as the same number.
 ---@param value number
 ---@return string

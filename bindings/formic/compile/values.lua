@@ -235,7 +235,9 @@ function values.describe(atom)
   if atom == values.NIL or atom.value ~= nil then
     return require("formic.text").describe(atom.value)
   end
-  return atom.sort == "entity" and "a " .. atom.kind.name or atom.sort == "world" and "the world" or "a " .. atom.sort
+  return atom.sort == "entity" and require("formic.text").a(atom.kind.name)
+    or atom.sort == "world" and "the world"
+    or "a " .. atom.sort
 end
 
 return values

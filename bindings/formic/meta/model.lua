@@ -33,7 +33,7 @@
 ---@class formic.ActionOptions
 ---@field target formic.Kind|"cell"|"self"
 ---@field args? formic.FieldTypes
----@field apply fun(source: formic.Entity, target: formic.Entity|formic.Cell, args: any, world: formic.World): boolean?
+---@field apply fun(source: formic.Entity, target: any, args: any, world: formic.World): boolean?
 
 ---@alias formic.Action fun(source: formic.Entity, target?: formic.Entity|formic.Cell|table, args?: table): boolean?
 

@@ -21,6 +21,7 @@ local text = require("formic.text")
 ---@field measures formic.LayerDeclaration[]
 ---@field callbacks function[]
 ---@field look? table
+---@field read_look? fun() Checks the look, once all that it may name is declared.
 ---@field param_tables table<string, any>[] What `model:params` returned.
 ---@field messages table<string, formic.MessageOutline>
 ---@field handlers table<string, { func: function, where: string }>
@@ -130,6 +131,9 @@ function api.finish(returned, last_line)
     end
   end
   params.check_overrides(model.params, model.where)
+  if model.read_look then
+    model.read_look()
+  end
   table.sort(model.channels, function(a, b)
     return a.name < b.name
   end)

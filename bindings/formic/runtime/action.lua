@@ -60,7 +60,7 @@ return function(action)
     if aim == "cell" and is(target, "cell") or is(target, "entity") and rawequal(target._kind, target_kind) then
       return (target._at(target))
     end
-    local wanted = aim == "cell" and "a cell" or "a " .. target_kind.name
+    local wanted = aim == "cell" and "a cell" or text.a(target_kind.name)
     return errors.fail("the target of %s must be %s, got %s", label, wanted, text.describe(target))
   end
 

@@ -30,7 +30,7 @@ for _, kind in ipairs(model.kinds) do
   local members, pointer = kind.members, world.kinds + kind.number
   members._pointer, members.capacity = pointer, kind.capacity
   members._mirrored, members._presence = pointer.presence.cells ~= nil, ffi.cast("fmi_mirror *", pointer.presence)
-  members._columns = columns_of(kind.fields, pointer.table, "a " .. kind.name, pointer)
+  members._columns = columns_of(kind.fields, pointer.table, require("formic.text").a(kind.name), pointer)
   members._own = fresh("entity")(kind, "own")
   members._other = fresh("lists")(pointer, fresh("entity")(kind, "other"), false)
   members._full = fresh("lists")(pointer, fresh("entity")(kind, "full"), true)

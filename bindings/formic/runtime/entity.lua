@@ -23,7 +23,7 @@ local context, registers, is = session.context, session.registers, handles.is
 ---@param access formic.Access
 ---@return fun(slot: integer): any make
 return function(declaration, access)
-  local kind, label = declaration.handle, "a " .. declaration.name
+  local kind, label = declaration.handle, require("formic.text").a(declaration.name)
   local pointer, full, other = kind._pointer, access == "full", access == "other"
   local coordinates = declaration.continuous and "double *" or "int32_t *"
   local xs, ys, ids, flags =

@@ -136,7 +136,7 @@ function verbs.spawn(self, kind, x, y, fields)
   rules.may_write("world:spawn", "a driver has self:spawn and self:spawn_at")
   local pointer = rules.kind(kind, "spawn")._pointer
   if type(x) == "nil" then
-    errors.fail("cannot spawn a %s at nil; random_empty gives nil when no cell is free", kind.name)
+    errors.fail("cannot spawn %s at nil; random_empty gives nil when no cell is free", text.a(kind.name))
   end
   if type(y) == "table" then
     errors.fail(
@@ -207,6 +207,9 @@ end
 local function sum(self, verb, kind, field)
   looking(self, verb)
   local pointer = rules.kind(kind, verb)._pointer
+  if field == "x" or field == "y" then
+    return (C.fmi_total_sum(context, pointer, pointer.table.columns + pointer.table.count + (field == "x" and 1 or 2)))
+  end
   return (C.fmi_total_sum(context, pointer, numeric(rules.visible(kind, field), verb).pointer))
 end
 

@@ -218,13 +218,13 @@ function acts.register(calls)
   function calls.world.spawn(unit, _, young, x, y, given)
     common.allowed(unit, "world:spawn", "full")
     return birth(unit, "spawn", young, given, function(kind, stored)
-      local message = "cannot spawn a %s at nil; random_empty gives nil when no cell is free"
+      local message = "cannot spawn %s at nil; random_empty gives nil when no cell is free"
       unit:fail_if(
         values.test(x or values.none, function(atom)
           return atom == values.NIL
         end),
         message,
-        kind.name
+        require("formic.text").a(kind.name)
       )
       local newborn = { kind = kind, stored = stored, where = unit.where }
       newborn.x, newborn.y = numbers.argument(unit, x, "x"), numbers.argument(unit, y, "y")

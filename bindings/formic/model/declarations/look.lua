@@ -191,23 +191,35 @@ local function plots(given, measures)
   return result
 end
 
+---@param model formic.Declarations
+---@param given table
+---@return table
+local function read(model, given)
+  if given.cells and not model.space.fields[1] then
+    errors.fail("look.cells needs a model:space whose `cell` lists a field")
+  end
+  return {
+    floor = given.floor ~= nil and colour(given.floor, "look.floor") or nil,
+    rock = given.rock ~= nil and colour(given.rock, "look.rock") or nil,
+    cells = given.cells and part(given.cells, "cells", model.space.fields, "look.cells"),
+    kinds = parts(given.kinds, model.kinds, "kind"),
+    channels = parts(given.channels, model.channels, "channel"),
+    plots = given.plots ~= nil and plots(given.plots, model.measures) or nil,
+    caption = given.caption == nil or check.flag(given.caption, "look.caption"),
+  }
+end
+
 ---@param declare table<string, fun(model: formic.Declarations, ...: any): any>
 return function(declare)
   function declare.look(model, given)
-    check.options(given, OPTIONS.look, "model:look")
     if model.look then
       errors.fail("the look is declared twice")
-    elseif given.cells and not (model.space and model.space.fields[1]) then
-      errors.fail("look.cells needs a model:space before it whose `cell` lists a field")
     end
-    model.look = {
-      floor = given.floor ~= nil and colour(given.floor, "look.floor") or nil,
-      rock = given.rock ~= nil and colour(given.rock, "look.rock") or nil,
-      cells = given.cells and part(given.cells, "cells", model.space.fields, "look.cells"),
-      kinds = parts(given.kinds, model.kinds, "kind"),
-      channels = parts(given.channels, model.channels, "channel"),
-      plots = given.plots ~= nil and plots(given.plots, model.measures) or nil,
-      caption = given.caption == nil or check.flag(given.caption, "look.caption"),
-    }
+    local where = errors.where()
+    model.look = check.options(given, OPTIONS.look, "model:look")
+    function model.read_look()
+      require("formic.runtime.session").where = where
+      model.look = read(model, given)
+    end
   end
 end
