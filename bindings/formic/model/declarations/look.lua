@@ -73,7 +73,7 @@ local function named(items, name, sort, what)
     end
     names[i] = item.name
   end
-  local advice = sort == "field" and "" or " (model:look must come after what it names)"
+  local advice = sort == "field" and "" or ""
   return errors.fail("%s: there is no %s %s%s; %s", what, sort, text.describe(name), advice, text.suggest(name, names))
 end
 
