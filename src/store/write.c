@@ -253,12 +253,12 @@ static fm_status explain(int failure, const char *path, fm_error *error) {
 }
 
 fm_status fmi_save_probe(const char *path, fm_error *error) {
-    target t;
+    target t = {0};
     return explain(locate(&t, path), path, error);
 }
 
 fm_status fmi_save_write(const fmi_snapshot *snapshot, const char *path, bool sync, fm_error *error) {
-    target t;
+    target t = {0};
     const int failure = locate(&t, path);
     return explain(failure ? failure : replace(&t, snapshot, sync), path, error);
 }
