@@ -136,11 +136,7 @@ end
 function expressions.receiver(unit, node)
   local object = expressions.one(unit, node.object)
   unit.where = unit.frame.source.path .. ":" .. node.line
-  return unit:expect(object, function(atom)
-    return atom.sort ~= "nil" and atom.sort ~= "boolean" and atom.sort ~= "number"
-  end, function(atom)
-    return ("attempt to index a %s value"):format(atom.sort)
-  end)
+  return verbs.indexable(unit, object)
 end
 
 function MANY.Method(unit, node)

@@ -2,6 +2,7 @@
 local Backends = require("formic.host.backends")
 local C = require("formic.ffi")
 local States = require("formic.host.states")
+local copy = require("formic.copy")
 local ffi = require("ffi")
 
 ---@class formic.EngineOptions
@@ -141,17 +142,6 @@ end
 ---@return formic.Engine
 function Engine.open(options)
   return Engine.open_empty(options):attempt(Engine.reset)
-end
-
----@generic T: table
----@param source T
----@return T
-local function copy(source)
-  local result = {}
-  for key, value in pairs(source) do
-    result[key] = value
-  end
-  return result
 end
 
 ---@return formic.Version

@@ -1,5 +1,6 @@
 -- The globals that a model sees: Lua's own, less what would make one run differ from the next.
 -- This keeps honest models deterministic. It is no defence against hostile ones, which have `io` and `os`.
+local copy = require("formic.copy")
 local errors = require("formic.runtime.errors")
 local guards = require("formic.runtime.guards")
 local order = require("formic.runtime.order")
@@ -9,16 +10,6 @@ local sandbox = {}
 
 local KEPT = [[_VERSION assert collectgarbage error getmetatable ipairs pcall rawequal rawget select tonumber tostring
   type unpack xpcall]]
-
----@param source table
----@return table
-local function copy(source)
-  local result = {}
-  for key, value in pairs(source) do
-    result[key] = value
-  end
-  return result
-end
 
 ---@param writer function
 ---@param name string

@@ -1,6 +1,7 @@
 -- Makes the runs of one worker. A world is reset for each seed, and opened again only if a setting needs that.
 local C = require("formic.ffi")
 local Engine = require("formic.host.engine")
+local copy = require("formic.copy")
 local csv = require("formic.cli.csv")
 local input = require("formic.formats.input")
 
@@ -29,17 +30,6 @@ function Runner:close()
     self.engine:close()
   end
   self.engine, self.problem, self.setting = nil, nil, nil
-end
-
----@generic T: table
----@param source T
----@return T
-local function copy(source)
-  local result = {}
-  for key, value in pairs(source) do
-    result[key] = value
-  end
-  return result
 end
 
 ---@param setting integer
