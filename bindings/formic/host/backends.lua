@@ -80,6 +80,7 @@ end
 ---Sets up the back ends of a world that is open.
 function Backends:attach()
   local skipped, wanted, required = self:wants_native()
+  required = required and not self.engine.options.replacing
   if required then
     self.native:start(self.engine, skipped)
     self.native:finish(self.engine)

@@ -17,6 +17,7 @@ local ffi = require("ffi")
 ---@field backend? string
 ---@field device? string
 ---@field tunables? formic.Tunable[] Parameters that will change without a reload.
+---@field replacing? boolean It takes over from a running engine, so it must not wait for a compiler.
 ---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.
 ---@field tracing? boolean Hash after every layer.
@@ -172,6 +173,7 @@ end
 ---@return any result Of `fill`.
 function Engine:replace(version, fill)
   local options, result = copy(self.options), nil
+  options.replacing = true
   options.program, options.params, options.inherited = self:program_for(version), nil, version.params
   local ok, other = pcall(function()
     return Engine.open_empty(options):attempt(function(opened)

@@ -39,6 +39,7 @@ local wires = require("formic.live.wires")
 ---@field error_source? "file"|"run"
 ---@field notice? string
 ---@field edition integer
+---@field held? table<string, boolean> The parameters whose new values wait for a reset.
 ---@field unread? boolean Whether the version that waits for a reset has new code.
 ---@field serials table<any, table<string, number>> The settings that were seen, by swap and name.
 ---@field longest number Seconds, of the recent ticks.
@@ -144,16 +145,36 @@ function Simulator:tick()
   end
 end
 
+---Takes up all of a version that waits for a reset but the parameters that made it wait.
+---@return boolean ok, any result
+function Simulator:swap_around_held()
+  local timeline = self.timeline
+  local whole, rest = timeline.waiting, timeline:draft()
+  for name in pairs(self.held) do
+    rest.params[name] = timeline.wanted.params[name]
+  end
+  local ok, result = self:attempt(self.LOAD_PATIENCE, timeline.reload, timeline, rest)
+  timeline.waiting = whole
+  return ok, result
+end
+
 ---@param version formic.Version
 ---@return string? problem, boolean? waits Whether it loaded, so that a reset will take it up.
 function Simulator:swap(version)
   local timeline = self.timeline
   local waiting, behind = timeline.waiting, timeline.behind
   local ok, result = self:attempt(self.LOAD_PATIENCE, timeline.reload, timeline, version)
-  if not ok then
-    return result, timeline.waiting ~= waiting
+  self.held = waiting and self.held
+  if ok then
+    self.notice = nil
+  elseif timeline.waiting == waiting then
+    return result, false
+  elseif self.held then
+    ok, result = self:swap_around_held()
   end
-  self.notice = nil
+  if not ok then
+    return result, true
+  end
   if behind then
     self.display:add_row(true)
   end
@@ -188,19 +209,23 @@ function Simulator:take_settings(swap)
   if not settings then
     return
   end
-  local version, present, changed = self.timeline:draft(), self.display:params(), false
+  local version, present, changed = self.timeline:draft(), self.display:params(), {}
   for name, setting in pairs(settings) do
     if setting.serial ~= seen[name] and setting.value ~= present[name] then
-      version.params[name], changed = setting.value, true
+      version.params[name], changed[name] = setting.value, true
     end
     seen[name] = setting.serial
   end
-  if not changed then
+  if not next(changed) then
     return
   end
   self:travel()
   local problem, waits = self:swap(version)
   if problem then
+    for name in pairs(waits and not self.unread and changed or {}) do
+      self.held = self.held or {}
+      self.held[name] = true
+    end
     self:say(waits and "the change waits for a reset: " .. problem or problem)
   elseif self.unread then
     self.error = nil
