@@ -111,6 +111,11 @@ FMN_INLINE int fmn_bury(fmn_turn *turn, uint kind, int cell) {
     return 1;
 }
 
+FMN_INLINE void fmn_engrave(fmn_turn *turn, global fmk_epitaph *epitaphs, long id, uint site) {
+    const fmk_epitaph epitaph = {id, site};
+    if (site) epitaphs[atomic_inc(turn->report + FMK_EPITAPHS)] = epitaph;
+}
+
 /* Where the present record's newborn would stand, or -1. */
 FMN_INLINE int fmn_birthplace(fmn_turn *turn, double *x, double *y) {
     *x = FMN_VALUE(0);

@@ -28,6 +28,12 @@ FMN_INLINE fmn_runs fmn_runs_in_reach(double at, double reach, double size, doub
     return runs;
 }
 
+/* The same where all stand on whole numbers, and the reach crosses no wrapped edge. */
+FMN_INLINE fmn_runs fmn_runs_on_grid(int at, int reach, int size, int shift) {
+    const fmn_runs runs = {0, max(at - reach, 0) >> shift, min(at + reach, size - 1) >> shift};
+    return runs;
+}
+
 typedef struct fmn_walk {
     /* The index, which the emitted code names. */
     global const uint *starts, *slots;
@@ -35,6 +41,7 @@ typedef struct fmn_walk {
     fmk_census census;
     bool continuous;
     /* The question. */
+    bool whole; /* the asker and those it looks for all stand on whole numbers */
     double x, y, radius;
     int metric;
     uint skip;
@@ -49,19 +56,26 @@ typedef struct fmn_walk {
 } fmn_walk;
 
 FMN_INLINE fmn_walk fmn_new_walk(global const uint *starts, global const uint *slots, global const void *xs,
-                                 global const void *ys, fmk_census census, bool continuous, double x, double y,
-                                 double radius, int metric, uint skip, global const void *field, int type,
+                                 global const void *ys, fmk_census census, bool continuous, bool whole, double x,
+                                 double y, double radius, int metric, uint skip, global const void *field, int type,
                                  double wanted) {
-    const fmn_walk walk = {starts, slots, xs, ys, census, continuous, x, y, radius, metric, skip, field, type, wanted};
+    const fmn_walk walk = {starts, slots,  xs,     ys,   census, continuous, whole, x,
+                           y,      radius, metric, skip, field,  type,       wanted};
     return walk;
 }
 
 FMN_INLINE void fmn_walk_begin(fmn_walk *walk, double radius) {
-    const bool whole = !walk->continuous && walk->x == (int)walk->x && walk->y == (int)walk->y;
-    const double reach = whole ? radius : radius + 1e-5; /* for the rounding of an offset */
+    const int x = (int)walk->x, y = (int)walk->y, r = radius < 0x1p20 ? (int)radius : 1 << 20;
+    const double reach = walk->whole ? radius : radius + 1e-5; /* for the rounding of an offset */
     walk->limit = fmn_gauge(walk->metric, radius, 0);
-    walk->across = fmn_runs_in_reach(walk->x, reach, WIDTH, walk->census.scale, walk->census.columns);
-    walk->down = fmn_runs_in_reach(walk->y, reach, HEIGHT, walk->census.scale, walk->census.rows);
+    const bool crosses = WRAP && (!walk->whole || x < r || y < r || x >= WIDTH - r || y >= HEIGHT - r);
+    if (walk->whole && !crosses) {
+        walk->across = fmn_runs_on_grid(x, r, WIDTH, walk->census.shift);
+        walk->down = fmn_runs_on_grid(y, r, HEIGHT, walk->census.shift);
+    } else {
+        walk->across = fmn_runs_in_reach(walk->x, reach, WIDTH, walk->census.scale, walk->census.columns);
+        walk->down = fmn_runs_in_reach(walk->y, reach, HEIGHT, walk->census.scale, walk->census.rows);
+    }
     walk->runs = (walk->down.head + walk->down.last - walk->down.first + 1) << (walk->across.head > 0);
     walk->run = 0;
 }

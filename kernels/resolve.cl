@@ -35,7 +35,7 @@ FMN_INLINE uint fmn_actions_if_due(const fmn_turn *turn, uint stage) {
 /* `place` and `part` are those of a deposit's share. */
 FMN_INLINE int fmn_act(fmn_turn *turn, uint stage, uint code, uint ordinal, int place, double part) {
     turn->key = turn->frame.of.apply_key + ordinal * FMN_STEP_ACTION;
-    turn->draws = turn->polls = 0;
+    turn->draws = turn->polls = turn->reasons[0] = turn->reasons[1] = 0;
     turn->failure.site = fmn_site_of(code);
     const bool gone = MORTAL && stage != FMK_DEPOSITS && turn->flags[turn->source] & FMI_DEAD;
     const int result = gone ? 1 : fmn_carry_out(turn, stage, code, place, part);

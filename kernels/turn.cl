@@ -50,6 +50,7 @@ typedef struct fmn_turn {
     uint number, source;
     ulong key, draws;
     uint emitted, stages, record, polls;
+    uint reasons[2]; /* the sites that say why an action's source and target died, or 0 */
     int found;
     double found_x, found_y, second;
     fmk_failure failure;
@@ -68,6 +69,19 @@ typedef struct fmn_turn {
         fmn_blame(turn, FMK_SAID_BY_SITE, 0, 0, 0);                                                                    \
         if (turn->number < frame.of.count) work;                                                                       \
     }
+
+/* A GPU hides the wait for memory behind other work-items. A processor runs them one after another, so there a turn
+ * asks for the cells around an entity whose turn comes soon. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define FMN_FETCH_AROUND(cells, size)                                                                                  \
+    if (!turn->frame.of.listed && turn->source + 8 < turn->frame.of.sources) {                                         \
+        const long cell = fmn_cell_under(fmn_coordinate(turn->xs, CONTINUOUS, turn->source + 8),                       \
+                                         fmn_coordinate(turn->ys, CONTINUOUS, turn->source + 8));                      \
+        for (int row = -1; row <= 1; row++) __builtin_prefetch((void *)(size_t)(cells + (cell + row * WIDTH) * size)); \
+    }
+#else
+#define FMN_FETCH_AROUND(cells, size)
+#endif
 
 /* Notes why a verb cannot go on. Like the next two it returns -1. */
 FMN_INLINE int fmn_blame(fmn_turn *turn, uint cause, uint subject, double a, double b) {

@@ -2,6 +2,7 @@
 #include "gpu/resident.h"
 #include "world/actions.h"
 
+enum { EPITAPHS_PER_READ = 1024 };
 enum { BY_BIN_FROM = 16384 /* as in src/world/layer.c, so that the same turn is the first to fail */ };
 
 static void charge(fmi_run *run, fmi_phase phase) {
@@ -14,6 +15,7 @@ static fmi_gpu_buffer bound_buffer(const fmi_resident *r, fmi_binding binding) {
     switch (binding.role) {
     case FMI_BIND_ARRAY: return r->arrays[binding.number].data;
     case FMI_BIND_NEXT: return r->arrays[binding.number].next;
+    case FMI_BIND_EPITAPHS: return r->scratch[FMI_EPITAPHS];
     case FMI_BIND_STARTS: return r->kinds[binding.number].starts;
     case FMI_BIND_SLOTS: return r->kinds[binding.number].slots;
     case FMI_BIND_XS: return r->kinds[binding.number].xs;
@@ -66,7 +68,8 @@ static void build_index(fmi_resident *r, const fmi_kind *kind) {
     if (copy->indexed) return;
     fmi_kind sized = *kind;
     fmi_index_choose_bins(r->world->space, &sized);
-    copy->census = (fmk_census){sized.index.scale, sized.index.columns, sized.index.rows, kind->used, 0};
+    copy->census =
+        (fmk_census){sized.index.scale, sized.index.columns, sized.index.rows, kind->used, .shift = sized.index.shift};
     const fmi_array *x = &copy->built_in[FMI_X_COLUMN], *y = &copy->built_in[FMI_Y_COLUMN];
     fmi_find_bins(&r->tools, x->data, y->data, kind->continuous, copy->census);
     fmi_sort(&r->tools, kind->used, (uint32_t)sized.index.columns * (uint32_t)sized.index.rows, false, copy->starts,
@@ -160,6 +163,23 @@ static void take_turns(fmi_run *run) {
     }
 }
 
+static void post_reasons(fmi_run *run) {
+    const fmi_resident *r = run->resident;
+    fm_context *context = r->world->contexts[0];
+    fmi_context_begin(context, FMI_APPLY, 0, NULL, NULL);
+    fmk_epitaph part[EPITAPHS_PER_READ];
+    for (uint32_t i = 0, count = run->report[FMK_EPITAPHS]; i < count && fmi_tools_sound(run->tools); i++) {
+        const size_t size = (count - i < EPITAPHS_PER_READ ? count - i : EPITAPHS_PER_READ) * sizeof *part;
+        if (i % EPITAPHS_PER_READ == 0 &&
+            fmi_gpu_read(r->tools.gpu, r->scratch[FMI_EPITAPHS], i * sizeof *part, part, size, &run->tools->failure)) {
+            return;
+        }
+        fmk_epitaph *epitaph = &part[i % EPITAPHS_PER_READ];
+        const fmi_kind one = {.id = &epitaph->id, .flags = &(uint8_t){0}};
+        r->plan->post_reason(context, &one, 0, true, run->plan->sites[epitaph->site].message);
+    }
+}
+
 static void close_holes(fmi_resident *r, fmi_kind *kind, uint32_t deaths) {
     fmi_resident_kind *copy = &r->kinds[kind->number];
     const fmi_gpu_buffer before = r->scratch[FMI_STARTS], survivors = r->scratch[FMI_SORTED];
@@ -193,6 +213,7 @@ void fmi_run_on_device(fmi_resident *r, const fmi_resident_layer *layer) {
     take_turns(&run);
     charge(&run, FMI_TURNS);
     if (run.report[FMK_EMITTED]) fmi_resolve_on_device(&run);
+    if (world->outbox) post_reasons(&run);
     for (uint32_t i = 0; i < world->kind_count && fmi_tools_sound(&r->tools); i++) {
         if (run.report[FMK_REPORT_WORDS + i]) close_holes(r, &world->kinds[i], run.report[FMK_REPORT_WORDS + i]);
     }

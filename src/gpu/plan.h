@@ -5,6 +5,7 @@
 #define FORMIC_GPU_PLAN_H
 
 #include "gpu/protocol.h"
+#include "world/layout.h"
 
 enum {
     FMI_READS = 1,
@@ -19,7 +20,8 @@ typedef enum fmi_role {
     FMI_BIND_NEXT,
     FMI_BIND_CHANNEL,
     FMI_BIND_DEPOSITS, /* a channel that it writes */
-    FMI_BIND_STARTS,   /* this and the next three are a kind's index */
+    FMI_BIND_EPITAPHS,
+    FMI_BIND_STARTS, /* this and the next three are a kind's index */
     FMI_BIND_SLOTS,
     FMI_BIND_XS,
     FMI_BIND_YS
@@ -62,6 +64,8 @@ typedef struct fmi_layer_plan {
 typedef struct fmi_device_plan {
     const fmi_layer_plan *layers; /* NULL if none but diffusion runs on the device */
     const char *arrays_source;    /* of kernels/arrays.cl, with what it needs */
+    /* Tells the world's outbox why an entity died. */
+    void (*post_reason)(fm_context *context, const fmi_kind *kind, int32_t slot, bool killed, const char *reason);
     uint8_t holds_fields, diffuses;
 } fmi_device_plan;
 

@@ -23,6 +23,7 @@ enum {
     FMK_POOLED,
     FMK_LISTED,
     FMK_CROWDED,
+    FMK_EPITAPHS,
     FMK_REPORT_WORDS
 };
 
@@ -52,6 +53,11 @@ typedef struct fmk_failure {
     uint32_t subject; /* an array, a kind or a channel */
 } fmk_failure;
 
+/* A death that came with a reason, which is the message of a site. */
+typedef struct fmk_epitaph {
+    int64_t id, site;
+} fmk_epitaph;
+
 /* A layer's kernels take a frame by value: this, an fmk_census for each kind, then the layer's scalars. */
 typedef struct fmk_frame {
     uint64_t key, rank_key, apply_key;
@@ -69,6 +75,8 @@ typedef struct fmk_census {
     int32_t columns, rows;
     uint32_t used;
     uint32_t room; /* for births */
+    int32_t shift; /* for a grid kind: a bin is 1 << shift cells wide */
+    int32_t padding;
 } fmk_census;
 
 #endif

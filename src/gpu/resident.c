@@ -69,6 +69,14 @@ static void reserve_records(fmi_resident *r, const fmi_layer *layer, const fmi_l
     if (lists) fmi_reserve_items(r, sources, plan->spreads);
 }
 
+static void reserve_epitaphs(fmi_resident *r, const fmi_layer_plan *plan) {
+    uint64_t mortals = 0;
+    for (uint32_t i = 0; i < r->world->kind_count; i++) {
+        if (plan->access[r->kinds[i].columns - r->arrays] & FMI_SHIFTS) mortals += r->world->kinds[i].capacity;
+    }
+    fmi_reserve(&r->tools, &r->scratch[FMI_EPITAPHS], mortals, sizeof(fmk_epitaph));
+}
+
 static bool has_kernel(const fmi_layer_plan *plan, int kernel) {
     if (kernel >= FMI_TURNS_KERNEL) return kernel == FMI_TURNS_KERNEL || plan->bears;
     return plan->ways[kernel / 2] > (kernel % 2 ? FMK_UNUSED : FMK_FREELY);
@@ -81,6 +89,7 @@ static void prepare_layer(fmi_resident *r, uint32_t number) {
     if (plan->own_records) reserve_records(r, &r->world->layers[number], plan);
     for (const fmi_binding *binding = plan->bindings; binding < plan->bindings + plan->binding_count; binding++) {
         if (binding->role == FMI_BIND_STARTS) reserve_index(r, &r->world->kinds[binding->number]);
+        if (binding->role == FMI_BIND_EPITAPHS) reserve_epitaphs(r, plan);
     }
     if (!fmi_tools_sound(tools)) return;
     fmi_gpu_build(tools->gpu, plan->sites[0].where, plan->source, "-w", &layer->program, &tools->failure);
@@ -96,7 +105,7 @@ fm_status fmi_resident_create(fm_world *world, fmi_gpu *gpu, fmi_gpu_fields *fie
                               fmi_resident **out, fm_error *error) {
     fmi_resident *r = *out = calloc(1, sizeof *r);
     if (r) {
-        *r = (fmi_resident){FMI_RESIDENCE, world, fields, {.gpu = gpu}, .mover = world->layer_count};
+        *r = (fmi_resident){FMI_RESIDENCE, world, plan, fields, {.gpu = gpu}, .mover = world->layer_count};
         r->array_count = world->cell.count + 2;
         for (uint32_t i = 0; i < world->kind_count; i++) {
             r->array_count += world->kinds[i].table.count + FMI_BUILT_IN_COLUMNS;

@@ -47,12 +47,14 @@ typedef enum fmi_scratch {
     FMI_SORTED,
     FMI_STARTS,
     FMI_VACANCIES,
+    FMI_EPITAPHS,
     FMI_SCRATCH_BUFFERS
 } fmi_scratch;
 
 typedef struct fmi_resident {
     fmi_residence residence;
     fm_world *world;
+    const fmi_device_plan *plan;
     fmi_gpu_fields *fields;
     fmi_tools tools;
     fmi_array *arrays, *blocked, *rock;

@@ -121,6 +121,7 @@ function Device:whole_plan()
     end
   end
   local whole = { layers = self:array("fmi_layer_plan", layers[1] and layers), arrays_source = self.arrays_source }
+  whole.post_reason = C.fmi_post_reason
   whole.holds_fields, whole.diffuses = holds_fields and 1 or 0, self.wish.diffuses and 1 or 0
   return self:array("fmi_device_plan", { whole })
 end

@@ -10,13 +10,19 @@ local TARGET = "turn->targets[turn->record]"
 ---@param program formic.KernelProgram
 ---@param kind formic.KindDeclaration
 ---@param slot string
+---@param reason? string|integer The site that holds it.
 ---@return string code The end of a death.
-local function bury(program, kind, slot)
+local function bury(program, kind, slot, reason)
   program.access:note_all(kind, C.FMI_SHIFTS)
   program:built_in(kind, "flags", C.FMI_WRITES)
   local cell = kind.solid
     and ("fmn_cell_under(%s[%s], %s[%s])"):format(program:built_in(kind, "x"), slot, program:built_in(kind, "y"), slot)
-  return ("fmn_bury(turn, %d, %s)"):format(kind.number, cell or -1)
+  local code = ("fmn_bury(turn, %d, %s)"):format(kind.number, cell or -1)
+  if not reason then
+    return code
+  end
+  local epitaphs, ids = program:bind("EPITAPHS", 0, "fmk_epitaph"), program:built_in(kind, "id")
+  return ("(fmn_engrave(turn, %s, %s[%s], %s), %s)"):format(epitaphs, ids, slot, reason, code)
 end
 
 ---@param field formic.Field
@@ -47,7 +53,8 @@ CASES.move_to = CASES.move
 function CASES.kill(program, emission)
   local slot = emission.verb == "kill" and TARGET or "turn->source"
   local flags = program:built_in(emission.kind, "flags")
-  return ("return fmn_strike(%s, %s) && %s;"):format(flags, slot, bury(program, emission.kind, slot))
+  local reason = emission.reason and program:reason(emission.reason)
+  return ("return fmn_strike(%s, %s) && %s;"):format(flags, slot, bury(program, emission.kind, slot, reason))
 end
 CASES.die = CASES.kill
 
@@ -212,11 +219,12 @@ function effects.apply(program, action, unit, mortal)
     end
     if kind and unit.uses["kill " .. kind.number] then
       local once = slot == "target" and kind == unit.kind and "target != source && " or ""
+      local reason = program.gives_reasons and ("turn->reasons[%d]"):format(slot == "source" and 0 or 1) or nil
       burials[#burials + 1] = ("if (%s%s[%s] & FMI_DEAD) %s;"):format(
         once,
         program:built_in(kind, "flags"),
         slot,
-        bury(program, kind, slot)
+        bury(program, kind, slot, reason)
       )
     end
   end

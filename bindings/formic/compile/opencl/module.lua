@@ -86,6 +86,10 @@ local function turn_source(program, unit)
     end
     macros[i] = ("#define FMN_OWN%d %s\n"):format(i - 1, place)
   end
+  for _, near in ipairs(program.nearby) do
+    program.access:note_position(unit.kind)
+    loads[#loads + 1] = ("FMN_FETCH_AROUND(%s, %d)"):format(near.array, near.size)
+  end
   local form = unit.kind and DRIVE or CELLS
   return TURN:format(
     table.concat(macros) .. table.concat(unit.constants, "\n"),

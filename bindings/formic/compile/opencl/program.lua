@@ -18,6 +18,7 @@ local OPS, SOLID = { move = 1, move_to = 2, spawn = 3, spawn_at = 4 }, 8
 ---@field ref? formic.FieldRef
 ---@field action? formic.ActionDeclaration
 ---@field channel? formic.ChannelDeclaration
+---@field reason? string For a death.
 ---@field site? integer
 ---@field code? integer
 
@@ -30,8 +31,10 @@ local OPS, SOLID = { move = 1, move_to = 2, spawn = 3, spawn_at = 4 }, 8
 ---@field sites { where: string, message: string }[]
 ---@field emissions formic.Emission[]
 ---@field own formic.FieldRef[] The fields that a turn uses of its own entity or cell.
+---@field nearby { array: string, size: integer }[] The arrays of cells that a driver reads, and their numbers to a cell.
 ---@field known table<string, integer>
 ---@field guesses? boolean
+---@field gives_reasons? boolean An action's `apply` says why someone dies.
 local Program = {}
 Program.__index = Program
 
@@ -41,6 +44,7 @@ Program.__index = Program
 function Program.new(model, layer)
   local program = setmetatable({ model = model, layer = layer, access = Access.new(model), known = {} }, Program)
   program.bindings, program.scalars, program.sites, program.emissions, program.own = {}, {}, {}, {}, {}
+  program.nearby = {}
   program:site(layer.where)
   program.access:note("space", "rock")
   return program
@@ -73,7 +77,13 @@ function Program:site(where, message)
   return self:add("sites", where .. "\n" .. (message or ""), { where = where, message = message or "" })
 end
 
----@param role "ARRAY"|"NEXT"|"CHANNEL"|"DEPOSITS"|"STARTS"|"SLOTS"|"XS"|"YS"
+---@param text string
+---@return integer site Never 0.
+function Program:reason(text)
+  return self:site("", text)
+end
+
+---@param role "EPITAPHS"|"ARRAY"|"NEXT"|"CHANNEL"|"DEPOSITS"|"STARTS"|"SLOTS"|"XS"|"YS"
 ---@param number integer
 ---@param ctype string
 ---@return string code A pointer.
@@ -123,6 +133,7 @@ function Program:code(emission)
   local key = table.concat({
     emission.verb,
     emission.where,
+    emission.reason and self:reason(emission.reason) or "",
     subject and subject.number or "",
     emission.ref and emission.ref.number or emission.action and emission.action.number or "",
   }, " ")

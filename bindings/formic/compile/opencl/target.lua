@@ -108,7 +108,11 @@ function Target:field(ref, row, access)
   elseif access == "own" and self.unit.mode ~= "apply" then
     return "FMN_OWN" .. self.program:add("own", ref.field.name, ref)
   end
-  return ("%s[%s]"):format(self.program:column(ref), row)
+  local column = self.program:column(ref)
+  if ref.owner == "cell" and self.unit.mode == "parallel" then
+    self.program:add("nearby", column, { array = column, size = 1 })
+  end
+  return ("%s[%s]"):format(column, row)
 end
 
 ---@param ref formic.FieldRef
@@ -216,6 +220,7 @@ end
 function Target:query(verb, query)
   local walk = self:new_walk(
     query.kind,
+    tostring(not query.kind.continuous and not query.from.continuous),
     self:built_in(query.from, "x", query.slot),
     self:built_in(query.from, "y", query.slot),
     query.radius.real,
@@ -232,7 +237,14 @@ end
 ---@return string count
 function Target:in_cell(kind, x, y)
   local half = kind.continuous and "0.5" or "0"
-  local walk = self:new_walk(kind, x .. " + " .. half, y .. " + " .. half, half, "FMN_CHEBYSHEV, -1, 0, -1, 0")
+  local walk = self:new_walk(
+    kind,
+    tostring(not kind.continuous),
+    x .. " + " .. half,
+    y .. " + " .. half,
+    half,
+    "FMN_CHEBYSHEV, -1, 0, -1, 0"
+  )
   return self:hold_walk("FMN_EACH_IN_CELL", walk)
 end
 
@@ -293,6 +305,9 @@ function Target:read_channel(verb, channel, x, y)
     return self.program:scalar("TOTAL_X", channel.number)
   end
   local values = self.program:bind("CHANNEL", channel.number, "float")
+  if self.unit.mode == "parallel" then
+    self.program:add("nearby", values, { array = values, size = channel.rally and 2 or 1 })
+  end
   return ("fmn_%s(turn, %s, %s, %s, %s)"):format(verb, values, channel.rally == true, x.real, y.real)
 end
 
@@ -350,24 +365,33 @@ end
 
 ---@param kind formic.KindDeclaration
 ---@param slot string
+---@param reason? string
 ---@return string
-function Target:die(kind, slot)
+function Target:die(kind, slot, reason)
   if self.unit.mode == "apply" then
-    return ("fmn_strike(%s, %s)"):format(self.program:built_in(kind, "flags"), slot)
+    local strike, party =
+      ("fmn_strike(%s, %s)"):format(self.program:built_in(kind, "flags"), slot), slot .. " != source"
+    local noted = "%s && (turn->reasons[%s] = %d, 1)"
+    self.program.gives_reasons = self.program.gives_reasons or reason ~= nil
+    return reason and noted:format(strike, kind == self.unit.kind and party or 1, self.program:reason(reason)) or strike
   end
-  return ("fmn_emit(turn, %s)"):format(self:code("die", C.FMK_DEATHS, { kind = kind }))
+  return ("fmn_emit(turn, %s)"):format(self:code("die", C.FMK_DEATHS, { kind = kind, reason = reason }))
 end
 
 ---@param kind formic.KindDeclaration
 ---@param slot string
 ---@param other_kind formic.KindDeclaration
 ---@param other string
+---@param reason? string
 ---@return string
-function Target:kill(kind, slot, other_kind, other)
+function Target:kill(kind, slot, other_kind, other, reason)
   if self.unit.mode == "apply" then
-    return ("%s && %s"):format(self:alive(kind, slot), self:die(other_kind, other))
+    return ("%s && %s"):format(self:alive(kind, slot), self:die(other_kind, other, reason))
   end
-  return ("fmn_emit_at(turn, %s, %s)"):format(self:code("kill", C.FMK_ENTITIES, { kind = other_kind }), other)
+  return ("fmn_emit_at(turn, %s, %s)"):format(
+    self:code("kill", C.FMK_ENTITIES, { kind = other_kind, reason = reason }),
+    other
+  )
 end
 
 ---@param newborn formic.Newborn
