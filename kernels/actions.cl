@@ -18,7 +18,7 @@ FMN_INLINE uint fmn_site_of(uint code) { return code >> 16; }
 FMN_INLINE int fmn_emit(fmn_turn *turn, uint code) {
     const fmk_frame frame = turn->frame.of;
     uint record = turn->emitted * frame.sources + turn->source;
-    if (POOLS && turn->emitted >= OWN_RECORDS) {
+    if (turn->emitted >= OWN_RECORDS) {
         record = OWN_RECORDS * frame.sources + atomic_inc(turn->report + FMK_POOLED);
         if (record >= frame.records || turn->emitted == 0xffffff) return fmn_blame(turn, FMK_OVER_BUDGET, 0, 0, 0);
         turn->links[turn->record] = record;

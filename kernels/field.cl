@@ -1,5 +1,6 @@
 /* Channels and rally fields. Each kernel gives the same bits as its counterpart in src/field.
- * The host defines CUTOFF_BITS and TOTAL_RUN. Launches are rounded up to whole groups, so kernels check bounds. */
+ * The host defines CUTOFF_BITS, TOTAL_RUN and SPAN. Launches are rounded up to whole groups, so kernels check bounds.
+ */
 
 float cut(float value) { return fabs(value) < as_float(CUTOFF_BITS) ? 0.0f : value; }
 
@@ -11,18 +12,44 @@ float flow_from(global const float *values, global const char *open, uint has_ro
     return has_rock && !open[cell] ? 0.0f : values[cell] - v;
 }
 
+float diffused(global const float *values, global const char *open, uint has_rock, uint x, uint row, uint below,
+               uint above, uint width, uint wrap, float rate, float keep) {
+    float v = values[row + x];
+    float east = flow_from(values, open, has_rock, row + axis_next(x, width, wrap), v);
+    float west = flow_from(values, open, has_rock, row + axis_previous(x, width, wrap), v);
+    float south = flow_from(values, open, has_rock, below + x, v);
+    float north = flow_from(values, open, has_rock, above + x, v);
+    v = cut((v + (((east + west) + south) + north) * rate) * keep);
+    return has_rock && !open[row + x] ? 0.0f : v;
+}
+
+/* `open` is -1 or 0, so it is a mask once it is widened. */
+float8 if_open(float8 flow, global const char *open, uint has_rock, uint cell) {
+    return has_rock ? as_float8(as_int8(flow) & convert_int8(vload8(0, open + cell))) : flow;
+}
+
+/* A work-item takes SPAN cells of a row: one on a GPU, so that its neighbours read the next words, and many on a
+ * processor, which does eight at a time where all have a neighbour on each side. */
 kernel void diffuse(global const float *values, global float *next, global const char *open, uint has_rock, uint width,
                     uint height, uint wrap, float rate, float keep) {
-    uint x = get_global_id(0), y = get_global_id(1);
-    if (x >= width) return;
-    uint cell = y * width + x;
-    float v = values[cell];
-    float east = flow_from(values, open, has_rock, y * width + axis_next(x, width, wrap), v);
-    float west = flow_from(values, open, has_rock, y * width + axis_previous(x, width, wrap), v);
-    float south = flow_from(values, open, has_rock, axis_next(y, height, wrap) * width + x, v);
-    float north = flow_from(values, open, has_rock, axis_previous(y, height, wrap) * width + x, v);
-    v = cut((v + (((east + west) + south) + north) * rate) * keep);
-    next[cell] = has_rock && !open[cell] ? 0.0f : v;
+    uint y = get_global_id(1), row = y * width;
+    uint below = axis_next(y, height, wrap) * width, above = axis_previous(y, height, wrap) * width;
+    for (uint x = get_global_id(0) * SPAN, end = min(x + SPAN, width); x < end;) {
+        if (SPAN < 8 || x == 0 || x + 8 > end || x + 8 >= width) {
+            next[row + x] = diffused(values, open, has_rock, x, row, below, above, width, wrap, rate, keep);
+            x++;
+            continue;
+        }
+        float8 v = vload8(0, values + row + x);
+        float8 east = if_open(vload8(0, values + row + x + 1) - v, open, has_rock, row + x + 1);
+        float8 west = if_open(vload8(0, values + row + x - 1) - v, open, has_rock, row + x - 1);
+        float8 south = if_open(vload8(0, values + below + x) - v, open, has_rock, below + x);
+        float8 north = if_open(vload8(0, values + above + x) - v, open, has_rock, above + x);
+        v = (v + (((east + west) + south) + north) * rate) * keep;
+        v = select(v, (float8)0, fabs(v) < as_float(CUTOFF_BITS));
+        vstore8(if_open(v, open, has_rock, row + x), 0, next + row + x);
+        x += 8;
+    }
 }
 
 kernel void fade(global float *values, uint length, float keep) {

@@ -63,7 +63,8 @@ end)
 
 -- A crowd in one place, so that sorts have to split their buckets; deposits of every sort; a cell rule.
 models.chains = [[
-model:space({ width = 8, height = 7, cell = { moss = "f32", lit = "bool" }, rock = function(x, y) return x == 3 and y < 5 end })
+local function wall(x, y) return x == 3 and y < 5 end
+model:space({ width = 8, height = 7, cell = { moss = "f32", lit = "bool" }, rock = wall })
 local G = model:globals({ rain = "f64" })
 local Scent, Call = model:channel("scent", { diffuse = 0.5, radius = 1.5 }), model:rally("call", { evaporate = 0.1 })
 local Ant = model:kind("ant", { capacity = 60, state = { load = "f64" } })

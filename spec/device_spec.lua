@@ -40,7 +40,8 @@ end
 describe("the opencl back end", function()
   after_each(support.close_worlds)
 
-  for _, case in ipairs({ { "life" }, { "fish" }, { "ants" }, { "flocking", "--set=order=together" }, { "particles" } }) do
+  local EXAMPLES = { { "life" }, { "fish" }, { "ants" }, { "flocking", "--set=order=together" }, { "particles" } }
+  for _, case in ipairs(EXAMPLES) do
     it("gives the measures and hashes of the CPU on " .. case[1], function()
       local path, words = "examples/" .. case[1] .. ".lua", { "--hash", "--ticks=120", "--every=8", case[2] }
       local result = run(path, "opencl", { "--profile", unpack(words) })

@@ -21,7 +21,7 @@ local CASES = {
     name = "fish",
     path = "examples/fish.lua",
     params = function(count)
-      return { fish = count, size = math.floor(5.6 * math.sqrt(count)), predators = count * 150 / MILLION, drop = 0 }
+      return { fish = count, size = math.floor(5.6 * math.sqrt(count)), predators = count * 150 / MILLION }
     end,
   },
 }

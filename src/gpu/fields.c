@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "field/deposit.h"
@@ -48,6 +49,8 @@ static size_t run_count(const fmi_terrain *terrain) {
     return (fmi_terrain_cells(terrain) + FMI_TOTAL_RUN - 1) / FMI_TOTAL_RUN;
 }
 
+static uint32_t span_of(const fmi_gpu *gpu) { return strcmp(gpu->info.type, "cpu") == 0 ? 256 : 1; }
+
 static fm_status load_kernels(fmi_gpu_fields *set, fm_error *error) {
     fmi_gpu *gpu = set->gpu;
     /* The cut-off goes as its bits, so that neither the locale nor the device's parser can change it. */
@@ -56,7 +59,8 @@ static fm_status load_kernels(fmi_gpu_fields *set, fm_error *error) {
         uint32_t bits;
     } cutoff = {FMI_FIELD_CUTOFF};
     char options[96];
-    snprintf(options, sizeof options, "-D CUTOFF_BITS=%uu -D TOTAL_RUN=%d", cutoff.bits, FMI_TOTAL_RUN);
+    snprintf(options, sizeof options, "-D CUTOFF_BITS=%uu -D TOTAL_RUN=%d -D SPAN=%uu", cutoff.bits, FMI_TOTAL_RUN,
+             span_of(gpu));
     fm_status status = fmi_gpu_build_embedded(gpu, "kernels/field.cl", options, &set->program, error);
     if (status == FM_OK) status = fmi_gpu_find_kernel(gpu, set->program, "diffuse", &set->diffuse, error);
     if (status == FM_OK) status = fmi_gpu_find_kernel(gpu, set->program, "fade", &set->fade, error);
@@ -114,7 +118,8 @@ static fm_status launch_step(fmi_gpu_fields *set, const fmi_field *field, fm_err
         FMI_GPU_ARGUMENT(field->rate),
         FMI_GPU_ARGUMENT(field->keep),
     };
-    return fmi_gpu_launch(set->gpu, set->diffuse, terrain->width, terrain->height, arguments, COUNT(arguments), error);
+    const uint32_t spans = (terrain->width + span_of(set->gpu) - 1) / span_of(set->gpu);
+    return fmi_gpu_launch(set->gpu, set->diffuse, spans, terrain->height, arguments, COUNT(arguments), error);
 }
 
 static fm_status fill(fmi_gpu_fields *set, fm_error *error) {

@@ -123,6 +123,7 @@ static void fill_frame(fmi_run *run) {
         (fmk_frame){.key = fmi_random_key(world->seed, world->tick, number, FMI_FOR_DRAWS),
                     .rank_key = fmi_random_key(world->seed, world->tick, number, FMI_FOR_RANKS),
                     .apply_key = fmi_random_key(world->seed, world->tick, number, FMI_FOR_APPLY),
+                    .seed = (int64_t)world->seed,
                     .tick = world->tick,
                     .next_id = world->next_id,
                     .sources = sources,

@@ -61,7 +61,7 @@ typedef struct fmk_epitaph {
 /* A layer's kernels take a frame by value: this, an fmk_census for each kind, then the layer's scalars. */
 typedef struct fmk_frame {
     uint64_t key, rank_key, apply_key;
-    int64_t tick, next_id;
+    int64_t seed, tick, next_id;
     uint32_t sources, actors; /* the rows of the kind or the cells, and how many of them get a turn */
     uint32_t records;         /* the room for actions */
     uint32_t vacant;

@@ -31,7 +31,7 @@ local OPS, SOLID = { move = 1, move_to = 2, spawn = 3, spawn_at = 4 }, 8
 ---@field sites { where: string, message: string }[]
 ---@field emissions formic.Emission[]
 ---@field own formic.FieldRef[] The fields that a turn uses of its own entity or cell.
----@field nearby { array: string, size: integer }[] The arrays of cells that a driver reads, and their numbers to a cell.
+---@field nearby { array: string, size: integer }[] What a driver reads of the cells, in numbers to a cell.
 ---@field known table<string, integer>
 ---@field guesses? boolean
 ---@field gives_reasons? boolean An action's `apply` says why someone dies.

@@ -56,6 +56,11 @@ function Target:halted()
 end
 
 ---@return string
+function Target:seed()
+  return "turn->frame.of.seed"
+end
+
+---@return string
 function Target:tick()
   return "turn->frame.of.tick"
 end
