@@ -74,6 +74,11 @@ describe("formic export", function()
     )
   end)
 
+  it("refuses a world too large for a page without setting it up", function()
+    local words = { "export", "examples/life.lua", "--set", "size=40000", "--web", support.folder() }
+    assert.matches("a page has under 2", support.formic(words, { timeout = 30 }).stderr, 1, true)
+  end)
+
   it("says how to get emscripten", function()
     local words = { "env", "PATH=" .. support.folder(), support.program, "export", "examples/life.lua", "--web" }
     table.insert(words, support.folder())

@@ -100,6 +100,18 @@ local function check_folder(folder, site)
   end
 end
 
+---Refuses a world before its setup runs, which in one so large takes minutes.
+---@param options formic.EngineOptions
+local function check_size(options)
+  local planned = Engine.plan(options)
+  local bytes = tonumber(planned.world.budget.total + planned.world.budget.per_thread)
+  planned:close()
+  if bytes > LARGEST_WORLD then
+    local format = "this world needs %.1f GiB and a page has under 2; make it smaller with --set, or use `formic serve`"
+    error(format:format(bytes / 2 ^ 30), 0)
+  end
+end
+
 ---@param options formic.EngineOptions
 ---@param folder string
 ---@return table model As the page knows it.
@@ -115,14 +127,9 @@ return function(options, folder)
   check_folder(folder, site)
 
   options.threads, options.backend = 1, "lua"
+  check_size(options)
   local engine = Engine.open(options)
   local ok, program, model = pcall(function()
-    local bytes = tonumber(engine.world.budget.total + engine.world.budget.per_thread)
-    if bytes > LARGEST_WORLD then
-      local format =
-        "this world needs %.1f GiB and a page has under 2; make it smaller with --set, or use `formic serve`"
-      error(format:format(bytes / 2 ^ 30), 0)
-    end
     local translated = translate(engine)
     return translated, describe(engine, translated)
   end)

@@ -23,11 +23,10 @@ function Service:listen()
   for place = 0, C.FMI_MOST_VIEWERS - 1 do
     local raw, viewer = self.server.viewers[place], self.viewers[place]
     if not viewer or viewer.serial ~= raw.serial then
-      viewer = raw.serial ~= 0 and self.show:viewer(raw.serial) or nil
-      self.viewers[place] = viewer
+      self.viewers[place] = raw.serial ~= 0 and self.show:viewer(raw.serial) or nil
     end
     for form in ffi.string(raw.inbox, raw.filled):gmatch("%Z+") do
-      obey(viewer --[[@as formic.Viewer]], form, self.show)
+      obey(self.viewers[place], form, self.show)
     end
   end
 end
