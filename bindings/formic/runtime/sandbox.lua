@@ -26,7 +26,7 @@ end
 
 ---@return table
 local function table_library()
-  local library = copy(table)
+  local library = copy(table) --[[@as table]]
   for _, name in ipairs({ "insert", "remove", "sort" }) do
     library[name] = checking(table[name], "table." .. name)
   end

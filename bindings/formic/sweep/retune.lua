@@ -4,7 +4,7 @@ local session = require("formic.runtime.session")
 ---@param request { values: table<string, formic.ParamValue> }
 ---@return boolean done False if the model declares parameters more than once, which late_params.lua does not follow.
 return function(request)
-  local model = session.model --[[@as any]]
+  local model = session.model
   if #model.param_tables ~= 1 then
     return false
   end

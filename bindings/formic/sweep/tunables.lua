@@ -13,6 +13,7 @@ return function(design, late)
     for place, value in ipairs(design:setting(setting)) do
       local range = type(value) == "number" and math.abs(value) < 2 ^ 53 and ranges[place] or nil
       if range then
+        ---@cast value number
         range.low, range.high = math.min(range.low, value), math.max(range.high, value)
         range.whole = range.whole and value % 1 == 0 and 1 / value ~= -math.huge
       end

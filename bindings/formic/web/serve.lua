@@ -23,7 +23,7 @@ function Service:listen()
   for place = 0, C.FMI_MOST_VIEWERS - 1 do
     local raw, viewer = self.server.viewers[place], self.viewers[place]
     if not viewer or viewer.serial ~= raw.serial then
-      self.viewers[place] = raw.serial ~= 0 and self.show:viewer(raw.serial) or nil
+      self.viewers[place] = raw.serial ~= 0 and self.show:viewer(raw.serial) or nil --[[@as any]]
     end
     for form in ffi.string(raw.inbox, raw.filled):gmatch("%Z+") do
       obey(self.viewers[place], form, self.show)

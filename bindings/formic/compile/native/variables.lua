@@ -16,8 +16,8 @@ local tunables = {}
 
 ---@return table<string, any>? values Nil if the model declares parameters more than once.
 local function params()
-  local all = (session.model --[[@as any]]).param_tables
-  return all and #all == 1 and all[1] or nil
+  local all = session.model.param_tables
+  return #all == 1 and all[1] or nil
 end
 
 ---Copies the parameters' present values to where compiled code reads them.

@@ -278,7 +278,7 @@ function fields.write(unit, object, key, value)
   fields.note(unit, "write", ref)
   unit:emit(
     "%s",
-    unit.target:store(ref, object.ref, atom.access, ref.field.type:find("^f") and stored.real or stored.int)
+    unit.target:store(ref, object.ref, atom.access, ref.field.type:find("^f") and stored.real or assert(stored.int))
   )
 end
 
