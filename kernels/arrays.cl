@@ -1,7 +1,7 @@
 /* Work on whole arrays that is the same for every model: scans, sorts, compaction and totals.
  * No kernel here knows its work-group, so the size of a group cannot show in a result. */
 
-enum { CROWD = 24 };
+enum { CROWD = 24, FAR = 4 * FMN_AHEAD };
 
 kernel void fill(global uint *words, uint first, uint count, uint value) {
     if (get_global_id(0) < count) words[first + get_global_id(0)] = value;
@@ -27,32 +27,38 @@ kernel void spread_runs(global uint *words, global const uint *before, uint coun
     }
 }
 
+FMN_INLINE uint bucket_of(uint key, uint buckets) { return key < buckets ? key : key % buckets; }
+
 /* A sort orders items by bucket, then by rank, then by number; without `ranks`, by bucket and number. Items take their
  * places in a bucket as they come, and `settle` then orders each bucket, so the order of the atomics never shows. */
-kernel void count_keys(global uint *keys, global uint *places, global uint *starts, global uint *report, uint count,
-                       uint buckets) {
+kernel void count_keys(global const uint *keys, global uint *places, global uint *starts, global uint *report,
+                       uint count, uint buckets) {
     const size_t i = get_global_id(0);
     if (i >= count) return;
-    uint key = keys[i];
-    if (key >= buckets) keys[i] = key %= buckets;
+    if (FAR && i + FAR < count) FMN_FETCH(starts + keys[i + FAR]);
+    const uint key = bucket_of(keys[i], buckets);
     const uint place = places[i] = atomic_inc(starts + key);
     if (place == CROWD) atomic_or(report + FMK_CROWDED, 1);
 }
 
 /* Cuts every bucket into as many as it has items. Ranks are spread evenly, so few are then left to share one. */
 kernel void split_keys(global uint *keys, global const ulong *ranks, global const uint *starts, uint count,
-                       uint ranked) {
+                       uint buckets, uint ranked) {
     const size_t i = get_global_id(0);
     if (i >= count) return;
-    const uint first = starts[keys[i]];
-    const ulong size = starts[keys[i] + 1] - first;
+    const uint key = bucket_of(keys[i], buckets), first = starts[key];
+    const ulong size = starts[key + 1] - first;
     keys[i] = first + (uint)(ranked ? mul_hi(ranks[i], size) : i * size / count);
 }
 
 kernel void deal(global const uint *keys, global const uint *places, global const uint *starts, global uint *sorted,
-                 uint count) {
+                 uint count, uint buckets) {
     const size_t i = get_global_id(0);
-    if (i < count) sorted[starts[keys[i]] + places[i]] = (uint)i;
+    if (FAR && i + 2 * FAR < count) {
+        FMN_FETCH(starts + keys[i + 2 * FAR]);
+        FMN_FETCH(sorted + starts[bucket_of(keys[i + FAR], buckets)]);
+    }
+    if (i < count) sorted[starts[bucket_of(keys[i], buckets)] + places[i]] = (uint)i;
 }
 
 FMN_INLINE bool follows(global const ulong *ranks, uint ranked, uint a, uint b) {
@@ -84,6 +90,7 @@ kernel void find_bins(global const void *xs, global const void *ys, global uint 
 kernel void gather(global const void *from, global void *to, global const uint *rows, uint count, uint size) {
     const size_t i = get_global_id(0);
     if (i >= count) return;
+    if (FAR && i + FAR < count) FMN_FETCH((global const uchar *)from + (size_t)rows[i + FAR] * size);
     switch (size) {
     case 1: ((global uchar *)to)[i] = ((global const uchar *)from)[rows[i]]; break;
     case 2: ((global ushort *)to)[i] = ((global const ushort *)from)[rows[i]]; break;

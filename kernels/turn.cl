@@ -70,18 +70,18 @@ typedef struct fmn_turn {
         if (turn->number < frame.of.count) work;                                                                       \
     }
 
-/* A GPU hides the wait for memory behind other work-items. A processor runs them one after another, so there a turn
- * asks for the cells around an entity whose turn comes soon. */
-#if defined(__x86_64__) || defined(__aarch64__)
+/* Turns in the order of slots are scattered over the cells, and turns in the order of bins over the slots. */
 #define FMN_FETCH_AROUND(cells, size)                                                                                  \
-    if (!turn->frame.of.listed && turn->source + 8 < turn->frame.of.sources) {                                         \
-        const long cell = fmn_cell_under(fmn_coordinate(turn->xs, CONTINUOUS, turn->source + 8),                       \
-                                         fmn_coordinate(turn->ys, CONTINUOUS, turn->source + 8));                      \
-        for (int row = -1; row <= 1; row++) __builtin_prefetch((void *)(size_t)(cells + (cell + row * WIDTH) * size)); \
+    if (FMN_AHEAD && !turn->frame.of.listed && turn->number + FMN_AHEAD < turn->frame.of.sources) {                    \
+        const long cell = fmn_cell_under(fmn_coordinate(turn->xs, CONTINUOUS, turn->number + FMN_AHEAD),               \
+                                         fmn_coordinate(turn->ys, CONTINUOUS, turn->number + FMN_AHEAD));              \
+        for (int row = -1; row <= 1; row++) FMN_FETCH(cells + (cell + row * WIDTH) * size);                            \
     }
-#else
-#define FMN_FETCH_AROUND(cells, size)
-#endif
+
+#define FMN_FETCH_ROW(rows)                                                                                            \
+    if (FMN_AHEAD && turn->frame.of.listed && turn->number + FMN_AHEAD < turn->frame.of.sources) {                     \
+        FMN_FETCH(rows + turn->order[turn->number + FMN_AHEAD]);                                                       \
+    }
 
 /* Notes why a verb cannot go on. Like the next two it returns -1. */
 FMN_INLINE int fmn_blame(fmn_turn *turn, uint cause, uint subject, double a, double b) {

@@ -11,6 +11,16 @@ typedef ulong uint64_t;
 
 #define FMN_INLINE static inline __attribute__((always_inline))
 
+/* A GPU hides the wait for memory behind other work-items. A processor runs them one after another, so there an item
+ * asks for what the one FMN_AHEAD after it will need. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define FMN_AHEAD 8
+#define FMN_FETCH(address) __builtin_prefetch((void *)(size_t)(address))
+#else
+#define FMN_AHEAD 0
+#define FMN_FETCH(address) (void)0
+#endif
+
 /* As fm_type; the host defines the numbers. */
 FMN_INLINE double fmn_load(global const void *values, int type, uint row) {
     switch (type) {

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 #include "base/embedded.h"
 #include "base/error.h"
@@ -10,7 +12,8 @@
 extern const fmi_embedded fmi_kernel_files[];
 
 enum {
-    GROUP = 64,          /* a whole number of the 32 or 64 lanes that GPUs run together */
+    GROUP = 64, /* a whole number of the 32 or 64 lanes that GPUs run together */
+    HUGE_FROM = 4 << 20,
     MAX_IN_FLIGHT = 256, /* a host that never reads would otherwise queue commands until memory ran out */
 };
 
@@ -146,6 +149,17 @@ fm_status fmi_gpu_check_room(const fmi_gpu *gpu, uint64_t size, const char *purp
                     gpu->info.name, purpose, fmi_format_size((double)size).text, fmi_format_size((double)room).text);
 }
 
+/* A driver for the processor would use small pages, and scattered reads would then spend their time on page tables. */
+static void *map_huge_pages(const fmi_gpu *gpu, uint64_t size) {
+    if (size < HUGE_FROM || strcmp(gpu->info.type, "cpu") != 0) return NULL;
+    void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return NULL;
+#ifdef MADV_HUGEPAGE
+    madvise(mapping, size, MADV_HUGEPAGE);
+#endif
+    return mapping;
+}
+
 fm_status fmi_gpu_allocate(fmi_gpu *gpu, uint64_t size, const char *purpose, fmi_gpu_buffer *out, fm_error *error) {
     assert(size > 0);
     *out = (fmi_gpu_buffer){0};
@@ -158,9 +172,12 @@ fm_status fmi_gpu_allocate(fmi_gpu *gpu, uint64_t size, const char *purpose, fmi
     fm_status status = fmi_gpu_check_room(gpu, size, purpose, error);
     if (status != FM_OK) return status;
     int32_t code;
-    void *memory = gpu->cl.CreateBuffer(gpu->context, FMI_CL_MEM_READ_WRITE, size, NULL, &code);
+    void *mapping = map_huge_pages(gpu, size);
+    const uint64_t flags = FMI_CL_MEM_READ_WRITE | (mapping ? FMI_CL_MEM_USE_HOST_PTR : 0);
+    void *memory = gpu->cl.CreateBuffer(gpu->context, flags, size, mapping, &code);
+    if (code != 0 && mapping) munmap(mapping, size);
     if (code != 0) return check(gpu, code, "make a buffer", error);
-    *out = (fmi_gpu_buffer){memory, size};
+    *out = (fmi_gpu_buffer){memory, size, mapping};
     gpu->allocated += size;
     return FM_OK;
 }
@@ -187,7 +204,9 @@ fm_status fmi_gpu_finish(fmi_gpu *gpu, fm_error *error) {
 }
 
 void fmi_gpu_free_buffer(fmi_gpu *gpu, fmi_gpu_buffer *buffer) {
+    if (buffer->mapping) gpu->cl.Finish(gpu->queue); /* a kernel may still be using it */
     if (buffer->memory) gpu->cl.ReleaseMemObject(buffer->memory);
+    if (buffer->mapping) munmap(buffer->mapping, buffer->size);
     gpu->allocated -= buffer->size;
     *buffer = (fmi_gpu_buffer){0};
 }

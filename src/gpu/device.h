@@ -18,6 +18,7 @@ typedef struct fmi_gpu {
 typedef struct fmi_gpu_buffer {
     void *memory;
     uint64_t size;
+    void *mapping; /* the host's pages behind it, if the device is the processor */
 } fmi_gpu_buffer;
 
 typedef struct fmi_gpu_program {

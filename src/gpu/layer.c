@@ -15,6 +15,7 @@ static fmi_gpu_buffer bound_buffer(const fmi_resident *r, fmi_binding binding) {
     switch (binding.role) {
     case FMI_BIND_ARRAY: return r->arrays[binding.number].data;
     case FMI_BIND_NEXT: return r->arrays[binding.number].next;
+    case FMI_BIND_BINNED: return r->arrays[binding.number].binned;
     case FMI_BIND_EPITAPHS: return r->scratch[FMI_EPITAPHS];
     case FMI_BIND_STARTS: return r->kinds[binding.number].starts;
     case FMI_BIND_SLOTS: return r->kinds[binding.number].slots;
@@ -94,6 +95,10 @@ static void prepare_binding(fmi_run *run, fmi_binding binding) {
         build_index(r, kind);
         /* Turns that follow the index look at the same neighbours side by side. */
         if (kind == run->kind && kind->used >= BY_BIN_FROM) run->order = r->kinds[binding.number].slots;
+    } else if (binding.role == FMI_BIND_BINNED) {
+        const fmi_array *array = &r->arrays[binding.number];
+        fmi_gather_rows(run->tools, array->data, array->binned, r->kinds[array->kind->number].slots, array->kind->used,
+                        array->column->size);
     } else if ((binding.role == FMI_BIND_CHANNEL || binding.role == FMI_BIND_DEPOSITS) && fmi_tools_sound(run->tools)) {
         fmi_gpu_field_flush(r->fields, binding.number, &run->tools->failure);
     }

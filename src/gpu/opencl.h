@@ -29,6 +29,7 @@
     X(DEVICE_DOUBLE_FP_CONFIG, 0x1032)                                                                                 \
     X(FP_ROUND_TO_NEAREST, 4)                                                                                          \
     X(CONTEXT_PLATFORM, 0x1084)                                                                                        \
+    X(MEM_USE_HOST_PTR, 8)                                                                                             \
     X(MEM_READ_WRITE, 1)                                                                                               \
     X(PROGRAM_BUILD_LOG, 0x1183)                                                                                       \
     X(KERNEL_WORK_GROUP_SIZE, 0x11B0)

@@ -18,6 +18,7 @@ enum {
 typedef enum fmi_role {
     FMI_BIND_ARRAY,
     FMI_BIND_NEXT,
+    FMI_BIND_BINNED, /* a copy of the array in the order of its kind's index, which is bound before it */
     FMI_BIND_CHANNEL,
     FMI_BIND_DEPOSITS, /* a channel that it writes */
     FMI_BIND_EPITAPHS,

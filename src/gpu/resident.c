@@ -90,6 +90,9 @@ static void prepare_layer(fmi_resident *r, uint32_t number) {
     for (const fmi_binding *binding = plan->bindings; binding < plan->bindings + plan->binding_count; binding++) {
         if (binding->role == FMI_BIND_STARTS) reserve_index(r, &r->world->kinds[binding->number]);
         if (binding->role == FMI_BIND_EPITAPHS) reserve_epitaphs(r, plan);
+        if (binding->role != FMI_BIND_BINNED) continue;
+        fmi_array *array = &r->arrays[binding->number];
+        fmi_reserve(tools, &array->binned, array->kind->capacity, array->column->size);
     }
     if (!fmi_tools_sound(tools)) return;
     fmi_gpu_build(tools->gpu, plan->sites[0].where, plan->source, "-w", &layer->program, &tools->failure);
@@ -136,6 +139,7 @@ void fmi_resident_destroy(fmi_resident *r) {
     for (uint32_t i = 0; r->arrays && i < r->array_count; i++) {
         fmi_gpu_free_buffer(gpu, &r->arrays[i].data);
         fmi_gpu_free_buffer(gpu, &r->arrays[i].next);
+        fmi_gpu_free_buffer(gpu, &r->arrays[i].binned);
     }
     for (uint32_t i = 0; r->kinds && i < r->world->kind_count; i++) {
         fmi_gpu_free_buffer(gpu, &r->kinds[i].starts);

@@ -15,7 +15,7 @@ enum { FMI_ID_COLUMN, FMI_X_COLUMN, FMI_Y_COLUMN, FMI_FLAGS_COLUMN };
 typedef struct fmi_array {
     fmi_column *column;
     fmi_kind *kind; /* NULL for an array of cells */
-    fmi_gpu_buffer data, next;
+    fmi_gpu_buffer data, next, binned;
     bool on_cpu, on_device;
 } fmi_array;
 

@@ -116,12 +116,14 @@ void fmi_sort(fmi_tools *tools, uint32_t count, uint32_t buckets, bool ranked, f
     fmi_fill(tools, tools->report, FMK_CROWDED, 1, 0);
     count_buckets(tools, count, buckets, starts);
     if (fmi_read_word(tools, tools->report, FMK_CROWDED)) {
-        LAUNCH(split_keys, count, BUFFER(tools->keys), BUFFER(tools->ranks), BUFFER(starts), WORD(count), WORD(ranked));
+        LAUNCH(split_keys, count, BUFFER(tools->keys), BUFFER(tools->ranks), BUFFER(starts), WORD(count), WORD(buckets),
+               WORD(ranked));
         starts = tools->fine_starts;
         buckets = count;
         count_buckets(tools, count, buckets, starts);
     }
-    LAUNCH(deal, count, BUFFER(tools->keys), BUFFER(tools->places), BUFFER(starts), BUFFER(sorted), WORD(count));
+    LAUNCH(deal, count, BUFFER(tools->keys), BUFFER(tools->places), BUFFER(starts), BUFFER(sorted), WORD(count),
+           WORD(buckets));
     LAUNCH(settle, buckets, BUFFER(sorted), BUFFER(tools->ranks), BUFFER(starts), WORD(buckets), WORD(ranked));
 }
 

@@ -90,6 +90,12 @@ local function turn_source(program, unit)
     program.access:note_position(unit.kind)
     loads[#loads + 1] = ("FMN_FETCH_AROUND(%s, %d)"):format(near.array, near.size)
   end
+  for _, binding in ipairs(unit.kind and unit.uses["query " .. unit.kind.number] and program.bindings or {}) do
+    local owned = program.access.owned[unit.kind.number]
+    if binding.role == "FMI_BIND_ARRAY" and binding.number >= owned[1] and binding.number <= owned[#owned] then
+      loads[#loads + 1] = ("FMN_FETCH_ROW(turn->%s)"):format(binding.name)
+    end
+  end
   local form = unit.kind and DRIVE or CELLS
   return TURN:format(
     table.concat(macros) .. table.concat(unit.constants, "\n"),

@@ -10,7 +10,8 @@ local RUNAWAY = "its loops went round 2^28 times in one turn, which is the limit
 ---@field unit formic.Unit
 ---@field program formic.KernelProgram
 ---@field walks table<string, string> The walk behind each loop variable.
----@field pending? { name: string, each: string } A walk whose loop comes next.
+---@field open { name: string, kind: formic.KindDeclaration }[] The walks of the enclosing loops.
+---@field pending? { name: string, each: string, kind: formic.KindDeclaration } A walk whose loop comes next.
 ---@field second_number? string
 local Target = {}
 Target.__index = Target
@@ -19,7 +20,7 @@ Target.__index = Target
 ---@param program formic.KernelProgram
 ---@return formic.DeviceTarget
 function Target.new(unit, program)
-  return setmetatable({ unit = unit, program = program, walks = {} }, Target)
+  return setmetatable({ unit = unit, program = program, walks = {}, open = {} }, Target)
 end
 
 ---@param where string
@@ -113,7 +114,12 @@ function Target:field(ref, row, access)
   elseif access == "own" and self.unit.mode ~= "apply" then
     return "FMN_OWN" .. self.program:add("own", ref.field.name, ref)
   end
-  local column = self.program:column(ref)
+  local column, walk = self.program:column(ref), self.open[self.unit.lists]
+  if walk and walk.kind == ref.kind and ref.kind == self.unit.kind then
+    -- Neighbours lie side by side in this copy. The test is usually one that the compiler can settle.
+    local binned = self.program:bind("BINNED", self.program:number(ref), self.program.ctype(ref.field))
+    return ("(%s == (int)%s.slot ? %s[%s.at] : %s[%s])"):format(row, walk.name, binned, walk.name, column, row)
+  end
   if ref.owner == "cell" and self.unit.mode == "parallel" then
     self.program:add("nearby", column, { array = column, size = 1 })
   end
@@ -194,10 +200,11 @@ function Target:new_walk(kind, ...)
 end
 
 ---@param each string The macro that loops over it.
+---@param kind formic.KindDeclaration
 ---@param walk string
 ---@return string count Which `walk` has no use for.
-function Target:hold_walk(each, walk)
-  self.pending = { name = self.unit:name("walk"), each = each }
+function Target:hold_walk(each, kind, walk)
+  self.pending = { name = self.unit:name("walk"), each = each, kind = kind }
   self.unit:emit("fmn_walk %s = %s;", self.pending.name, walk)
   return "0"
 end
@@ -205,7 +212,7 @@ end
 ---@param at string The variable that would count through the list.
 ---@return string header Of a loop over what the last query finds.
 function Target:walk(at)
-  self.walks[at] = self.pending.name
+  self.walks[at], self.open[self.unit.lists + 1] = self.pending.name, self.pending
   return ("%s(%s)"):format(self.pending.each, self.pending.name)
 end
 
@@ -233,7 +240,8 @@ function Target:query(verb, query)
     query.from == query.kind and query.slot or "-1",
     query.filter and comparison(self, query.filter, query.value.real) or "0, -1, 0"
   )
-  return verb == "neighbours" and self:hold_walk("FMN_EACH_NEIGHBOUR", walk) or ("fmn_%s(turn, %s)"):format(verb, walk)
+  return verb == "neighbours" and self:hold_walk("FMN_EACH_NEIGHBOUR", query.kind, walk)
+    or ("fmn_%s(turn, %s)"):format(verb, walk)
 end
 
 ---@param kind formic.KindDeclaration
@@ -250,7 +258,7 @@ function Target:in_cell(kind, x, y)
     half,
     "FMN_CHEBYSHEV, -1, 0, -1, 0"
   )
-  return self:hold_walk("FMN_EACH_IN_CELL", walk)
+  return self:hold_walk("FMN_EACH_IN_CELL", kind, walk)
 end
 
 ---@param kind formic.KindDeclaration
