@@ -2,8 +2,10 @@
 #include "gpu/resident.h"
 #include "world/actions.h"
 
-enum { EPITAPHS_PER_READ = 1024 };
-enum { BY_BIN_FROM = 16384 /* as in src/world/layer.c, so that the same turn is the first to fail */ };
+enum {
+    BY_BIN_FROM = 16384, /* as in src/world/layer.c, so that the same turn is the first to fail */
+    EPITAPHS_PER_READ = 1024
+};
 
 static void charge(fmi_run *run, fmi_phase phase) {
     fm_world *world = run->resident->world;
@@ -94,7 +96,8 @@ static void prepare_binding(fmi_run *run, fmi_binding binding) {
         const fmi_kind *kind = &r->world->kinds[binding.number];
         build_index(r, kind);
         /* Turns that follow the index look at the same neighbours side by side. */
-        if (kind == run->kind && kind->used >= BY_BIN_FROM) run->order = r->kinds[binding.number].slots;
+        if (run->kind && run->kind->number == binding.number && kind->used >= BY_BIN_FROM)
+            run->order = r->kinds[binding.number].slots;
     } else if (binding.role == FMI_BIND_BINNED) {
         const fmi_array *array = &r->arrays[binding.number];
         fmi_gather_rows(run->tools, array->data, array->binned, r->kinds[array->kind->number].slots, array->kind->used,

@@ -47,7 +47,7 @@ typedef struct fmi_site {
 } fmi_site;
 
 typedef struct fmi_layer_plan {
-    const uint8_t *access; /* by array */
+    const uint8_t *access; /* by array; NULL if it may use any */
     const char *source;    /* NULL if it runs on the CPU, and then only `lazy` counts below */
     const fmi_binding *bindings;
     const fmi_scalar *scalars;

@@ -54,7 +54,7 @@ fm_status fmi_tools_outcome(fmi_tools *tools, fm_error *error) {
 void fmi_reserve(fmi_tools *tools, fmi_gpu_buffer *buffer, uint64_t count, uint64_t size) {
     if (!fmi_tools_sound(tools) || buffer->size >= count * size) return;
     fmi_gpu_free_buffer(tools->gpu, buffer);
-    fmi_gpu_allocate(tools->gpu, count * size, "this model", buffer, &tools->failure);
+    fmi_gpu_allocate(tools->gpu, count * size, "one more of this model's arrays", buffer, &tools->failure);
 }
 
 void fmi_reserve_scan(fmi_tools *tools, uint64_t count) {

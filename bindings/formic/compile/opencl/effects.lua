@@ -176,8 +176,9 @@ local function changes(program, unit, kind, slot)
       add(Program.ctype(ref.field), program:column(ref))
     end
   end
-  for _, axis in ipairs(kind and unit.uses["move " .. kind.number] and { "x", "y" } or {}) do
-    add(kind.continuous and "double" or "int", program:built_in(kind, axis))
+  if kind and unit.uses["move " .. kind.number] then
+    add(kind.continuous and "double" or "int", program:built_in(kind, "x"))
+    add(kind.continuous and "double" or "int", program:built_in(kind, "y"))
   end
   if kind and unit.uses["kill " .. kind.number] then
     add("uchar", program:built_in(kind, "flags"))

@@ -33,7 +33,10 @@ end
 ---@param callback formic.Callback
 ---@return boolean known
 local function note_callback(access, model, callback)
-  local met = { [callback.kind or false] = true, [callback.action and callback.action.kind or false] = true }
+  local met = {} ---@type table<formic.KindDeclaration, boolean>
+  for _, kind in pairs({ callback.kind, callback.action and callback.action.kind }) do
+    met[kind] = true
+  end
   local unit = translate(model, callback, function(unit)
     local target = Native.new(unit)
     ---@diagnostic disable-next-line: duplicate-set-field
@@ -54,7 +57,6 @@ local function note_callback(access, model, callback)
     note_use(access, model, verb, object)
     acts, placed = acts or ACTIONS[verb], placed or PLACED[verb]
   end
-  met[false] = nil
   for kind in pairs(met) do
     access:note(kind.number, "@id")
     access:note(kind.number, "@flags", acts and C.FMI_WRITES or nil)

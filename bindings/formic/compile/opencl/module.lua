@@ -193,8 +193,8 @@ end
 local function emit(model, layer)
   local program, kind, applies, actions = Program.new(model, layer), layer.kind, {}, {}
   local unit = translated(program, { prefix = "layer", layer = layer, kind = kind })
-  for _, action in ipairs(kind and model.actions or {}) do
-    if unit.uses[("emit %d from %d"):format(action.number, kind.number)] then
+  for _, action in ipairs(model.actions) do
+    if kind and unit.uses[("emit %d from %d"):format(action.number, kind.number)] then
       applies[action] = translated(program, { prefix = "apply" .. action.number, action = action, kind = kind })
       actions[#actions + 1] = action.number
     end
@@ -249,7 +249,9 @@ function module.plan(model, layer)
   if ok then
     return result, nil
   end
-  return nil, type(result) == "table" and result or { where = layer.where, reason = "the emitter failed: " .. result }
+  local problem = result --[[@as formic.Refusal|string]]
+  return nil,
+    type(problem) == "table" and problem or { where = layer.where, reason = "the emitter failed: " .. problem }
 end
 
 return module
