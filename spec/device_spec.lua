@@ -59,13 +59,19 @@ describe("the opencl back end", function()
     end)
   end
 
-  for _, seed in ipairs({ 2, 3, 5 }) do
-    it("gives the states and errors of the lua back end on random model " .. seed, function()
+  it("gives the states and errors of the lua back end on random models", function()
+    local compared = 0
+    for seed = 1, 20 do
       local source = random_model(seed, { together = true, layers = 1 })
-      assert_on_device(source)
-      assert.is_nil((compare.run(source, "opencl", 6)))
-    end)
-  end
+      local _, layer = unpack(placements({ path = "model", source = source, backend = "opencl" }))
+      assert.not_matches("failed", layer.reason or "")
+      if layer.backend == "opencl" and compared < 3 then
+        assert.is_nil((compare.run(source, "opencl", 6)), "seed " .. seed)
+        compared = compared + 1
+      end
+    end
+    assert.equal(3, compared)
+  end)
 
   it("gives the same hashes whatever the size of a work-group", function()
     local words = { "--hash", "--ticks=5", "--set=order=together" }

@@ -1,4 +1,6 @@
 /* Runs one layer on a device: sends what is stale, builds the indexes, starts the turns and closes up the dead. */
+#include <assert.h>
+
 #include "gpu/resident.h"
 #include "world/actions.h"
 
@@ -209,6 +211,7 @@ void fmi_run_on_device(fmi_resident *r, const fmi_resident_layer *layer) {
     const fmi_layer_plan *plan = layer->plan;
     fmi_run run = {.resident = r, .tools = &r->tools, .layer = layer, .plan = plan};
     run.kind = world->layer->type == FMI_DRIVE ? &world->kinds[world->layer->desc.kind] : NULL;
+    assert(run.kind || world->layer->type == FMI_CELLS);
     for (uint32_t i = 0; i < world->kind_count; i++) fmi_compact(world, &world->kinds[i]);
     if (run.kind && run.kind->elders == 0) return;
     for (uint32_t i = 0; i < r->array_count; i++) {
