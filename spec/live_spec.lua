@@ -145,6 +145,27 @@ describe("a live run", function()
     assert.equal(5, steps(live, 1).measures.age)
   end)
 
+  it("loses nothing to a typo in a field's declaration", function()
+    local path = model_with()
+    local good, live = support.read(path), start(path, { paused = true })
+    live:send("feed", { amount = 7 })
+    assert.equal(3, steps(live, 3).measures.age)
+    for _, typo in ipairs({ { "{ age =", "{ aeg =" }, { "{ fed =", "{ fde =" } }) do
+      support.write(path, edit(good, typo[1], typo[2]))
+      live:reload()
+      live:step()
+      await(live, function(frame)
+        return frame.error
+      end)
+      support.write(path, good)
+      live:reload()
+      local frame = await(live, function(frame)
+        return not frame.error
+      end)
+      assert.same({ frame.tick, 7 }, { frame.measures.age, frame.measures.fed })
+    end
+  end)
+
   it("reports a full queue, and handles every message that it took", function()
     local path = model_with([[
       model:message("hold", {})

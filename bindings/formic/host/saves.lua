@@ -56,6 +56,9 @@ end
 ---@param path string
 function saves.probe(engine, path)
   engine:spare_sources(path, "the save")
+  if path:find("%.lua$") then
+    error(("%s is named like a model, which a save must not replace; choose another name"):format(path), 0)
+  end
   check(C.fmi_save_probe(path, failure))
 end
 

@@ -11,6 +11,7 @@ local saves = require("formic.host.saves")
 ---@field tick integer
 ---@field size number
 ---@field version? formic.Version
+---@field lossy? boolean The version dropped some of the state.
 ---@field name? string
 ---@field fields? table
 
@@ -171,7 +172,7 @@ function Timeline:reload(version)
   for path, source in pairs(self.version.sources) do
     size = size + (source == old.sources[path] and 0 or #source)
   end
-  self:record({ tick = self.engine:tick(), size = size, version = self.version }, start)
+  self:record({ tick = self.engine:tick(), size = size, version = self.version, lossy = dropped ~= nil }, start)
   return dropped
 end
 
@@ -298,6 +299,17 @@ function Timeline:seek(tick)
   end
   if tick ~= self.engine:tick() or self.engine.world.broken ~= 0 then
     self:travel(tick, applied)
+  end
+end
+
+---Goes to the last good state after a failure. Code that drops state and then fails at once is taken for a typo, so
+---that state is the one from before it.
+function Timeline:retreat()
+  local input = self.applied > self:forgotten() and self.inputs[self.applied]
+  if input and input.lossy and self.engine:tick() <= input.tick + 1 then
+    self:travel(input.tick, self.applied - 1)
+  elseif self.engine.world.broken ~= 0 then
+    self:seek(self.last)
   end
 end
 

@@ -85,8 +85,8 @@ function Simulator:fail(problem, source)
   if self.observer then
     self.observer.fail(problem)
   end
-  if self.engine.world.broken ~= 0 and not C.fmi_bell_closed(self.wires.simulator_bell) then
-    local ok, cause = self:attempt(math.huge, self.timeline.seek, self.timeline, self.timeline.last)
+  if (self.engine.world.broken ~= 0 or source == "run") and not C.fmi_bell_closed(self.wires.simulator_bell) then
+    local ok, cause = self:attempt(math.huge, self.timeline.retreat, self.timeline)
     self.error = ok and problem or ("%s\nThe last good state is lost, so reset the run: %s"):format(problem, cause)
   end
 end

@@ -66,6 +66,9 @@ return function(action)
 
   local function emit(source, target, values)
     rules.entity(source, label)
+    if source._access == "other" then
+      errors.fail("%s takes the entity that acts first, as in Action(self, target, args)", label)
+    end
     local slot, kind = source._actor(source, name), source._kind._pointer
     rules.may_act(label)
     local place = slot

@@ -58,6 +58,8 @@ local function rewrite(source, path)
   source = source:gsub(BYTE_ORDER_MARK, ""):gsub(SHEBANG, "")
   if source:find("^\255\254") or source:find("^\254\255") then
     return nil, path .. ":1: this file is UTF-16; save it as UTF-8"
+  elseif source:find("^\137FORMIC") then
+    return nil, path .. ":1: this is a save; give the model's file, and the save after --resume"
   elseif source:find("^\27") then
     return nil, path .. ":1: this is not Lua source text"
   end

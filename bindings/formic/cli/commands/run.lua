@@ -71,12 +71,14 @@ end
 function Run:look_up()
   local engine, path = self.engine, self.arguments.save
   local ok, problem = pcall(self.report, self.done)
-  if not ok and path and engine.world.broken == 0 then
-    saves.write(engine, path)
+  if not ok and engine.world.broken == 0 then
+    if path then
+      saves.write(engine, path)
+    end
     if not self.written then
       pcall(self.write_row)
     end
-    problem = ("interrupted after tick %d, which is saved in %s"):format(engine:tick(), path)
+    problem = ("interrupted after tick %d%s"):format(engine:tick(), path and ", which is saved in " .. path or "")
   end
   if not ok then
     error(problem, 0)

@@ -255,6 +255,9 @@ function fields.read(unit, object, key)
   local ref = fields.find(unit, atom, name)
   if not ref then
     local built_in = BUILT_IN[atom.sort] and BUILT_IN[atom.sort][name or false]
+    if atom.sort == "world" and not built_in and type(name) == "string" then
+      unit:refuse("`world.%s` has no compiled form", name)
+    end
     return built_in and built_in(unit, object)
       or unit:refuse("%s has no field %s", values.describe(atom), values.describe(key.atoms[1]))
   elseif atom.access == "other" and ref.field.memory then
