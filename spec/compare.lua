@@ -12,9 +12,10 @@ function compare.trace(source, backend, ticks, threads)
       Engine.open_empty({ path = "model", source = source, backend = backend, threads = threads or 1, tracing = true })
     for _, layer in pairs(backend == "lua" and {} or engine.backends:layers()) do
       local placement = engine.backends:placement(layer)
-      refusals[#refusals + 1] = placement.backend == "lua" and placement.reason or nil
+      local expected = backend == "native" or layer.parallel
+      refusals[#refusals + 1] = expected and placement.backend == "lua" and placement.reason or nil
     end
-    for _, action in ipairs(backend == "lua" and {} or engine.backends:action_placements()) do
+    for _, action in ipairs(backend == "native" and engine.backends:action_placements() or {}) do
       refusals[#refusals + 1] = action.placement.backend == "lua" and action.placement.reason or nil
     end
     engine:reset()

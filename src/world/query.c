@@ -12,13 +12,6 @@ FMI_INLINE uint32_t matching(fm_context *context, const fmi_kind *from, int32_t 
     if (!from->continuous && !kind->continuous && radius < 64) {
         const int32_t x = ((const int32_t *)from->x)[slot], y = ((const int32_t *)from->y)[slot];
         if (from != kind && fmi_none_near(&kind->index, context->world->space, x, y, (int32_t)radius)) return 0;
-        if (radius < 1 && !column && fmi_index_plain(&kind->index)) {
-            const fmi_entries found = fmi_found(context);
-            const uint32_t count =
-                fmi_list_cell(&kind->index, kind->flags, x, y, from == kind ? (uint32_t)slot : UINT32_MAX, found.slot);
-            for (uint32_t i = 0; i < count; i++) found.x[i] = found.y[i] = 0;
-            return count;
-        }
     }
     const fmi_search search = {fmi_x(from, slot),
                                fmi_y(from, slot),
@@ -65,6 +58,15 @@ int32_t fmi_count(fm_context *context, const fmi_kind *from, int32_t slot, fmi_k
 int32_t fmi_pick(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius, bool manhattan,
                  fmi_column *column, double value) {
     if (!(radius >= 0)) return fmi_bad_radius(context, radius);
+    if (radius < 1 && !column && !from->continuous && !kind->continuous && fmi_index_plain(&kind->index)) {
+        const fmi_entries found = fmi_found(context);
+        const uint32_t count =
+            fmi_list_cell(&kind->index, kind->flags, ((const int32_t *)from->x)[slot], ((const int32_t *)from->y)[slot],
+                          from == kind ? (uint32_t)slot : UINT32_MAX, found.slot);
+        if (count > 1) found.slot[0] = found.slot[fmi_choose(context, count)];
+        found.x[0] = found.y[0] = 0;
+        return count > 0;
+    }
     return choose_one(context, matching(context, from, slot, kind, radius, manhattan, column, value));
 }
 

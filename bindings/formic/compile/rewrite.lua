@@ -38,6 +38,12 @@ end
 ---@param node formic.Node
 ---@return boolean
 local function may_recurse(node)
+  -- Any cycle of calls has one that is not to a finished `local function` above it.
+  local variable = node.tag == "Call" and node.callee.variable
+  local callee = variable and not variable.assigned and variable.value
+  if callee and callee.tag == "Function" and callee.last < node.first then
+    return false
+  end
   return (node.tag == "Call" or node.tag == "Method") and not calls_library(node)
 end
 
