@@ -1,0 +1,26 @@
+-- Logs and sweep folders that earlier releases wrote. Saves are in saves_spec.lua.
+local support = require("spec.support")
+
+describe("format version 1", function()
+  it("of the input log still replays to its hash", function()
+    local result = support.formic(
+      { "replay", support.root .. "/spec/fixtures/version1.log" },
+      { cwd = support.folder() }
+    )
+    assert.equal(0, result.status, result.stderr)
+    assert.matches("\n14,62,c19e074bd3c8354c\n$", result.stdout)
+  end)
+
+  it("of a sweep's folder still gives its results from the journal", function()
+    local folder, fixture = support.folder(), "spec/fixtures/version1.sweep"
+    support.succeed({ "cp", "-r", fixture, "spec/fixtures/model.lua", folder })
+    assert(os.remove(folder .. "/version1.sweep/results.csv"))
+    local words = { "sweep", "model.lua", "--vary", "rate=1,2", "--seeds", 2, "--ticks", 5, "--out", "version1.sweep" }
+    local result = support.formic(words, { cwd = folder })
+    assert.equal(0, result.status, result.stderr)
+    for _, name in ipairs({ "/results.csv", "/journal/runs-1" }) do
+      assert.equal(support.read(fixture .. name), support.read(folder .. "/version1.sweep" .. name))
+    end
+    assert.equal("ledger\nplan\nruns-1\n", support.succeed({ "ls", folder .. "/version1.sweep/journal" }))
+  end)
+end)
