@@ -136,6 +136,14 @@ function Browser:await_text(selector, pattern)
     or error(("%s should have %s, but has %q: %s"):format(selector, pattern, tostring(text), result), 2)
 end
 
+---Waits until a model's page shows a tick, and returns the hash beside it.
+---@param tick integer
+---@return string
+function Browser:hash_at(tick)
+  self:await_text("#tick", "^" .. tick .. "$")
+  return self:await_text("#hash", "^%x+$")
+end
+
 function Browser:element(selector)
   return "/element/" .. select(2, next(self:call("/element", { using = "css selector", value = selector })))
 end
