@@ -78,6 +78,7 @@ local MISTAKES = {
     { "self.x = 3", "use move" },
     { "self:move(0.5, 0)", "whole numbers" },
     { "self:count(A, -1)", "radius" },
+    { "self:cell():count(-1, 'grass', 1)", "radius" },
     { "world:random(5, 1)", "a <= b" },
     { "world:set(1, 1, 'grass', 256)", "does not fit" },
     { "world:add(1, 1, 'grass', 256)", "does not fit" },

@@ -1,6 +1,5 @@
 -- The views of cells with one kind of access. Compiled anew for each: see fresh.lua.
 local C = require("formic.ffi")
-local errors = require("formic.runtime.errors")
 local ffi = require("ffi")
 local handles = require("formic.model.handles")
 local rules = require("formic.runtime.rules")
@@ -89,10 +88,7 @@ return function(access)
       radius = rules.number(radius, "the radius")
       local column = rules.column(columns, field)
       local count = C.fmi_cell_count(context, x, y, radius, manhattan, column.pointer, column.filter(value))
-      if count < 0 then
-        errors.fail_core()
-      end
-      return count
+      return (rules.counted(count))
     end
   end
 

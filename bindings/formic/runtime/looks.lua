@@ -51,10 +51,7 @@ return function(class)
         local column = rules.visible(kind, field)
         count = query(context, from, slot, among, radius, manhattan, column.pointer, column.filter(value))
       end
-      if count < 0 then
-        errors.fail_core()
-      end
-      return count
+      return (rules.counted(count))
     end
   end
 

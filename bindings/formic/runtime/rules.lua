@@ -58,6 +58,15 @@ function rules.has_full_access()
   return context.mode <= MEASURE
 end
 
+---@param result integer From a query of the core.
+---@return integer count
+function rules.counted(result)
+  if result < 0 then
+    errors.fail_core()
+  end
+  return result
+end
+
 ---@param result integer From an action of the core.
 ---@return boolean? done Nil if it was buffered.
 function rules.outcome(result)
