@@ -36,7 +36,6 @@ function declare.params(model, defaults)
   return model.param_tables[#model.param_tables]
 end
 
--- In order of name, so a file may wrap what an earlier one declares.
 for _, extend in ipairs((require("formic.folder")("formic.model.declarations"))) do
   extend(declare, require("formic.model.declaring").callback)
 end

@@ -21,7 +21,7 @@ local handles = require("formic.model.handles")
 ---@field height integer
 ---@field wrap boolean
 ---@field fields formic.Field[]
----@field rock? function|string
+---@field rock? fun(x: integer, y: integer): any
 ---@field where string
 
 local ENTITY_FIELDS = { x = true, y = true, id = true, refused = true }
@@ -34,15 +34,24 @@ return function(declare)
     if model.space then
       errors.fail("the space is declared twice")
     end
+    local width, height, rock, map = options.width, options.height, options.rock, nil
+    if type(rock) == "string" or type(rock) == "table" then
+      map = require("formic.formats.inputs").raster(rock, "rock, if it is no function,")
+      width, height = width == nil and map.width or width, height == nil and map.height or height
+      rock = require("formic.model.rock")(map)
+    end
     model.space = {
-      width = check.count(options.width, 1, "the space's width"),
-      height = check.count(options.height, 1, "the space's height"),
+      width = check.count(width, 1, "the space's width"),
+      height = check.count(height, 1, "the space's height"),
       wrap = check.flag(options.wrap, "wrap"),
       fields = fields.add({}, options.cell, "cell", { reserved = CELL_FIELDS }),
-      rock = type(options.rock) == "string" and options.rock
-        or options.rock and declaring.callback(model, options.rock, "rock"),
+      rock = rock and declaring.callback(model, rock, "rock"),
       where = errors.where(),
     }
+    if map and (width ~= map.width or height ~= map.height) then
+      local format = "the rock's map is %d by %d cells, but the space is %.0f by %.0f; leave out width and height"
+      errors.fail(format, map.width, map.height, width, height)
+    end
   end
 
   function declare.kind(model, name, options)
