@@ -246,6 +246,19 @@ describe("the compiler and its cache", function()
     plain:close()
   end)
 
+  it("waits as long as the engine is told before it compiles, which a host program cannot tell it", function()
+    for wait, started in pairs({ [0] = true, [3600] = false }) do
+      local options = { path = "model", source = driving("self.v = 1"), threads = 1, compile_after = wait }
+      local engine = require("formic.host.engine").open(options)
+      engine:step(1)
+      support.shell("sleep 0.1") -- longer than the usual wait
+      engine:step(started and 0 or 1)
+      assert.equal(started, engine.backends.native.started or false)
+      engine:close()
+    end
+    support.raises('has no option "compile_after"', support.open, driving(""), { compile_after = 0 })
+  end)
+
   it("shows each layer's time and back end in a profile", function()
     local pinned =
       support.model_file(driving("self.v = 1", 'model:cells({ backend = "lua" }, function(cell)\ncell.n = 1\nend)'))

@@ -19,7 +19,8 @@ Backends.NAMES = { "auto", "lua", "native", "opencl" }
 ---@param engine formic.Engine
 ---@return formic.Backends
 function Backends.new(engine)
-  return setmetatable({ engine = engine, pending = false, native = Native.new() }, Backends)
+  local native = Native.new(engine.options.compile_after)
+  return setmetatable({ engine = engine, pending = false, native = native }, Backends)
 end
 
 ---@param layer formic.LayerOutline
@@ -100,6 +101,11 @@ function Backends:poll()
     self.native:finish(self.engine)
     self.pending = false
   end
+end
+
+---Counts the time before compiling from the next tick, as for a new run.
+function Backends:restart_wait()
+  self.native:restart_wait()
 end
 
 function Backends:close()

@@ -17,6 +17,7 @@ local ffi = require("ffi")
 ---@field backend? string
 ---@field device? string
 ---@field tunables? formic.Tunable[] Parameters that will change without a reload.
+---@field compile_after? number The seconds that a run lasts before `auto` starts a compiler, if not the usual.
 ---@field replacing? boolean It takes over from a running engine, so it must not wait for a compiler.
 ---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.

@@ -12,15 +12,17 @@ local WORTH_COMPILING, LOOK_EVERY = 0.05, 0.005
 ---@field build? any
 ---@field problem? string Why there is no compiled code.
 ---@field started? boolean
+---@field wait number Seconds from the first tick until compiling is worth it.
 ---@field due? number
 local Native = {}
 Native.__index = Native
 
 local failure = ffi.new("fm_error") --[[@as any]]
 
+---@param wait? number
 ---@return formic.Native
-function Native.new()
-  return setmetatable({}, Native)
+function Native.new(wait)
+  return setmetatable({ wait = wait or WORTH_COMPILING }, Native)
 end
 
 ---@return string? problem
@@ -43,8 +45,14 @@ end
 
 ---@return boolean due Whether the run has now gone on long enough to start.
 function Native:is_due()
-  self.due = self.due or C.fmi_now() + WORTH_COMPILING
+  self.due = self.due or C.fmi_now() + self.wait
   return not self.started and C.fmi_now() >= self.due
+end
+
+function Native:restart_wait()
+  if not self.started then
+    self.due = nil
+  end
 end
 
 ---@param engine formic.Engine

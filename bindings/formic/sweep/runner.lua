@@ -40,6 +40,9 @@ function Runner:open(setting)
   for place, value in ipairs(study.design:setting(setting)) do
     options.params[study.design.names[place]] = value
   end
+  if study.design.count > 1 and #options.tunables < #study.design.names then
+    options.compile_after = SECONDS_BEFORE_COMPILING
+  end
   local ok, engine = pcall(Engine.open_empty, options)
   self.setting = setting
   if not ok then
@@ -84,6 +87,9 @@ function Runner:retune(setting)
     values[name] = value
   end
   self.setting = setting
+  if engine.options.compile_after then
+    engine.backends:restart_wait()
+  end
   return engine.states:ask({ module = "formic.sweep.retune", values = values }, 0, engine:state_count() - 1)
 end
 
@@ -112,13 +118,8 @@ end
 ---@return boolean ok, string[] cells Or the message.
 function Runner:make(run)
   local setting = math.floor(run / self.study.seeds)
-  if setting ~= self.setting then
-    if not self:retune(setting) then
-      self:open(setting)
-    end
-    if self.engine and self.study.design.count > 1 and #self.study.options.tunables < #self.study.design.names then
-      self.engine.backends.native.due = C.fmi_now() + SECONDS_BEFORE_COMPILING
-    end
+  if setting ~= self.setting and not self:retune(setting) then
+    self:open(setting)
   end
   local ok, result = false, self.problem --[[@as any]]
   if not self.problem then
