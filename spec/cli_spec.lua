@@ -72,6 +72,14 @@ describe("formic run", function()
     assert.equal(7, rows(formic({ "run", file(COUNTING), "--every=50", "--set=stop=7" }).stdout)[2].tick)
   end)
 
+  it("says that it skips a controller, unless the run is live", function()
+    local model = file("model:controller({ update = function() end })")
+    local plain = formic({ "run", model, "--ticks=1" })
+    assert.same({ 0, "tick\n0\n1\n" }, { plain.status, plain.stdout })
+    assert.matches("^formic: the model's controller is skipped[^\n]*add %-%-rate 30[^\n]*\n$", plain.stderr)
+    assert.same({ status = 0, stdout = plain.stdout, stderr = "" }, formic({ "run", model, "--ticks=1", "--rate=30" }))
+  end)
+
   it("writes the same rows to --csv", function()
     local path = support.folder() .. "/out.csv"
     assert.equal("", formic({ "run", file(COUNTING), "--csv", path }).stdout)

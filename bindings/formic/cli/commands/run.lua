@@ -176,6 +176,9 @@ local function open_and_run(arguments, wires)
   given.guard, given.stamps = wires and wires.simulator_guard, wires and {}
   local engine, dropped = saves.open(given, arguments.resume)
   require("formic.cli.advice")(engine.outline)
+  if engine.outline.controller and not wires then
+    say("the model's controller is skipped, since this run is not live; add --rate 30 or --watch to run it")
+  end
   if dropped then
     say(("dropped from %s, since the model lacks them: %s"):format(arguments.resume, dropped))
   end
