@@ -124,6 +124,7 @@ function options.engine(arguments)
     device = arguments.device,
     profile = arguments.profile,
     watch = true,
+    adviser = "formic.cli.misspelt",
   }
 end
 

@@ -89,7 +89,28 @@ local function has_fixed_keys(node)
   return node.tag == "Table"
 end
 
+---@param node formic.Node
+---@return formic.Node
+local function unbracketed(node)
+  return node.tag == "Paren" and unbracketed(node.value) or node
+end
+
+---@param node formic.Node
+---@return string? value Of a literal, or of a local that always holds one.
+local function string_constant(node)
+  local variable = node.tag == "Name" and node.variable
+  node = variable and not variable.assigned and variable.value or node
+  return node.tag == "String" and node.value or nil
+end
+
+---A test of `.field` against a string. Only the model's declarations tell whether that is misspelt.
+---@class formic.Comparison
+---@field field string
+---@field value string
+---@field line integer
+
 ---@class formic.Rewriter
+---@field comparisons formic.Comparison[]
 ---@field source string
 ---@field copied integer
 ---@field output string[]
@@ -146,6 +167,17 @@ function Rewriter:guard_name(statement, target)
     self:add(statement.first - 1, (" __formic_global(%q);"):format(target.name))
   elseif owner and owner ~= self.owner then
     self:add(statement.first - 1, (" __formic_upvalue(__formic_born%d, %q);"):format(self.depths[owner], target.name))
+  end
+end
+
+---@param access formic.Node
+---@param other formic.Node
+function Rewriter:note_comparison(access, other)
+  access = unbracketed(access)
+  local dotted = access.tag == "Index" and access.key.last == access.last
+  local value = dotted and string_constant(unbracketed(other))
+  if value then
+    table.insert(self.comparisons, { field = access.key.value, value = value, line = other.line })
   end
 end
 
@@ -222,6 +254,10 @@ function RULES.Table(self, node)
 end
 
 function RULES.Binary(self, node)
+  if node.operator == "==" or node.operator == "~=" then
+    self:note_comparison(node.left, node.right)
+    self:note_comparison(node.right, node.left)
+  end
   if node.operator ~= "^" then
     return self:children(node)
   end
@@ -270,11 +306,15 @@ function Rewriter:visit(node)
 end
 
 ---@param source string
----@param chunk formic.Node The parsed source.
+---@param chunk formic.Node The parsed source. It gets `comparisons`, which spares model/misspelt.lua a walk of its own.
 ---@param site fun(line: integer): integer Gives a number to a place in the source.
 ---@return string code A chunk that takes the guards and returns the source's own chunk.
 return function(source, chunk, site)
-  local rewriter = setmetatable({ source = source, copied = 0, output = {}, depths = {}, site = site }, Rewriter)
+  chunk.comparisons = {}
+  local rewriter = setmetatable(
+    { source = source, copied = 0, output = {}, depths = {}, site = site, comparisons = chunk.comparisons },
+    Rewriter
+  )
   for _, guard in ipairs(GUARDS) do
     rewriter:add(0, ("local __formic_%s = (...).%s; "):format(guard, guard))
   end
