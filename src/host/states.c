@@ -139,7 +139,10 @@ void fmi_host_adopt(fmi_host *host, fm_world *world) {
     host->world = world;
     world->user = host;
     world->setup.run = run_turns;
-    for (uint32_t i = 0; i < world->layer_count; i++) world->layers[i].run = run_turns;
+    for (uint32_t i = 0; i < world->layer_count; i++) {
+        world->layers[i].run = run_turns;
+        world->layers[i].pack = NULL;
+    }
 }
 
 fm_status fmi_host_open(fmi_host *host, fm_error *error) {

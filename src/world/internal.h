@@ -38,6 +38,9 @@ void fmi_unlock(fm_world *world);
 void fmi_context_begin(fm_context *context, fmi_mode mode, uint64_t key, fmi_kind *kind, const uint32_t *order);
 fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error);
 
+/* shuffle.c. Fills world->order with slots, or with the layer's cards. */
+void fmi_shuffle(const fm_world *world, const fmi_layer *layer, uint32_t count);
+
 /* Adds the time since the last call to `seconds`, if the world is being profiled. */
 FMI_INLINE void fmi_charge(fm_world *world, double *seconds) {
     if (!world->profiling) return;
@@ -102,6 +105,14 @@ void fmi_index_prepare(fm_world *world, fmi_kind *kind);
 void fmi_index_settle(fmi_index *index);
 void fmi_index_move(const fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
 void fmi_index_add(fmi_kind *kind, int32_t slot);
+
+/* chains.c. A grid kind's living, linked cell by cell in order of id. */
+typedef struct fmi_chains {
+    const uint32_t *head, *next; /* by cell and by slot: 1 + a slot, or 0 */
+} fmi_chains;
+
+/* For a layer on one thread that neither moves nor spawns any of the kind. `head` is NULL if they are too sparse. */
+fmi_chains fmi_chain(const fm_world *world, const fmi_kind *kind);
 
 /* Call before a query. */
 FMI_INLINE void fmi_index_use(fm_world *world, fmi_kind *kind) {

@@ -139,23 +139,6 @@ static fm_status drive_together(fm_world *world, fmi_kind *kind, fm_error *error
     return status ? status : resolve(world, error);
 }
 
-FMI_INLINE void deal(uint32_t *order, uint32_t card, uint32_t place) {
-    order[card] = order[place];
-    order[place] = card;
-}
-
-/* Fisher and Yates, inside out. A draw serves twice for as long as 32 bits leave no place favoured by over 1 in 4096.
- */
-static void shuffle(uint32_t *order, uint32_t count, uint64_t key) {
-    uint32_t i = 0;
-    for (; i + 1 < count && i < 1 << 20; i += 2) {
-        const uint64_t bits = fmi_mix(key += FMI_STEP_DRAW);
-        deal(order, i, (uint32_t)((bits >> 32) * (i + 1) >> 32));
-        deal(order, i + 1, (uint32_t)((bits & UINT32_MAX) * (i + 2) >> 32));
-    }
-    for (; i < count; i++) deal(order, i, (uint32_t)fmi_below(fmi_mix(key += FMI_STEP_DRAW), i + 1));
-}
-
 static fm_status drive(fm_world *world, fm_error *error) {
     const fmi_layer *layer = world->layer;
     fmi_kind *kind = &world->kinds[layer->desc.kind];
@@ -164,8 +147,7 @@ static fm_status drive(fm_world *world, fm_error *error) {
     if (kind->elders == 0) return FM_OK;
     if (layer->desc.order == FM_TOGETHER) return drive_together(world, kind, error);
     const bool shuffled = layer->desc.order == FM_SHUFFLED;
-    if (shuffled)
-        shuffle(world->order, kind->elders, fmi_random_key(world->seed, world->tick, layer->number, FMI_FOR_SHUFFLE));
+    if (shuffled) fmi_shuffle(world, layer, kind->elders);
     begin(world, 1, FMI_SEQUENTIAL, kind, shuffled ? world->order : NULL);
     return run_alone(world, kind->elders, error);
 }

@@ -101,11 +101,16 @@ typedef struct fmi_layer fmi_layer;
 /* Takes turns `begin` to `end` - 1 of a layer. On failure it leaves the cause in context->error. */
 typedef void fmi_runner(fm_context *context, const fmi_layer *layer, uint32_t begin, uint32_t end);
 
+/* Writes the cards of slots `begin` to `end` - 1. A card holds a slot and what its turn reads first, so that a shuffled
+ * turn finds all that in one place. Only the layer's runner knows which bits mean what. */
+typedef void fmi_packer(const fm_context *context, uint64_t *cards, uint32_t begin, uint32_t end);
+
 struct fmi_layer {
     fm_layer_desc desc;
     fmi_layer_type type;
     uint32_t number;
     fmi_runner *run;
+    fmi_packer *pack; /* NULL if `run` takes plain slots */
     /* A bit for each column of the kind or the cells, set by compiled code that knows what it uses. */
     uint64_t unwritten, uncopied; /* it writes none of the first, and needs no copy of the second to look at */
     uint64_t swapped;             /* it writes every cell, so `data` and `shadow` change places instead */
@@ -313,7 +318,7 @@ struct fm_world {
     fmi_layer *layer; /* the one running, or that failed */
     uint32_t failed_job, failed_site;
 
-    uint32_t *order;   /* a slot for each turn, or for each survivor of a compaction */
+    uint32_t *order;   /* a slot or a card for each turn, or a slot for each survivor of a compaction */
     fmi_entries spare; /* for building an index */
     uint32_t *histograms;
     fmi_buffer buffer;

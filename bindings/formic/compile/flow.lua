@@ -24,6 +24,21 @@ local function join(a, b)
   return result
 end
 
+---@param lines (string|table)[]
+---@param flat? string[]
+---@return string[] flat
+function flow.flatten(lines, flat)
+  flat = flat or {}
+  for _, line in ipairs(lines) do
+    if type(line) == "table" then
+      flow.flatten(line, flat)
+    else
+      flat[#flat + 1] = line
+    end
+  end
+  return flat
+end
+
 ---@class formic.Arm
 ---@field lines table
 ---@field flow? formic.Flow At its end.
@@ -111,8 +126,11 @@ function flow.branch(unit, condition, yes, no)
   alive[1] = first.flow and first
   alive[#alive + 1] = second.flow and second
   local load = flow.merge(unit, alive)
-  unit:emit("if (%s) {", condition)
-  table.insert(unit.lines, { first.lines, "} else {", second.lines, "}" })
+  local straight = #alive == 2
+    and unit.target.without_branch
+    and unit.target:without_branch(condition, flow.flatten(first.lines), flow.flatten(second.lines))
+  unit.effects = unit.effects + 1
+  table.insert(unit.lines, straight or { ("if (%s) {"):format(condition), first.lines, "} else {", second.lines, "}" })
   unit.flow = join(first.flow, second.flow) or Unit.stop()
   return load()
 end

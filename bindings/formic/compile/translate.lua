@@ -55,20 +55,6 @@ local function arguments(unit, action)
   }
 end
 
----@param lines (string|table)[]
----@param flat string[]
----@return string[] flat
-local function flatten(lines, flat)
-  for _, line in ipairs(lines) do
-    if type(line) == "table" then
-      flatten(line, flat)
-    else
-      flat[#flat + 1] = line
-    end
-  end
-  return flat
-end
-
 ---@param unit formic.Unit
 ---@param callback formic.Callback
 local function lower(unit, callback)
@@ -86,7 +72,8 @@ local function lower(unit, callback)
       unit:leave_if(true, "0")
     end, function() end)
   end)
-  unit.body = table.concat(flatten({ unit:declarations(), unit.lines }, {}), "\n")
+  unit.statements = flow.flatten(unit.lines)
+  unit.body = table.concat(flow.flatten({ unit:declarations(), unit.statements }), "\n")
 end
 
 ---@param unit formic.Unit
@@ -106,7 +93,7 @@ end
 ---@return formic.Unit? unit With its `body`, which falls off its end when it is done.
 ---@return formic.Refusal? refusal
 return function(model, callback, new_target)
-  local table_keys, deadly = {}, false
+  local table_keys, deadly, known = {}, false, nil
   while true do
     local unit = Unit.new({
       model = model,
@@ -116,13 +103,16 @@ return function(model, callback, new_target)
       where = (callback.layer or callback.action).where,
       table_keys = table_keys,
       deadly = deadly,
+      known = known,
     })
     unit.target = new_target(unit)
     local ok, problem = pcall(lower, unit, callback)
-    if ok and (deadly or unit.mode ~= "sequential" or not may_kill(unit)) then
+    if ok and (known or unit.mode ~= "sequential") then
       return unit, nil
     elseif ok then
-      deadly = true -- its loops over neighbours must look out for the dead
+      -- Where actions act at once, the code for each verb depends on what the others do: loops over neighbours must
+      -- look out for the dead, for one. So the first pass only finds that out.
+      known, deadly = unit.uses, may_kill(unit)
     elseif type(problem) == "string" then
       return nil, { where = unit.where, reason = "the translator failed: " .. problem }
     elseif problem ~= tables.RESTART then

@@ -1,6 +1,7 @@
 -- The methods of native/target.lua for actions. Each gives code whose value is that of a verb in src/world/core.h.
 local numbers = require("formic.compile.numbers")
 local session = require("formic.runtime.session")
+local values = require("formic.compile.values")
 
 local CORE = "fmn_core(turn)"
 
@@ -26,50 +27,6 @@ function Target:refuse(kind, slot)
 end
 
 ---@param kind formic.KindDeclaration
----@param slot string
----@param x formic.Value
----@param y formic.Value
----@param relative boolean
----@return string
-function Target:move(kind, slot, x, y, relative)
-  local code = ("fmi_move%s(%s, %s.kind, %s, %s, %s)"):format(
-    relative and "" or "_to",
-    CORE,
-    self:kind(kind),
-    slot,
-    x.real,
-    y.real
-  )
-  local tests = {}
-  for _, value in ipairs({ x, y }) do
-    local sure = value.whole or kind.continuous and value.low
-    tests[#tests + 1] = not sure and (kind.continuous and "fmi_finite(%s)" or "fmi_whole(%s)"):format(value.real) or nil
-  end
-  local fast
-  if self:buffering() then
-    fast = ("fmn_buffer_move(turn, %s, %s, %s)"):format(relative and "FMI_MOVE" or "FMI_MOVE_TO", x.real, y.real)
-  elseif kind.continuous or self.unit.mode == "apply" then
-    return code
-  else
-    local to = {}
-    for axis, value in pairs({ x = x, y = y }) do
-      to[axis] = ("(int64_t)%s%s"):format(
-        value.int or value.real,
-        relative and " + " .. self:built_in(kind, axis, slot) or ""
-      )
-      -- Far out, the sum of doubles that the core takes is not that of integers.
-      if relative and not numbers.within(value, -2 ^ 52, 2 ^ 52) then
-        tests[axis] = ("fmn_abs(%s) < 0x1p52"):format(value.real)
-      end
-    end
-    tests[#tests + 1] = tests.x
-    tests[#tests + 1] = tests.y
-    fast = ("fmn_step(turn, %s, KIND%d, %s, %s, %s)"):format(self:kind(kind), kind.number, slot, to.x, to.y)
-  end
-  return #tests == 0 and fast or ("%s ? %s : %s"):format(table.concat(tests, " && "), fast, code)
-end
-
----@param kind formic.KindDeclaration
 ---@return boolean
 function Target:removes_in_line(kind)
   return not kind.solid and (self.unit.mode == "sequential" or self.unit.mode == "full")
@@ -82,20 +39,27 @@ end
 ---@param reason? string
 ---@return string code That first gives the reason, if anyone listens.
 function Target:giving_reason(code, kind, slot, killed, reason)
-  local format = "(turn->context->world->outbox ? fmi_post_reason(%s, %s.kind, %s, %s, %s) : (void)0, %s)"
-  return reason and format:format(CORE, self:kind(kind), slot, killed, self.quote(reason), code) or code
+  if not reason then
+    return code
+  end
+  local outbox = self:pointer({ name = "outbox", ctype = "const void *", source = "world->outbox" })
+  local format = "(FMN_UNLIKELY(%s) && turn->on ? fmi_post_reason(%s, %s.kind, %s, %s, %s) : (void)0, %s)"
+  return format:format(outbox, CORE, self:kind(kind), slot, killed, self.quote(reason), code)
 end
 
 ---@param kind formic.KindDeclaration
 ---@param slot string
 ---@param reason? string
----@return string
+---@return string code, boolean sure That it meets no error.
 function Target:die(kind, slot, reason)
-  local code = ("fmi_die(%s, %s.kind, %s)"):format(CORE, self:kind(kind), slot)
-  if self:removes_in_line(kind) then
-    code = ("fmn_remove(turn, %s, %s) ? 1 : %s"):format(self:kind(kind), slot, code)
+  local in_line = self:removes_in_line(kind)
+  local code = in_line and ("fmn_remove(turn, %s, %s, %s)"):format(self:kind(kind), slot, self:actor_alive(kind, slot))
+    or ("fmi_die(%s, %s.kind, %s)"):format(CORE, self:kind(kind), slot)
+  code = self:giving_reason(code, kind, slot, false, reason)
+  if self.held and self.held.life then
+    self.unit:store(self.held.life, values.boolean(false))
   end
-  return self:giving_reason(code, kind, slot, false, reason)
+  return in_line and slot == "self" and self:heeding(8, code) or code, in_line
 end
 
 ---@param kind formic.KindDeclaration
@@ -105,6 +69,7 @@ end
 ---@param reason? string
 ---@return string
 function Target:kill(kind, slot, other_kind, other, reason)
+  self.unit.uses["victim " .. other_kind.number] = true
   local code = ("fmi_kill(%s, %s.kind, %s, %s.kind, %s)"):format(
     CORE,
     self:kind(kind),
@@ -113,8 +78,9 @@ function Target:kill(kind, slot, other_kind, other, reason)
     other
   )
   if self:removes_in_line(other_kind) then
-    code = ("%s && fmn_remove(turn, %s, %s) ? 1 : %s"):format(
-      self:alive(kind, slot),
+    code = ("__builtin_expect(%s && %s, 1) ? fmn_remove(turn, %s, %s, true) : %s"):format(
+      self:actor_alive(kind, slot),
+      self:alive(other_kind, other),
       self:kind(other_kind),
       other,
       code
@@ -162,20 +128,23 @@ function Target:spawn(newborn)
   if self:buffering() or not inside or x and not kind.continuous and not (x.whole and y.whole) then
     return code
   end
-  local slot, stores = self.unit:name("t"), {}
-  local add = ("fmn_add(turn, %s, KIND%d, %s, %s)"):format(
+  local stores = {}
+  local add = ("fmn_add(turn, %s, KIND%d, %s, %s, %s)"):format(
     self:kind(kind),
     kind.number,
+    parent and self:actor_alive(parent, newborn.slot) or 1,
     x and x.real or self:built_in(parent, "x", newborn.slot),
     y and y.real or self:built_in(parent, "y", newborn.slot)
   )
-  self.unit:emit("const int32_t %s = %s ? %s : FM_NONE;", slot, parent and self:alive(parent, newborn.slot) or 1, add)
+  local heeds = not kind.solid and (not parent or newborn.slot == "self")
+  local slot = self.unit:effect("int32_t", heeds and self:heeding(16, add) or add)
   for i, field in ipairs(kind.fields) do
     local value, array =
       newborn.stored[i], self:array({ field = field, number = i - 1, owner = kind.number, kind = kind }, "data")
     stores[i] = ("%s[%s] = %s, "):format(array, slot, field.type:find("^f") and value.real or value.int)
   end
-  return ("__builtin_expect(%s >= 0, 1) ? (%s1) : %s"):format(slot, table.concat(stores), code)
+  code = ("__builtin_expect(%s >= 0, 1) ? (%s1) : turn->on ? %s : 1"):format(slot, table.concat(stores), code)
+  return self:heeding(#stores, code)
 end
 
 ---@param verb "set"|"add"
@@ -195,9 +164,11 @@ function Target:change_cell(verb, ref, cell, value, where)
   if verb == "add" or self:buffering() then
     return code
   end
-  local alive = self.unit.kind and self:alive(self.unit.kind, "self") or "1"
+  local alive = self.unit.kind and self:actor_alive(self.unit.kind, "self") or "1"
   local stored = ref.field.type:find("^f") and value.real or value.int
-  return ("%s >= 0 && %s ? (%s = %s, 1) : %s"):format(cell, alive, self:field(ref, cell), stored, code)
+  local place = self:field(ref, ("%s < 0 ? 0 : %s"):format(cell, cell))
+  local format = "FMN_RARELY(turn, (%s < 0) | !%s) ? %s : (%s = fmn_either(turn->on, %s, %s), 1)"
+  return self:heeding(6, format:format(cell, alive, code, place, stored, place))
 end
 
 ---@param action formic.ActionDeclaration

@@ -1,17 +1,10 @@
 -- Puts translated callbacks together as one C file, whose `fmn_install(world)` makes a world run them.
 local Target = require("formic.compile.native.target")
 local core = require("formic.core")
+local drive = require("formic.compile.native.drive")
+local fill = require("formic.compile.native.fill")
 
 local module = {}
-
----@param template string
----@param parts table<string, any>
----@return string
-local function fill(template, parts)
-  return (template:gsub("%$([%a_]+)", function(name)
-    return tostring(parts[name])
-  end))
-end
 
 ---A header with the project's own includes written out, so that compiling needs no installed files.
 ---@param path string
@@ -87,31 +80,6 @@ local RUNNER = "static void $name(fm_context *context, const fmi_layer *layer, u
 
 local ALONE = RUNNER .. "  $name_turn(state);\n}\n"
 
-local DRIVE = RUNNER
-  .. [[
-  const fm_world *world = context->world;
-  const uint32_t *order = context->order, elders = $kind.kind->elders;
-  for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
-    const bool fetching = $capacity >= FMN_FETCH_FROM && elders >= FMN_FETCH_FROM;
-    const uint32_t batch = fetching ? FMN_BATCH : FMN_POLL, first = at, stop = end - at > batch ? at + batch : end;
-    if (fetching) {
-      for (at = first; order && at < stop; at++) {
-        const uint32_t self = $self;
-        $rows
-      }
-      $nearby
-    }
-    for (at = first; at < stop; at++) {
-      const uint32_t self = $self;
-      if ($skip) continue;
-      all.turn.source = self;
-      all.turn.draws = 0;
-      if (FMN_UNLIKELY($name_turn(state, self) < 0)) return;
-    }
-  }
-}
-]]
-
 local CELLS = RUNNER
   .. [[
   for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
@@ -152,6 +120,7 @@ static bool $name(fm_context *context, const fm_act *act) {
 local INSTALL = [[
   layer = &world->$layer;
   layer->run = $name;
+  layer->pack = $pack;
   layer->unwritten = ~($written);
   layer->uncopied = ~($copied);
   layer->swapped = $swapped;
@@ -159,40 +128,9 @@ local INSTALL = [[
 
 local PARAMETERS = {
   full = "",
-  sequential = ", const int32_t self",
-  parallel = ", const int32_t self",
   cell = ", const int32_t cell, const int32_t x, const int32_t y, const bool interior",
   apply = ", const int32_t source, const int32_t target, const int32_t x, const int32_t y",
 }
-
----@param unit formic.Unit
----@param parts table
-local function describe_drive(unit, parts)
-  local target, kind, rows = unit.target, unit.kind, {}
-  ---@cast kind formic.KindDeclaration
-  local ordered = unit.mode == "parallel" and "order ? order[%s] : %s"
-    or unit.layer.order == "shuffled" and "order[%s]"
-    or "%s"
-  parts.self = ordered:format("at", "at")
-  parts.kind, parts.x, parts.y =
-    target:kind(kind), target:built_in(kind, "x", "self"), target:built_in(kind, "y", "self")
-  for _, name in ipairs({ "x", "y", unit.body:find("fmn_dr") and "id" or nil }) do
-    rows[#rows + 1] = ("fmn_fetch(&%s);"):format(target:built_in(kind, name, "self"))
-  end
-  rows[#rows + 1] = unit.deadly and ("fmn_fetch(%s.flags + self);"):format(parts.kind) or nil
-  for _, pointer in ipairs(target.pointers) do
-    rows[#rows + 1] = pointer.owner == kind.number and ("fmn_fetch(state->%s + self);"):format(pointer.name) or nil
-  end
-  parts.capacity = kind.capacity
-  parts.rows = table.concat(rows, " ")
-  parts.nearby = ""
-  for _, statement in ipairs(target.nearby) do
-    local loop = "for (at = first; at < stop; at++) { const uint32_t self = $self; const int32_t x = $x, y = $y; "
-    parts.nearby = parts.nearby .. fill(loop, parts) .. statement:gsub("REACH", unit.uses.area and "1" or "0") .. " }\n"
-  end
-  -- A layer starts with no dead, so only one that kills as it goes meets any.
-  parts.skip = unit.mode == "parallel" and "self >= elders" or unit.deadly and "!" .. target:alive(kind, "self") or "0"
-end
 
 ---@param unit formic.Unit
 ---@param parts table
@@ -217,21 +155,18 @@ end
 ---@return string
 local function function_of(unit)
   local parts = { name = unit.prefix, body = unit.body, parameters = PARAMETERS[unit.mode], before = "", after = "" }
-  local runner = unit.mode == "full" and ALONE
-    or unit.mode == "apply" and APPLY
-    or unit.mode == "cell" and CELLS
-    or DRIVE
-  if runner == DRIVE then
-    describe_drive(unit, parts)
-  elseif runner == CELLS then
+  local runner = unit.mode == "full" and ALONE or unit.mode == "apply" and APPLY or unit.mode == "cell" and CELLS
+  if runner == CELLS then
     describe_cells(unit, parts)
+  elseif not runner then
+    runner = drive(unit, parts, RUNNER)
   end
   local members, sources = {}, {}
   for i, pointer in ipairs(unit.target.pointers) do
     members[i], sources[i] = ("%s %s;"):format(pointer.ctype, pointer.name), pointer.source
   end
-  parts.members, parts.sources, parts.constants =
-    table.concat(members, " "), table.concat(sources, ", "), table.concat(unit.constants, "\n")
+  parts.members, parts.sources = table.concat(members, " "), table.concat(sources, ", ")
+  parts.constants = table.concat(unit.constants, "\n") .. (parts.types or "")
   return fill(((TURN .. runner):gsub("%$name", unit.prefix)), parts)
 end
 
@@ -248,6 +183,7 @@ local function install_layer(unit)
   return fill(INSTALL, {
     layer = unit.number and ("layers[%d]"):format(unit.number) or "setup",
     name = unit.prefix,
+    pack = unit.packer or "0",
     written = mask(written),
     copied = unit.mode == "cell" and "0" or mask(shared),
     swapped = unit.mode == "cell" and mask(shared) or "0",

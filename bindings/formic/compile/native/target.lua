@@ -1,13 +1,9 @@
 -- How translated code reaches a world in C: through src/native/verbs.h, and pointers loaded once for many turns.
 -- Another emitter offers the same methods.
-local numbers = require("formic.compile.numbers")
-local values = require("formic.compile.values")
-
 local C_TYPES = { bool = "uint8_t", enum = "uint8_t", id = "int64_t", f32 = "float", f64 = "double" }
 for _, bits in ipairs({ 8, 16, 32 }) do
   C_TYPES["u" .. bits], C_TYPES["i" .. bits] = "uint" .. bits .. "_t", "int" .. bits .. "_t"
 end
-local MIRROR_REACH = 7
 local CORE = "fmn_core(turn)"
 
 ---@class formic.Pointer
@@ -21,13 +17,18 @@ local CORE = "fmn_core(turn)"
 ---@field pointers formic.Pointer[]
 ---@field own table<integer, formic.FieldRef> The fields of a cell rule's own cell, which are kept in locals.
 ---@field nearby string[] Statements that prefetch what an entity at `x`, `y` will read.
+---@field held? formic.HeldRow
+---@field costs table<string, number> Of the code with effects that may run in an arm not taken: see guards.lua.
+---@field deferrable table<string, boolean> Statements that private work may overtake: see stages.lua.
 local Target = {}
 Target.__index = Target
 
 ---@param unit formic.Unit
 ---@return formic.Target
 function Target.new(unit)
-  return setmetatable({ unit = unit, pointers = {}, own = {}, nearby = {} }, Target)
+  local self = setmetatable({ unit = unit, pointers = {}, own = {}, nearby = {}, costs = {}, deferrable = {} }, Target)
+  self:hold()
+  return self
 end
 
 ---Every byte that is not a letter or digit is escaped, so no text from a model can end the literal.
@@ -96,6 +97,8 @@ local function column(ref, world)
     or ref.owner
   return ("%s->%s.columns[%d]"):format(world or "turn->world", table, ref.number)
 end
+
+Target.column = column
 
 ---@param ref formic.FieldRef
 ---@param array "data"|"seen"
@@ -174,9 +177,17 @@ end
 ---@param name "x"|"y"|"id"
 ---@param slot string
 ---@return string
-function Target:built_in(kind, name, slot)
+function Target:stored(kind, name, slot)
   local ctype = name == "id" and "int64_t" or kind.continuous and "double" or "int32_t"
   return ("((%s *)%s.%s)[%s]"):format(ctype, self:kind(kind), name, slot)
+end
+
+---@param kind formic.KindDeclaration
+---@param name "x"|"y"|"id"
+---@param slot string
+---@return string
+function Target:built_in(kind, name, slot)
+  return self.held and slot == "self" and name ~= "id" and self:held_position(name) or self:stored(kind, name, slot)
 end
 
 ---@param kind formic.KindDeclaration
@@ -210,6 +221,8 @@ function Target:field(ref, row, access)
   elseif ref.owner == "cell" and access == "own" and self.unit.mode == "cell" then
     self.own[ref.number] = ref
     return "own" .. ref.number
+  elseif self.held and ref.kind and access == "own" then
+    return self:held_field(ref).name
   end
   local array = self:array(ref, access == "other" and "seen" or "data")
   if ref.owner == "cell" then
@@ -225,11 +238,16 @@ end
 ---@return string statement
 function Target:store(ref, row, access, value)
   local statement = ("%s = %s;"):format(self:field(ref, row, access), value)
-  if not ref.kind or self:buffering() or not Target.may_mirror(ref.kind, ref.field) then
-    return statement
+  local held = self.held and ref.kind and self:held_field(ref)
+  if held then
+    self.unit:emit("%s", statement)
+    statement, row = ("%s = %s;"):format(held.home, held.name), "self"
   end
-  local mirror = "%s if (FMN_UNLIKELY(%s->built)) fmi_mirror_write(turn->context, %s.kind, %s, &%s);"
-  return mirror:format(statement, self:mirror(ref.kind, ref), self:kind(ref.kind), row, column(ref))
+  if ref.kind and not self:buffering() and Target.may_mirror(ref.kind, ref.field) then
+    local mirror = "%s if (FMN_UNLIKELY(%s->built)) fmi_mirror_write(turn->context, %s.kind, %s, &%s);"
+    statement = mirror:format(statement, self:mirror(ref.kind, ref), self:kind(ref.kind), row, column(ref))
+  end
+  return held and self:deferred(statement) or statement
 end
 
 ---@param kind formic.KindDeclaration
@@ -245,7 +263,7 @@ end
 
 ---@return string bits
 function Target:draw()
-  return ("fmn_draw(turn, %s)"):format(self:stream_is_entity())
+  return self:heeding(12, ("fmn_draw(turn, %s)"):format(self:stream_is_entity()))
 end
 
 ---@param verb "between"|"uniform"|"normal"
@@ -278,93 +296,6 @@ function Target:random_empty_near(kind, slot, radius, manhattan)
     radius,
     manhattan
   )
-end
-
----@param member "slot"|"x"|"y"
----@param at string
----@return string
-function Target:found(member, at)
-  return ("%s.%s[%s]"):format(
-    self:pointer({ name = "found", ctype = "fmi_entries", source = "context->found" }),
-    member,
-    at
-  )
-end
-
----@param query formic.Query
----@param x string
----@param y string
----@return string? condition, string? count
-function Target:count_in_mirror(query, x, y)
-  local kind, filter, value, space = query.kind, query.filter, query.value or values.number(0), self.unit.model.space
-  local reach = math.floor(query.radius.constant)
-  local suits = kind.solid and not query.manhattan and reach <= MIRROR_REACH
-  if not suits or filter and not (Target.may_mirror(kind, filter.field) and value.whole) then
-    return nil, nil
-  elseif space.wrap and 2 * reach >= math.min(space.width, space.height) then
-    return nil, nil
-  end
-  local mirror = self:mirror(kind, filter)
-  self:prefetch(
-    ("if (%s->built) fmn_fetch_rows(%s->cells, 1, fmi_mirror_stride(SPACE), x, y, %d);"):format(mirror, mirror, reach)
-  )
-  local condition = ("fmn_mirror_serves(%s, SPACE, %s, %s, %d)"):format(mirror, x, y, reach)
-  local count = ("fmi_count_square(SPACE, %s->cells, %s, %s, %d, %s + 1)"):format(mirror, x, y, reach, value.int)
-  if filter then
-    condition = ("%s && %s >= 0 && %s < 255"):format(condition, value.int, value.int)
-  end
-  if query.from == kind then -- it has counted the asker, if that is alive and passes the filter
-    local passes = filter and ("(%s[%s] == %s)"):format(self:array(filter, "seen"), query.slot, value.int) or "1"
-    local alive = (self.unit.deadly or self.unit.mode == "full") and self:alive(kind, query.slot) or "1"
-    count = ("%s - (%s & %s)"):format(count, passes, alive)
-  end
-  return condition, count
-end
-
----@param verb "count"|"nearest"|"pick"|"neighbours"
----@param query formic.Query
----@return string count Of those found, who are listed from `query.top` on.
-function Target:query(verb, query)
-  local from, kind, radius = query.from, query.kind, query.radius
-  local code = ("fmn_drew(turn, fmi_%s(fmn_core_at(turn, %s), %s.kind, %s, %s.kind, %s, %s, %s, %s))"):format(
-    verb,
-    query.top,
-    self:kind(from),
-    query.slot,
-    self:kind(kind),
-    radius.real,
-    query.manhattan,
-    query.filter and "&" .. column(query.filter) or "0",
-    query.filter and query.value.real or "0"
-  )
-  if from.continuous or kind.continuous or not (radius.constant and numbers.within(radius, 0, 2 ^ 20)) then
-    return code
-  end
-  local x, y, index =
-    self:built_in(from, "x", query.slot), self:built_in(from, "y", query.slot), "&" .. self:kind(kind) .. ".kind->index"
-  if verb == "count" and kind.solid then
-    local condition, count = self:count_in_mirror(query, x, y)
-    return condition and ("__builtin_expect(%s, 1) ? %s : %s"):format(condition, count, code) or code
-  end
-  self:prefetch(("fmn_fetch_bin(%s, x, y);"):format(index))
-  self:prefetch(("fmn_fetch_entries(%s, x, y);"):format(index))
-  if verb == "pick" and radius.constant < 1 and not query.filter then
-    local here = "fmi_index_plain(%s) ? fmn_pick_here(turn, %s, %s, %s, %s, %s, %s) : %s"
-    local skip = from == kind and query.slot or "UINT32_MAX"
-    return here:format(index, self:stream_is_entity(), self:kind(kind), x, y, skip, query.top, code)
-  elseif from == kind then
-    return code -- the asker is always there
-  end
-  return ("fmi_none_near(%s, SPACE, %s, %s, %d) ? 0 : %s"):format(index, x, y, math.floor(radius.constant), code)
-end
-
----@param kind formic.KindDeclaration
----@param x string
----@param y string
----@param top string
----@return string count
-function Target:in_cell(kind, x, y, top)
-  return ("fmi_in_cell(fmn_core_at(turn, %s), %s, %s, %s.kind)"):format(top, x, y, self:kind(kind))
 end
 
 ---@param kind formic.KindDeclaration
@@ -426,8 +357,10 @@ function Target:second()
   return "turn->context->second"
 end
 
-for name, method in pairs(require("formic.compile.native.actions")) do
-  Target[name] = method
+for _, part in ipairs({ "actions", "guards", "held", "moves", "queries" }) do
+  for name, method in pairs(require("formic.compile.native." .. part)) do
+    Target[name] = method
+  end
 end
 
 return Target

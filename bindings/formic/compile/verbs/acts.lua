@@ -9,10 +9,13 @@ local acts = {}
 
 ---@param unit formic.Unit
 ---@param code string An action of the target: less than 0 for an error, 0 if refused.
+---@param sure? boolean That it meets no error.
 ---@return formic.Value[]
-local function outcome(unit, code)
+local function outcome(unit, code, sure)
   local result = unit:effect("int32_t", code)
-  unit:fail_core_if(result .. " < 0")
+  if not sure then
+    unit:fail_core_if(result .. " < 0")
+  end
   return {
     (unit.mode == "parallel" or unit.mode == "cell") and values.none or values.boolean(("(%s != 0)"):format(result)),
   }

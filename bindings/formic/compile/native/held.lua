@@ -1,0 +1,107 @@
+-- The methods of native/target.lua that keep the row of the entity whose turn it is in locals, named `me_...`.
+--
+-- That is sound in a `shuffled` or `ordered` layer that emits no user's action, since nothing else can change the row.
+-- Each write also goes to the arrays, so the core and other views never read a stale value.
+local values = require("formic.compile.values")
+
+---@class formic.HeldMember
+---@field name string
+---@field ctype string
+---@field home string Where it lies in the arrays.
+---@field bits? integer If it is a whole number from 0 that needs no more.
+
+---@class formic.HeldRow
+---@field members formic.HeldMember[]
+---@field life? formic.Slot Whether it is alive, unless the layer kills others of its kind, who may be itself.
+---@field roams? boolean It moves without telling the index.
+
+local BITS = { bool = 1, enum = 8, u8 = 8, u16 = 16 }
+
+---@class formic.Target
+local Target = {}
+
+function Target:hold()
+  local unit = self.unit
+  if not unit.known then
+    return
+  end
+  for use in pairs(unit.known) do
+    if use:find("^emit %d") then
+      return
+    end
+  end
+  self.held = { members = {} }
+  if not unit.known["victim " .. unit.kind.number] then
+    self.held.life = unit:slot()
+    unit:store(self.held.life, values.boolean(true))
+  end
+end
+
+---@param members formic.HeldMember[]
+---@param member formic.HeldMember
+---@return formic.HeldMember
+local function enrol(members, member)
+  for _, other in ipairs(members) do
+    if other.name == member.name then
+      return other
+    end
+  end
+  members[#members + 1] = member
+  return member
+end
+
+---@param count number
+---@return integer bits Enough for the numbers below it.
+function Target.bits_below(count)
+  return (select(2, math.frexp(count - 1)))
+end
+
+---@param axis "x"|"y"
+---@return string
+function Target:held_position(axis)
+  local kind, size = self.unit.kind, self.unit.model.space[axis == "x" and "width" or "height"]
+  ---@cast kind formic.KindDeclaration
+  return enrol(self.held.members, {
+    name = "me_" .. axis,
+    ctype = kind.continuous and "double" or "int32_t",
+    home = self:stored(kind, axis, "self"),
+    bits = not kind.continuous and Target.bits_below(size) or nil,
+  }).name
+end
+
+---@param ref formic.FieldRef
+---@return formic.HeldMember
+function Target:held_field(ref)
+  return enrol(self.held.members, {
+    name = "me_" .. ref.number,
+    ctype = self.ctype(ref.field),
+    home = self:array(ref, "data") .. "[self]",
+    bits = BITS[ref.field.type],
+  })
+end
+
+---@param statement string It brings the arrays up to date with the turn, and does no harm if run twice or later.
+---@return string statement
+function Target:deferred(statement)
+  self.deferrable[statement] = true
+  return self:heeding(1, statement)
+end
+
+---@param kind formic.KindDeclaration
+---@param slot string Of the entity that acts.
+---@return string
+function Target:actor_alive(kind, slot)
+  return self.held and self.held.life and self.unit:load(self.held.life).tag or self:alive(kind, slot)
+end
+
+---@param kind formic.KindDeclaration
+---@param slot string Of any entity.
+---@return string
+function Target:asker_alive(kind, slot)
+  if not self.unit.deadly and self.unit.mode ~= "full" then
+    return "1"
+  end
+  return slot == "self" and self:actor_alive(kind, slot) or self:alive(kind, slot)
+end
+
+return Target

@@ -1,0 +1,100 @@
+/* The actions of translated code. Those that heed `turn->on` change nothing while it is false. */
+#ifndef FORMIC_NATIVE_ACTS_H
+#define FORMIC_NATIVE_ACTS_H
+
+#include "native/turn.h"
+
+FMI_INLINE void fmn_carry_mirrors(const fmi_kind *kind, fmn_traits traits, int64_t from, int64_t to) {
+    for (uint32_t i = 0; i <= traits.columns; i++) {
+        if (i < traits.columns && !(traits.mirrors >> i & 1)) continue;
+        const fmi_mirror *mirror = i < traits.columns ? &kind->table.columns[i].mirror : &kind->presence;
+        if (!mirror->built) continue;
+        uint8_t *cells = mirror->cells;
+        cells[to] = cells[from];
+        cells[from] = 0;
+    }
+}
+
+/* A grid entity's move to whole numbers, carried out at once. */
+FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32_t slot, int64_t to_x, int64_t to_y) {
+    const fmi_space space = traits.space;
+    const int32_t x = fmi_confine_whole(to_x, space.width, space.wrap),
+                  y = fmi_confine_whole(to_y, space.height, space.wrap);
+    const int32_t cell = y * space.width + x;
+    int32_t *xs = k.x, *ys = k.y;
+    uint8_t *barred = traits.solid ? turn->world->blocked : traits.rock ? turn->world->rock : 0;
+    if (FMI_UNLIKELY(k.flags[slot] & FMI_DEAD || k.kind->index.valid ||
+                     ((traits.solid || traits.rock) && barred[cell]) ||
+                     (traits.solid && turn->world->vacancies.built))) {
+        return fmi_move_to(fmn_core(turn), k.kind, slot, x, y);
+    }
+    if (traits.solid) {
+        const int32_t from = ys[slot] * space.width + xs[slot];
+        barred[from] = 0;
+        barred[cell] = 1;
+        fmn_carry_mirrors(k.kind, traits, fmi_mirror_place(space, xs[slot], ys[slot]), fmi_mirror_place(space, x, y));
+    }
+    xs[slot] = x;
+    ys[slot] = y;
+    return 1;
+}
+
+/* A move to or by numbers that are known to be usable, buffered. */
+FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_op op, double x, double y) {
+    fmi_action *action = fmi_buffer_add(fmn_core(turn), op, 0, 0);
+    if (!action) return FMI_ERROR;
+    action->x = x;
+    action->y = y;
+    return 1;
+}
+
+/* Whether the rare case has come, in an arm that counts. */
+#define FMN_RARELY(turn, condition) FMI_UNLIKELY((turn)->on & (bool)(condition))
+
+/* The death of one that is not solid, at once, and whether it was alive. It heeds `turn->on`. */
+FMI_INLINE int32_t fmn_remove(const fmn_turn *turn, fmn_kind k, int32_t slot, bool alive) {
+    const bool dies = turn->on & alive;
+    k.kind->live -= dies;
+    if (FMI_UNLIKELY(k.kind->index.valid) && dies) fmi_index_follows(&k.kind->index);
+    k.flags[slot] |= dies * FMI_DEAD;
+    return alive;
+}
+
+/* The slot of a newborn at a place inside the space, whose fields the caller fills in, or FM_NONE to ask the core.
+ * It heeds `turn->on`, unless the kind is solid: the row is written all the same, past the last that is in use. */
+FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool parent_alive, double x, double y) {
+    fm_world *world = turn->world;
+    fmi_kind *kind = k.kind;
+    const int32_t cell = (int32_t)y * traits.space.width + (int32_t)x, slot = (int32_t)kind->used;
+    if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit || kind->index.valid ||
+                     (traits.solid && (world->blocked[cell] || world->vacancies.built || kind->mirrored))) ||
+        FMN_RARELY(turn, !parent_alive | (traits.rock && world->rock[cell]))) {
+        return FM_NONE;
+    }
+    const int64_t id = world->next_id;
+    kind->used += turn->on;
+    kind->live += turn->on;
+    world->next_id = id + turn->on;
+    k.id[slot] = id;
+    if (traits.solid) {
+        world->vacancies.count--;
+        world->blocked[cell] = 1;
+    }
+    if (traits.continuous) {
+        ((double *)k.x)[slot] = x + 0.0;
+        ((double *)k.y)[slot] = y + 0.0;
+    } else {
+        ((int32_t *)k.x)[slot] = (int32_t)x;
+        ((int32_t *)k.y)[slot] = (int32_t)y;
+    }
+    k.flags[slot] = 0;
+    return slot & INT32_MAX;
+}
+
+/* A user's action, applied at once. */
+FMI_INLINE int32_t fmn_apply(fmn_turn *turn, int32_t action, fmi_kind *kind, int32_t slot, int32_t target) {
+    const bool done = fmn_drew(turn, fmi_apply(fmn_core(turn), action, kind, slot, target, turn->context->values));
+    return turn->context->error.status ? FMI_ERROR : done;
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* The queries of translated code. */
+#ifndef FORMIC_NATIVE_LOOKS_H
+#define FORMIC_NATIVE_LOOKS_H
+
+#include "native/turn.h"
+
+FMI_INLINE int32_t fmn_random_empty(fmn_turn *turn, bool entity, fmi_space space, bool obstacles) {
+    if (!obstacles) return (int32_t)fmi_below(fmn_draw(turn, entity), space.cells);
+    if (FMI_UNLIKELY(!fmi_worth_guessing(turn->world->vacancies.count, space.cells))) {
+        return fmn_drew(turn, fmi_random_empty(fmn_core(turn)));
+    }
+    for (const uint8_t *blocked = turn->world->blocked;;) {
+        int32_t found = FM_NONE;
+        for (int i = 0; i < FMI_GUESSES; i++) found = fmi_guess(blocked, space.cells, fmn_draw(turn, entity), found);
+        if (found != FM_NONE) return found;
+    }
+}
+
+/* Whether a mirror can count the square around a cell; the radius and `value` are known to suit one. */
+FMI_INLINE bool fmn_mirror_serves(const fmi_mirror *mirror, fmi_space space, int32_t x, int32_t y, int32_t r) {
+    return FMI_LOAD(mirror->built) && (!space.wrap || fmi_square_inside(space, x, y, r));
+}
+
+/* Leaves one of a list at its start, chosen at random. All their offsets are the same. */
+FMI_INLINE int32_t fmn_choose_listed(fmn_turn *turn, bool entity, uint32_t *slots, uint32_t count) {
+    if (count > 1) *slots = slots[fmi_below(fmn_draw(turn, entity), count)];
+    return count > 0;
+}
+
+/* As fmi_pick with a radius below 1 and no filter, for two grid kinds, when fmi_index_plain holds. */
+FMI_INLINE int32_t fmn_pick_here(fmn_turn *turn, bool entity, fmn_kind k, int32_t x, int32_t y, uint32_t skip,
+                                 uint32_t top) {
+    const fmi_entries out = turn->context->found;
+    const uint32_t count = fmi_list_cell(&k.kind->index, k.flags, x, y, skip, out.slot + top);
+    out.x[top] = out.y[top] = 0;
+    return fmn_choose_listed(turn, entity, out.slot + top, count);
+}
+
+FMI_INLINE double fmn_sample(fmn_turn *turn, int32_t channel, fmi_space space, double x, double y) {
+    const fmi_field *field = &turn->world->fields[channel];
+    if (FMI_UNLIKELY(FMI_LOAD(field->stale) || !(x >= 0 && x < space.width && y >= 0 && y < space.height))) {
+        return fmi_channel_sample(turn->context, channel, x, y);
+    }
+    return field->values[(int32_t)y * space.width + (int32_t)x];
+}
+
+/* Lists the living in one cell, from `top` on. A filter, if there is one, is of the given type. */
+FMI_INLINE uint32_t fmn_list_chain(fmi_chains chains, fmi_entries out, const uint8_t *flags, int32_t cell,
+                                   uint32_t skip, const void *filter, int type, double value, uint32_t top) {
+    uint32_t count = 0;
+    for (uint32_t link = chains.head[cell]; link; link = chains.next[link - 1]) {
+        const uint32_t slot = out.slot[top + count] = link - 1;
+        out.x[top + count] = out.y[top + count] = 0;
+        count += (skip == UINT32_MAX || slot != skip) & !(flags[slot] & FMI_DEAD) &
+                 (!filter || fmi_load(filter, type, (int32_t)slot) == fmi_comparable(type, value));
+    }
+    return count;
+}
+
+#endif
