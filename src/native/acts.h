@@ -55,24 +55,28 @@ FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_op op, double x, double y
 FMI_INLINE int32_t fmn_remove(const fmn_turn *turn, fmn_kind k, int32_t slot, bool alive) {
     const bool dies = turn->on & alive;
     k.kind->live -= dies;
-    if (FMI_UNLIKELY(k.kind->index.valid) && dies) fmi_index_follows(&k.kind->index);
+    if (fmn_seldom(k.kind->index.valid) && dies) fmi_index_follows(&k.kind->index);
     k.flags[slot] |= dies * FMI_DEAD;
     return alive;
 }
 
 /* The slot of a newborn at a place inside the space, whose fields the caller fills in, or FM_NONE to ask the core.
  * It heeds `turn->on`, unless the kind is solid: the row is written all the same, past the last that is in use. */
-FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool parent_alive, double x, double y) {
+FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind *young, fmn_traits traits, bool queried, bool parent_alive,
+                           double x, double y) {
     fm_world *world = turn->world;
+    const fmn_kind k = *young;
     fmi_kind *kind = k.kind;
     const int32_t cell = (int32_t)y * traits.space.width + (int32_t)x, slot = (int32_t)kind->used;
-    if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit || kind->index.valid ||
+    if (fmn_seldom(kind->used >= k.room) && (young->room = fmn_room(kind)) <= kind->used) return FM_NONE;
+    if (FMI_UNLIKELY((queried && kind->index.valid) ||
                      (traits.solid && (world->blocked[cell] || world->vacancies.built || kind->mirrored))) ||
         FMN_RARELY(turn, !parent_alive | (traits.rock && world->rock[cell]))) {
         return FM_NONE;
     }
     const int64_t id = world->next_id;
-    kind->used += turn->on;
+    if (slot < 0) __builtin_unreachable();
+    kind->used = (uint32_t)slot + turn->on;
     kind->live += turn->on;
     world->next_id = id + turn->on;
     k.id[slot] = id;
@@ -88,7 +92,7 @@ FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool p
         ((int32_t *)k.y)[slot] = (int32_t)y;
     }
     k.flags[slot] = 0;
-    return slot & INT32_MAX;
+    return slot;
 }
 
 /* A user's action, applied at once. */

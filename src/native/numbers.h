@@ -15,12 +15,18 @@
 #define fmn_sqrt __builtin_sqrt
 #define fmn_trunc __builtin_trunc
 #define fmn_negative __builtin_signbit
-#define fmn_below fmi_below
 #define fmn_canonical fmi_canonical
 #define fmn_finite fmi_finite
 #define fmn_round_f32 fmi_round_f32
 #define fmn_short_way fmi_short_way
 #define fmn_unit fmi_unit
+
+FMI_INLINE uint64_t fmn_below(uint64_t bits, uint64_t n) {
+    if (__builtin_constant_p(n) && n > 1 && !(n & (n - 1))) return bits >> (64 - __builtin_ctzll(n));
+    const uint64_t result = fmi_below(bits, n);
+    if (result >= n) __builtin_unreachable();
+    return result;
+}
 
 /* NaN spreads, and the result is never -0. */
 FMI_INLINE double fmn_min(double a, double b) { return b != b ? b : (b < a ? b : a) + 0.0; }

@@ -2,6 +2,7 @@
 #ifndef FORMIC_NATIVE_TURN_H
 #define FORMIC_NATIVE_TURN_H
 
+#include "native/either.h"
 #include "world/actions.h"
 
 /* A turn under way. It never leaves the translated code, so a compiler keeps it in registers. */
@@ -10,6 +11,8 @@ typedef struct fmn_turn {
     fm_world *world;
     const int64_t *ids;
     uint64_t key, draws;
+    uint64_t origin; /* of the source's stream, if `has_origin` */
+    bool has_origin;
     int32_t source;
     bool on; /* false in the arm of an `if` that runs without being taken: see compile/native/guards.lua */
 } fmn_turn;
@@ -28,20 +31,33 @@ typedef struct fmn_kind {
     uint8_t *flags;
     void *x, *y;
     int64_t *id;
+    uint32_t room; /* up to this slot, a birth passes no limit and concerns no index */
 } fmn_kind;
+
+/* Births take as much from the capacity as from the slots, so this holds until the index is next used. */
+FMI_INLINE uint32_t fmn_room(const fmi_kind *kind) {
+    const uint32_t full = kind->used + (kind->capacity - kind->live);
+    return FMI_LOAD(kind->index.valid) ? 0 : full < kind->slot_limit ? full : kind->slot_limit;
+}
 
 FMI_INLINE fmn_kind fmn_kind_at(const fm_world *world, int32_t number) {
     fmi_kind *kind = &world->kinds[number];
-    return (fmn_kind){kind, kind->flags, kind->x, kind->y, kind->id};
+    return (fmn_kind){kind, kind->flags, kind->x, kind->y, kind->id, 0};
 }
 
 FMI_INLINE fmn_turn fmn_begin(fm_context *context) {
-    return (fmn_turn){context, context->world, context->ids, context->key, context->draws, context->source, true};
+    return (fmn_turn){context, context->world, context->ids, context->key, context->draws, 0, false, context->source, true};
+}
+
+/* What the first draw of the turn mixes. */
+FMI_INLINE uint64_t fmn_origin(const fmn_turn *turn, bool entity) {
+    if (turn->has_origin) return turn->origin;
+    const uint64_t owner = entity ? (uint64_t)turn->ids[turn->source] : (uint64_t)turn->source;
+    return turn->key + FMI_STEP_DRAW + owner * FMI_STEP_OWNER;
 }
 
 FMI_INLINE uint64_t fmn_draw(fmn_turn *turn, bool entity) {
-    uint64_t owner = entity ? (uint64_t)turn->ids[turn->source] : (uint64_t)turn->source;
-    const uint64_t bits = fmi_mix(turn->key + owner * FMI_STEP_OWNER + (turn->draws + 1) * FMI_STEP_DRAW);
+    const uint64_t bits = fmi_mix(fmn_origin(turn, entity) + turn->draws * FMI_STEP_DRAW);
     turn->draws += turn->on;
     return bits;
 }
@@ -73,17 +89,5 @@ FMI_INLINE fm_context *fmn_core_from(const fmn_turn *turn, uint32_t site) {
 /* src/native/failure.c. Both return -1. */
 __attribute__((cold)) int32_t fmi_native_fail(fm_context *context, const char *where, const char *message);
 __attribute__((cold)) int32_t fmi_native_fail_core(fm_context *context, const char *where);
-
-/* Choices made with masks, since a compiler turns `?:` back into the branch that they are there to avoid. */
-FMI_INLINE int64_t fmn_either_int(bool first, int64_t a, int64_t b) { return b ^ ((a ^ b) & -(int64_t)first); }
-
-FMI_INLINE double fmn_either_real(bool first, double a, double b) {
-    typedef double pair __attribute__((vector_size(16)));
-    const fmi_words yes = (fmi_words)(pair){a}, no = (fmi_words)(pair){b};
-    return __builtin_constant_p(first) ? first ? a : b : ((pair)(no ^ ((yes ^ no) & (fmi_words){-(uint64_t)first})))[0];
-}
-
-#define fmn_either(first, a, b)                                                                                        \
-    _Generic(b, float: fmn_either_real, double: fmn_either_real, default: fmn_either_int)(first, a, b)
 
 #endif

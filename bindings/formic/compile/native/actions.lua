@@ -43,7 +43,7 @@ function Target:giving_reason(code, kind, slot, killed, reason)
     return code
   end
   local outbox = self:pointer({ name = "outbox", ctype = "const void *", source = "world->outbox" })
-  local format = "(FMN_UNLIKELY(%s) && turn->on ? fmi_post_reason(%s, %s.kind, %s, %s, %s) : (void)0, %s)"
+  local format = "(fmn_seldom(%s) && turn->on ? fmi_post_reason(%s, %s.kind, %s, %s, %s) : (void)0, %s)"
   return format:format(outbox, CORE, self:kind(kind), slot, killed, self.quote(reason), code)
 end
 
@@ -56,8 +56,8 @@ function Target:die(kind, slot, reason)
   local code = in_line and ("fmn_remove(turn, %s, %s, %s)"):format(self:kind(kind), slot, self:actor_alive(kind, slot))
     or ("fmi_die(%s, %s.kind, %s)"):format(CORE, self:kind(kind), slot)
   code = self:giving_reason(code, kind, slot, false, reason)
-  if self.held and self.held.life then
-    self.unit:store(self.held.life, values.boolean(false))
+  if self.held and self.held.dead then
+    self.unit:store(self.held.dead, values.boolean(true))
   end
   return in_line and slot == "self" and self:heeding(8, code) or code, in_line
 end
@@ -129,9 +129,10 @@ function Target:spawn(newborn)
     return code
   end
   local stores = {}
-  local add = ("fmn_add(turn, %s, KIND%d, %s, %s, %s)"):format(
+  local add = ("fmn_add(turn, &%s, KIND%d, %s, %s, %s, %s)"):format(
     self:kind(kind),
     kind.number,
+    not self.held or self.unit.known["query " .. kind.number] or false,
     parent and self:actor_alive(parent, newborn.slot) or 1,
     x and x.real or self:built_in(parent, "x", newborn.slot),
     y and y.real or self:built_in(parent, "y", newborn.slot)

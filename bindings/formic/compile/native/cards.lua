@@ -23,7 +23,7 @@ return function(unit, stages)
   local used = unit.target.bits_below(unit.kind.capacity)
   local cards, terms = { slot = ("card & %.0fu"):format(2 ^ used - 1), reads = {} }, { "(uint64_t)self" }
   for _, member in ipairs(unit.target.held.members) do
-    if member.bits and used + member.bits < 64 and is_read_first(unit, member) then
+    if member.bits and not member.stored_last and used + member.bits < 64 and is_read_first(unit, member) then
       terms[#terms + 1] = ("(uint64_t)%s << %d"):format(member.home, used)
       cards.reads[member.name] = ("card >> %d & %.0fu"):format(used, 2 ^ member.bits - 1)
       used = used + member.bits

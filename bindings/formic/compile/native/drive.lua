@@ -36,6 +36,8 @@ local LOOP = [[
       $each
         all.turn.source = self;
         all.turn.draws = 0;
+        all.turn.on = true;
+        all.turn.has_origin = false;
         rows[i] = $name_early(state, self, card);
       }
     }
@@ -102,21 +104,30 @@ end
 ---@param cards? formic.Cards
 ---@param parts table
 local function describe_stages(unit, stages, cards, parts)
-  local locals, members, names, restored = unit:declarations(), { "char unused;" }, {}, {}
+  local locals, members, names, restored, stores = unit:declarations(), { "char unused;" }, {}, {}, {}
   for _, member in ipairs(unit.target.held and unit.target.held.members or {}) do
     local value = cards and cards.reads[member.name] or member.home
     locals[#locals + 1] = ("%s %s = %s;"):format(member.ctype, member.name, value)
+    stores[#stores + 1] = member.stored_last and ("%s = %s;"):format(member.home, member.name) or nil
   end
   for i, carried in ipairs(stages.carried) do
     members[i], names[i] = ("%s %s;"):format(carried.ctype, carried.name), carried.name
     local declaration = carried.constant and ("const %s "):format(carried.ctype) or ""
     restored[i] = ("%s%s = row->%s;"):format(declaration, carried.name, carried.name)
   end
+  if stages.draws > 0 and table.concat(stages.late):find("fmn_draw") then
+    members[#names + 1], names[#names + 1] = "uint64_t origin;", "fmn_origin(turn, 1)"
+    restored[#restored + 1] = "turn->origin = row->origin; turn->has_origin = true;"
+  end
   local start, result = table.concat(locals, "\n"), ("return (%s_row){%s};"):format(unit.prefix, table.concat(names, ", "))
   parts.types = ("\ntypedef struct { %s } %s_row;"):format(table.concat(members, " "), unit.prefix)
   parts.parameters = (", const int32_t self, const uint64_t card, const %s_row *row"):format(unit.prefix)
   parts.early = table.concat({ start, table.concat(stages.early, "\n"), result }, "\n")
   parts.body = table.concat({ start, table.concat(restored, " "), table.concat(stages.late, "\n") }, "\n")
+  parts.after = table.concat(stores, " ")
+  for _, part in ipairs({ "early", "body" }) do
+    parts[part] = parts[part]:gsub("fmn_canonical%(", "fmn_canonical_by_branch(")
+  end
   parts.staged, parts.draws = #stages.early > 0, stages.draws
 end
 
@@ -149,7 +160,7 @@ return function(unit, parts, opening)
   parts.rows, parts.nearby = fetch_row(unit, cards), fetch_nearby(unit, stages, cards, parts.each)
   parts.prologue = held and held.roams and parts.kind .. ".kind->index.valid = 0;" or ""
   -- A layer starts with no dead, so only one that kills others as it goes meets any.
-  local meets_dead = unit.deadly and not (held and held.life)
+  local meets_dead = unit.deadly and not (held and held.dead)
   parts.skip = unit.mode == "parallel" and "self >= elders" or meets_dead and "!" .. target:alive(kind, "self") or "0"
   describe_stages(unit, stages, cards, parts)
   return EARLY .. (cards and packer(unit, cards) or "") .. opening .. LOOP

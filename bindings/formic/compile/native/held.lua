@@ -1,18 +1,19 @@
 -- The methods of native/target.lua that keep the row of the entity whose turn it is in locals, named `me_...`.
 --
 -- That is sound in a `shuffled` or `ordered` layer that emits no user's action, since nothing else can change the row.
--- Each write also goes to the arrays, so the core and other views never read a stale value.
+-- A write that the core or another view might read goes to the arrays at once, and any other when the turn ends.
 local values = require("formic.compile.values")
 
 ---@class formic.HeldMember
 ---@field name string
 ---@field ctype string
 ---@field home string Where it lies in the arrays.
+---@field stored_last? boolean
 ---@field bits? integer If it is a whole number from 0 that needs no more.
 
 ---@class formic.HeldRow
 ---@field members formic.HeldMember[]
----@field life? formic.Slot Whether it is alive, unless the layer kills others of its kind, who may be itself.
+---@field dead? formic.Slot Whether it has died, unless the layer kills others of its kind, who may be itself.
 ---@field roams? boolean It moves without telling the index.
 
 local BITS = { bool = 1, enum = 8, u8 = 8, u16 = 16 }
@@ -32,8 +33,8 @@ function Target:hold()
   end
   self.held = { members = {} }
   if not unit.known["victim " .. unit.kind.number] then
-    self.held.life = unit:slot()
-    unit:store(self.held.life, values.boolean(true))
+    self.held.dead = unit:slot()
+    unit.flow[self.held.dead] = values.boolean(false) -- as a variable starts
   end
 end
 
@@ -80,6 +81,13 @@ function Target:held_field(ref)
   })
 end
 
+---@param ref formic.FieldRef
+---@return boolean
+function Target:stores_last(ref)
+  local known, name = self.unit.known, ("%d.%s"):format(ref.owner, ref.field.name)
+  return known["read " .. name] and not known["look " .. name] and not self.may_mirror(ref.kind, ref.field) or false
+end
+
 ---@param statement string It brings the arrays up to date with the turn, and does no harm if run twice or later.
 ---@return string statement
 function Target:deferred(statement)
@@ -91,7 +99,8 @@ end
 ---@param slot string Of the entity that acts.
 ---@return string
 function Target:actor_alive(kind, slot)
-  return self.held and self.held.life and self.unit:load(self.held.life).tag or self:alive(kind, slot)
+  local dead = self.held and self.held.dead and self.unit:load(self.held.dead).tag
+  return dead == "0" and "1" or dead and "(!" .. dead .. ")" or self:alive(kind, slot)
 end
 
 ---@param kind formic.KindDeclaration

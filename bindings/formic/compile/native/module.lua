@@ -107,6 +107,21 @@ local CELLS = RUNNER
 }
 ]]
 
+-- For a rule that never asks where it is, so that short rows do not cut the vectorised loop short.
+local FLAT_CELLS = RUNNER
+  .. [[
+  for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt; at += FMN_POLL) {
+    const int32_t stop = end - at < FMN_POLL ? end : at + FMN_POLL;
+    $independent
+    for (int32_t cell = at; cell < stop; cell++) {
+      all.turn.source = cell;
+      all.turn.draws = 0;
+      if (FMN_UNLIKELY($name_turn(state, cell, 0, 0, true) < 0)) return;
+    }
+  }
+}
+]]
+
 local APPLY = [[
 static bool $name(fm_context *context, const fm_act *act) {
   $name_state all = $name_begin(context);
@@ -158,6 +173,7 @@ local function function_of(unit)
   local runner = unit.mode == "full" and ALONE or unit.mode == "apply" and APPLY or unit.mode == "cell" and CELLS
   if runner == CELLS then
     describe_cells(unit, parts)
+    runner = (unit.reach > 0 or unit.body:find("%f[%w_][xy]%f[^%w_]")) and CELLS or FLAT_CELLS
   elseif not runner then
     runner = drive(unit, parts, RUNNER)
   end

@@ -110,7 +110,7 @@ return function(unit)
   end
   local late = table.concat(stages.late, "\n")
   for _, name in ipairs(written) do
-    if name:find("^me_[xy]$") or late:find("%f[%w_]" .. name .. "%f[^%w_]") then
+    if name:find("^me_") or late:find("%f[%w_]" .. name .. "%f[^%w_]") then
       table.insert(stages.carried, { ctype = ctypes[name], name = name, constant = name:find("^t") ~= nil })
     end
   end

@@ -239,7 +239,10 @@ end
 function Target:store(ref, row, access, value)
   local statement = ("%s = %s;"):format(self:field(ref, row, access), value)
   local held = self.held and ref.kind and self:held_field(ref)
-  if held then
+  if held and self:stores_last(ref) then
+    held.stored_last = true
+    return statement
+  elseif held then
     self.unit:emit("%s", statement)
     statement, row = ("%s = %s;"):format(held.home, held.name), "self"
   end
