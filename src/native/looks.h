@@ -12,13 +12,8 @@ FMI_INLINE int32_t fmn_random_empty(fmn_turn *turn, bool entity, fmi_space space
     for (const uint8_t *blocked = turn->world->blocked;;) {
         int32_t found = FM_NONE;
         for (int i = 0; i < FMI_GUESSES; i++) found = fmi_guess(blocked, space.cells, fmn_draw(turn, entity), found);
-        if (found != FM_NONE) return found;
+        if (!FMI_UNLIKELY(found == FM_NONE)) return found;
     }
-}
-
-/* Whether a mirror can count the square around a cell; the radius and `value` are known to suit one. */
-FMI_INLINE bool fmn_mirror_serves(const fmi_mirror *mirror, fmi_space space, int32_t x, int32_t y, int32_t r) {
-    return FMI_LOAD(mirror->built) && (!space.wrap || fmi_square_inside(space, x, y, r));
 }
 
 /* Leaves one of a list at its start, chosen at random. All their offsets are the same. */

@@ -9,7 +9,7 @@ typedef struct compaction {
     const fmi_kind *kind;
     const uint32_t *slots; /* of the holes and then `used` if there are few, else of each survivor */
     uint32_t first;        /* the first hole */
-    bool few;
+    bool few, vectors;
 } compaction;
 
 #define GATHER(type)                                                                                                   \
@@ -27,10 +27,12 @@ static void compact_column(void *user, uint32_t job, uint32_t worker) {
         }
         return;
     }
-    if (data == (char *)c->kind->flags && !c->kind->refusals_now && !c->kind->refusals_last) {
-        memset(data, 0, live);
+#ifdef __x86_64__
+    if (c->vectors && size >= 4) {
+        fmi_squeeze(data, size, c->kind->flags, first, c->kind->used);
         return;
     }
+#endif
     switch (size) {
     case 1: GATHER(uint8_t); break;
     case 2: GATHER(uint16_t); break;
@@ -73,16 +75,40 @@ static void list_survivors(fmi_kind *kind, uint32_t first, uint32_t *survivors) 
     list_run(kind->flags, next, kind->used, survivors, kept);
 }
 
+static bool has_narrow_field(const fmi_kind *kind) {
+    for (uint32_t i = 0; i < kind->table.count; i++) {
+        if (kind->table.columns[i].size < 4) return true;
+    }
+    return false;
+}
+
+/* No flag but FMI_DEAD is set. */
+static uint32_t count_living(const uint8_t *flags, uint32_t slots) {
+    uint32_t dead = 0;
+    for (uint32_t slot = 0; slot < slots; slot++) dead += flags[slot];
+    return slots - dead;
+}
+
 void fmi_compact(fm_world *world, fmi_kind *kind) {
     if (kind->used == kind->live) return;
-    compaction c = {kind, world->order, next_dead(kind->flags, 0), kind->used - kind->live < kind->used / FEW_DEAD};
+    compaction c = {kind, world->order, next_dead(kind->flags, 0), kind->used - kind->live < kind->used / FEW_DEAD,
+                    world->avx2};
+    const bool flagged = kind->refusals_now || kind->refusals_last;
     if (c.few) {
         list_holes(kind, world->order);
-    } else {
+    } else if (flagged || !c.vectors || has_narrow_field(kind)) {
         list_survivors(kind, c.first, world->order);
+    } else {
+        kind->elders = kind->elders == kind->used ? kind->live : count_living(kind->flags, kind->elders);
     }
-    fmi_pool_run(kind->used >= IN_PARALLEL_FROM ? world->pool : NULL, kind->table.count + FMI_BUILT_IN_COLUMNS,
-                 compact_column, &c);
+    /* The flags are the last column, and say what to keep of the others. */
+    const uint32_t last = kind->table.count + FMI_BUILT_IN_COLUMNS - 1;
+    fmi_pool_run(kind->used >= IN_PARALLEL_FROM ? world->pool : NULL, last, compact_column, &c);
+    if (flagged) {
+        compact_column(&c, last, 0);
+    } else {
+        memset(kind->flags, 0, kind->live);
+    }
     kind->used = kind->live;
     kind->index.valid = 0;
 }

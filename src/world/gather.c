@@ -1,9 +1,6 @@
 /* Lists the entities within reach of a point, in the order of the index. */
 #include "world/internal.h"
-
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
+#include "world/lanes.h"
 
 /* Covers the rounding of an offset, up to the largest coordinate. */
 #define MARGIN 1e-5
@@ -87,18 +84,6 @@ FMI_INLINE uint32_t scan_specialised(const scan *shared, scanner *scan_run) {
 static uint32_t scan_portable(const scan *s) { return scan_specialised(s, scan_entries); }
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2,popcnt")))
-
-/* For each set of four lanes, the lanes in it, in order: as 32-bit lanes, and as the halves of 64-bit ones. */
-#define LANE_SETS(SET)                                                                                                 \
-    SET(0, 0, 0, 0), SET(0, 0, 0, 0), SET(1, 0, 0, 0), SET(0, 1, 0, 0), SET(2, 0, 0, 0), SET(0, 2, 0, 0),              \
-        SET(1, 2, 0, 0), SET(0, 1, 2, 0), SET(3, 0, 0, 0), SET(0, 3, 0, 0), SET(1, 3, 0, 0), SET(0, 1, 3, 0),          \
-        SET(2, 3, 0, 0), SET(0, 2, 3, 0), SET(1, 2, 3, 0), SET(0, 1, 2, 3)
-#define HALVES(a) 2 * (a), 2 * (a) + 1
-#define NARROW(a, b, c, d) a, b, c, d
-#define WIDE(a, b, c, d) HALVES(a), HALVES(b), HALVES(c), HALVES(d)
-static _Alignas(32) const int32_t NARROW_LANES[16 * 4] = {LANE_SETS(NARROW)}, WIDE_LANES[16 * 8] = {LANE_SETS(WIDE)};
-
 AVX2 FMI_INLINE __m256d short_way4(__m256d offset, double size) {
     __m256d whole = _mm256_set1_pd(size);
     __m256d over = _mm256_and_pd(_mm256_cmp_pd(offset, _mm256_set1_pd(size / 2), _CMP_GT_OQ), whole);

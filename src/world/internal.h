@@ -72,6 +72,9 @@ void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, 
 void fmi_compact(fm_world *world, fmi_kind *kind);
 void fmi_make_room(fm_world *world);
 
+/* squeeze.c. It needs AVX2, and rows of 4 or 8 bytes. */
+void fmi_squeeze(void *data, size_t size, const uint8_t *flags, uint32_t begin, uint32_t end);
+
 /* vacancies.c. Guesses come several at a time: their loads overlap, and the loop's exit is easier to predict. */
 enum { FMI_GUESSES = 4 };
 
@@ -93,6 +96,8 @@ void fmi_mirrors_enter(fmi_space space, const fmi_kind *kind, int32_t slot); /* 
 void fmi_mirrors_leave(fmi_space space, const fmi_kind *kind, int32_t slot);
 fm_status fmi_mirrors_refresh(fm_world *world, fmi_kind *kind, fm_error *error);
 void fmi_mirrors_reset(fmi_kind *kind);
+/* The cells of a field's mirror, or without one of the kind's presence, built if need be. NULL if it has none. */
+const uint8_t *fmi_mirror_use(fm_world *world, fmi_kind *kind, fmi_column *column);
 /* The count around a cell, that cell included, or FM_NONE if no mirror can give it. */
 int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, double radius, bool manhattan,
                          fmi_column *column, double value);

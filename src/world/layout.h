@@ -101,9 +101,14 @@ typedef struct fmi_layer fmi_layer;
 /* Takes turns `begin` to `end` - 1 of a layer. On failure it leaves the cause in context->error. */
 typedef void fmi_runner(fm_context *context, const fmi_layer *layer, uint32_t begin, uint32_t end);
 
-/* Writes the cards of slots `begin` to `end` - 1. A card holds a slot and what its turn reads first, so that a shuffled
- * turn finds all that in one place. Only the layer's runner knows which bits mean what. */
-typedef void fmi_packer(const fm_context *context, uint64_t *cards, uint32_t begin, uint32_t end);
+/* What a shuffled turn reads first. Shuffling these instead of slots saves it a scattered read of each array. */
+typedef struct fmi_card {
+    uint32_t row;   /* the slot, and above it such small fields as the layer's runner has put there */
+    uint32_t place; /* x, and y in the upper half */
+} fmi_card;
+
+/* Writes the cards of slots `begin` to `end` - 1. */
+typedef void fmi_packer(const fm_context *context, fmi_card *cards, uint32_t begin, uint32_t end);
 
 struct fmi_layer {
     fm_layer_desc desc;

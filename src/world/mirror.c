@@ -55,18 +55,26 @@ void fmi_mirrors_reset(fmi_kind *kind) {
     for (uint32_t i = 0; i < kind->table.count; i++) kind->table.columns[i].mirror.built = 0;
 }
 
-static void build(fm_world *world, fmi_kind *kind, fmi_mirror *mirror, const fmi_column *column) {
+static void build(fm_world *world, fmi_kind *owner, fmi_mirror *mirror, const fmi_column *column) {
     fmi_lock(world);
     if (!FMI_LOAD(mirror->built)) {
-        memset(mirror->cells, 0, fmi_mirror_place(world->space, 0, world->space.height));
-        for (int32_t slot = 0; slot < (int32_t)kind->used; slot++) {
-            if (!fmi_alive(kind, slot)) continue;
-            mirror->cells[place_of(world->space, kind, slot)] = column ? mark(column->seen, slot) : 1;
+        const fmi_kind kind = *owner; /* a copy, which the stores below cannot change */
+        const fmi_space space = world->space;
+        const void *values = column ? column->seen : NULL;
+        uint8_t *cells = memset(mirror->cells, 0, fmi_mirror_place(space, 0, space.height));
+        for (int32_t slot = 0; slot < (int32_t)kind.used; slot++) {
+            if (fmi_alive(&kind, slot)) cells[place_of(space, &kind, slot)] = values ? mark(values, slot) : 1;
         }
-        kind->mirrored = 1;
+        owner->mirrored = 1;
         FMI_STORE(mirror->built, 1);
     }
     fmi_unlock(world);
+}
+
+const uint8_t *fmi_mirror_use(fm_world *world, fmi_kind *kind, fmi_column *column) {
+    fmi_mirror *mirror = column ? &column->mirror : &kind->presence;
+    if (mirror->cells && FMI_UNLIKELY(!FMI_LOAD(mirror->built))) build(world, kind, mirror, column);
+    return mirror->cells;
 }
 
 static int32_t count_by_offset(fmi_space space, const uint8_t *cells, int32_t x, int32_t y, int32_t r, bool manhattan,
@@ -90,7 +98,7 @@ int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, 
     if (column && !fmi_fits(FM_U8, 0, 254, value)) return FM_NONE;
     const int32_t r = (int32_t)radius;
     if (space.wrap && (2 * r >= space.width || 2 * r >= space.height)) return FM_NONE;
-    if (FMI_UNLIKELY(!FMI_LOAD(mirror->built))) build(world, kind, mirror, column);
+    fmi_mirror_use(world, kind, column);
 
     const uint8_t wanted = column ? (uint8_t)(value + 1) : 1;
     if (manhattan || (space.wrap && !fmi_square_inside(space, x, y, r))) {

@@ -1,4 +1,6 @@
 /* Puts the turns of a `shuffled` layer in random order: Fisher and Yates, inside out. */
+#include <string.h>
+
 #include "world/internal.h"
 
 enum {
@@ -8,9 +10,11 @@ enum {
 
 FMI_INLINE void deal(void *deck, bool cards, uint64_t turn, uint64_t place) {
     if (cards) {
-        uint64_t *at = deck, card = at[turn];
-        at[turn] = at[place];
-        at[place] = card;
+        fmi_card *at = deck;
+        uint64_t card;
+        memcpy(&card, at + turn, sizeof card);
+        memmove(at + turn, at + place, sizeof card);
+        memcpy(at + place, &card, sizeof card);
     } else {
         uint32_t *at = deck;
         at[turn] = at[place];
@@ -37,7 +41,7 @@ void fmi_shuffle(const fm_world *world, const fmi_layer *layer, uint32_t count) 
     }
     for (uint32_t begin = 0; begin < count; begin += PACKED_RUN) {
         const uint32_t end = count - begin < PACKED_RUN ? count : begin + PACKED_RUN;
-        layer->pack(world->contexts[0], (uint64_t *)world->order, begin, end);
+        layer->pack(world->contexts[0], (fmi_card *)world->order, begin, end);
         key = deal_run(world->order, true, begin, end, key);
     }
 }

@@ -44,6 +44,7 @@ end
 ---@field flow? formic.Flow At its end.
 ---@field results formic.Value[]
 ---@field pure boolean
+---@field own table<string, boolean> The names of the variables that begin within it.
 
 ---Translates a part aside, leaving the unit as it was.
 ---@param unit formic.Unit
@@ -53,9 +54,14 @@ end
 local function aside(unit, part, start)
   local lines, before, effects, where = unit.lines, unit.flow, unit.effects, unit.where
   unit.lines, unit.flow = {}, join(start or before)
+  local older, own = #unit.slots, {}
   local results = unit:attempt(part) or {}
+  for i = older + 1, #unit.slots do
+    -- A table may be made in one round of a loop and read in the next.
+    own[unit.slots[i].name] = not unit.slots[i].member or #unit.loops == 0
+  end
   local arm = { lines = unit.lines, flow = unit.flow, results = results, pure = unit.flow and unit.effects == effects }
-  unit.lines, unit.flow, unit.where = lines, before, where
+  unit.lines, unit.flow, unit.where, arm.own = lines, before, where, own
   return arm
 end
 
@@ -126,9 +132,7 @@ function flow.branch(unit, condition, yes, no)
   alive[1] = first.flow and first
   alive[#alive + 1] = second.flow and second
   local load = flow.merge(unit, alive)
-  local straight = #alive == 2
-    and unit.target.without_branch
-    and unit.target:without_branch(condition, flow.flatten(first.lines), flow.flatten(second.lines))
+  local straight = #alive == 2 and unit.target.without_branch and unit.target:without_branch(condition, first, second)
   unit.effects = unit.effects + 1
   table.insert(unit.lines, straight or { ("if (%s) {"):format(condition), first.lines, "} else {", second.lines, "}" })
   unit.flow = join(first.flow, second.flow) or Unit.stop()

@@ -4,7 +4,7 @@ local fill = require("formic.compile.native.fill")
 local stages_of = require("formic.compile.native.stages")
 
 local EARLY = [[
-FMI_INLINE $name_row $name_early($name_state *state, const int32_t self, const uint64_t card) {
+FMI_INLINE $name_row $name_early($name_state *state, const int32_t self, const $card *card) {
   fmn_turn *turn = &state->turn;
   $early
 }
@@ -12,10 +12,10 @@ FMI_INLINE $name_row $name_early($name_state *state, const int32_t self, const u
 
 -- Other pointers of the state may take work to find, so this names only those that it reads.
 local PACK = [[
-static void $name_pack(const fm_context *context, uint64_t *restrict cards, uint32_t begin, uint32_t end) {
+static void $name_pack(const fm_context *context, fmi_card *restrict cards, uint32_t begin, uint32_t end) {
   const fm_world *world = context->world;
   const $name_state all = {$packed}, *state = &all;
-  for (uint64_t self = begin; self < end; self++) cards[self] = $pack;
+  for (int32_t self = begin; self < (int32_t)end; self++) cards[self] = (fmi_card){$pack};
 }
 ]]
 
@@ -27,8 +27,8 @@ local LOOP = [[
   const uint32_t batch = $staged || fetching ? FMN_BATCH : FMN_POLL;
   $name_row rows[FMN_BATCH];
   $prologue
-  for (uint32_t first = begin; first < end && !*(volatile int32_t *)context->halt; first += batch) {
-    const uint64_t count = end - first < batch ? end - first : batch;
+  for (uint64_t first = begin; first < end && !*(volatile int32_t *)context->halt; first += batch) {
+    const uint64_t stop = end - first < batch ? end : first + batch;
     if (fetching && order) {
       $each $rows }
     }
@@ -38,7 +38,7 @@ local LOOP = [[
         all.turn.draws = 0;
         all.turn.on = true;
         all.turn.has_origin = false;
-        rows[i] = $name_early(state, self, card);
+        rows[at - first] = $name_early(state, self, card);
       }
     }
     if (fetching) {
@@ -49,13 +49,13 @@ local LOOP = [[
       all.turn.source = self;
       all.turn.draws = $draws;
       all.turn.on = true;
-      if (FMN_UNLIKELY($name_turn(state, self, card, $staged ? rows + i : 0) < 0)) return;
+      if (FMN_UNLIKELY($name_turn(state, self, card, $staged ? rows + (at - first) : 0) < 0)) return;
     }
   }
 }
 ]]
 
-local EACH = "for (uint64_t i = 0; i < count; i++) { const uint64_t at = first + i, card = %s; const int32_t self = %s;"
+local EACH = "for (uint64_t at = first; at < stop; at++) { const %s *card = order + at; const int32_t self = %s;"
 
 ---@param unit formic.Unit
 ---@param cards? formic.Cards
@@ -87,7 +87,7 @@ end
 local function fetch_nearby(unit, stages, cards, each)
   local function position(axis)
     local name = "me_" .. axis
-    return stages.changed[name] and "rows[i]." .. name
+    return stages.changed[name] and "rows[at - first]." .. name
       or cards and cards.reads[name]
       or unit.target:stored(unit.kind, axis, "self")
   end
@@ -121,7 +121,7 @@ local function describe_stages(unit, stages, cards, parts)
   end
   local start, result = table.concat(locals, "\n"), ("return (%s_row){%s};"):format(unit.prefix, table.concat(names, ", "))
   parts.types = ("\ntypedef struct { %s } %s_row;"):format(table.concat(members, " "), unit.prefix)
-  parts.parameters = (", const int32_t self, const uint64_t card, const %s_row *row"):format(unit.prefix)
+  parts.parameters = (", const int32_t self, const %s *card, const %s_row *row"):format(parts.card, unit.prefix)
   parts.early = table.concat({ start, table.concat(stages.early, "\n"), result }, "\n")
   parts.body = table.concat({ start, table.concat(restored, " "), table.concat(stages.late, "\n") }, "\n")
   parts.after = table.concat(stores, " ")
@@ -152,10 +152,11 @@ return function(unit, parts, opening)
   local target, kind, stages = unit.target, unit.kind, stages_of(unit)
   local cards, held = cards_of(unit, stages), target.held
   ---@cast kind formic.KindDeclaration
-  local card = unit.mode == "parallel" and "order ? order[at] : at"
-    or unit.layer.order == "shuffled" and "order[at]"
+  local slot = unit.mode == "parallel" and "order ? *card : at"
+    or unit.layer.order == "shuffled" and "*card"
     or "at"
-  parts.each, parts.card = EACH:format(card, cards and cards.slot or "card"), cards and "uint64_t" or "uint32_t"
+  parts.card = cards and "fmi_card" or "uint32_t"
+  parts.each = EACH:format(parts.card, cards and cards.slot or slot)
   parts.kind, parts.capacity = target:kind(kind), kind.capacity
   parts.rows, parts.nearby = fetch_row(unit, cards), fetch_nearby(unit, stages, cards, parts.each)
   parts.prologue = held and held.roams and parts.kind .. ".kind->index.valid = 0;" or ""

@@ -3,6 +3,7 @@
 -- A model's conditions are often coin flips to the processor, and a wrong guess costs as much as a whole turn. So both
 -- arms run, and `turn->on` says which counts: an assignment keeps the old value while it is false, and so do the verbs
 -- in src/native/acts.h that heed it. An arm with anything else in it keeps its branch.
+local flow = require("formic.compile.flow")
 
 -- In simple instructions, for both arms together: about two wrong guesses' worth.
 local BUDGET = 90
@@ -41,9 +42,10 @@ local function cost_of(code)
 end
 
 ---@param target formic.Target
+---@param arm formic.Arm
 ---@param line string
 ---@return string? guarded, number? cost
-local function guard(target, line)
+local function guard(target, arm, line)
   if target.costs[line] then
     return line, target.costs[line]
   end
@@ -61,16 +63,17 @@ local function guard(target, line)
   local parts, cost = {}, 0
   local rest = line:gsub(" ?([%w_]+) = ([^;]*);", function(name, value)
     local is_local = name:find("^v%d+_%a+$") and SCALARS[name:match("%a+$")] or name:find("^me_")
-    cost = cost and is_local and cost_of(value) and cost + (name:find("_tag$") and 1 or 3)
-    parts[#parts + 1] = ("%s = fmn_either(turn->on, %s, %s);"):format(name, value, name)
+    local free = arm.own[name:match("^v%d+") or false]
+    cost = cost and is_local and cost_of(value) and cost + (free and 0 or 2)
+    parts[#parts + 1] = (free and "%s = %s;" or "%s = fmn_either(turn->on, %s, %s);"):format(name, value, name)
     return ""
   end)
   return table.concat(parts, " "), rest == "" and cost or nil
 end
 
 ---@param condition string
----@param yes string[]
----@param no string[]
+---@param yes formic.Arm
+---@param no formic.Arm
 ---@return string[]? lines Nil if the branch should stay.
 function Target:without_branch(condition, yes, no)
   local mode = self.unit.mode
@@ -79,10 +82,10 @@ function Target:without_branch(condition, yes, no)
   end
   local outer, taken, total = self.unit:name("on"), self.unit:name("on"), 0
   local lines = { self:heeding(2, ("const bool %s = turn->on, %s = %s;"):format(outer, taken, condition)) }
-  for _, arm in ipairs({ { lines = yes, sign = "" }, { lines = no, sign = "!" } }) do
-    lines[#lines + 1] = self:heeding(0, ("turn->on = %s & %s%s;"):format(outer, arm.sign, taken))
-    for _, line in ipairs(arm.lines) do
-      local guarded, cost = guard(self, line)
+  for _, arm in ipairs({ yes, no }) do
+    lines[#lines + 1] = self:heeding(0, ("turn->on = %s & %s%s;"):format(outer, arm == no and "!" or "", taken))
+    for _, line in ipairs(flow.flatten(arm.lines)) do
+      local guarded, cost = guard(self, arm, line)
       if not cost or total + cost > BUDGET then
         return nil
       end

@@ -51,22 +51,14 @@ local function enrol(members, member)
   return member
 end
 
----@param count number
----@return integer bits Enough for the numbers below it.
-function Target.bits_below(count)
-  return (select(2, math.frexp(count - 1)))
-end
-
 ---@param axis "x"|"y"
 ---@return string
 function Target:held_position(axis)
-  local kind, size = self.unit.kind, self.unit.model.space[axis == "x" and "width" or "height"]
-  ---@cast kind formic.KindDeclaration
+  local kind = self.unit.kind --[[@as formic.KindDeclaration]]
   return enrol(self.held.members, {
     name = "me_" .. axis,
     ctype = kind.continuous and "double" or "int32_t",
     home = self:stored(kind, axis, "self"),
-    bits = not kind.continuous and Target.bits_below(size) or nil,
   }).name
 end
 

@@ -19,6 +19,26 @@ function Target:found(member, at)
   return ("%s.%s[%s]"):format(self:list(), member, at)
 end
 
+---A layer on one thread builds the mirrors that it counts in before its first turn.
+---@param kind formic.KindDeclaration
+---@param filter? formic.FieldRef
+---@return string cells, string built
+function Target:mirror_cells(kind, filter)
+  if not self.held then
+    local mirror = self:mirror(kind, filter)
+    return mirror .. "->cells", ("FMI_LOAD(%s->built)"):format(mirror)
+  end
+  local cells = self:pointer({
+    name = ("mirrored_%d_%s"):format(kind.number, filter and filter.number or "all"),
+    ctype = "const uint8_t *",
+    source = ("fmi_mirror_use(context->world, &world->kinds[%d], %s)"):format(
+      kind.number,
+      filter and "&" .. self.column(filter, "world") or "0"
+    ),
+  })
+  return cells, cells .. " != 0"
+end
+
 ---@param query formic.Query
 ---@param x string
 ---@param y string
@@ -32,17 +52,16 @@ function Target:count_in_mirror(query, x, y)
   elseif space.wrap and 2 * reach >= math.min(space.width, space.height) then
     return nil, nil
   end
-  local mirror = self:mirror(kind, filter)
-  self:prefetch(
-    ("if (%s->built) fmn_fetch_rows(%s->cells, 1, fmi_mirror_stride(SPACE), x, y, %d);"):format(mirror, mirror, reach)
-  )
-  local condition = ("fmn_mirror_serves(%s, SPACE, %s, %s, %d)"):format(mirror, x, y, reach)
-  local count = ("fmi_count_square(SPACE, %s->cells, %s, %s, %d, %s + 1)"):format(mirror, x, y, reach, value.int)
+  local cells, built = self:mirror_cells(kind, filter)
+  self:prefetch(("if (%s) fmn_fetch_rows(%s, 1, fmi_mirror_stride(SPACE), x, y, %d);"):format(built, cells, reach))
+  local condition = space.wrap and ("%s && fmi_square_inside(SPACE, %s, %s, %d)"):format(built, x, y, reach) or built
+  local count = ("fmi_count_square(SPACE, %s, %s, %s, %d, %s + 1)"):format(cells, x, y, reach, value.int)
   if filter then
     condition = ("%s && %s >= 0 && %s < 255"):format(condition, value.int, value.int)
   end
   if query.from == kind then -- it has counted the asker, if that is alive and passes the filter
-    local passes = filter and ("(%s[%s] == %s)"):format(self:array(filter, "seen"), query.slot, value.int) or "1"
+    local access = self.held and query.slot == "self" and "own" or "other"
+    local passes = filter and ("(%s == %s)"):format(self:field(filter, query.slot, access), value.int) or "1"
     local alive = self:asker_alive(kind, query.slot)
     count = ("%s - (%s & %s)"):format(count, passes, alive)
   end

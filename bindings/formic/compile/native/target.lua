@@ -247,8 +247,8 @@ function Target:store(ref, row, access, value)
     statement, row = ("%s = %s;"):format(held.home, held.name), "self"
   end
   if ref.kind and not self:buffering() and Target.may_mirror(ref.kind, ref.field) then
-    local mirror = "%s if (FMN_UNLIKELY(%s->built)) fmi_mirror_write(turn->context, %s.kind, %s, &%s);"
-    statement = mirror:format(statement, self:mirror(ref.kind, ref), self:kind(ref.kind), row, column(ref))
+    local mirror = "%s if (FMN_UNLIKELY(%s)) fmi_mirror_write(turn->context, %s.kind, %s, &%s);"
+    statement = mirror:format(statement, self:mirror_built(ref), self:kind(ref.kind), row, column(ref))
   end
   return held and self:deferred(statement) or statement
 end
@@ -262,6 +262,15 @@ function Target:mirror(kind, ref)
     ctype = "fmi_mirror *",
     source = ref and "&" .. column(ref, "world") .. ".mirror" or ("&world->kinds[%d].presence"):format(kind.number),
   })
+end
+
+---@param ref formic.FieldRef
+---@return string condition
+function Target:mirror_built(ref)
+  if not self.held or self.unit.known[("look %d.%s"):format(ref.owner, ref.field.name)] then
+    return self:mirror(assert(ref.kind), ref) .. "->built"
+  end
+  return self:pointer({ name = "built" .. ref.number, ctype = "bool", source = column(ref, "world") .. ".mirror.built" })
 end
 
 ---@return string bits

@@ -50,7 +50,10 @@ function draws.random(unit, a, b)
       if first_atom ~= values.NIL then
         return { between(unit, values.number(1), numbers.argument(unit, first, "n in random(n)")) }
       end
-      return { numbers.real(unit, 0, 1 - 2 ^ -53, "fmn_unit(%s)", unit:effect("uint64_t", unit.target:draw())) }
+      local bits = unit:effect("uint64_t", unit.target:draw())
+      local value = numbers.real(unit, 0, 1 - 2 ^ -53, "fmn_unit(%s)", bits)
+      value.steps = ("(int64_t)(%s >> 11)"):format(bits)
+      return { value }
     end)
   end)[1]
 end
