@@ -60,16 +60,23 @@ FMI_INLINE int32_t fmn_remove(const fmn_turn *turn, fmn_kind k, int32_t slot, bo
     return alive;
 }
 
+FMI_INLINE void fmn_put(fmn_kind k, fmn_traits traits, int32_t slot, double x, double y) {
+    if (traits.continuous) {
+        ((double *)k.x)[slot] = x + 0.0;
+        ((double *)k.y)[slot] = y + 0.0;
+    } else {
+        ((int32_t *)k.x)[slot] = (int32_t)x;
+        ((int32_t *)k.y)[slot] = (int32_t)y;
+    }
+}
+
 /* The slot of a newborn at a place inside the space, whose fields the caller fills in, or FM_NONE to ask the core.
  * It heeds `turn->on`, unless the kind is solid: the row is written all the same, past the last that is in use. */
-FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind *young, fmn_traits traits, bool queried, bool parent_alive,
-                           double x, double y) {
+FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool parent_alive, double x, double y) {
     fm_world *world = turn->world;
-    const fmn_kind k = *young;
     fmi_kind *kind = k.kind;
     const int32_t cell = (int32_t)y * traits.space.width + (int32_t)x, slot = (int32_t)kind->used;
-    if (fmn_seldom(kind->used >= k.room) && (young->room = fmn_room(kind)) <= kind->used) return FM_NONE;
-    if (FMI_UNLIKELY((queried && kind->index.valid) ||
+    if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit || kind->index.valid ||
                      (traits.solid && (world->blocked[cell] || world->vacancies.built || kind->mirrored))) ||
         FMN_RARELY(turn, !parent_alive | (traits.rock && world->rock[cell]))) {
         return FM_NONE;
@@ -84,13 +91,7 @@ FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind *young, fmn_traits traits, b
         world->vacancies.count--;
         world->blocked[cell] = 1;
     }
-    if (traits.continuous) {
-        ((double *)k.x)[slot] = x + 0.0;
-        ((double *)k.y)[slot] = y + 0.0;
-    } else {
-        ((int32_t *)k.x)[slot] = (int32_t)x;
-        ((int32_t *)k.y)[slot] = (int32_t)y;
-    }
+    fmn_put(k, traits, slot, x, y);
     k.flags[slot] = 0;
     return slot;
 }

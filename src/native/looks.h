@@ -16,7 +16,7 @@ FMI_INLINE int32_t fmn_random_empty(fmn_turn *turn, bool entity, fmi_space space
     }
 }
 
-/* Leaves one of a list at its start, chosen at random. All their offsets are the same. */
+/* Leaves one of a list at its start, chosen at random. */
 FMI_INLINE int32_t fmn_choose_listed(fmn_turn *turn, bool entity, uint32_t *slots, uint32_t count) {
     if (count > 1) *slots = slots[fmi_below(fmn_draw(turn, entity), count)];
     return count > 0;
@@ -27,7 +27,6 @@ FMI_INLINE int32_t fmn_pick_here(fmn_turn *turn, bool entity, fmn_kind k, int32_
                                  uint32_t top) {
     const fmi_entries out = turn->context->found;
     const uint32_t count = fmi_list_cell(&k.kind->index, k.flags, x, y, skip, out.slot + top);
-    out.x[top] = out.y[top] = 0;
     return fmn_choose_listed(turn, entity, out.slot + top, count);
 }
 
@@ -39,13 +38,12 @@ FMI_INLINE double fmn_sample(fmn_turn *turn, int32_t channel, fmi_space space, d
     return field->values[(int32_t)y * space.width + (int32_t)x];
 }
 
-/* Lists the living in one cell, from `top` on. A filter, if there is one, is of the given type. */
+/* Lists the living in one cell, from `top` on and without their offsets, which are 0. A filter, if there is one, is of the given type. */
 FMI_INLINE uint32_t fmn_list_chain(fmi_chains chains, fmi_entries out, const uint8_t *flags, int32_t cell,
                                    uint32_t skip, const void *filter, int type, double value, uint32_t top) {
     uint32_t count = 0;
     for (uint32_t link = chains.head[cell]; link; link = chains.next[link - 1]) {
         const uint32_t slot = out.slot[top + count] = link - 1;
-        out.x[top + count] = out.y[top + count] = 0;
         count += (skip == UINT32_MAX || slot != skip) & !(flags[slot] & FMI_DEAD) &
                  (!filter || fmi_load(filter, type, (int32_t)slot) == fmi_comparable(type, value));
     }

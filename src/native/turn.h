@@ -31,18 +31,11 @@ typedef struct fmn_kind {
     uint8_t *flags;
     void *x, *y;
     int64_t *id;
-    uint32_t room; /* up to this slot, a birth passes no limit and concerns no index */
 } fmn_kind;
-
-/* Births take as much from the capacity as from the slots, so this holds until the index is next used. */
-FMI_INLINE uint32_t fmn_room(const fmi_kind *kind) {
-    const uint32_t full = kind->used + (kind->capacity - kind->live);
-    return FMI_LOAD(kind->index.valid) ? 0 : full < kind->slot_limit ? full : kind->slot_limit;
-}
 
 FMI_INLINE fmn_kind fmn_kind_at(const fm_world *world, int32_t number) {
     fmi_kind *kind = &world->kinds[number];
-    return (fmn_kind){kind, kind->flags, kind->x, kind->y, kind->id, 0};
+    return (fmn_kind){kind, kind->flags, kind->x, kind->y, kind->id};
 }
 
 FMI_INLINE fmn_turn fmn_begin(fm_context *context) {

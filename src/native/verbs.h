@@ -6,6 +6,7 @@
 #include "live/outbox.h"
 #include "native/acts.h"
 #include "native/fetch.h"
+#include "native/ledger.h"
 #include "native/looks.h"
 #include "native/numbers.h"
 #include "world/paths.h"

@@ -1,5 +1,6 @@
 /* Birth, movement and death, and all that has to follow them. */
 #include <math.h>
+#include <string.h>
 
 #include "world/internal.h"
 
@@ -65,6 +66,18 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
     }
     if (fmi_index_follows(&kind->index)) fmi_index_add(kind, slot);
     return 1;
+}
+
+void fmi_entities_settle(fm_world *world, fmi_kind *kind, uint32_t end, uint32_t deaths) {
+    const uint32_t births = end - kind->used;
+    if (births == 0 && deaths == 0) return;
+    int64_t *id = kind->id + kind->used;
+    for (int64_t i = 0, first = world->next_id; i < births; i++) id[i] = first + i;
+    memset(kind->flags + kind->used, 0, births);
+    world->next_id += births;
+    kind->used += births;
+    kind->live += births - deaths;
+    kind->index.valid = 0;
 }
 
 bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {

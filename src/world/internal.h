@@ -63,6 +63,8 @@ fmi_runner fmi_run_callbacks;
 
 /* entities.c. These act at once; a position is inside the space, and whole for a grid kind. */
 int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, const double *values);
+/* Takes in the rows that were written up to slot `end`, and the deaths that were flagged: see native/ledger.h. */
+void fmi_entities_settle(fm_world *world, fmi_kind *kind, uint32_t end, uint32_t deaths);
 int32_t fmi_no_room(fm_context *context, const fmi_kind *kind);
 bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
 void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot);

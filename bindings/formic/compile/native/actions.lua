@@ -52,8 +52,9 @@ end
 ---@param reason? string
 ---@return string code, boolean sure That it meets no error.
 function Target:die(kind, slot, reason)
-  local in_line = self:removes_in_line(kind)
-  local code = in_line and ("fmn_remove(turn, %s, %s, %s)"):format(self:kind(kind), slot, self:actor_alive(kind, slot))
+  local in_line, ledger = self:removes_in_line(kind), self:ledger(kind)
+  local format = ledger and "fmn_note_death(turn, %s, " .. ledger .. ", %s, %s)" or "fmn_remove(turn, %s, %s, %s)"
+  local code = in_line and format:format(self:kind(kind), slot, self:actor_alive(kind, slot))
     or ("fmi_die(%s, %s.kind, %s)"):format(CORE, self:kind(kind), slot)
   code = self:giving_reason(code, kind, slot, false, reason)
   if self.held and self.held.dead then
@@ -126,13 +127,14 @@ function Target:spawn(newborn)
   )
   local inside = not x or numbers.within(x, 0, space.width - 1) and numbers.within(y, 0, space.height - 1)
   if self:buffering() or not inside or x and not kind.continuous and not (x.whole and y.whole) then
+    self:watch(kind)
     return code
   end
-  local stores = {}
-  local add = ("fmn_add(turn, &%s, KIND%d, %s, %s, %s, %s)"):format(
-    self:kind(kind),
+  local stores, ledger = {}, self:ledger(kind)
+  local add = ("%s(turn, %s, KIND%d, %s, %s, %s)"):format(
+    ledger and "fmn_note_birth" or "fmn_add",
+    self:kind(kind) .. (ledger and ", " .. ledger or ""),
     kind.number,
-    not self.held or self.unit.known["query " .. kind.number] or false,
     parent and self:actor_alive(parent, newborn.slot) or 1,
     x and x.real or self:built_in(parent, "x", newborn.slot),
     y and y.real or self:built_in(parent, "y", newborn.slot)

@@ -44,14 +44,19 @@ local LOOP = [[
     if (fetching) {
       $nearby
     }
-    $each
+    for (uint64_t at = first; at < stop; at++) {
+      const $card *card = order + at;
+      const $name_row *row = $staged ? rows + (at - first) : 0;
+      const int32_t self = $staged ? row->self : $self;
       if ($skip) continue;
       all.turn.source = self;
       all.turn.draws = $draws;
       all.turn.on = true;
-      if (FMN_UNLIKELY($name_turn(state, self, card, $staged ? rows + (at - first) : 0) < 0)) return;
+      if (FMN_UNLIKELY($name_turn(state, self, card, row) < 0)) goto done;
     }
   }
+done:
+  $epilogue
 }
 ]]
 
@@ -104,7 +109,7 @@ end
 ---@param cards? formic.Cards
 ---@param parts table
 local function describe_stages(unit, stages, cards, parts)
-  local locals, members, names, restored, stores = unit:declarations(), { "char unused;" }, {}, {}, {}
+  local locals, members, names, restored, stores = unit:declarations(), {}, {}, {}, {}
   for _, member in ipairs(unit.target.held and unit.target.held.members or {}) do
     local value = cards and cards.reads[member.name] or member.home
     locals[#locals + 1] = ("%s %s = %s;"):format(member.ctype, member.name, value)
@@ -116,9 +121,10 @@ local function describe_stages(unit, stages, cards, parts)
     restored[i] = ("%s%s = row->%s;"):format(declaration, carried.name, carried.name)
   end
   if stages.draws > 0 and table.concat(stages.late):find("fmn_draw") then
-    members[#names + 1], names[#names + 1] = "uint64_t origin;", "fmn_origin(turn, 1)"
+    members[#members + 1], names[#names + 1] = "uint64_t origin;", "fmn_origin(turn, 1)"
     restored[#restored + 1] = "turn->origin = row->origin; turn->has_origin = true;"
   end
+  members[#members + 1], names[#names + 1] = "int32_t self;", "self"
   local start, result = table.concat(locals, "\n"), ("return (%s_row){%s};"):format(unit.prefix, table.concat(names, ", "))
   parts.types = ("\ntypedef struct { %s } %s_row;"):format(table.concat(members, " "), unit.prefix)
   parts.parameters = (", const int32_t self, const %s *card, const %s_row *row"):format(parts.card, unit.prefix)
@@ -156,7 +162,8 @@ return function(unit, parts, opening)
     or unit.layer.order == "shuffled" and "*card"
     or "at"
   parts.card = cards and "fmi_card" or "uint32_t"
-  parts.each = EACH:format(parts.card, cards and cards.slot or slot)
+  parts.self = cards and cards.slot or slot
+  parts.each, parts.epilogue = EACH:format(parts.card, parts.self), target:settlements() .. ";"
   parts.kind, parts.capacity = target:kind(kind), kind.capacity
   parts.rows, parts.nearby = fetch_row(unit, cards), fetch_nearby(unit, stages, cards, parts.each)
   parts.prologue = held and held.roams and parts.kind .. ".kind->index.valid = 0;" or ""

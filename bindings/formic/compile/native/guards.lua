@@ -71,13 +71,23 @@ local function guard(target, arm, line)
   return table.concat(parts, " "), rest == "" and cost or nil
 end
 
+---The test of what a branch has just decided, as in `if prey and self:kill(prey)`, costs no second wrong guess.
+---@param unit formic.Unit
+---@param condition string
+---@return boolean
+local function follows_branch(unit, condition)
+  local before, last = unit.lines[#unit.lines - 1], unit.lines[#unit.lines]
+  local result = type(last) == "string" and last:match("^const [%w_]+ (t%d+) = v%d+_tag;$")
+  return result and type(before) == "table" and before[#before] == "}" and condition:find(result .. "%f[%D]") ~= nil
+end
+
 ---@param condition string
 ---@param yes formic.Arm
 ---@param no formic.Arm
 ---@return string[]? lines Nil if the branch should stay.
 function Target:without_branch(condition, yes, no)
   local mode = self.unit.mode
-  if mode ~= "sequential" and mode ~= "full" then
+  if mode ~= "sequential" and mode ~= "full" or follows_branch(self.unit, condition) then
     return nil
   end
   local outer, taken, total = self.unit:name("on"), self.unit:name("on"), 0

@@ -208,6 +208,7 @@ end
 ---@param count "used"|"live"
 ---@return string
 function Target:population(kind, count)
+  self:watch(kind)
   return ("%s.kind->%s"):format(self:kind(kind), count)
 end
 
@@ -314,6 +315,7 @@ end
 ---@param id string
 ---@return string slot Or less than 0.
 function Target:find(kind, id)
+  self:watch(kind)
   return ("fmi_find(%s.kind, %s)"):format(self:kind(kind), id)
 end
 
@@ -369,7 +371,7 @@ function Target:second()
   return "turn->context->second"
 end
 
-for _, part in ipairs({ "actions", "guards", "held", "moves", "queries" }) do
+for _, part in ipairs({ "actions", "guards", "held", "ledgers", "moves", "queries" }) do
   for name, method in pairs(require("formic.compile.native." .. part)) do
     Target[name] = method
   end

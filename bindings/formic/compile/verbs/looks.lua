@@ -64,7 +64,8 @@ local function found(unit, query, at)
   for i, axis in ipairs({ "x", "y" }) do
     local reach = math.min(axis == "x" and space.width or space.height, query.radius and query.radius.high or math.huge)
     local code = unit.target:found(axis, at)
-    results[i + 1] = whole and numbers.whole(unit, -math.floor(reach), math.floor(reach), "(int32_t)%s", code)
+    results[i + 1] = whole and (reach < 1 or not query.radius) and values.number(0)
+      or whole and numbers.whole(unit, -math.floor(reach), math.floor(reach), "(int32_t)%s", code)
       or numbers.real(unit, -reach - 1, reach + 1, "%s", code)
   end
   return results
