@@ -16,23 +16,23 @@ FMI_INLINE void fmn_carry_mirrors(const fmi_kind *kind, fmn_traits traits, int64
 }
 
 /* A grid entity's move to whole numbers, carried out at once. */
-FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32_t slot, int64_t to_x, int64_t to_y) {
+FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32_t slot, bool alive, int32_t from_x,
+                            int32_t from_y, int64_t to_x, int64_t to_y) {
     const fmi_space space = traits.space;
     const int32_t x = fmi_confine_whole(to_x, space.width, space.wrap),
                   y = fmi_confine_whole(to_y, space.height, space.wrap);
     const int32_t cell = y * space.width + x;
     int32_t *xs = k.x, *ys = k.y;
     uint8_t *barred = traits.solid ? turn->world->blocked : traits.rock ? turn->world->rock : 0;
-    if (FMI_UNLIKELY(k.flags[slot] & FMI_DEAD || k.kind->index.valid ||
+    if (FMI_UNLIKELY(!alive || k.kind->index.valid ||
                      ((traits.solid || traits.rock) && barred[cell]) ||
                      (traits.solid && turn->world->vacancies.built))) {
         return fmi_move_to(fmn_core(turn), k.kind, slot, x, y);
     }
     if (traits.solid) {
-        const int32_t from = ys[slot] * space.width + xs[slot];
-        barred[from] = 0;
+        barred[from_y * space.width + from_x] = 0;
         barred[cell] = 1;
-        fmn_carry_mirrors(k.kind, traits, fmi_mirror_place(space, xs[slot], ys[slot]), fmi_mirror_place(space, x, y));
+        fmn_carry_mirrors(k.kind, traits, fmi_mirror_place(space, from_x, from_y), fmi_mirror_place(space, x, y));
     }
     xs[slot] = x;
     ys[slot] = y;

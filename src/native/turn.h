@@ -11,6 +11,7 @@ typedef struct fmn_turn {
     fm_world *world;
     const int64_t *ids;
     uint64_t key, draws;
+    int64_t first_id; /* if not 0, the sources' ids count up from it without a gap */
     uint64_t origin; /* of the source's stream, if `has_origin` */
     bool has_origin;
     int32_t source;
@@ -39,13 +40,24 @@ FMI_INLINE fmn_kind fmn_kind_at(const fm_world *world, int32_t number) {
 }
 
 FMI_INLINE fmn_turn fmn_begin(fm_context *context) {
-    return (fmn_turn){context, context->world, context->ids, context->key, context->draws, 0, false, context->source, true};
+    return (fmn_turn){.context = context,
+                      .world = context->world,
+                      .ids = context->ids,
+                      .key = context->key,
+                      .draws = context->draws,
+                      .source = context->source,
+                      .on = true};
+}
+
+/* Saves a turn that has no other reason to visit its row from reading its id there. */
+FMI_INLINE void fmn_count_ids(fmn_turn *turn, uint32_t sources) {
+    turn->first_id = turn->ids[sources - 1] - turn->ids[0] == sources - 1 ? turn->ids[0] : 0;
 }
 
 /* What the first draw of the turn mixes. */
 FMI_INLINE uint64_t fmn_origin(const fmn_turn *turn, bool entity) {
     if (turn->has_origin) return turn->origin;
-    const uint64_t owner = entity ? (uint64_t)turn->ids[turn->source] : (uint64_t)turn->source;
+    const uint64_t owner = !entity || turn->first_id ? turn->first_id + turn->source : turn->ids[turn->source];
     return turn->key + FMI_STEP_DRAW + owner * FMI_STEP_OWNER;
 }
 

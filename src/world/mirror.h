@@ -7,12 +7,18 @@
 typedef uint8_t fmi_bytes __attribute__((vector_size(16)));
 typedef uint64_t fmi_words __attribute__((vector_size(16)));
 
-/* `rows` rows of `span` bytes each, both at most 15. Each row is read to its sixteenth byte. */
+/* `rows` rows of `span` bytes each, both at most 15. A row may be read to its sixteenth byte. */
 FMI_INLINE int32_t fmi_count_bytes(const uint8_t *corner, int64_t stride, int32_t rows, int32_t span, uint8_t wanted) {
     static const uint8_t window[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     fmi_bytes sums = {0}, row;
     for (int32_t i = 0; i < rows; i++) {
-        __builtin_memcpy(&row, corner + i * stride, sizeof row);
+        if (span <= 8) { /* half as likely to reach into a second cache line */
+            uint64_t eight;
+            __builtin_memcpy(&eight, corner + i * stride, sizeof eight);
+            row = (fmi_bytes)(fmi_words){eight};
+        } else {
+            __builtin_memcpy(&row, corner + i * stride, sizeof row);
+        }
         sums -= (fmi_bytes)(row == wanted);
     }
     __builtin_memcpy(&row, window + 16 - span, sizeof row);

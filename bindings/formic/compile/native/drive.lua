@@ -97,9 +97,12 @@ local function fetch_nearby(unit, stages, cards, each)
       or unit.target:stored(unit.kind, axis, "self")
   end
   local loops = {}
-  for i, statement in ipairs(unit.target.nearby) do
+  for _, statement in ipairs(unit.target.nearby) do
     statement = statement:gsub("REACH", unit.uses.area and "1" or "0")
-    loops[i] = ("%s const int32_t x = %s, y = %s; %s }"):format(each, position("x"), position("y"), statement)
+    -- With its place on a card, a count in a mirror is short enough for the processor to look ahead unaided.
+    if not (cards and statement:find("mirror")) then
+      loops[#loops + 1] = ("%s const int32_t x = %s, y = %s; %s }"):format(each, position("x"), position("y"), statement)
+    end
   end
   return table.concat(loops, "\n")
 end
@@ -167,6 +170,7 @@ return function(unit, parts, opening)
   parts.kind, parts.capacity = target:kind(kind), kind.capacity
   parts.rows, parts.nearby = fetch_row(unit, cards), fetch_nearby(unit, stages, cards, parts.each)
   parts.prologue = held and held.roams and parts.kind .. ".kind->index.valid = 0;" or ""
+  parts.prologue = parts.prologue .. (cards and "fmn_count_ids(&all.turn, elders);" or "")
   -- A layer starts with no dead, so only one that kills others as it goes meets any.
   local meets_dead = unit.deadly and not (held and held.dead)
   parts.skip = unit.mode == "parallel" and "self >= elders" or meets_dead and "!" .. target:alive(kind, "self") or "0"

@@ -91,7 +91,16 @@ local function in_arrays(target, move, code)
       tests[#tests + 1] = may_round(move, axis) and ("fmn_abs(%s) < 0x1p52"):format(move[axis].real) or nil
     end
     local x, y = aim(target, move, "x", true), aim(target, move, "y", true)
-    fast = ("fmn_step(turn, %s, KIND%d, %s, %s, %s)"):format(target:kind(kind), kind.number, move.slot, x, y)
+    fast = ("fmn_step(turn, %s, KIND%d, %s, %s, %s, %s, %s, %s)"):format(
+      target:kind(kind),
+      kind.number,
+      move.slot,
+      target:actor_alive(kind, move.slot),
+      target:built_in(kind, "x", move.slot),
+      target:built_in(kind, "y", move.slot),
+      x,
+      y
+    )
   end
   return #tests == 0 and fast or ("%s ? %s : %s"):format(table.concat(tests, " && "), fast, code)
 end
