@@ -1,0 +1,146 @@
+-- Writes random models of short `shuffled` and `ordered` drivers, for comparing back ends. How such a driver is
+-- compiled depends on what it never does, so each uses only a few of the verbs.
+-- luacheck: no max line length
+
+-- stylua: ignore start
+local GRAMMAR = {
+  kind = { "A", "B", "$own", "$other", "$other" },
+  small = { "0", "1", "2", "world:random(0, 3)", "(self.byte % 3)", "(n % 4)", "p.count" },
+  step = { "0", "1", "-1", "world:random(-1, 1)", "STEPS[world:random(1, 4)]", "(n % 3 - 1)" },
+  real = { "self.real", "self.single", "a", "0.5", "world:random()", "(self.real / 2 + <small>)", "(a - <step>)", "self.x", "self.y", "G.level", "self.id", "(self.real / (n % 2))", "self:cell().heat" },
+  test = {
+    "world:random() < 0.3", "world:random() >= 0.75", "0.5 > world:random()", "world:random() <= p.rate", "self.flag", "not self.refused", "self.byte > 0",
+    "<real> < <real>", 'self.mood == "calm"', "self:cell().level == 0", "n % 2 == 0", "self.x < 3", "(<test> and <test>)", "(<test> or <test>)",
+  },
+  filter = { "", "", ', "byte", <small>', ', "flag", true', ', "single", 0.1', ', "byte", self.byte', ', "mood", self.mood' },
+  fields = { "", ", { real = <real> }", ", { byte = self.byte, flag = <test>, single = 0.1 }", ', { mood = "cross", note = n % 7 }' },
+  here = { "0", "0", "0.5" },
+}
+
+local ALWAYS = {
+  "if <test> then\n<block>\nend", "if <test> then\n<block>\nend", "if <test> then\n<block>\nelse\n<block>\nend",
+  "if <test> then\n<block>\nelseif <test> then\n<block>\nend", "if <test> and <test> then\nreturn\nend", "for _ = 1, <small> do\n<block>\nend",
+  "a = <real>", "n = (n + <small>) % 100", "a, n = n, world:random(0, 9)", "self.real = <real>", "self.real = self.real - 1", "self.flag = <test>",
+  "self.single = world:random() < 0.5 and 0.1 or n", "self.byte = (self.byte + <small>) % 5", "if self.byte > 0 then\nself.byte = self.byte - 1\nend",
+  'self.mood = <test> and "calm" or "cross"', "self.note = (self.note * 31 + n) % 65536", "do\nlocal me = self\nif <test> then\nme = self\nend\nme.real = me.x + self.real\nend",
+  "if <test> then\nt = { v = <real> }\nend",
+}
+
+local SOMETIMES = {
+  { "self:move(<step>, <step>)" }, { "self:move(<step>, <step>)", "n = self:move(<step>, 1) and n or 7" }, { "self:move_to(<small> * 3, self.y + <step>)" },
+  { "self:move_to(world:random_empty())" }, { "self:move(math.floor(self.id * 1e15 + n), 0)" },
+  { "if world:random() < 0.15 then\nself:die()\nend" }, { 'if world:random() < 0.1 then\nn = self:die("old") and 1 or 2\nend' },
+  { "if world:random() < 0.15 then\nself:spawn($own<fields>)\nend" },
+  { "if world:random() < 0.2 then\nself:die()\nelseif world:random() < 0.3 then\nself:spawn($own<fields>)\nend" },
+  { "if world:random() < 0.1 then\nn = self:spawn(<kind><fields>) and n or 3\nend" },
+  { "if world:random() < 0.1 then\nself:spawn_at(<kind>, world:random(0, world.width - 1), 0<fields>)\nend" },
+  { "if world:random() < 0.1 then\nself:spawn_at(<kind>, n, <step>)\nend" },
+  { 'world:set(self.x, self.y, "level", <small>)', 'world:set(self.x + <step>, self.y, "heat", n)' }, { 'world:add(self.x, self.y + <step>, "heat", <small>)' },
+  { "do\nlocal e, dx = self:pick($other, <here><filter>)\nif e and world:random() < 0.3 and self:kill(e) then\na = e.real + dx\nend\nend" },
+  { "do\nlocal e = self:nearest(<kind>, <here><filter>)\nself.friend = e\nend" },
+  { "n = self:count(<kind>, <here><filter>) % 100" }, { "n = self:count(<kind>, 2<filter>) % 100" }, { "n = self:count($own, 1<filter>) % 100" },
+  { "for e, _, dy in self:neighbours(<kind>, <here><filter>) do\nn = (n * 3 + e.id + dy) % 100\nend" },
+  { "for e in self:neighbours(<kind>, 1) do\nn = (n * 3 + e.id) % 100\nend" },
+  { "for e in self:cell():entities(<kind>) do\nn, a = (n * 3 + e.id) % 100, e.real\nif world:random() < 0.05 then\nself:kill(e)\nend\nend" },
+  { "n = world:count(<kind>) % 100" }, { "do\nlocal e = world:get(self.id + <step> * 9)\na = e and e.real + e.x or 0\nend" },
+}
+
+local MISTAKES = { "self.byte = self.byte + world:random(0, 90)", "self.byte = self.byte - 1", "self:move(<real>, 0)", "if <test> then\nself.byte = n * 9\nend" }
+-- stylua: ignore end
+
+local MODEL = [[
+local model = require("formic").model("turns")
+local p = model:params({ rate = 0.4, count = 2 })
+model:space({ width = $width, height = $height, wrap = $wrap, cell = { level = "u8", heat = "f32" }, rock = $rock })
+local STEPS = { 1, -2, 0, 3 }
+local state = { real = "f64", single = "f32", byte = "u8", flag = "bool", mood = { "calm", "cross" }, friend = "id" }
+local A = model:kind("a", { capacity = $room_a, solid = $solid_a, continuous = $continuous_a, state = state, memory = { note = "u16" } })
+local B = model:kind("b", { capacity = $room_b, solid = $solid_b, continuous = $continuous_b, state = state, memory = { note = "u16" } })
+local G = model:globals({ level = "f64" })
+model:setup(function(world)
+  G.level = world:random()
+  for _, kind in ipairs({ A, B }) do
+    for i = 1, $population do
+      local x, y = world:random_empty()
+      if x then
+        world:spawn(kind, x, y, { byte = i % 4, real = i / 3, flag = world:random() < 0.5 })
+      end
+    end
+  end
+end)
+]]
+
+local DRIVER = [[
+model:drive($own, { order = "$order" }, function(self, world)
+local a, n, t = 0.5, 1, { v = 0 }
+$body
+self.note = (self.note + n + (a > t.v and 100 or 0)) % 65536
+end)
+]]
+
+local LAYERS, MOST_NESTING = 6, 2
+
+-- From here on, compiled code fetches rows ahead of their turns.
+local LARGE = 40000
+
+---@param seed integer
+return function(seed)
+  local state = seed * 7919 % 2147483646 + 1
+  local function random(n)
+    state = state * 48271 % 2147483647
+    return math.floor(state / 8) % n + 1
+  end
+  local function one_of(list)
+    return list[random(#list)]
+  end
+  local function fill(template, settings)
+    return (template:gsub("%$([%a_]+)", function(name)
+      return tostring(settings[name])
+    end))
+  end
+
+  local careless, statements = random(6) == 1, nil
+  local function expand(template, nesting)
+    return (
+      template:gsub("<(%a+)>", function(name)
+        if name ~= "block" then
+          return expand(one_of(GRAMMAR[name]), nesting)
+        end
+        local lines = {}
+        for i = 1, nesting == 0 and random(4) + 1 or random(2) do
+          local chosen
+          repeat
+            chosen = one_of(careless and random(25) == 1 and MISTAKES or random(2) == 1 and statements or ALWAYS)
+          until nesting < MOST_NESTING or not chosen:find("<block>")
+          lines[i] = expand(chosen, nesting + 1)
+        end
+        return table.concat(lines, "\n")
+      end)
+    )
+  end
+
+  local large = seed % 16 == 0
+  local settings = { population = large and LARGE or random(90), wrap = random(2) == 1 }
+  for _, side in ipairs({ "width", "height" }) do
+    settings[side] = large and 300 + random(50) or random(6) == 1 and 90 or 4 + random(12)
+  end
+  settings.rock = random(3) == 1 and "function(x, y) return (x * 3 + y) % 7 == 5 end" or "nil"
+  for _, kind in ipairs({ "a", "b" }) do
+    settings["solid_" .. kind], settings["continuous_" .. kind] = random(4) == 1, random(5) == 1
+    settings["room_" .. kind] = random(6) == 1 and settings.population + random(30) or settings.population * 12 + 400
+  end
+  local parts = { fill(MODEL, settings) }
+  for i = 1, LAYERS do
+    statements = {}
+    for _ = 1, random(4) do
+      for _, statement in ipairs(one_of(SOMETIMES)) do
+        statements[#statements + 1] = statement
+      end
+    end
+    local own = random(2) == 1 and "A" or "B"
+    local layer = { own = own, other = own == "A" and "B" or "A", order = random(4) == 1 and "ordered" or "shuffled" }
+    layer.body = fill(expand("<block>", 0), layer)
+    parts[i + 1] = fill(DRIVER, layer)
+  end
+  return table.concat(parts) .. "return model\n"
+end
