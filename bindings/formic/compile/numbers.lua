@@ -211,6 +211,10 @@ function numbers.compare(operator, a, b)
   elseif a.low and b.low and operator ~= "==" and compare(a.low, b.high) == compare(a.high, b.low) then
     return compare(a.low, b.high)
   end
+  if a.steps and b.constant and b.low and operator ~= "==" then
+    local round = (operator == "<" or operator == ">=") and math.ceil or math.floor
+    return ("(%s %s %s)"):format(a.steps, operator, values.int_literal(round(b.constant * EXACT)))
+  end
   local member = a.whole and b.whole and "int" or "real"
   return ("(%s %s %s)"):format(a[member], operator, b[member])
 end
