@@ -2,15 +2,13 @@
  * that the first scan after a change brings up to date. Which slot a record has never shows. */
 #include "store/tuples.h"
 
-#define XXH_INLINE_ALL
 #include <string.h>
-#include <xxhash.h>
 
+#include "store/keys.h"
 #include "world/internal.h"
 
 #define REJECT(context, ...) (FMI_RAISE(context, FM_INVALID, __VA_ARGS__) != FMI_ERROR)
 
-enum { KEY_BYTES = FM_TUPLE_PARTS * FM_PART_BYTES };
 static const uint32_t NOWHERE = UINT32_MAX;
 
 /* A record apart from the store. */
@@ -86,22 +84,11 @@ bool fmi_record_sound(const fmi_record *record, const fmi_shape *shape) {
 }
 
 static uint32_t hash_key(const fmi_record *record, const fmi_shape *shape) {
-    uint64_t types;
-    memcpy(&types, shape->parts, sizeof types);
-    return (uint32_t)fmi_mix(XXH3_64bits(record, KEY_BYTES) + types);
+    return fmi_key_hash(record, shape, FM_TUPLE_PARTS);
 }
 
-/* The bucket that holds a key, or the empty one where it belongs. */
 static uint32_t *probe(const fmi_tuples *store, const fmi_record *record, const fmi_shape *shape, uint32_t hash) {
-    for (uint32_t at = hash;; at++) {
-        uint32_t *bucket = &store->buckets[at & store->mask];
-        if (!*bucket) return bucket;
-        const uint32_t slot = *bucket - 1;
-        if (store->hashes[slot] == hash && memcmp(&store->shapes[slot], shape, FM_TUPLE_PARTS) == 0 &&
-            memcmp(&store->records[slot], record, KEY_BYTES) == 0) {
-            return bucket;
-        }
-    }
+    return fmi_key_probe(store, record, shape, FM_TUPLE_PARTS, hash);
 }
 
 bool fmi_tuples_index(fmi_tuples *store) {
@@ -134,14 +121,10 @@ static bool writable(fm_context *context) {
     return context->mode == FMI_FULL || REJECT(context, "only setup, middleware and message handlers write the store");
 }
 
-bool fm_store_set(fm_context *context, const fm_tuple *key, const fm_tuple *values) {
+bool fmi_tuples_put(fm_context *context, const fmi_record *record, const fmi_shape *shape) {
     fmi_tuples *store = &context->world->store;
-    entry e;
-    if (!writable(context) || !take_key(context, &e, key) || (values && !write_half(context, &e, 1, values))) {
-        return false;
-    }
-    const uint32_t hash = hash_key(&e.record, &e.shape);
-    uint32_t *bucket = probe(store, &e.record, &e.shape, hash);
+    const uint32_t hash = hash_key(record, shape);
+    uint32_t *bucket = probe(store, record, shape, hash);
     if (!*bucket) {
         if (store->count == store->capacity) {
             return FMI_RAISE(context, FM_CAPACITY,
@@ -153,9 +136,15 @@ bool fm_store_set(fm_context *context, const fm_tuple *key, const fm_tuple *valu
         store->sorted = 0;
         *bucket = ++store->count;
     }
-    store->records[*bucket - 1] = e.record;
-    store->shapes[*bucket - 1] = e.shape;
+    store->records[*bucket - 1] = *record;
+    store->shapes[*bucket - 1] = *shape;
     return true;
+}
+
+bool fm_store_set(fm_context *context, const fm_tuple *key, const fm_tuple *values) {
+    entry e;
+    return writable(context) && take_key(context, &e, key) && (!values || write_half(context, &e, 1, values)) &&
+           fmi_tuples_put(context, &e.record, &e.shape);
 }
 
 static uint32_t *find(fm_context *context, const fm_tuple *key) {
@@ -183,10 +172,8 @@ static void empty_bucket(fmi_tuples *store, uint32_t hole) {
     store->buckets[hole] = 0;
 }
 
-bool fm_store_delete(fm_context *context, const fm_tuple *key) {
-    fmi_tuples *store = &context->world->store;
-    const uint32_t *bucket = writable(context) ? find(context, key) : NULL;
-    if (!bucket) return false;
+bool fmi_tuples_remove(fmi_tuples *store, const uint32_t *bucket) {
+    if (!*bucket) return false;
     const uint32_t slot = *bucket - 1, last = --store->count;
     empty_bucket(store, (uint32_t)(bucket - store->buckets));
     if (store->rank[slot] != NOWHERE) store->order[store->rank[slot]] = NOWHERE;
@@ -199,6 +186,11 @@ bool fm_store_delete(fm_context *context, const fm_tuple *key) {
     store->rank[slot] = store->rank[last];
     if (store->rank[slot] != NOWHERE) store->order[store->rank[slot]] = slot;
     return true;
+}
+
+bool fm_store_delete(fm_context *context, const fm_tuple *key) {
+    const uint32_t *bucket = writable(context) ? find(context, key) : NULL;
+    return bucket && fmi_tuples_remove(&context->world->store, bucket);
 }
 
 /* Compares the first `parts` parts of two keys. */
@@ -279,6 +271,30 @@ static void bring_into_order(fm_world *world) {
         FMI_STORE(store->sorted, 1);
     }
     fmi_unlock(world);
+}
+
+/* The first place in `order` whose key does not come before a prefix, or with `past`, that comes after it. */
+static uint32_t bound(const fmi_tuples *store, const fmi_record *prefix, const fmi_shape *shape, uint32_t parts,
+                      bool past) {
+    uint32_t low = 0, high = store->count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2, slot = store->order[middle];
+        if (compare(&store->records[slot], &store->shapes[slot], prefix, shape, parts) < (past ? 1 : 0)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+fmi_scan fmi_tuples_scan(fm_world *world, const fmi_record *prefix, const fmi_shape *shape) {
+    const fmi_tuples *store = &world->store;
+    uint32_t parts = 0;
+    while (parts < FM_TUPLE_PARTS && shape->parts[parts]) parts++;
+    bring_into_order(world);
+    const uint32_t first = bound(store, prefix, shape, parts, false), stop = bound(store, prefix, shape, parts, true);
+    return (fmi_scan){store->records, store->shapes, store->order + first, stop - first};
 }
 
 bool fm_store_next(fm_context *context, const fm_tuple *prefix, fm_tuple *key, fm_tuple *values) {
