@@ -22,7 +22,7 @@ void fmi_outbox_destroy(fmi_outbox *outbox) {
     free(outbox);
 }
 
-static void post(fm_context *context, fmi_letter letter, const void *bytes) {
+static char *post(fm_context *context, fmi_letter letter) {
     const fm_world *world = context->world;
     fmi_outbox *outbox = world->outbox;
     const uint64_t room = (letter.size + (uint64_t)7) / 8 * 8;
@@ -31,9 +31,9 @@ static void post(fm_context *context, fmi_letter letter, const void *bytes) {
         at + room <= MOST_BYTES ? __atomic_fetch_add(&outbox->count, 1, __ATOMIC_RELAXED) : MOST_LETTERS;
     if (number >= MOST_LETTERS) {
         __atomic_fetch_add(&outbox->lost, 1, __ATOMIC_RELAXED);
-        return;
+        return NULL;
     }
-    letter.bytes = memcpy(outbox->bytes + at, bytes, letter.size);
+    letter.bytes = outbox->bytes + at;
     letter.number = (uint32_t)number;
     letter.layer = world->layer ? world->layer->number : 0;
     letter.buffered = context->mode == FMI_PARALLEL;
@@ -44,18 +44,24 @@ static void post(fm_context *context, fmi_letter letter, const void *bytes) {
         letter.rank = UINT64_MAX; /* after whatever the layer's turns sent */
     }
     outbox->letters[number] = letter;
+    return outbox->bytes + at;
+}
+
+char *fmi_post_room(fm_context *context, int32_t type, uint32_t size) {
+    return post(context, (fmi_letter){.type = type, .size = size});
 }
 
 void fmi_post(fm_context *context, int32_t type, const void *bytes, uint32_t size) {
-    post(context, (fmi_letter){.type = type, .size = size}, bytes);
+    char *room = fmi_post_room(context, type, size);
+    if (room) memcpy(room, bytes, size);
 }
 
 void fmi_post_reason(fm_context *context, const fmi_kind *kind, int32_t slot, bool killed, const char *reason) {
     if (!context->world->outbox->deaths || !fmi_alive(kind, slot)) return;
     const int32_t type = killed ? FMI_REASON_KILLED : FMI_REASON_DIED;
-    post(context,
-         (fmi_letter){.type = type, .victim = kind->id[slot], .size = (uint32_t)strnlen(reason, LONGEST_REASON)},
-         reason);
+    const uint32_t size = (uint32_t)strnlen(reason, LONGEST_REASON);
+    char *room = post(context, (fmi_letter){.type = type, .victim = kind->id[slot], .size = size});
+    if (room) memcpy(room, reason, size);
 }
 
 /* Deaths are found by comparing the ids before and after, so that dying costs a tick nothing. */

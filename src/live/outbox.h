@@ -39,6 +39,7 @@ fm_status fmi_outbox_close(fmi_outbox *outbox, fm_world *world, fm_error *error)
 
 /* These need an open outbox, and are safe in a parallel layer. What does not fit is counted in `lost`. */
 void fmi_post(fm_context *context, int32_t type, const void *bytes, uint32_t size);
+char *fmi_post_room(fm_context *context, int32_t type, uint32_t size); /* for the caller to fill; NULL if lost */
 void fmi_post_reason(fm_context *context, const fmi_kind *kind, int32_t slot, bool killed, const char *reason);
 
 #endif

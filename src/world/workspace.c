@@ -1,0 +1,101 @@
+#include "world/workspace.h"
+
+#include <stdlib.h>
+
+#include "world/internal.h"
+
+typedef struct searcher {
+    _Alignas(64) fmi_paths paths; /* a search writes its counts at every step */
+    int32_t *ways;
+} searcher;
+
+typedef struct fmi_workspace {
+    fmi_record *records;
+    fmi_shape *shapes;
+    uint32_t scans, ways;
+    searcher searchers[];
+} fmi_workspace;
+
+static fmi_workspace *workspace_of(fm_world *world) {
+    if (world->workspace) return world->workspace;
+    fmi_workspace *space = aligned_alloc(_Alignof(fmi_workspace), sizeof *space + world->threads * sizeof(searcher));
+    if (!space) return NULL;
+    *space = (fmi_workspace){0};
+    for (uint32_t i = 0; i < world->threads; i++) space->searchers[i] = (searcher){0};
+    return world->workspace = space;
+}
+
+void fmi_reserve_searches(fm_world *world, uint32_t ways) {
+    fmi_workspace *space = workspace_of(world);
+    if (!space) return;
+    for (searcher *s = space->searchers; s < space->searchers + world->threads; s++) {
+        if (!s->paths.nodes) s->paths.nodes = calloc(world->space.cells, sizeof *s->paths.nodes);
+        if (!s->paths.heap) s->paths.heap = calloc(world->space.cells, sizeof *s->paths.heap);
+        if (ways <= space->ways) continue;
+        free(s->ways);
+        s->ways = calloc(world->space.cells, ways * sizeof *s->ways);
+    }
+    if (ways > space->ways) space->ways = ways;
+}
+
+void fmi_reserve_scans(fm_world *world, uint32_t scans) {
+    fmi_workspace *space = workspace_of(world);
+    if (!space || scans <= space->scans) return;
+    free(space->records);
+    free(space->shapes);
+    space->records = calloc(world->store.capacity, scans * sizeof *space->records);
+    space->shapes = calloc(world->store.capacity, scans * sizeof *space->shapes);
+    space->scans = scans;
+}
+
+void fmi_workspace_free(fm_world *world) {
+    fmi_workspace *space = world->workspace;
+    if (!space) return;
+    for (searcher *s = space->searchers; s < space->searchers + world->threads; s++) {
+        free(s->paths.nodes);
+        free(s->paths.heap);
+        free(s->ways);
+    }
+    free(space->records);
+    free(space->shapes);
+    free(space);
+    world->workspace = NULL;
+}
+
+fmi_paths *fmi_workspace_paths(fm_context *context) {
+    fmi_workspace *space = context->world->workspace;
+    searcher *s = space ? &space->searchers[context->worker] : NULL;
+    if (s && s->paths.nodes && s->paths.heap && (s->ways || !space->ways)) return &s->paths;
+    (void)FMI_RAISE(context, FM_MEMORY, "there is no memory to search for paths in");
+    return NULL;
+}
+
+int32_t *fmi_workspace_steps(const fm_context *context, uint32_t number) {
+    const fm_world *world = context->world;
+    return world->workspace->searchers[context->worker].ways + (size_t)number * world->space.cells;
+}
+
+fmi_way fmi_workspace_way(fm_context *context, uint32_t number, int32_t from, int32_t to) {
+    const fm_world *world = context->world;
+    fmi_paths *paths = fmi_workspace_paths(context);
+    if (!paths) return (fmi_way){.count = FMI_ERROR};
+    int32_t *cells = fmi_workspace_steps(context, number);
+    const double length = from == FM_NONE || to == FM_NONE ? -1 : fmi_path_find(world, paths, from, to);
+    const uint32_t count = length < 0 ? 0 : paths->nodes[to].straight + paths->nodes[to].diagonal;
+    for (uint32_t left = count; left > 0; to = paths->nodes[to].parent) cells[--left] = to;
+    return (fmi_way){length, (int32_t)count};
+}
+
+fmi_scan fmi_workspace_scan(fm_context *context, uint32_t number, fmi_scan scan) {
+    const fmi_workspace *space = context->world->workspace;
+    if (!space || !space->records || !space->shapes) {
+        (void)FMI_RAISE(context, FM_MEMORY, "there is no memory for a copy of the store to loop over");
+        return (fmi_scan){0};
+    }
+    const size_t first = (size_t)number * context->world->store.capacity;
+    for (uint32_t i = 0; i < scan.count; i++) {
+        space->records[first + i] = scan.records[scan.slots[i]];
+        space->shapes[first + i] = scan.shapes[scan.slots[i]];
+    }
+    return (fmi_scan){space->records + first, space->shapes + first, NULL, scan.count};
+}

@@ -1,0 +1,34 @@
+/* Scratch that only some compiled models need. It is reserved when their code is installed, between ticks, and the
+ * system gives it pages as they are first used. Where it could not be had, the verb that needs it fails. */
+#ifndef FORMIC_WORLD_WORKSPACE_H
+#define FORMIC_WORLD_WORKSPACE_H
+
+#include "store/tuples.h"
+#include "world/paths.h"
+
+/* Each thread can then search, and keep the steps of that many ways at once. */
+void fmi_reserve_searches(fm_world *world, uint32_t ways);
+
+/* That many scans of the store can then be copied at once. */
+void fmi_reserve_scans(fm_world *world, uint32_t scans);
+
+void fmi_workspace_free(fm_world *world);
+
+/* This thread's scratch for searches, or NULL with the cause in context->error. */
+fmi_paths *fmi_workspace_paths(fm_context *context);
+
+typedef struct fmi_way {
+    double length; /* -1 if there is none */
+    int32_t count; /* of the cells after the first; FMI_ERROR on failure */
+} fmi_way;
+
+/* A shortest way between two cells, either of which may be FM_NONE. */
+fmi_way fmi_workspace_way(fm_context *context, uint32_t number, int32_t from, int32_t to);
+
+/* The cells after the first, of the last way of that number that this thread found. */
+__attribute__((pure)) int32_t *fmi_workspace_steps(const fm_context *context, uint32_t number);
+
+/* A copy that outlasts writes to the store, until the next of that number. On failure its `records` is NULL. */
+fmi_scan fmi_workspace_scan(fm_context *context, uint32_t number, fmi_scan scan);
+
+#endif
