@@ -83,8 +83,8 @@ describe("the translator", function()
   end
 
   local kept = {
-    ["it builds a string"] = { 'local _ = "v" .. self.v --!' },
-    ["`string.format` has no compiled form"] = { 'self.v = #string.format("%d", self.id) --!' },
+    ["it makes a string of"] = { "local _ = tostring(self) --!" },
+    ["`string.rep` has no compiled form"] = { 'self.v = #string.rep("a", self.id) --!' },
     ["it is recursive"] = { "self.v = f(self.id)", "local function f(n)\nreturn n > 1 and f(n - 1) or n --!\nend" },
     ["is kept while the next is made"] = {
       "local best\nfor i = 1, 3 do\nlocal t = { i } --!\nif world:random() < 0.5 then\nbest = t\nend\nend\n"

@@ -3,7 +3,9 @@ local flow = require("formic.compile.flow")
 local library = require("formic.compile.library")
 local numbers = require("formic.compile.numbers")
 local sources = require("formic.compile.sources")
+local strings = require("formic.compile.strings")
 local tables = require("formic.compile.tables")
+local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 local verbs = require("formic.compile.verbs")
 
@@ -49,6 +51,39 @@ function expressions.bind(unit, variable, value)
   return slot
 end
 
+---LuaJIT reads a local that is an operand only once the other operands are known, and those may call a function
+---that writes it.
+---@param unit formic.Unit
+---@param node formic.Node An operand that has just been translated.
+---@return fun() check To call once the others have been.
+function expressions.held(unit, node)
+  local counts = {}
+  local function note(part)
+    if part.tag == "Name" and part.variable then
+      counts[part.variable] = unit.outer_writes[part.variable] or 0
+    elseif part.tag == "Paren" or part.operator == "and" or part.operator == "or" then
+      note(part.value or part.right)
+    end
+  end
+  note(node)
+  return function()
+    for variable, count in pairs(counts) do
+      if count ~= (unit.outer_writes[variable] or 0) then
+        unit:refuse("it uses a local in the same expression as a call that writes it")
+      end
+    end
+  end
+end
+
+---A list whose length varies is `padded` with nil, which is right only where nothing can count it.
+---@param unit formic.Unit
+---@param list formic.Value[]
+function expressions.counted(unit, list)
+  if rawget(list, "padded") then
+    unit:refuse("it passes on a varying number of values; put them in locals first")
+  end
+end
+
 ---@param unit formic.Unit
 ---@param atom formic.Atom A function or closure.
 ---@param arguments formic.Value[]
@@ -63,6 +98,9 @@ function expressions.inline(unit, atom, arguments, place)
   local outer = caller
   while outer do
     outer = outer.node == node and unit:refuse("it is recursive") or outer.caller
+  end
+  if node.vararg then
+    expressions.counted(unit, arguments)
   end
   local frame = {
     node = node,
@@ -107,6 +145,9 @@ function expressions.apply(unit, callee, arguments, node)
     if atom.sort == "action" then
       return verbs.emit(unit, atom, arguments)
     elseif atom.sort == "function" and library[atom.value] then
+      if atom.value ~= require("formic.runtime.loader").globals.table.insert then
+        expressions.counted(unit, arguments)
+      end
       return library[atom.value](unit, arguments)
     elseif atom.sort == "function" and not require("formic.runtime.errors").is_from_model(atom.value) then
       unit:refuse("`%s` has no compiled form", unit.frame.source.text:sub(node.first, node.last):match("^[^(\r\n]*"))
@@ -120,7 +161,7 @@ function expressions.apply(unit, callee, arguments, node)
 end
 
 ---Those that may give any number of values.
----@type table<string, fun(unit: formic.Unit, node: formic.Node): formic.Value[]>
+---@type table<string, fun(unit: formic.Unit, node: formic.Node, replaced?: formic.Slot): formic.Value[]>
 local MANY = {}
 
 function MANY.Call(unit, node)
@@ -139,14 +180,20 @@ function expressions.receiver(unit, node)
   return verbs.indexable(unit, object)
 end
 
-function MANY.Method(unit, node)
+function MANY.Method(unit, node, replaced)
   local object = expressions.receiver(unit, node)
   local arguments = expressions.list(unit, node.arguments)
   expressions.at(unit, node)
+  local function call(method, self)
+    return expressions.apply(unit, method, { self, padded = arguments.padded, unpack(arguments) }, node)
+  end
   return flow.split(unit, object, function(one, atom)
     if atom.sort == "table" or atom.sort == "frozen" then
-      return expressions.apply(unit, tables.read(unit, atom, unit:lift(node.name)), { one, unpack(arguments) }, node)
+      return call(tables.read(unit, atom, unit:lift(node.name)), one)
+    elseif texts.is_string(atom) then
+      return call(tables.read(unit, unit:lift(getmetatable("").__index).atoms[1], unit:lift(node.name)), one)
     end
+    unit.replaced = replaced
     return verbs.call(unit, one, node.name, arguments)
   end)
 end
@@ -200,8 +247,9 @@ end
 
 function ONE.Index(unit, node)
   local object = expressions.one(unit, node.object)
-  local key = expressions.one(unit, node.key)
+  local check, key = expressions.held(unit, node.object), expressions.one(unit, node.key)
   expressions.at(unit, node)
+  check()
   return expressions.index(unit, object, key)
 end
 
@@ -217,7 +265,9 @@ function ONE.Table(unit, node, replaced)
       if not known or key == nil then
         unit:refuse("a table made in a callback needs constant keys")
       end
+      local check = expressions.held(unit, item.key)
       table.insert(items, { key = key, value = expressions.one(unit, item.value) })
+      check()
     else
       for _, value in
         ipairs(i == #node.items and expressions.list(unit, { item.value }) or { expressions.one(unit, item.value) })
@@ -239,8 +289,13 @@ function ONE.Unary(unit, node)
   elseif node.operator == "not" then
     return values.boolean(numbers.negation(values.test(value, values.is_truthy)))
   end
-  return flow.split(unit, value, function(_, atom)
-    local measurable = atom.sort == "table" or atom.sort == "frozen" or atom.sort == "string"
+  return flow.split(unit, value, function(one, atom)
+    if texts.is_string(atom) then
+      return { texts.length(unit, one) }
+    elseif atom.sort == "step" then
+      return { values.number(0) }
+    end
+    local measurable = atom.sort == "table" or atom.sort == "frozen"
     unit:fail_if(not measurable, "attempt to get length of a %s value", values.lua_type(atom))
     return { tables.length(unit, atom) }
   end)[1]
@@ -261,32 +316,21 @@ local function short_circuit(unit, node, left)
   end)[1]
 end
 
----@param unit formic.Unit
----@param a formic.Value
----@param b formic.Value
----@return formic.Value
-local function concatenate(unit, a, b)
-  local function piece(value)
-    local _, known = values.known(value)
-    return (type(known) == "string" or type(known) == "number") and known or unit:refuse("it builds a string")
-  end
-  return unit:lift(piece(a) .. piece(b))
-end
-
 function ONE.Binary(unit, node)
   local operator, left = node.operator, expressions.one(unit, node.left)
   if operator == "and" or operator == "or" then
     return short_circuit(unit, node, left)
   end
-  local right = expressions.one(unit, node.right)
+  local check, right = expressions.held(unit, node.left), expressions.one(unit, node.right)
   expressions.at(unit, node)
+  check()
   if operator == "==" or operator == "~=" then
     local equal = numbers.equal(unit, left, right)
     return values.boolean(operator == "==" and equal or operator == "~=" and numbers.negation(equal))
   elseif operator:find("[<>]") then
     return numbers.order(unit, operator, left, right)
   elseif operator == ".." then
-    return concatenate(unit, left, right)
+    return strings.concatenate(unit, left, right)
   end
   return numbers.arithmetic(unit, operator, left, right)
 end
@@ -297,7 +341,7 @@ end
 ---@return formic.Value
 function expressions.one(unit, node, replaced)
   if MANY[node.tag] then
-    return MANY[node.tag](unit, node)[1] or values.none
+    return MANY[node.tag](unit, node, replaced)[1] or values.none
   end
   return ONE[node.tag](unit, node, replaced)
 end
@@ -308,11 +352,11 @@ end
 function expressions.list(unit, nodes)
   local list = {}
   for i, node in ipairs(nodes) do
-    for _, value in
-      ipairs(i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node) or { expressions.one(unit, node) })
-    do
+    local given = i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node) or { expressions.one(unit, node) }
+    for _, value in ipairs(given) do
       list[#list + 1] = value
     end
+    list.padded = rawget(given, "padded")
   end
   return list
 end

@@ -1,9 +1,11 @@
--- The standard functions that translate: `math`, `bit` and a few of the base library.
+-- The standard functions that translate: `math`, `bit`, and a few of `string`, `table` and the base library.
 local bit_library = require("formic.runtime.bits")
 local flow = require("formic.compile.flow")
 local maths = require("formic.runtime.maths")
 local numbers = require("formic.compile.numbers")
+local strings = require("formic.compile.strings")
 local tables = require("formic.compile.tables")
+local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 
 ---@alias formic.Builtin fun(unit: formic.Unit, arguments: formic.Value[]): formic.Value[]
@@ -23,8 +25,8 @@ local function numeric(func, name, least, most, lower)
   library[func] = function(unit, given)
     local arguments, constants = {}, {}
     for i = 1, math.max(least, math.min(most, #given)) do
-      if i > least and most < math.huge and values.may_be(given[i], "nil") then
-        unit:refuse("it passes %s an optional argument that may be nil", name)
+      if i > least and most < math.huge and (values.may_be(given[i], "nil") or texts.may_be_string(given[i])) then
+        unit:refuse("it passes %s an optional argument that may be nil or a string", name)
       end
       arguments[i] = numbers.coerce(unit, given[i], name .. " needs a number, got %s")
       constants[#constants + 1] = arguments[i].constant
@@ -88,6 +90,23 @@ end)
 numeric(maths.modf, "math.modf", 1, 1, function(unit, x)
   local whole = numbers.real(unit, x.low and math.floor(x.low), x.high and math.ceil(x.high), "fmn_trunc(%s)", x.real)
   return whole, numbers.real(unit, nil, nil, "fmn_fraction(%s)", x.real)
+end)
+
+numeric(maths.frexp, "math.frexp", 1, 1, function(unit, x)
+  if not unit.target.frexp then
+    unit:refuse("math.frexp has no compiled form here")
+  end
+  local fraction, exponent = unit.target:frexp(x.real)
+  return numbers.real(unit, nil, nil, "%s", fraction), numbers.whole(unit, -1073, 1024, "%s", exponent)
+end)
+
+numeric(maths.ldexp, "math.ldexp", 2, 2, function(unit, x, exponent)
+  if not unit.target.ldexp then
+    unit:refuse("math.ldexp has no compiled form here")
+  elseif not (exponent.whole and numbers.within(exponent, -INT32, INT32 - 1)) then
+    unit:refuse("math.ldexp translates only for a whole exponent whose range is known")
+  end
+  return numbers.real(unit, nil, nil, "%s", unit.target:ldexp(x.real, exponent.int))
 end)
 
 for name, factor in pairs({ deg = maths.deg(1), rad = maths.rad(1) }) do
@@ -157,11 +176,17 @@ library[type] = function(unit, arguments)
   end)
 end
 
-library[tonumber] = function(unit, arguments)
-  if #arguments ~= 1 or not values.only(arguments[1], "number") then
-    unit:refuse("tonumber translates only for a number")
+for func, name in pairs({ [tonumber] = "tonumber", [tostring] = "tostring" }) do
+  library[func] = function(unit, arguments)
+    return { #arguments == 1 and strings[name](unit, arguments[1]) or unit:refuse("%s translates for one value", name) }
   end
-  return arguments
+end
+
+for name, lower in pairs(strings.library) do
+  library[string[name]] = function(unit, arguments)
+    local subject = strings.coerce(unit, arguments[1], "bad argument #1 to '" .. name .. "' (string expected, got %s)")
+    return { lower(unit, subject, unpack(arguments, 2)) }
+  end
 end
 
 library[select] = function(unit, arguments)
@@ -174,50 +199,88 @@ library[select] = function(unit, arguments)
   return { unpack(arguments, which + 1) }
 end
 
-library[require("formic.runtime.loader").globals.table.insert] = function(unit, arguments)
+local table_library = require("formic.runtime.loader").globals.table
+
+library[table_library.remove] = function(unit, arguments)
+  local place = arguments[2]
+  if place and not (values.only(place, "number") and place.whole and numbers.within(place, -INT32, INT32 - 1)) then
+    unit:refuse("table.remove translates only for a whole place whose range is known")
+  end
+  local removed = flow.split(unit, arguments[1] or values.none, function(_, atom)
+    if atom.sort ~= "table" then
+      unit:refuse("table.remove translates only for a list made in the callback")
+    end
+    return { tables.remove(unit, atom, place) }
+  end)[1]
+  return { removed, padded = values.may_be(removed, "nil") }
+end
+
+library[table_library.insert] = function(unit, arguments)
   return flow.split(unit, arguments[1] or values.none, function(_, atom)
     if #arguments ~= 2 or atom.sort ~= "table" then
       unit:refuse("table.insert translates only at the end of a list made in the callback")
     end
+    local missing = rawget(arguments, "padded") and numbers.negation(values.test(arguments[2], values.is_present))
+    unit:fail_if(missing, "wrong number of arguments to 'insert'")
     tables.append(unit, atom, nil, arguments[2])
   end)
 end
 
 library[unpack] = function(unit, arguments)
-  return flow.split(unit, arguments[1] or values.none, function(_, atom)
-    if #arguments > 1 or tables.grows(atom) or atom.sort ~= "table" and atom.sort ~= "frozen" then
-      unit:refuse("unpack translates only for a whole table")
+  local first, last = arguments[2] or values.number(1), arguments[3]
+  for _, place in ipairs({ first, last }) do
+    if not (values.only(place, "number") and require("formic.text").is_whole(place.constant, 0, 250)) then
+      unit:refuse("unpack translates only between constants")
     end
-    local results = {}
-    for i = 1, tables.length(unit, atom).constant do
-      results[i] = tables.read(unit, atom, values.number(i))
+  end
+  local padded
+  local results = flow.split(unit, arguments[1] or values.none, function(_, atom)
+    unit:fail_if(values.lua_type(atom) ~= "table", "bad argument #1 to 'unpack' (table expected)")
+    if not tables.is_plain(atom) or not last and tables.grows(atom) then
+      unit:refuse("unpack translates only for a plain table, and for a list that grows only between constants")
     end
-    return results
+    local stop, items = last or tables.length(unit, atom), {}
+    for i = first.constant, stop.high do
+      items[#items + 1] = tables.read(unit, atom, values.number(i))
+    end
+    padded = padded or not stop.constant
+    return items
   end)
+  return { padded = padded, unpack(results) }
 end
 
+---Fails with a message of the model's own.
 ---@param unit formic.Unit
----@param message? formic.Value
----@param default? string
----@return string
-local function fixed_message(unit, message, default)
-  local atom = message and values.only(message, "string")
-  return atom and atom.value or not message and default or unit:refuse("an error's message must be a constant string")
+---@param condition string|boolean
+---@param message formic.Value
+local function raise_if(unit, condition, message)
+  local known, text = values.known(message)
+  if known and type(text) == "string" then
+    return unit:fail_if(condition, "%s", text)
+  end
+  texts.atom(unit)
+  texts.fail_if(unit, condition, "", function()
+    return strings.tostring(unit, message)
+  end, "")
 end
 
 library[error] = function(unit, arguments)
-  if arguments[2] then
-    unit:refuse("error with a level needs Lua's stack")
+  local _, level = values.known(arguments[2] or values.number(1))
+  if level ~= 0 and level ~= 1 then
+    unit:refuse("error with a level above 1 needs Lua's stack")
   end
-  return unit:fail_if(true, "%s", fixed_message(unit, arguments[1]))
+  raise_if(unit, true, arguments[1] or values.none)
+  return {}
 end
 
 library[assert] = function(unit, arguments)
-  local message = fixed_message(unit, arguments[2], "assertion failed!")
-  local checked = unit:expect(arguments[1] or values.none, values.is_truthy, function()
-    return message
-  end)
-  return { checked, unpack(arguments, 2) }
+  local checked = arguments[1] or values.none
+  raise_if(
+    unit,
+    numbers.negation(values.test(checked, values.is_truthy)),
+    arguments[2] or unit:lift("assertion failed!")
+  )
+  return { values.narrow(checked, values.is_truthy), unpack(arguments, 2) }
 end
 
 return library

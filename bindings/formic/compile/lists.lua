@@ -16,7 +16,7 @@ function lists.construct(unit, atom, items)
   atom.appends, unit.flow[atom.slots.items] = atom.appends or {}, nil
   unit:store(atom.slots.length, numbers.whole(unit, 0, LONGEST, "0"))
   for i, item in ipairs(items) do
-    if item.key ~= i or i < #items and values.may_be(item.value, "nil") then
+    if item.key ~= i or i < #items and not atom.keys.without_gaps and values.may_be(item.value, "nil") then
       unit:refuse("a list that grows may have no other keys, and no gaps")
     end
     lists.put(unit, atom, nil, item.value, "item " .. i)
@@ -37,7 +37,9 @@ end
 ---@param value formic.Value
 ---@param place string Tells this append from the others.
 function lists.put(unit, atom, key, value, place)
-  if values.may_be(value, "nil") then
+  if atom.item then
+    unit:refuse("it adds to the steps of a path")
+  elseif values.may_be(value, "nil") then
     local function present(one)
       return one ~= values.NIL
     end
@@ -71,13 +73,40 @@ end
 ---@return formic.Value
 function lists.read(unit, atom, key)
   local slot = atom.slots.items
-  if not unit.flow[slot] or not values.only(key, "number") then
+  if not (atom.item or unit.flow[slot]) or not values.only(key, "number") then
     return values.none
   end
   local at, whole = key.int or key.real, key.whole and "1" or ("fmn_floor(%s) == %s"):format(key.real, key.real)
   local inside = unit:temp("uint8_t", "%s >= 1 && %s <= %s && %s", at, at, unit:load(atom.slots.length).int, whole)
   local index = unit:temp("int32_t", "%s ? (int32_t)%s - 1 : 0", inside, at)
-  return flow.select(unit, inside, unit:load(slot, nil, "[" .. index .. "]"), values.none)
+  return flow.select(
+    unit,
+    inside,
+    atom.item and atom.item(index) or unit:load(slot, nil, "[" .. index .. "]"),
+    values.none
+  )
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param place? formic.Value Whole. By default, the last.
+---@return formic.Value removed Nil if the list has no such place.
+function lists.remove(unit, atom, place)
+  if atom.item then
+    unit:refuse("it takes from the steps of a path")
+  end
+  local slot, length = atom.slots.items, lists.length(unit, atom)
+  local removed, at = lists.read(unit, atom, place or length), unit:name("i")
+  unit.removals = (unit.removals or 0) + 1
+  flow.branch(unit, values.test(removed, values.is_present), function()
+    if place then
+      flow.loop(unit, ("for (int32_t %s = %s; %s < %s; %s++)"):format(at, place.int, at, length.int, at), function()
+        unit:emit("%s", unit.assignment(slot, unit:load(slot, nil, "[" .. at .. "]"), "[" .. at .. " - 1]"))
+      end)
+    end
+    unit:store(atom.slots.length, numbers.whole(unit, 0, LONGEST, "%s - 1", length.int))
+  end, function() end)
+  return removed
 end
 
 return lists

@@ -1,5 +1,7 @@
 -- Arithmetic and comparison. Every result is the double that Lua would give; one whose range shows that an integer
 -- gives the same is worked out as an integer.
+local flow = require("formic.compile.flow")
+local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 
 local numbers = {}
@@ -29,20 +31,35 @@ function numbers.real(unit, low, high, format, ...)
   return values.of(values.NUMBER, { low = bounded and low or nil, high = bounded and high or nil, real = real })
 end
 
----Fails unless a value is a number. Lua would convert text that spells one, so that is left to Lua.
 ---@param unit formic.Unit
----@param value? formic.Value
+---@param value formic.Value
 ---@param format string A message, with %s for the type it had.
 ---@return formic.Value
-function numbers.coerce(unit, value, format)
-  return unit:expect(value or values.none, function(atom)
-    if atom.sort == "string" or atom.sort == "frozen" and getmetatable(atom.value) or atom.sort == "private" then
+local function expect_number(unit, value, format)
+  return unit:expect(value, function(atom)
+    if atom.sort == "frozen" and getmetatable(atom.value) or atom.sort == "private" then
       unit:refuse("it computes with %s", values.describe(atom))
     end
     return atom == values.NUMBER
   end, function(atom)
     return format:format(values.lua_type(atom))
   end)
+end
+
+---Fails unless a value is a number, or a string that spells one.
+---@param unit formic.Unit
+---@param value? formic.Value
+---@param format string A message, with %s for the type it had.
+---@return formic.Value
+function numbers.coerce(unit, value, format)
+  value = texts.spelt(unit, value or values.none)
+  if values.may_be(value, "string") then
+    value = flow.split(unit, value, function(one, atom)
+      local spelt = atom.sort == "string" and tonumber(atom.value)
+      return { spelt and values.number(spelt) or one }
+    end)[1]
+  end
+  return expect_number(unit, value, format)
 end
 
 ---Fails unless a verb's argument is a number.
@@ -106,7 +123,8 @@ end
 ---@param b formic.Value
 ---@return formic.Value
 local function modulo(unit, a, b)
-  if not (a.whole and b.whole and numbers.within(a, -2 ^ 40, 2 ^ 40) and numbers.within(b, 1, 2 ^ 40)) then
+  -- Up to 2^53 a positive quotient never rounds up to the next whole number, so Lua's formula is exact.
+  if not (a.whole and b.whole and numbers.within(a, -2 ^ 40, EXACT) and numbers.within(b, 1, 2 ^ 40)) then
     return numbers.real(unit, nil, nil, "%s - fmn_floor(%s / %s) * %s", a.real, a.real, b.real, b.real)
   elseif a.low >= 0 then
     return numbers.whole(unit, 0, math.min(a.high, b.high - 1), "%s %% %s", a.int, b.int)
@@ -225,9 +243,15 @@ end
 ---@param b formic.Value
 ---@return formic.Value
 function numbers.order(unit, operator, a, b)
-  a = numbers.coerce(unit, a, "attempt to compare %s with number")
-  b = numbers.coerce(unit, b, "attempt to compare number with %s")
-  return values.boolean(numbers.compare(operator, a, b))
+  local strings = numbers.both(values.test(a, texts.is_string), values.test(b, texts.is_string))
+  return flow.branch(unit, strings, function()
+    local order = texts.compare(unit, values.narrow(a, texts.is_string), values.narrow(b, texts.is_string))
+    return { values.boolean(numbers.compare(operator, order, values.number(0))) }
+  end, function()
+    local first = expect_number(unit, a, "attempt to compare %s with number")
+    local second = expect_number(unit, b, "attempt to compare number with %s")
+    return { values.boolean(numbers.compare(operator, first, second)) }
+  end)[1]
 end
 
 ---@param unit formic.Unit
@@ -244,12 +268,19 @@ local function equal_as(unit, p, q, a, b)
     )
   elseif p.sort == "number" and q.sort == "entity" then
     return equal_as(unit, q, p, b, a)
+  elseif texts.is_string(p) and texts.is_string(q) and (p.sort == "text" or q.sort == "text") then
+    local function as(value, atom)
+      return values.of(atom, atom.sort == "text" and { text = value.text, longest = value.longest } or nil)
+    end
+    return texts.equal(unit, as(a, p), as(b, q))
   elseif p.sort ~= q.sort then
     return false
   elseif p.sort == "number" then
     return numbers.compare("==", a, b)
   elseif p.sort == "entity" or p.sort == "cell" then
     return p.kind == q.kind and ("(%s == %s)"):format(a.ref, b.ref)
+  elseif p.sort == "step" then
+    unit:refuse("it compares the steps of paths; compare their `x` and `y`")
   elseif p.sort == "frozen" and p ~= q and rawget(getmetatable(p.value) or {}, "__eq") then
     unit:refuse("it compares tables that have __eq")
   end
@@ -284,6 +315,16 @@ function numbers.negation(condition)
     return not condition
   end
   return ("(!%s)"):format(condition)
+end
+
+---@param a string|boolean
+---@param b string|boolean
+---@return string|boolean
+function numbers.both(a, b)
+  if type(a) == "boolean" or type(b) == "boolean" then
+    return a == true and b or a and b and a
+  end
+  return ("(%s & %s)"):format(a, b)
 end
 
 return numbers

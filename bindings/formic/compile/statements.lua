@@ -87,6 +87,7 @@ end
 
 function RULES.Return(unit, node)
   local frame, results = unit.frame, expressions.list(unit, node.values)
+  expressions.counted(unit, results)
   for _, value in ipairs(results) do
     if values.may_be(value, "closure") then
       unit:refuse("it returns a function made in a callback")
@@ -125,8 +126,24 @@ end
 ---@return formic.Slot
 local function slot_of(unit, target)
   expressions.at(unit, target)
-  local slot = target.variable and rawget(unit.frame.bindings, target.variable)
-  return slot or unit:refuse("it writes to `%s`, which is not a local of this function", target.name)
+  local slot = target.variable and unit.frame.bindings[target.variable] --[[@as formic.Slot?]]
+  return slot or unit:refuse("it writes to `%s`, which is not a local of this callback", target.name)
+end
+
+---Notes a write to a local of an enclosing function. That may be in the midst of using the table which the local
+---held, and tables.lua could then no longer see that the table is in use.
+---@param unit formic.Unit
+---@param target formic.Node
+---@param slot formic.Slot
+---@param value formic.Value
+local function note_outer_write(unit, target, slot, value)
+  if values.may_be(value, "table") or values.may_be(unit.flow[slot], "table") then
+    unit:refuse(
+      "it writes to `%s` of an enclosing function, which holds a table; write the table's members",
+      target.name
+    )
+  end
+  unit.outer_writes[target.variable] = (unit.outer_writes[target.variable] or 0) + 1
 end
 
 ---@param target formic.Node
@@ -139,20 +156,22 @@ local function is_end_of_list(target)
 end
 
 function RULES.Assign(unit, node)
-  local places = {}
+  local places, checks, removals = {}, {}, unit.removals
   for i, target in ipairs(node.targets) do
     if target.tag == "Name" then
       places[i] = { slot = slot_of(unit, target) }
     else
       local object = expressions.one(unit, target.object)
       expressions.at(unit, target.object)
+      table.insert(checks, expressions.held(unit, target.object))
       places[i] = { object = verbs.indexable(unit, object), key = expressions.one(unit, target.key) }
+      table.insert(checks, expressions.held(unit, target.key))
       places[i].appends = is_end_of_list(target)
     end
   end
   -- Once the values before it are known, a last one that is a new table may take the place of its earlier self.
   local given, last = nil, node.values[#node.values]
-  if #places == #node.values and last.tag == "Table" then
+  if #places == #node.values and (last.tag == "Table" or last.tag == "Method") then
     local replaced = places[#places].slot
     given = {}
     for i, value in ipairs(node.values) do
@@ -162,9 +181,17 @@ function RULES.Assign(unit, node)
   end
   given = given or expressions.list(unit, node.values)
   expressions.at(unit, node)
+  for _, check in ipairs(checks) do
+    check()
+  end
   for i = #places, 1, -1 do -- as LuaJIT does
     local place, value = places[i], given[i] or values.none
-    if place.slot then
+    if place.appends and unit.removals ~= removals then
+      unit:refuse("it takes from a list while it appends to one; put what is taken in a local first")
+    elseif place.slot then
+      if not rawget(unit.frame.bindings, node.targets[i].variable) then
+        note_outer_write(unit, node.targets[i], place.slot, value)
+      end
       unit:store(place.slot, value)
     else
       flow.split(unit, place.object, function(object, atom)
@@ -314,7 +341,7 @@ local function over_list(unit, node, atom)
   while rawget(atom.slots or atom.value, length + 1) ~= nil do
     length = length + 1
   end
-  length = tables.grows(atom) and require("formic.compile.lists").LONGEST or length
+  length = tables.grows(atom) and (atom.longest or require("formic.compile.lists").LONGEST) or length
   flow.loop(unit, ("for (int32_t %s = 1; %s <= %d; %s++)"):format(name, name, length, name), function(exit)
     if length > 0 then
       local place = numbers.whole(unit, 1, length, "%s", name)
@@ -325,7 +352,7 @@ local function over_list(unit, node, atom)
       jump_if(unit, numbers.negation(values.test(item, present)), exit)
       round(unit, node, exit, { place, values.narrow(item, present) })
     end
-  end, tables.grows(atom) and atom.slots.items.size or length)
+  end, atom.slots and atom.slots.items and tables.grows(atom) and atom.slots.items.size or length)
 end
 
 ---A round for each key, written out.
@@ -384,6 +411,9 @@ function RULES.ForIn(unit, node)
     unit,
     over and arguments[1] or unit:refuse("only pairs, ipairs and the engine's own loops translate"),
     function(_, atom)
+      if atom.sort == "step" then
+        unit:refuse("it loops over a step of a path; read its `x` and `y`")
+      end
       unit:fail_if(
         atom.sort ~= "table" and atom.sort ~= "frozen",
         "a loop needs a table, got %s",

@@ -3,6 +3,7 @@
 local flow = require("formic.compile.flow")
 local lists = require("formic.compile.lists")
 local numbers = require("formic.compile.numbers")
+local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 
 local MOST_KEYS = 260 -- enough for a count of each value of a byte
@@ -54,13 +55,20 @@ local function add_key(unit, atom, key)
 end
 
 ---@param unit formic.Unit
+---@return string place Tells the call being translated, in this call of its function, from all others.
+function tables.place(unit)
+  return unit.frame.path .. "(" .. unit.position .. ")"
+end
+
+---@param unit formic.Unit
 ---@param place string Tells this constructor, in this call of its function, from all others.
----@param items { key: any, value: formic.Value }[]
+---@param items { [integer]: { key: any, value: formic.Value }, without_gaps?: boolean } If so, nil comes only last.
 ---@param replaced? formic.Slot The variable that the new table is about to be put in.
 ---@return formic.Value
 function tables.construct(unit, place, items, replaced)
   unit.table_keys[place] = unit.table_keys[place] or {}
   local atom, given = unit:atom(place, { sort = "table", keys = unit.table_keys[place], slots = {} }), {}
+  atom.keys.without_gaps = items.without_gaps
   if tables.is_held(unit.flow, atom, replaced) then
     unit:refuse("a table made in a loop is kept while the next is made; keep its members in locals instead")
   end
@@ -93,16 +101,42 @@ function tables.grows(atom)
   return atom.sort == "table" and atom.keys.grows or false
 end
 
+---@param atom formic.Atom
+---@return boolean
+function tables.has_no_gaps(atom)
+  return tables.grows(atom) or atom.sort == "table" and atom.keys.without_gaps and not atom.keys.written or false
+end
+
+---@param atom formic.Atom
+---@return boolean plain Whether it is a table whose members are all that there is to it.
+function tables.is_plain(atom)
+  return atom.sort == "table" or atom.sort == "frozen" and not getmetatable(atom.value)
+end
+
+---@param atom formic.Atom
+local function must_grow(atom)
+  if not atom.keys.grows then
+    atom.keys.grows = true
+    error(tables.RESTART)
+  end
+end
+
 ---@param unit formic.Unit
 ---@param atom formic.Atom
 ---@param key? formic.Value
 ---@param value formic.Value
 function tables.append(unit, atom, key, value)
-  if not atom.keys.grows then
-    atom.keys.grows = true
-    error(tables.RESTART)
-  end
+  must_grow(atom)
   lists.put(unit, atom, key, value, unit.frame.path .. "@" .. unit.position)
+end
+
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param place? formic.Value Whole. By default, the last.
+---@return formic.Value removed
+function tables.remove(unit, atom, place)
+  must_grow(atom)
+  return lists.remove(unit, atom, place)
 end
 
 ---Translates something for each of some numbers that a key may be, and once more for none of them.
@@ -207,7 +241,15 @@ function tables.read(unit, atom, key)
     return { name ~= nil and atom.slots[name] and unit:load(atom.slots[name]) or values.none }
   end
   local known, name = values.known(key)
-  if known or not values.only(key, "number") then
+  if key.text then
+    local names = require("formic.text").names(atom.slots or atom.value)
+    if not tables.is_plain(atom) or #names > MOST_KEYS then
+      unit:refuse("it looks up a varying string in a table that has a metatable, or over %d strings as keys", MOST_KEYS)
+    end
+    return flow.split(unit, texts.match(unit, key, names), function(_, matched)
+      return member(matched.value)
+    end)[1]
+  elseif known or not values.only(key, "number") then
     return member(name)[1]
   end
   local keys = candidates_in(key, atom.slots or atom.value)
@@ -242,11 +284,14 @@ function tables.write(unit, atom, key, value)
     for place = key.low, key.high do
       wanted[place - key.low + 1] = place
     end
+  elseif key.text then
+    unit:refuse("it writes to a table at a string that is known only at run time")
   elseif not known then
     unit:refuse("it writes to a table at a key whose range is unknown; bound the key with %%, or math.min and math.max")
   end
   unit:fail_if(known and name == nil, "table index is nil")
-  local added = false
+  local added = tables.has_no_gaps(atom)
+  atom.keys.written = true
   for _, place in ipairs(wanted) do
     if not atom.slots[place] then
       add_key(unit, atom, place)
@@ -271,6 +316,13 @@ function tables.length(unit, atom)
     return values.number(#atom.value)
   elseif tables.grows(atom) then
     return lists.length(unit, atom)
+  end
+  if tables.has_no_gaps(atom) then
+    local terms = { "0" }
+    for i, key in ipairs(atom.keys) do
+      terms[i + 1] = ("(%s != %d)"):format(unit:load(atom.slots[key]).tag, values.NIL.id)
+    end
+    return numbers.whole(unit, 0, #atom.keys, "%s", table.concat(terms, " + "))
   end
   local length = 0
   while atom.slots[length + 1] and not values.may_be(unit.flow[atom.slots[length + 1]], "nil") do

@@ -8,7 +8,7 @@ local MOST_STATEMENTS = 60000
 ---Raised where the flow cannot go on, to unwind to the enclosing branch or block.
 local DEAD = {}
 
----@class formic.Slot A variable of the emitted code: up to six C variables, one for each member of a value.
+---@class formic.Slot A variable of the emitted code: up to seven C variables, one for each member of a value.
 ---@field name string
 ---@field used table<string, boolean>
 ---@field low number
@@ -36,7 +36,12 @@ local DEAD = {}
 ---@field top string The end of the lists that enclosing loops hold.
 ---@field loops { start: formic.Flow, rounds: number }[] The enclosing loops.
 ---@field reach integer How far from its own cell a cell rule counts in line.
----@field constants string[] Declarations of constant arrays.
+---@field constants string[] What comes before its function: constant arrays, and headers.
+---@field replaced? formic.Slot The variable that the table which a verb is making is about to be put in.
+---@field scans? { copied?: boolean }[] The enclosing loops over the store.
+---@field removals? integer How often it has taken from a list.
+---@field outer_writes table<formic.Variable, integer> How often an inner function has written each local.
+---@field ways? integer How many calls of `path` it has.
 ---@field table_keys table<string, any[]> The keys found for each table constructor; kept across restarts.
 ---@field [string] any
 local Unit = {}
@@ -48,7 +53,7 @@ function Unit.new(members)
   local unit = setmetatable(members, Unit)
   unit.lines, unit.flow, unit.slots, unit.atoms, unit.uses, unit.constants = {}, {}, {}, {}, {}, {}
   unit.count, unit.effects, unit.next_id, unit.top, unit.lists, unit.reach = 0, 0, values.FIRST_FREE_ID, "0", 0, 0
-  unit.loops = {}
+  unit.loops, unit.outer_writes = {}, {}
   return unit
 end
 
@@ -171,15 +176,43 @@ function Unit:poll()
   self:fail_if(self.target:halted(), "interrupted")
 end
 
+---Puts a number or a text into a message where that describes it.
+---@param unit formic.Unit
+---@param condition string|boolean
+---@param value formic.Value
+---@param atom formic.Atom
+---@param message fun(atom: formic.Atom): string
+---@return boolean done
+local function fail_showing(unit, condition, value, atom, message)
+  local before, after = message({ id = atom.id, sort = atom.sort, description = "\0" }):match("^(%Z*)%z(.*)$")
+  if not before or atom.sort ~= "text" and atom.sort ~= "number" then
+    return false
+  end
+  local texts = require("formic.compile.texts")
+  texts.fail_if(unit, condition, before, function()
+    return texts.describe(
+      unit,
+      values.narrow(value, function(other)
+        return other == atom
+      end)
+    )
+  end, after)
+  return true
+end
+
 ---Fails unless a value is one of the things that pass a test.
 ---@param value formic.Value
 ---@param test fun(atom: formic.Atom): any
 ---@param message fun(atom: formic.Atom): string
 ---@return formic.Value
 function Unit:expect(value, test, message)
+  local shown = value.text ~= nil
   for _, atom in ipairs(value.atoms) do
     if not test(atom) then
-      self:fail_if(#value.atoms == 1 or ("%s == %d"):format(value.tag, atom.id), "%s", message(atom))
+      local condition = #value.atoms == 1 or ("%s == %d"):format(value.tag, atom.id)
+      if not (shown and fail_showing(self, condition, value, atom, message)) then
+        self:fail_if(condition, "%s", message(atom))
+      end
       value = values.narrow(value, function(other)
         return other ~= atom
       end)
@@ -196,19 +229,21 @@ function Unit:slot(member)
   return slot
 end
 
-local MEMBERS = { "tag", "real", "int", "ref", "x", "y" }
+local MEMBERS = { "tag", "real", "int", "ref", "x", "y", "text" }
 
 ---@param type formic.Type
 ---@return table<string, string|false> ctypes Of the members that a value of this type has.
 local function members_of(type)
   local number, cell = values.may_be(type, "number") and not type.constant, values.may_be(type, "cell") and "int32_t"
+  local place = cell or values.may_be(type, "step") and "int32_t"
   return {
     tag = #type.atoms > 1 and (type.atoms[#type.atoms].id < 256 and "uint8_t" or "int32_t"),
     real = number and (not type.whole or type.signed_zero) and "double",
     int = number and type.whole and values.int_type(type.low, type.high),
     ref = cell or values.may_be(type, "entity") and "int32_t",
-    x = cell,
-    y = cell,
+    x = place,
+    y = place,
+    text = type.longest ~= nil and "fmi_text",
   }
 end
 
@@ -276,14 +311,10 @@ function Unit:declarations()
   for _, slot in ipairs(self.slots) do
     local ctypes =
       { real = "double", int = values.int_type(slot.low, slot.high), tag = self.next_id < 256 and "uint8_t" }
+    ctypes.text = "fmi_text"
     for _, member in ipairs(MEMBERS) do
-      lines[#lines + 1] = slot.used[member]
-          and (slot.size and "%s %s_%s[%d] = {0};" or "%s %s_%s = 0;"):format(
-            ctypes[member] or "int32_t",
-            slot.name,
-            member,
-            slot.size
-          )
+      local format = slot.size and "%s %s_%s[%d] = {0};" or member == "text" and "%s %s_%s = {0};" or "%s %s_%s = 0;"
+      lines[#lines + 1] = slot.used[member] and format:format(ctypes[member] or "int32_t", slot.name, member, slot.size)
         or nil
     end
   end
@@ -299,9 +330,9 @@ end
 ---@param part fun(): any
 ---@return any result
 function Unit:attempt(part)
-  local frame, top, lists = self.frame, self.top, self.lists
+  local frame, top, lists, scans = self.frame, self.top, self.lists, self.scans
   local ok, result = pcall(part)
-  self.frame, self.top, self.lists = frame, top, lists
+  self.frame, self.top, self.lists, self.scans = frame, top, lists, scans
   if ok then
     return result
   elseif result ~= DEAD then

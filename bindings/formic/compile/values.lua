@@ -1,11 +1,11 @@
 -- The translator's types. A type is the set of things a value may be; a value is a type and the code that computes it.
 local values = {}
 
----One thing that a value may be. Most are a single Lua value, known while translating; a number, an entity or a cell
----has a payload that is known only at run time.
+---One thing that a value may be. Most are a single Lua value, known while translating; a number, an entity, a cell
+---or a text has a payload that is known only at run time.
 ---@class formic.Atom
 ---@field id integer Its tag at run time.
----@field sort string "nil", "boolean", "number", "string", "entity", "cell", "frozen", "table", "function", ...
+---@field sort string "nil", "boolean", "number", "string", "text", "entity", "cell", "frozen", "table", "function", ...
 ---@field value? any
 ---@field [string] any
 
@@ -16,6 +16,7 @@ local values = {}
 ---@field whole? boolean Its numbers are whole, and within 2^53.
 ---@field signed_zero? boolean A whole one may be -0, which an integer cannot hold.
 ---@field constant? number
+---@field longest? number The most bytes in its text: a string that is known only at run time.
 
 ---Each member is a literal, or the name of something that never changes.
 ---@class formic.Value: formic.Type
@@ -23,10 +24,11 @@ local values = {}
 ---@field real? string The number as a double.
 ---@field int? string The same as an integer, if it is whole.
 ---@field ref? string An entity's slot, or a cell's index.
----@field x? string A cell's column.
+---@field x? string The column of a cell, or of a path's step.
 ---@field y? string
+---@field text? string
 
--- A boolean's tag is its value in C.
+-- A boolean's tag is its value in C, and src/native/texts.h knows all four.
 values.FALSE = { id = 0, sort = "boolean", value = false }
 values.TRUE = { id = 1, sort = "boolean", value = true }
 values.NIL = { id = 2, sort = "nil" }
@@ -121,6 +123,12 @@ function values.is_truthy(atom)
   return atom ~= values.NIL and atom ~= values.FALSE
 end
 
+---@param atom formic.Atom
+---@return boolean
+function values.is_present(atom)
+  return atom ~= values.NIL
+end
+
 ---What is left of a value once it is known to pass a test.
 ---@param value formic.Value
 ---@param test fun(atom: formic.Atom): any
@@ -137,6 +145,9 @@ function values.narrow(value, test)
   result.tag = #result.atoms == 1 and tostring(result.atoms[1].id) or value.tag
   if not values.may_be(result, "number") then
     result.low, result.high, result.whole, result.constant, result.real, result.int = nil, nil, nil, nil, nil, nil
+  end
+  if result.longest and not values.may_be(result, "text") then
+    result.longest, result.text = nil, nil
   end
   return result
 end
@@ -179,6 +190,7 @@ function values.join(a, b)
   table.sort(result.atoms, function(p, q)
     return p.id < q.id
   end)
+  result.longest = a.longest and b.longest and math.max(a.longest, b.longest) or a.longest or b.longest
   if seen[values.NUMBER] then
     a = values.may_be(a, "number") and a or b
     b = values.may_be(b, "number") and b or a
@@ -199,6 +211,7 @@ function values.covers(type, joined)
   return #type.atoms == #joined.atoms
     and type.low == joined.low
     and type.high == joined.high
+    and type.longest == joined.longest
     and not type.whole == not joined.whole
     and not type.signed_zero == not joined.signed_zero
     and identical(type.constant, joined.constant)
@@ -218,7 +231,7 @@ function values.known(value)
   return false, nil
 end
 
-local LUA_TYPES = { frozen = "table", private = "table", closure = "function" }
+local LUA_TYPES = { frozen = "table", private = "table", step = "table", closure = "function", text = "string" }
 for name in ("nil boolean number string table function"):gmatch("%S+") do
   LUA_TYPES[name] = name
 end
@@ -232,12 +245,14 @@ end
 ---@param atom formic.Atom
 ---@return string
 function values.describe(atom)
-  if atom == values.NIL or atom.value ~= nil then
+  if atom.description then
+    return atom.description
+  elseif atom == values.NIL or atom.value ~= nil then
     return require("formic.text").describe(atom.value)
   end
   return atom.sort == "entity" and require("formic.text").a(atom.kind.name)
-    or atom.sort == "world" and "the world"
-    or "a " .. atom.sort
+    or (atom.sort == "world" or atom.sort == "store") and "the " .. atom.sort
+    or "a " .. ((atom.sort == "text" or atom.sort == "step") and LUA_TYPES[atom.sort] or atom.sort)
 end
 
 return values

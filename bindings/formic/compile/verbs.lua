@@ -1,7 +1,10 @@
 -- Sends what is done with an entity, a cell, the world or a handle to the part that translates it.
 -- A use that the `lua` back end would always reject is refused here, and so left to that back end to explain.
 local fields = require("formic.compile.verbs.fields")
+local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
+
+local UUID_BYTES = 36
 
 ---@alias formic.Verb fun(unit: formic.Unit, self: formic.Value, ...: formic.Value): formic.Value[]?
 ---@alias formic.Round fun(exit: formic.Label, given: formic.Value[])
@@ -9,8 +12,14 @@ local values = require("formic.compile.values")
 
 ---@type table<string, table<string, formic.Verb>>, table<string, table<string, formic.LoopVerb>>
 local CALLS, LOOPS = { entity = {}, cell = {}, world = {}, channel = {} }, { entity = {}, cell = {}, world = {} }
-for _, part in ipairs({ "looks", "areas", "acts", "draws", "totals" }) do
+for _, part in ipairs({ "looks", "areas", "acts", "draws", "totals", "store", "messages", "paths" }) do
   require("formic.compile.verbs." .. part).register(CALLS, LOOPS)
+end
+
+function CALLS.entity.uuid(unit, self)
+  texts.atom(unit)
+  local code = unit.target:uuid(fields.read(unit, self, unit:lift("id")).int)
+  return { values.of(texts.atom(unit), { longest = UUID_BYTES, text = unit:effect("fmi_text", code) }) }
 end
 
 local verbs = { read = fields.read, write = fields.write, indexable = fields.indexable }
@@ -43,6 +52,16 @@ end
 ---@param round formic.Round
 function verbs.loop(unit, object, name, arguments, round)
   find(unit, LOOPS, object, name)(unit, round, object, unpack(arguments))
+end
+
+---@param sort string
+---@return string[] names Of its verbs, in order.
+function verbs.names(sort)
+  local all = require("formic.copy")(CALLS[sort])
+  for name, verb in pairs(LOOPS[sort]) do
+    all[name] = verb
+  end
+  return require("formic.text").names(all)
 end
 
 return verbs

@@ -292,6 +292,9 @@ end
 ---@param value? string To count; without it, the sum.
 ---@return string
 function Target:total(ref, value)
+  if ref.built_in then
+    self.unit:refuse("it sums `%s` all over the world", ref.field.name)
+  end
   local program, number = self.program, self.program:number(ref)
   local constant = value and tonumber(value:match("^%((.*)%)$") or value)
   if constant or not value then

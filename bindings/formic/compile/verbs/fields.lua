@@ -6,6 +6,7 @@ local common = require("formic.compile.verbs.common")
 local flow = require("formic.compile.flow")
 local numbers = require("formic.compile.numbers")
 local text = require("formic.text")
+local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 
 local fields = {}
@@ -16,6 +17,7 @@ local fields = {}
 ---@field owner string|integer "cell", "globals", "args", or a kind's number.
 ---@field kind? formic.KindDeclaration
 ---@field action? formic.ActionDeclaration
+---@field built_in? boolean It is `x` or `y`, to be summed.
 
 local RANGES = { u8 = { 0, 2 ^ 8 - 1 }, u16 = { 0, 2 ^ 16 - 1 }, u32 = { 0, 2 ^ 32 - 1 }, id = { 1, values.EXACT } }
 RANGES.i8, RANGES.i16, RANGES.i32 = { -2 ^ 7, 2 ^ 7 - 1 }, { -2 ^ 15, 2 ^ 15 - 1 }, { -2 ^ 31, 2 ^ 31 - 1 }
@@ -53,6 +55,29 @@ function fields.note(unit, verb, ref)
   unit.uses[("%s %s.%s"):format(verb, ref.owner, ref.field.name)] = true
 end
 
+---A name that is known only at run time, as the field that it names.
+---@param unit formic.Unit
+---@param holder table As for `all`.
+---@param name formic.Value
+---@param memory boolean Whether it may name memory.
+---@return formic.Value
+local function named(unit, holder, name, memory)
+  if not name.text then
+    return name
+  end
+  local names, known = {}, {}
+  for _, ref in ipairs(fields.all(unit, holder)) do
+    if memory or not ref.field.memory then
+      names[#names + 1], known[ref.field.name] = ref.field.name, true
+    end
+  end
+  return unit:expect(texts.match(unit, name, names), function(atom)
+    return atom.sort == "string" and known[atom.value]
+  end, function(atom)
+    return ("there is no field %s; %s"):format(values.describe(atom), text.suggest(atom.value, names))
+  end)
+end
+
 ---Translates something for each field that an argument may name.
 ---@param unit formic.Unit
 ---@param holder table As for `all`.
@@ -60,7 +85,8 @@ end
 ---@param case fun(ref: formic.FieldRef): formic.Value[]?
 ---@return formic.Value[]
 function fields.each_named(unit, holder, name, case)
-  return flow.split(unit, name or values.none, function(_, atom)
+  return flow.split(unit, named(unit, holder, name or values.none, unit.mode == "full"), function(_, atom)
+    unit:fail_if(atom.sort ~= "string", "a field's name must be a string, got %s", values.describe(atom))
     local ref = fields.find(unit, holder, atom.value)
     if not ref or ref.field.memory and unit.mode ~= "full" then
       return unit:refuse("%s is not a field that can be named here", values.describe(atom))
@@ -109,23 +135,44 @@ local function expect(unit, ref, value, holds, test)
   end)
 end
 
+---@param field formic.Field An enum.
+---@param name string
+---@return integer? stored
+function fields.place_of(field, name)
+  for place, other in ipairs(field.names) do
+    if other == name then
+      return place - 1
+    end
+  end
+end
+
 ---@param unit formic.Unit
 ---@param ref formic.FieldRef
 ---@param value formic.Value
 ---@return formic.Value
 local function encode_name(unit, ref, value)
-  local names, places = assert(ref.field.names), {}
-  for place, name in ipairs(names) do
-    places[name] = place - 1
-  end
-  value = expect(unit, ref, value, function(atom)
+  local names = assert(ref.field.names)
+  value = expect(unit, ref, texts.match(unit, value, names), function(atom)
     return text.suggest(atom.value, names)
   end, function(atom)
-    return atom.sort == "string" and places[atom.value]
+    return atom.sort == "string" and fields.place_of(ref.field, atom.value)
   end)
   return flow.split(unit, value, function(_, atom)
-    return { values.number(places[atom.value]) }
+    return { values.number(assert(fields.place_of(ref.field, atom.value))) }
   end)[1]
+end
+
+---@param field formic.Field It holds whole numbers.
+---@param value formic.Value A number.
+---@return string|false condition That it does not fit.
+function fields.outside(field, value)
+  local low, high = unpack(RANGES[field.type])
+  local at, tests = value.int or value.real, {}
+  tests[#tests + 1] = not (value.low and value.low >= low) and ("!(%s >= %s)"):format(at, values.int_literal(low))
+    or nil
+  tests[#tests + 1] = not (value.high and value.high <= high) and ("!(%s <= %.0f)"):format(at, high) or nil
+  tests[#tests + 1] = not value.whole and ("(double)(int64_t)%s != %s"):format(at, at) or nil
+  return #tests > 0 and table.concat(tests, " || ")
 end
 
 ---@param unit formic.Unit
@@ -133,19 +180,13 @@ end
 ---@param value formic.Value A number.
 ---@return formic.Value
 local function encode_whole(unit, ref, value)
-  local low, high = unpack(RANGES[ref.field.type])
-  local at, tests = value.int or value.real, {}
-  tests[#tests + 1] = not (value.low and value.low >= low) and ("!(%s >= %s)"):format(at, values.int_literal(low))
-    or nil
-  tests[#tests + 1] = not (value.high and value.high <= high) and ("!(%s <= %.0f)"):format(at, high) or nil
-  tests[#tests + 1] = not value.whole and ("(double)(int64_t)%s != %s"):format(at, at) or nil
-  if #tests > 0 then
-    unit:leave_if(table.concat(tests, " || "), unit.target:misfit(unit.where, ref, value.real))
-  end
-  if #tests == 0 and not value.signed_zero then
+  local range, outside = RANGES[ref.field.type], fields.outside(ref.field, value)
+  if outside then
+    unit:leave_if(outside, unit.target:misfit(unit.where, ref, value.real))
+  elseif not value.signed_zero then
     return value
   end
-  return numbers.whole(unit, low, high, "(int64_t)%s", at)
+  return numbers.whole(unit, range[1], range[2], "(int64_t)%s", value.int or value.real)
 end
 
 ---Fails if a value does not fit a field.
@@ -194,7 +235,7 @@ function fields.encode(unit, ref, value, to_compare)
 end
 
 ---@type table<string, table<string, fun(unit: formic.Unit, object: formic.Value): formic.Value>>
-local BUILT_IN = { entity = {}, cell = {}, world = {}, kind = {} }
+local BUILT_IN = { entity = {}, cell = {}, world = {}, kind = {}, step = {}, channel = {}, action = {} }
 
 for axis, size in pairs({ x = "width", y = "height" }) do
   BUILT_IN.entity[axis] = function(unit, entity)
@@ -203,6 +244,7 @@ for axis, size in pairs({ x = "width", y = "height" }) do
   BUILT_IN.cell[axis] = function(unit, cell)
     return numbers.whole(unit, 0, unit.model.space[size] - 1, "%s", cell[axis])
   end
+  BUILT_IN.step[axis] = BUILT_IN.cell[axis]
   BUILT_IN.world[size] = function(unit)
     return values.number(unit.model.space[size])
   end
@@ -225,6 +267,10 @@ function BUILT_IN.world.seed(unit)
   return numbers.whole(unit, 0, values.EXACT, "%s", code)
 end
 
+function BUILT_IN.world.store(unit)
+  return require("formic.compile.verbs.store").handle(unit)
+end
+
 function BUILT_IN.world.tick(unit)
   return numbers.whole(unit, 0, 2 ^ 50, "%s", unit.target:tick())
 end
@@ -234,6 +280,11 @@ for _, name in ipairs({ "name", "capacity" }) do
     return unit:lift(common.declaration(unit, unit.model.kinds, kind.atoms[1])[name])
   end
 end
+
+function BUILT_IN.channel.name(unit, handle)
+  return unit:lift(handle.atoms[1].value.name)
+end
+BUILT_IN.action.name = BUILT_IN.channel.name
 
 ---@param unit formic.Unit
 ---@param object formic.Value
@@ -246,6 +297,31 @@ function fields.indexable(unit, object)
   end)
 end
 
+---Fails if an entity lacks a field that another kind has. One from `world:get` may be of any kind, so this is no
+---sign of a mistake.
+---@param unit formic.Unit
+---@param atom formic.Atom
+---@param name any None of its fields.
+local function fail_if_of_another_kind(unit, atom, name)
+  local elsewhere = false
+  for _, kind in ipairs(atom.sort == "entity" and unit.model.kinds or {}) do
+    elsewhere = elsewhere or fields.find(unit, { kind = kind }, name) ~= nil
+  end
+  if not elsewhere then
+    return
+  end
+  local own = require("formic.copy")(BUILT_IN.entity)
+  for _, field in ipairs(atom.kind.fields) do
+    own[field.name] = field
+  end
+  local choices, exists = text.names(own), own[name] or name:find("^_")
+  for _, verb in ipairs(require("formic.compile.verbs").names("entity")) do
+    choices[#choices + 1], exists = verb, exists or verb == name
+  end
+  local advice = text.suggest(name, choices, text.names(own))
+  unit:fail_if(not exists, "%s has no field or verb %s; %s", values.describe(atom), text.describe(name), advice)
+end
+
 ---@param unit formic.Unit
 ---@param object formic.Value One thing.
 ---@param key formic.Value One thing.
@@ -254,6 +330,7 @@ function fields.read(unit, object, key)
   local atom, name = fields.indexable(unit, object).atoms[1], key.atoms[1].value
   local ref = fields.find(unit, atom, name)
   if not ref then
+    fail_if_of_another_kind(unit, atom, name)
     local built_in = BUILT_IN[atom.sort] and BUILT_IN[atom.sort][name or false]
     if atom.sort == "world" and not built_in and type(name) == "string" then
       unit:refuse("`world.%s` has no compiled form", name)
@@ -274,6 +351,9 @@ end
 function fields.write(unit, object, key, value)
   local atom = object.atoms[1]
   local ref = fields.find(unit, atom, key.atoms[1].value)
+  if not ref then
+    fail_if_of_another_kind(unit, atom, key.atoms[1].value)
+  end
   if not ref or not (atom.access == "own" or unit.mode == "full" and atom.sort ~= "args") then
     return unit:refuse("it writes %s of %s, which it may not", values.describe(key.atoms[1]), values.describe(atom))
   end

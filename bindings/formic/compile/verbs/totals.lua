@@ -3,7 +3,12 @@ local common = require("formic.compile.verbs.common")
 local fields = require("formic.compile.verbs.fields")
 local flow = require("formic.compile.flow")
 local numbers = require("formic.compile.numbers")
+local text = require("formic.text")
+local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
+
+-- Where their columns lie after a kind's own: see fmi_kind.
+local AXES = { x = 1, y = 2 }
 
 local totals = {}
 
@@ -20,17 +25,39 @@ local function count(unit, holder, name, value)
   end)
 end
 
+---@param kind formic.KindDeclaration
+---@param name "x"|"y"
+---@return formic.FieldRef
+local function axis_of(kind, name)
+  local field = { name = name, owner = kind.name, type = kind.continuous and "f64" or "i32" }
+  return { field = field, number = #kind.fields + AXES[name], owner = kind.number, kind = kind, built_in = true }
+end
+
 ---@param unit formic.Unit
+---@param verb string
 ---@param holder table
 ---@param name? formic.Value
 ---@return formic.Value[]
-local function sum(unit, holder, name)
-  return fields.each_named(unit, holder, name, function(ref)
-    if ref.field.type == "enum" or ref.field.type == "id" then
-      unit:refuse("it sums a field that holds no numbers")
-    end
+local function sum(unit, verb, holder, name)
+  local function add_up(ref)
+    local format, field = "%s needs a field that holds numbers, but %s is of type %s", ref.field
+    unit:fail_if(field.type == "enum" or field.type == "id", format, verb, text.describe(field.name), field.type)
     fields.note(unit, "look", ref)
     return { numbers.real(unit, nil, nil, "%s", unit:effect("double", unit.target:total(ref))) }
+  end
+  local function is_axis(atom)
+    return holder.kind and AXES[atom.value or false]
+  end
+  name = texts.match(unit, name or values.none, holder.kind and { "x", "y" } or {})
+  return flow.branch(unit, values.test(name, is_axis), function()
+    return flow.split(unit, values.narrow(name, is_axis), function(_, atom)
+      return add_up(axis_of(holder.kind, atom.value))
+    end)
+  end, function()
+    local rest = values.narrow(name, function(atom)
+      return not is_axis(atom)
+    end)
+    return fields.each_named(unit, holder, rest, add_up)
   end)
 end
 
@@ -80,7 +107,7 @@ function totals.register(calls)
     calls.world[verb] = function(unit, _, among, name)
       common.allowed(unit, verb, common.LOOKING)
       return common.each_kind(unit, among, verb, function(kind)
-        local total = sum(unit, { sort = "entity", kind = kind }, name)[1]
+        local total = sum(unit, verb, { sort = "entity", kind = kind }, name)[1]
         return { verb == "sum" and total or numbers.arithmetic(unit, "/", total, living(unit, kind)) }
       end)
     end
@@ -93,7 +120,7 @@ function totals.register(calls)
 
   function calls.world.sum_cells(unit, _, name)
     common.allowed(unit, "sum_cells", common.LOOKING)
-    return sum(unit, { sort = "cell" }, name)
+    return sum(unit, "sum_cells", { sort = "cell" }, name)
   end
 
   for _, verb in ipairs({ "sample", "gradient", "total" }) do

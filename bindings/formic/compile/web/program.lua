@@ -4,6 +4,7 @@ local flow = require("formic.compile.flow")
 local module = require("formic.compile.native.module")
 local session = require("formic.runtime.session")
 local text = require("formic.text")
+local texts = require("formic.compile.texts")
 local translate = require("formic.compile.translate")
 local values = require("formic.compile.values")
 local watch = require("formic.compile.web.watch")
@@ -33,6 +34,12 @@ local function answer(unit, result)
       unit:emit("fmw_answer(FMW_BOOLEAN, %s, 0);", atom.value)
     elseif atom.sort == "string" then
       unit:emit("fmw_answer(FMW_TEXT, %d, %s);", #atom.value, Target.quote(atom.value))
+    elseif atom.sort == "text" then
+      texts.span(unit, value)
+      local kept = unit:name("kept") -- the page reads it after the measure has returned
+      unit:emit("static fmi_text %s;", kept)
+      unit:emit("%s = %s;", kept, value.text)
+      unit:emit("fmw_answer(FMW_TEXT, %s.length, %s.bytes);", kept, kept)
     else
       local format = "a measure must return a number, a string, a boolean or nil, got %s"
       unit:fail_if(atom ~= values.NIL, format, values.describe(atom))
@@ -168,9 +175,10 @@ local HEADER = '#include "web/wasm/model.h"\n'
 ---@param params table<string, formic.WebParam>
 ---@param rates formic.Rate[]
 ---@param specialised string[] The parameters that the faster layers take as constants.
+---@param reservations string Statements that reserve the measures' scratch.
 ---@return string source
-local function installer(model, params, rates, specialised)
-  local first, tests, lines = {}, { #specialised > 0 and "1" or "0" }, {}
+local function installer(model, params, rates, specialised, reservations)
+  local first, tests, lines = {}, { #specialised > 0 and "1" or "0" }, { reservations }
   for i, name in ipairs(text.names(model.params)) do
     local value = model.params[name].value
     first[i] = type(value) == "number" and values.real_literal(value) or value == true and "1" or "0"
@@ -216,11 +224,12 @@ return function()
   end
 
   local parts = { HEADER, module.source(all) }
-  for _, unit in ipairs(all.measures) do
-    parts[#parts + 1] = module.function_of(unit)
+  local reservations = {}
+  for i, unit in ipairs(all.measures) do
+    parts[#parts + 1], reservations[i] = module.function_of(unit), unit.target:reservations()
   end
   parts[#parts + 1] = require("formic.compile.web.description")(model, session.world, all.measures)
-  parts[#parts + 1] = installer(model, params, rates, specialised)
+  parts[#parts + 1] = installer(model, params, rates, specialised, table.concat(reservations))
   local sources = { table.concat(parts, "\n") }
   if specialised[1] then
     if model.setup then

@@ -60,6 +60,14 @@ function Target:giving_reason(code)
   return code
 end
 
+---@return string
+function Target:give_reason()
+  return ";"
+end
+
+-- Nor for messages, though their fields are still checked.
+Target.send = Target.give_reason
+
 ---@param source table
 ---@param key any
 ---@return formic.Value?
@@ -85,7 +93,11 @@ function Target:variable(source, key)
 end
 
 -- A measure is translated as middleware is, but may change nothing.
-for verb in ("store refuse move die kill spawn change_cell perform deposit stop"):gmatch("%S+") do
+for verb in
+  ("store refuse move die kill spawn change_cell perform deposit stop send store_set store_delete searcher"):gmatch(
+    "%S+"
+  )
+do
   Measure[verb] = function(self)
     return self.unit:refuse("a measure only reads; change the world in model:after instead")
   end
