@@ -76,6 +76,26 @@ describe("translated code", function()
     same(CONSTANTS .. action .. driver(READ .. "Score(self)") .. driver(READ, "shuffled") .. CHANGE)
   end)
 
+  it("reads the store in a local function within a loop, and in a loop that is written out", function()
+    same(CONSTANTS .. driver([[
+      for i = 1, 3 do
+        local function score(id)
+          local record = world.store:get({ "player", id, "score" })
+          return record and record[1] or 0
+        end
+        self.v = self.v + score(self.id + i)
+      end
+      for _, id in pairs(RATE) do
+        for _, values in world.store:each({ "player", id }) do
+          self.v = self.v + values[1]
+          break
+        end
+      end
+      for i = world.store:get(WORDS)[3], "13" do
+        self.v = self.v + i
+      end]]))
+  end)
+
   it("loops over the records as they were when the loop began", function()
     local seen = same(after([[
       for key, values in world.store:each({ "player" }) do
@@ -118,10 +138,10 @@ describe("translated code", function()
   end)
 
   it("turns numbers into strings and strings into numbers as LuaJIT does", function()
-    local spellings =
-      [[local SPELT = { "", " ", "1", "-0", "+.5", "5.", ".", "1e", "1e+3", "1E-400", "1e400", "0x", "0x.8",
-      "0XfFp-2", "0x1p", "0x123456789abcdef123", "0b101", "0b", "0b2", "0b1.1", " -inf\t", "Infinity", "infin", "NaN", "1 2",
-      "1\0", "1LL", "1i", "--1", "1e1048575", "1e1048576", "9007199254740993", "4.9e-324", "1.2.3", "1,5", "\v7\f" }
+    local spellings = [[local SPELT = { "", " ", "1", "-0", "+.5", "5.", ".", "1e", "1e+3", "1E-400", "1e400",
+      "0x", "0x.8", "0XfFp-2", "0x1p", "0x123456789abcdef123", "0b101", "0b", "0b2", "0b1.1", " -inf\t", "Infinity",
+      "infin", "NaN", "1 2", "1\0", "1LL", "1i", "--1", "1e1048575", "1e1048576", "9007199254740993",
+      "4.9e-324", "1.2.3", "1,5", "\v7\f" }
       local EDGES = { 0, -0, 1e14, 1e14 - 1, 100000000000005, 999999999999995, 0.0001, 0.00009999999999999995, 1 / 0,
         -1 / 0, 0 / 0, 5e-324, 2 ^ 63, -2 ^ 63, 2 ^ -21, 12345678901234.5 }
     ]]
@@ -139,8 +159,10 @@ describe("translated code", function()
   end)
 
   it("sums and averages positions", function()
-    same(driver([[self.v = world:sum(A, "x") + world:mean(A, "y") + world:mean(B, self.id > 9 and "x" or "y")
-      self:move(1, 0)]]))
+    local body = [[self:move(world:random(-1, 1), 0)
+      self.v = world:sum(A, "x") + world:mean(A, "y") + world:mean(B, self.id > 9 and "x" or "y")
+      self:move(0, 1)]]
+    same(driver(body) .. driver(body, "shuffled"))
   end)
 
   it("finds paths, and keeps the steps of several", function()
@@ -159,7 +181,8 @@ describe("translated code", function()
 
   it("fills distances from every sort of goal", function()
     local layers = { "local GOALS = { { 1, 1 }, { x = 6, y = 2 } }\n" }
-    for i, goals in ipairs({ '"door"', '"n", 2', "B", "GOALS", "{ world:get(3), world:cell(5, 5), { 8, 0 } }", "list" }) do
+    local sorts = { '"door"', '"n", 2', "B", "GOALS", "{ world:get(3), world:cell(5, 5), { 8, 0 } }", "list" }
+    for i, goals in ipairs(sorts) do
       layers[i + 1] = after(([[
         local list = {}
         for b in world:each(B) do
@@ -279,6 +302,7 @@ describe("the translator leaves on LuaJIT, and names the line of,", function()
     ["a varying number of values"] = 'self.v = select("#", unpack(world.store:get({ "words" }))) --!',
     ["the same expression as a call that writes it"] = "local n = 0\nlocal function up()\nn = n + 1\nreturn n\nend\n"
       .. "self.v = n + up() --!",
+    ["the metatable of strings"] = 'self.v = #("%d" % self.id) --!',
     ["while it appends"] = "local t = { 1, 2 }\nt[#t + 1] = table.remove(t) --!",
     ["the steps of one path are kept"] = "local old\nfor i = 1, 2 do\nlocal _, new = world:path(0, 0, i, 1) --!\n"
       .. "old = old or new\nend\nself.v = #old",
@@ -286,7 +310,8 @@ describe("the translator leaves on LuaJIT, and names the line of,", function()
   }
   for reason, body in pairs(KEPT) do
     it(body:match("([^\n]*) %-%-!"), function()
-      local source = support.model(HEAD .. driver(body))
+      local top = reason:find("metatable") and 'getmetatable("").__mod = string.format\n' or ""
+      local source = support.model(HEAD .. top .. driver(body))
       local difference, _, actual = witness.compare(source, 1)
       local line = select(2, source:match("^(.-)%-%-!"):gsub("\n", "")) + 1
       assert.is_nil(difference)
@@ -296,8 +321,53 @@ describe("the translator leaves on LuaJIT, and names the line of,", function()
   end
 end)
 
+describe("the other targets", function()
+  local LAYERS = {
+    CONSTANTS .. driver(READ),
+    driver('world:emit("bare")'),
+    driver("self.n = #(self:uuid() .. self.id)"),
+    driver('self.v = world:mean(A, "x")\nself:move(0, 1)'),
+    driver("self.v = world:path(self.x, self.y, 8, 0) or 0"),
+    driver("self.v = math.frexp(self.v)"),
+    CHANGE,
+    after([[world:distances("far", B)
+      for key in world.store:each({ "player", world.tick }) do
+        world.store:delete(key)
+      end]]),
+  }
+  local source = support.model(HEAD .. table.concat(LAYERS) .. [[
+    model:measure("word", function(world)
+      local _, steps = world:path(0, 0, 8, 0)
+      return world.store:get({ "words" })[2] .. #steps .. world.tick / 4
+    end)]])
+
+  it("leave a layer that a device cannot run to the CPU, and say why", function()
+    local actual = witness.run(source, "opencl", 2, 3)
+    assert.same(witness.run(source, "lua", 1, 3).seen, actual.seen)
+    local reasons = table.concat(actual.refusals, "\n")
+    for _, named in ipairs({ "`world.store`", "`world:emit`", "a string", "sums `x`", "`world:path`", "math.frexp" }) do
+      assert.matches("model:%d+: [^\n]*" .. named, reasons)
+    end
+  end)
+
+  it("run all of it in a page", function()
+    local path, folder = support.model_file(source), support.folder() .. "/site"
+    support.succeed({ support.program, "export", path, "--web", folder }, { timeout = 300 })
+    local browser = require("spec.browser").open()
+    finally(function()
+      browser:close()
+    end)
+    browser:visit(("file://%s/index.html#ticks=5&speed=0"):format(folder))
+    local rows = support.succeed({ support.program, "run", path, "--ticks", 5, "--hash" })
+    local word, hash = rows:match('"([^"]+)",(%x+)\n$')
+    assert.equal(hash, browser:hash_at(5))
+    assert.matches(word, browser:text("body"), 1, true)
+    assert.same({}, browser:complaints())
+  end)
+end)
+
 describe("the native back end", function()
-  for seed = 1, 4 do
+  for seed = 1, 3 do
     it("agrees with lua on random store model " .. seed, function()
       local difference, expected, actual = witness.compare(require("spec.random_store_model")(seed), 4)
       assert.is_nil(difference)

@@ -126,7 +126,8 @@ return function(seed)
           nesting = nesting - 1
           return "do\n" .. block .. "\nend"
         end
-        local rule, choice = grammar[name], nil
+        local rule = grammar[name]
+        local choice
         repeat
           choice = rule[below(depth > 2 and math.min(#rule, 2) or #rule) + 1]
         until looks or not (choice:find("world:sum") or choice:find("world:count"))

@@ -14,15 +14,31 @@ typedef struct fmn_record {
 static const fmi_record FMN_NO_RECORD;
 static const fmi_shape FMN_NO_SHAPE;
 
+/* A literal goes in as whole little-endian words, which a compiler can follow to where they are read. */
+FMI_INLINE void fmn_pack_text(char *bytes, fmi_span text) {
+    if (!__builtin_constant_p(text.length)) {
+        __builtin_memcpy(bytes, text.bytes, text.length);
+        return;
+    }
+    FMI_UNROLLED
+    for (uint32_t at = 0; at < text.length; at += 8) {
+        uint64_t word = 0;
+        FMI_UNROLLED
+        for (uint32_t i = 0; i < 8; i++)
+            word |= at + i < text.length ? (uint64_t)(uint8_t)text.bytes[at + i] << 8 * i : 0;
+        __builtin_memcpy(bytes + at, &word, sizeof word);
+    }
+}
+
 FMI_INLINE void fmn_pack(fmi_record *record, fmi_shape *shape, uint32_t half, const fmn_plain *parts, uint32_t count) {
-#pragma GCC unroll 8
+    FMI_UNROLLED
     for (uint32_t i = 0; i < count; i++) {
         const fmn_plain part = parts[i];
         char *bytes = record->parts[half * FM_TUPLE_PARTS + i];
         uint8_t *type = &shape->parts[half * FM_TUPLE_PARTS + i];
         __builtin_memset(bytes, 0, FM_PART_BYTES);
         if (part.sort == FMN_TEXT) {
-            __builtin_memcpy(bytes, part.text.bytes, part.text.length);
+            fmn_pack_text(bytes, part.text);
             *type = (uint8_t)(FMI_PART_TEXT + part.text.length);
         } else if (part.sort == FMN_NUMBER) {
             const double number = half ? fmi_canonical(part.number) : part.number + 0.0; /* -0 is the key 0 */

@@ -6,6 +6,11 @@
 #include "store/tuples.h"
 #include "world/inline.h"
 
+enum { FMI_PART_WORDS = FM_PART_BYTES / 8 };
+
+/* Constants fold only through loops that are written out. */
+#define FMI_UNROLLED _Pragma("GCC unroll 8")
+
 FMI_INLINE uint32_t fmi_part_words(uint8_t type) {
     return type >= FMI_PART_TEXT ? (uint32_t)(type - FMI_PART_TEXT + 7) / 8 : type == FMI_PART_NUMBER;
 }
@@ -18,10 +23,12 @@ FMI_INLINE uint64_t fmi_part_word(const fmi_record *record, uint32_t part, uint3
 
 FMI_INLINE uint32_t fmi_key_hash(const fmi_record *key, const fmi_shape *shape, uint32_t parts) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < parts && shape->parts[i]; i++) {
-        hash = (hash + shape->parts[i]) * FMI_STEP_OWNER;
-        for (uint32_t word = 0; word < fmi_part_words(shape->parts[i]); word++) {
-            hash = fmi_mix(hash ^ fmi_part_word(key, i, word));
+    FMI_UNROLLED
+    for (uint32_t i = 0; i < parts; i++) {
+        if (shape->parts[i]) hash = (hash + shape->parts[i]) * FMI_STEP_OWNER;
+        FMI_UNROLLED
+        for (uint32_t word = 0; word < FMI_PART_WORDS; word++) {
+            if (word < fmi_part_words(shape->parts[i])) hash = fmi_mix(hash ^ fmi_part_word(key, i, word));
         }
     }
     return (uint32_t)(hash >> 32);
@@ -30,9 +37,12 @@ FMI_INLINE uint32_t fmi_key_hash(const fmi_record *key, const fmi_shape *shape, 
 FMI_INLINE bool fmi_key_is_at(const fmi_tuples *store, uint32_t slot, const fmi_record *key, const fmi_shape *shape,
                               uint32_t parts) {
     const uint8_t *types = store->shapes[slot].parts;
+    FMI_UNROLLED
     for (uint32_t i = 0; i < parts; i++) {
         if (types[i] != shape->parts[i]) return false;
-        for (uint32_t word = 0; word < fmi_part_words(shape->parts[i]); word++) {
+        FMI_UNROLLED
+        for (uint32_t word = 0; word < FMI_PART_WORDS; word++) {
+            if (word >= fmi_part_words(shape->parts[i])) continue;
             if (fmi_part_word(&store->records[slot], i, word) != fmi_part_word(key, i, word)) return false;
         }
     }

@@ -106,7 +106,7 @@ function expressions.inline(unit, atom, arguments, place)
     node = node,
     source = source,
     live = atom.value or atom.frame.live,
-    path = (caller and caller.path or "") .. "/" .. place .. "." .. atom.id,
+    path = (caller and caller.path or "") .. "/" .. place .. "." .. (atom.node and "f" .. node.first or atom.id),
     caller = caller,
     bindings = setmetatable({}, { __index = atom.frame and atom.frame.bindings }),
     varargs = { unpack(arguments, #node.parameters + 1) },
@@ -125,6 +125,9 @@ end
 ---@param key formic.Value
 ---@return formic.Value
 function expressions.index(unit, object, key)
+  if values.may_be(object, "table") then
+    object = verbs.indexable(unit, object) -- a branch for nil would cost a copy of the member where it ends
+  end
   return flow.split(unit, object, function(one, atom)
     return flow.split(unit, key, function(name)
       if atom.sort == "table" or atom.sort == "frozen" then
@@ -150,7 +153,8 @@ function expressions.apply(unit, callee, arguments, node)
       end
       return library[atom.value](unit, arguments)
     elseif atom.sort == "function" and not require("formic.runtime.errors").is_from_model(atom.value) then
-      unit:refuse("`%s` has no compiled form", unit.frame.source.text:sub(node.first, node.last):match("^[^(\r\n]*"))
+      local written = node.object and node.name or unit.frame.source.text:sub(node.first, node.last)
+      unit:refuse("`%s` has no compiled form", written:match("^[^(\r\n]*"))
     elseif atom.sort == "function" or atom.sort == "closure" then
       return expressions.inline(unit, atom, arguments, node.last)
     elseif atom.sort == "frozen" then
@@ -185,13 +189,13 @@ function MANY.Method(unit, node, replaced)
   local arguments = expressions.list(unit, node.arguments)
   expressions.at(unit, node)
   local function call(method, self)
-    return expressions.apply(unit, method, { self, padded = arguments.padded, unpack(arguments) }, node)
+    return expressions.apply(unit, method, { self, padded = rawget(arguments, "padded"), unpack(arguments) }, node)
   end
   return flow.split(unit, object, function(one, atom)
     if atom.sort == "table" or atom.sort == "frozen" then
       return call(tables.read(unit, atom, unit:lift(node.name)), one)
     elseif texts.is_string(atom) then
-      return call(tables.read(unit, unit:lift(getmetatable("").__index).atoms[1], unit:lift(node.name)), one)
+      return call(tables.read(unit, unit:lift(texts.methods(unit)).atoms[1], unit:lift(node.name)), one)
     end
     unit.replaced = replaced
     return verbs.call(unit, one, node.name, arguments)

@@ -39,6 +39,8 @@ local function expect_number(unit, value, format)
   return unit:expect(value, function(atom)
     if atom.sort == "frozen" and getmetatable(atom.value) or atom.sort == "private" then
       unit:refuse("it computes with %s", values.describe(atom))
+    elseif texts.is_string(atom) then
+      texts.methods(unit)
     end
     return atom == values.NUMBER
   end, function(atom)

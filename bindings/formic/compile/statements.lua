@@ -368,7 +368,12 @@ local function over_keys(unit, node, atom)
     present[i] = values.test(tables.read(unit, atom, unit:lift(key)), is_present)
   end
   table.insert(unit.loops, { start = unit.flow, rounds = #keys })
+  local outer = require("formic.copy")(assert(unit.flow))
   for i, key in ipairs(keys) do
+    -- A `break` within the last round left its locals behind, and they would seem to hold that round's tables.
+    for slot in pairs(unit.flow or {}) do
+      unit.flow[slot] = (outer[slot] or slot.member) and unit.flow[slot] or nil
+    end
     unit:attempt(function()
       local item = unit.flow and present[i] and tables.read(unit, atom, unit:lift(key)) or values.none
       local still = values.test(item, is_present)

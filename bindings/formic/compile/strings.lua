@@ -62,6 +62,7 @@ end
 ---@return formic.Value
 function strings.concatenate(unit, a, b)
   local format = "attempt to concatenate a %s value"
+  texts.methods(unit)
   return texts.join(unit, strings.coerce(unit, a, format), strings.coerce(unit, b, format))
 end
 

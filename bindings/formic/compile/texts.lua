@@ -30,6 +30,18 @@ function texts.may_be_string(type)
   return values.may_be(type, "string") or values.may_be(type, "text")
 end
 
+---Refuses a model that has given strings operators of its own.
+---@param unit formic.Unit
+---@return table methods Those of every string.
+function texts.methods(unit)
+  for name, member in next, debug.getmetatable("") do
+    if name ~= "__index" or type(member) ~= "table" then
+      unit:refuse("it uses a string, and the model has changed the metatable of strings")
+    end
+  end
+  return debug.getmetatable("").__index
+end
+
 ---@param unit formic.Unit
 ---@return formic.Atom
 function texts.atom(unit)

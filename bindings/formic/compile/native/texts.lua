@@ -38,7 +38,7 @@ end
 ---@param killed boolean
 ---@param reason string A span.
 ---@return string statement
-function Target:give_reason(kind, slot, killed, reason)
+function Target:post_reason(kind, slot, killed, reason)
   local format = "if (turn->world->outbox) fmi_post_reason(fmn_core(turn), %s.kind, %s, %s, %s.bytes);"
   return format:format(self:kind(kind), slot, killed, reason)
 end

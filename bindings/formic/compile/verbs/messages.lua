@@ -145,7 +145,7 @@ local function with_reason(unit, victim, killed, reason, act)
     local span = texts.span(unit, values.narrow(reason, texts.is_text))
     flow.split(unit, victim or values.none, function(one, atom)
       if atom.sort == "entity" then
-        unit:emit("%s", unit.target:give_reason(atom.kind, one.ref, killed, span))
+        unit:emit("%s", unit.target:post_reason(atom.kind, one.ref, killed, span))
       end
     end)
     return act(nil)

@@ -88,13 +88,15 @@ end
 ---@param use fun(parts: string[]): formic.Value[]?
 ---@return formic.Value[]
 local function with_tuple(unit, list, what, use)
-  return flow.split(unit, list or values.none, function(_, atom)
-    if what == "prefix" and atom == values.NIL then
+  list = unit:expect(list or values.none, function(atom)
+    return values.lua_type(atom) == "table" or what == "prefix" and atom == values.NIL
+  end, function(atom)
+    return ('the %s must be a list, such as { "player", 1 }, got %s'):format(what, values.describe(atom))
+  end)
+  return flow.split(unit, list, function(_, atom)
+    if atom == values.NIL then
       return use({})
-    end
-    local format = 'the %s must be a list, such as { "player", 1 }, got %s'
-    unit:fail_if(values.lua_type(atom) ~= "table", format, what, values.describe(atom))
-    if not tables.is_plain(atom) then
+    elseif not tables.is_plain(atom) then
       unit:refuse("the %s must come as a plain table", what)
     end
     local parts, codes = parts_of(unit, atom, what), {}
@@ -144,7 +146,7 @@ end
 ---@param prefix? formic.Value
 local function each(unit, round, _, prefix)
   local place, outer = tables.place(unit), unit.scans or {}
-  local loop = unit.table_keys[place] or {}
+  local loop = unit.table_keys[place] or {} --[[@as table]]
   unit.table_keys[place] = loop
   with_tuple(unit, prefix, "prefix", function(parts)
     local scan, at =

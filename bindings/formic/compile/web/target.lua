@@ -61,12 +61,12 @@ function Target:giving_reason(code)
 end
 
 ---@return string
-function Target:give_reason()
+function Target:post_reason()
   return ";"
 end
 
 -- Nor for messages, though their fields are still checked.
-Target.send = Target.give_reason
+Target.send = Target.post_reason
 
 ---@param source table
 ---@param key any
