@@ -12,9 +12,18 @@ local UUID_BYTES = 36
 
 ---@type table<string, table<string, formic.Verb>>, table<string, table<string, formic.LoopVerb>>
 local CALLS, LOOPS = { entity = {}, cell = {}, world = {}, channel = {} }, { entity = {}, cell = {}, world = {} }
-for _, part in ipairs({ "looks", "areas", "acts", "draws", "totals", "store", "messages", "paths" }) do
-  require("formic.compile.verbs." .. part).register(CALLS, LOOPS)
+
+---@param parts string[] It is emptied.
+local function register(parts)
+  while parts[1] do
+    require("formic.compile.verbs." .. table.remove(parts, 1)).register(CALLS, LOOPS)
+  end
 end
+
+register({ "looks", "areas", "acts", "draws", "totals" })
+
+-- Most models use none of these, and need not wait for them to load.
+local rare = { "store", "messages", "paths" }
 
 function CALLS.entity.uuid(unit, self)
   texts.atom(unit)
@@ -32,6 +41,9 @@ verbs.emit = require("formic.compile.verbs.acts").emit
 ---@return function
 local function find(unit, known, object, name)
   local atom = object.atoms[1]
+  if unit.atoms.text or not (known[atom.sort] and known[atom.sort][name]) then
+    register(rare)
+  end
   local verb = not fields.find(unit, atom, name) and known[atom.sort] and known[atom.sort][name]
   return verb or unit:refuse("`%s` of %s has no compiled form here", name, values.describe(atom))
 end
