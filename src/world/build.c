@@ -4,6 +4,7 @@
 
 #include "field/field.h"
 #include "world/actions.h"
+#include "world/workspace.h"
 
 enum { MIRRORED_FIELDS = 4 };
 
@@ -210,6 +211,7 @@ fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error) {
 void fmi_world_free(fm_world *world) {
     if (!world) return;
     if (world->device) world->device->destroy(world->device);
+    fmi_workspace_free(world);
     fmi_arena_close(&world->arena);
     fmi_arena_close(&world->scratch);
     fmi_undeclare(world);

@@ -329,6 +329,7 @@ struct fm_world {
     fmi_buffer buffer;
     uint8_t lock; /* held while something shared is built in the middle of a parallel layer */
 
+    struct fmi_workspace *workspace; /* NULL unless compiled code needs one: see workspace.h */
     fmi_pool *pool;
     fm_context **contexts;
     uint32_t threads;

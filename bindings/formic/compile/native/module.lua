@@ -232,7 +232,7 @@ function module.source(translation, fallback)
   local parts, install = { expand("src/native/verbs.h", {}), constants(translation.model) }, {}
   parts[#parts + 1] = fallback and ("bool %s(fm_context *, const fm_act *, void *);"):format(fallback)
   for _, unit in ipairs(translation.layers) do
-    parts[#parts + 1], install[#install + 1] = function_of(unit), install_layer(unit)
+    parts[#parts + 1], install[#install + 1] = function_of(unit), install_layer(unit) .. unit.target:reservations()
   end
   for i, action in ipairs(translation.model.actions) do
     for _, unit in ipairs(translation.actions[i]) do
@@ -245,6 +245,6 @@ function module.source(translation, fallback)
   return table.concat(parts, "\n")
 end
 
-module.function_of = function_of
+module.function_of, module.expand = function_of, expand
 
 return module
