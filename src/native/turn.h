@@ -5,6 +5,12 @@
 #include "native/either.h"
 #include "world/actions.h"
 
+enum {
+    FMN_POLL = 4096,        /* turns between looks at `halt` */
+    FMN_FETCH_FROM = 32768, /* a kind this large, and the cells under it, no longer fit the nearest caches */
+    FMN_BATCH = 32          /* the turns that are fetched, or begun, together */
+};
+
 /* A turn under way. It never leaves the translated code, so a compiler keeps it in registers. */
 typedef struct fmn_turn {
     fm_context *context;
@@ -12,8 +18,8 @@ typedef struct fmn_turn {
     const int64_t *ids;
     uint64_t key, draws;
     int64_t first_id; /* if not 0, the sources' ids count up from it without a gap */
-    uint64_t origin; /* of the source's stream, if `has_origin` */
-    bool has_origin;
+    const uint64_t *drawn; /* the first `ahead` draws of the turn, FMN_BATCH apart */
+    uint32_t ahead;
     int32_t source;
     bool on; /* false in the arm of an `if` that runs without being taken: see compile/native/guards.lua */
 } fmn_turn;
@@ -49,22 +55,45 @@ FMI_INLINE fmn_turn fmn_begin(fm_context *context) {
                       .on = true};
 }
 
+/* Takes up an entity's turn, in which it has made some draws already. */
+FMI_INLINE void fmn_take(fmn_turn *turn, int32_t source, uint64_t draws, const uint64_t *drawn) {
+    turn->source = source;
+    turn->draws = draws;
+    turn->drawn = drawn;
+    turn->on = true;
+}
+
 /* Saves a turn that has no other reason to visit its row from reading its id there. */
 FMI_INLINE void fmn_count_ids(fmn_turn *turn, uint32_t sources) {
     turn->first_id = turn->ids[sources - 1] - turn->ids[0] == sources - 1 ? turn->ids[0] : 0;
 }
 
-/* What the first draw of the turn mixes. */
-FMI_INLINE uint64_t fmn_origin(const fmn_turn *turn, bool entity) {
-    if (turn->has_origin) return turn->origin;
-    const uint64_t owner = !entity || turn->first_id ? turn->first_id + turn->source : turn->ids[turn->source];
-    return turn->key + FMI_STEP_DRAW + owner * FMI_STEP_OWNER;
+FMI_INLINE uint64_t fmn_owner(const fmn_turn *turn, bool entity) {
+    return !entity || turn->first_id ? turn->first_id + turn->source : turn->ids[turn->source];
 }
 
 FMI_INLINE uint64_t fmn_draw(fmn_turn *turn, bool entity) {
-    const uint64_t bits = fmi_mix(fmn_origin(turn, entity) + turn->draws * FMI_STEP_DRAW);
+    const uint64_t draw = turn->draws;
     turn->draws += turn->on;
-    return bits;
+    if (turn->ahead && __builtin_expect(draw < turn->ahead, 1)) return turn->drawn[draw * FMN_BATCH];
+    return fmi_mix(turn->key + fmn_owner(turn, entity) * FMI_STEP_OWNER + (draw + 1) * FMI_STEP_DRAW);
+}
+
+/* What fmn_draw_ahead needs of an entity. */
+FMI_INLINE uint64_t fmn_stream(const fmn_turn *turn) {
+    uint64_t owner = fmn_owner(turn, true);
+#ifdef __x86_64__
+    __asm__("" : "+r"(owner)); /* gcc would gather ids into vectors, which is slower than loading each */
+#endif
+    return owner * FMI_STEP_OWNER;
+}
+
+/* The first draws of a batch of turns, in a loop that a compiler vectorises. */
+FMI_INLINE void fmn_draw_ahead(const fmn_turn *turn, const uint64_t *restrict streams, uint64_t *restrict drawn) {
+    for (uint64_t draw = 0; draw < turn->ahead; draw++) {
+        const uint64_t key = turn->key + (draw + 1) * FMI_STEP_DRAW;
+        for (uint32_t i = 0; i < FMN_BATCH; i++) drawn[draw * FMN_BATCH + i] = fmi_mix(key + streams[i]);
+    }
 }
 
 /* The context, brought up to date for a call into the core. If that may draw, pass its result through fmn_drew. */

@@ -11,12 +11,6 @@
 #include "native/numbers.h"
 #include "world/paths.h"
 
-enum {
-    FMN_POLL = 4096,        /* turns between looks at `halt` */
-    FMN_FETCH_FROM = 32768, /* a kind this large, and the cells under it, no longer fit the nearest caches */
-    FMN_BATCH = 32          /* the turns that are fetched, or begun, together */
-};
-
 #ifdef __clang__
 #define FMN_INDEPENDENT
 #else

@@ -3,6 +3,8 @@ local cards_of = require("formic.compile.native.cards")
 local fill = require("formic.compile.native.fill")
 local stages_of = require("formic.compile.native.stages")
 
+local MOST_AHEAD = 8
+
 local EARLY = [[
 FMI_INLINE $name_row $name_early($name_state *state, const int32_t self, const $card *card) {
   fmn_turn *turn = &state->turn;
@@ -24,20 +26,26 @@ local LOOP = [[
   const $card *order = (const $card *)context->order;
   const uint32_t elders = $kind.kind->elders;
   const bool fetching = $capacity >= FMN_FETCH_FROM && elders >= FMN_FETCH_FROM;
-  const uint32_t batch = $staged || fetching ? FMN_BATCH : FMN_POLL;
+  const uint32_t batch = $staged || $ahead || fetching ? FMN_BATCH : FMN_POLL;
   $name_row rows[FMN_BATCH];
+  uint64_t streams[FMN_BATCH] = {0}, drawn[$ahead * FMN_BATCH + 1];
+  all.turn.ahead = $ahead;
   $prologue
   for (uint64_t first = begin; first < end && !*(volatile int32_t *)context->halt; first += batch) {
     const uint64_t stop = end - first < batch ? end : first + batch;
     if (fetching && order) {
       $each $rows }
     }
-    if ($staged) {
+    if ($ahead) {
       $each
         all.turn.source = self;
-        all.turn.draws = 0;
-        all.turn.on = true;
-        all.turn.has_origin = false;
+        streams[at - first] = fmn_stream(&all.turn);
+      }
+      fmn_draw_ahead(&all.turn, streams, drawn);
+    }
+    if ($staged) {
+      $each
+        fmn_take(&all.turn, self, 0, $ahead ? drawn + (at - first) : 0);
         rows[at - first] = $name_early(state, self, card);
       }
     }
@@ -49,9 +57,7 @@ local LOOP = [[
       const $name_row *row = $staged ? rows + (at - first) : 0;
       const int32_t self = $staged ? row->self : $self;
       if ($skip) continue;
-      all.turn.source = self;
-      all.turn.draws = $draws;
-      all.turn.on = true;
+      fmn_take(&all.turn, self, $draws, $ahead ? drawn + (at - first) : 0);
       if (FMN_UNLIKELY($name_turn(state, self, card, row) < 0)) goto done;
     }
   }
@@ -116,16 +122,12 @@ local function describe_stages(unit, stages, cards, parts)
   for _, member in ipairs(unit.target.held and unit.target.held.members or {}) do
     local value = cards and cards.reads[member.name] or member.home
     locals[#locals + 1] = ("%s %s = %s;"):format(member.ctype, member.name, value)
-    stores[#stores + 1] = member.stored_last and ("%s = %s;"):format(member.home, member.name) or nil
+    stores[#stores + 1] = member.stored_last and unit.target.write_back(member) or nil
   end
   for i, carried in ipairs(stages.carried) do
     members[i], names[i] = ("%s %s;"):format(carried.ctype, carried.name), carried.name
     local declaration = carried.constant and ("const %s "):format(carried.ctype) or ""
     restored[i] = ("%s%s = row->%s;"):format(declaration, carried.name, carried.name)
-  end
-  if stages.draws > 0 and table.concat(stages.late):find("fmn_draw") then
-    members[#members + 1], names[#names + 1] = "uint64_t origin;", "fmn_origin(turn, 1)"
-    restored[#restored + 1] = "turn->origin = row->origin; turn->has_origin = true;"
   end
   members[#members + 1], names[#names + 1] = "int32_t self;", "self"
   local start, result = table.concat(locals, "\n"), ("return (%s_row){%s};"):format(unit.prefix, table.concat(names, ", "))
@@ -134,10 +136,24 @@ local function describe_stages(unit, stages, cards, parts)
   parts.early = table.concat({ start, table.concat(stages.early, "\n"), result }, "\n")
   parts.body = table.concat({ start, table.concat(restored, " "), table.concat(stages.late, "\n") }, "\n")
   parts.after = table.concat(stores, " ")
-  for _, part in ipairs({ "early", "body" }) do
+  for _, part in ipairs({ "early", "body", "after" }) do
     parts[part] = parts[part]:gsub("fmn_canonical%(", "fmn_canonical_by_branch(")
   end
   parts.staged, parts.draws = #stages.early > 0, stages.draws
+end
+
+---@param unit formic.Unit
+---@return integer count Of the draws that every turn works out, whichever way it goes.
+local function sure_draws(unit)
+  local count, depth = 0, 0
+  for _, line in ipairs(unit.statements) do
+    if line:find("^goto ") then
+      break
+    end
+    count = count + (depth == 0 and line:find("= fmn_draw%(turn, 1%);$") and 1 or 0)
+    depth = depth + (line:find("{$") and 1 or 0) - (line:find("^}") and 1 or 0)
+  end
+  return count
 end
 
 ---@param unit formic.Unit
@@ -167,7 +183,7 @@ return function(unit, parts, opening)
   parts.card = cards and "fmi_card" or "uint32_t"
   parts.self = cards and cards.slot or slot
   parts.each, parts.epilogue = EACH:format(parts.card, parts.self), target:settlements() .. ";"
-  parts.kind, parts.capacity = target:kind(kind), kind.capacity
+  parts.kind, parts.capacity, parts.ahead = target:kind(kind), kind.capacity, math.min(sure_draws(unit), MOST_AHEAD)
   parts.rows, parts.nearby = fetch_row(unit, cards), fetch_nearby(unit, stages, cards, parts.each)
   parts.prologue = held and held.roams and parts.kind .. ".kind->index.valid = 0;" or ""
   parts.prologue = parts.prologue .. (cards and "fmn_count_ids(&all.turn, elders);" or "")

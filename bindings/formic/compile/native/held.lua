@@ -73,6 +73,19 @@ function Target:held_field(ref)
   })
 end
 
+---@param member formic.HeldMember A field.
+---@return string statement
+function Target.write_back(member)
+  return (member.ctype == "double" and "%s = fmn_canonical(%s);" or "%s = %s;"):format(member.home, member.name)
+end
+
+---Only a `for` can tell one NaN from another, by the sign of its step.
+---@param ref formic.FieldRef
+---@return boolean
+function Target:takes_any_nan(ref)
+  return self.held ~= nil and ref.kind ~= nil and ref.field.type == "f64" and not self.unit.known.unbounded_step
+end
+
 ---@param ref formic.FieldRef
 ---@return boolean
 function Target:stores_last(ref)

@@ -245,7 +245,7 @@ function Target:store(ref, row, access, value)
     return statement
   elseif held then
     self.unit:emit("%s", statement)
-    statement, row = ("%s = %s;"):format(held.home, held.name), "self"
+    statement, row = Target.write_back(held), "self"
   end
   if ref.kind and not self:buffering() and Target.may_mirror(ref.kind, ref.field) then
     local mirror = "%s if (FMN_UNLIKELY(%s)) fmi_mirror_write(turn->context, %s.kind, %s, &%s);"

@@ -193,9 +193,9 @@ end
 ---@param unit formic.Unit
 ---@param ref formic.FieldRef
 ---@param value? formic.Value
----@param to_compare? boolean A number need not fit.
+---@param as_is? boolean A number is neither checked nor rounded.
 ---@return formic.Value number What is stored.
-function fields.encode(unit, ref, value, to_compare)
+function fields.encode(unit, ref, value, as_is)
   local type = ref.field.type
   value = value or values.none
   if type == "bool" then
@@ -222,7 +222,7 @@ function fields.encode(unit, ref, value, to_compare)
   value = expect(unit, ref, value, holds or type .. " holds a number", function(atom)
     return atom == values.NUMBER
   end)
-  if to_compare then
+  if as_is then
     return value
   elseif range then
     return encode_whole(unit, ref, value)
@@ -357,7 +357,7 @@ function fields.write(unit, object, key, value)
   if not ref or not (atom.access == "own" or unit.mode == "full" and atom.sort ~= "args") then
     return unit:refuse("it writes %s of %s, which it may not", values.describe(key.atoms[1]), values.describe(atom))
   end
-  local stored = fields.encode(unit, ref, value)
+  local stored = fields.encode(unit, ref, value, unit.target.takes_any_nan and unit.target:takes_any_nan(ref))
   fields.note(unit, "write", ref)
   unit:emit(
     "%s",
