@@ -1,5 +1,5 @@
 -- What the benchmark suites share. Rivals take turns, and each counts its best round, since other work on the
--- machine only ever adds time.
+-- machine only ever adds time. Where that work comes and goes, the median of the rounds' own ratios is steadier.
 local timing = {}
 
 local ROUNDS = tonumber(os.getenv("FORMIC_BENCH_ROUNDS")) or 5
@@ -15,14 +15,14 @@ local BASELINES = os.getenv("FORMIC_BASELINES") or "../shared/baselines"
 ---@type formic.BenchCase[]
 timing.CASES = {}
 for _, case in ipairs({
-  { "schelling", "small", 20, 500, "size=40 agents=1000 radius=1 wanted=3" },
-  { "schelling", "large", 20, 100, "" },
+  { "schelling", "small", 20, 200, "size=40 agents=1000 radius=1 wanted=3" },
+  { "schelling", "large", 20, 30, "" },
   { "schelling", "huge", 20, 3, "size=1000 agents=800000" },
-  { "flocking", "small", 100, 100, "size=100 birds=200 vision=5" },
-  { "flocking", "large", 100, 30, "" },
+  { "flocking", "small", 100, 20, "size=100 birds=200 vision=5" },
+  { "flocking", "large", 100, 7, "" },
   { "flocking", "huge", 100, 1, "size=1500 birds=40000" },
-  { "wolfsheep", "small", 100, 500, "size=25 sheep=60 wolves=40 regrow=20 sheep_birth=0.2 wolf_birth=0.1" },
-  { "wolfsheep", "large", 100, 30, "" },
+  { "wolfsheep", "small", 100, 200, "size=25 sheep=60 wolves=40 regrow=20 sheep_birth=0.2 wolf_birth=0.1" },
+  { "wolfsheep", "large", 100, 11, "" },
   { "wolfsheep", "huge", 100, 1, "size=1000 sheep=100000 wolves=50000" },
 }) do
   table.insert(timing.CASES, { model = case[1], size = case[2], ticks = case[3], runs = case[4], set = case[5] })
@@ -66,16 +66,38 @@ function timing.plain_c(source, arguments)
   end
 end
 
+---@param count integer
+---@param measures (fun(): number)[]
+---@return number[] least That each gave.
+---@return number[][] rounds
+local function take_turns(count, measures)
+  local least, rounds = {}, {}
+  for round = 1, count do
+    rounds[round] = {}
+    for i, measure in ipairs(measures) do
+      rounds[round][i] = measure()
+      least[i] = math.min(least[i] or math.huge, rounds[round][i])
+    end
+  end
+  return least, rounds
+end
+
+---@param rounds number[][]
+---@param ratio fun(...: number): number Of one round's times.
+---@return number
+local function median(rounds, ratio)
+  local ratios = {}
+  for i, round in ipairs(rounds) do
+    ratios[i] = ratio(unpack(round))
+  end
+  table.sort(ratios)
+  return (ratios[math.floor((#ratios + 1) / 2)] + ratios[math.ceil((#ratios + 1) / 2)]) / 2
+end
+
 ---@param ... fun(): number
 ---@return number ... The least that each gave.
 function timing.best(...)
-  local least = {}
-  for _ = 1, ROUNDS do
-    for i, measure in ipairs({ ... }) do
-      least[i] = math.min(least[i] or math.huge, measure())
-    end
-  end
-  return unpack(least)
+  return unpack((take_turns(ROUNDS, { ... })))
 end
 
 ---@param label string
@@ -95,9 +117,13 @@ function timing.against_c(backend, goal)
       local options = ("--backend %s --threads 1 --ticks %d --repeat %d"):format(backend, case.ticks, case.runs)
       local ours = timing.formic(timing.command(case.model, case.set, options))
       local plain = timing.plain_c(("%s/%s.c"):format(BASELINES, case.model), case.size .. " " .. case.runs)
-      local ms, c_ms = timing.best(ours, plain)
+      local least, rounds = take_turns(case.size == "huge" and ROUNDS or 5 * ROUNDS, { ours, plain })
+      local ms, c_ms = unpack(least)
       if c_ms then
-        timing.report(label, ms / c_ms, goal(case), ("%.3f ms, C %.3f ms"):format(ms, c_ms))
+        local typical = median(rounds, function(a, b)
+          return a / b
+        end)
+        timing.report(label, ms / c_ms, goal(case), ("%.3f ms, C %.3f ms; median %.2fx"):format(ms, c_ms, typical))
       else
         print(("%s %s: %.3f ms; no baseline in %s"):format(case.model, case.size, ms, BASELINES))
       end
@@ -118,20 +144,50 @@ function timing.ticks(model, set, ticks, options)
   return run(ticks), run(0)
 end
 
+---The time of ticks alone, from one run's profile.
+---@param command string
+---@param copies integer Started together.
+---@return fun(): number milliseconds Their mean.
+local function profiled(command, copies)
+  return function()
+    local pipes, sum = {}, 0
+    for i = 1, copies do
+      pipes[i] = assert(io.popen(command .. " --profile 2>&1 >/dev/null"))
+    end
+    for _, pipe in ipairs(pipes) do
+      for line in pipe:lines() do
+        local ticking = not (line:find("^setup") or line:find("^measures") or line:find("^total"))
+        sum = sum + (ticking and tonumber(line:match("([%d.]+) +%d+%%$")) or 0)
+      end
+      pipe:close()
+    end
+    return sum > 0 and sum / copies or error("failed: " .. command)
+  end
+end
+
+---Two separate runs at once share no work, so they show what the machine's second core is worth.
 ---@param backend string
 ---@param goal string
 function timing.two_threads(backend, goal)
-  local length = backend == "lua" and 1 or 4
+  local length = backend == "lua" and 1 or 3
   for _, case in ipairs({
-    { "flocking", "size=1500 birds=40000 order=together", 20 * length },
+    { "flocking", "size=1500 birds=40000 order=together", 15 * length },
     { "fish", "size=5600 fish=1000000 predators=150", 3 * length },
-    { "life", "size=4096", 2 * length ^ 3 },
+    { "life", "size=4096", 2 * length ^ 4 },
   }) do
-    local one, one_setup = timing.ticks(case[1], case[2], case[3], "--threads 1 --backend " .. backend)
-    local two, two_setup = timing.ticks(case[1], case[2], case[3], "--threads 2 --backend " .. backend)
-    local a, b, c, d = timing.best(one, one_setup, two, two_setup)
-    local detail = ("%.2f and %.2f ms a tick"):format((a - b) / case[3], (c - d) / case[3])
-    timing.report(case[1] .. " huge, speed of two threads over one", (a - b) / (c - d), goal, detail)
+    local options = ("--backend %s --ticks %d --every 1000"):format(backend, case[3])
+    local run = timing.command(case[1], case[2], options):gsub(" bench ", " run ") .. " --threads "
+    local least, rounds =
+      take_turns(3 * ROUNDS, { profiled(run .. 1, 1), profiled(run .. 2, 1), profiled(run .. 1, 2) })
+    local typical = median(rounds, function(one, two)
+      return one / two
+    end)
+    local apart = median(rounds, function(one, _, both)
+      return 2 * one / both
+    end)
+    local format = "%.2f and %.2f ms a tick; median %.2fx, of two separate runs %.2fx"
+    local detail = format:format(least[1] / case[3], least[2] / case[3], typical, apart)
+    timing.report(case[1] .. " huge, speed of two threads over one", least[1] / least[2], goal, detail)
   end
 end
 

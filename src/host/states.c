@@ -1,5 +1,6 @@
 #include <lauxlib.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/host.h"
 #include "host/module.h"
@@ -112,6 +113,11 @@ static lua_State *prepare_call(const fm_context *context, int function) {
 
 static bool call(fm_context *context, lua_State *L, int arguments) {
     if (lua_pcall(L, arguments, 1, EXPLAIN) == 0) return true;
+    if (strcmp(error_text(L), "stack overflow") == 0) { /* that may have left no room to run the handler */
+        lua_pushvalue(L, EXPLAIN);
+        lua_insert(L, -2);
+        lua_pcall(L, 1, 1, 0);
+    }
     fmi_fail(&context->error, FM_FAILED, "%s", error_text(L));
     return false;
 }

@@ -24,8 +24,7 @@ FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32
     const int32_t cell = y * space.width + x;
     int32_t *xs = k.x, *ys = k.y;
     uint8_t *barred = traits.solid ? turn->world->blocked : traits.rock ? turn->world->rock : 0;
-    if (FMI_UNLIKELY(!alive || k.kind->index.valid ||
-                     ((traits.solid || traits.rock) && barred[cell]) ||
+    if (FMI_UNLIKELY(!alive || k.kind->index.valid || ((traits.solid || traits.rock) && barred[cell]) ||
                      (traits.solid && turn->world->vacancies.built))) {
         return fmi_move_to(fmn_core(turn), k.kind, slot, x, y);
     }
@@ -49,7 +48,7 @@ FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_op op, double x, double y
 }
 
 /* Whether the rare case has come, in an arm that counts. */
-#define FMN_RARELY(turn, condition) FMI_UNLIKELY((turn)->on & (bool)(condition))
+#define FMN_RARELY(turn, condition) FMI_UNLIKELY((turn)->on &(bool)(condition))
 
 /* The death of one that is not solid, at once, and whether it was alive. It heeds `turn->on`. */
 FMI_INLINE int32_t fmn_remove(const fmn_turn *turn, fmn_kind k, int32_t slot, bool alive) {

@@ -26,9 +26,18 @@
 
 /* Nothing here may change the result of a floating-point operation. */
 static const char *const FLAGS[] = {
-    "-std=gnu11",   "-O3",   "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
-    "-fno-plt",     "-fPIC", "-shared",           "-nostdlib",       "-w",
-    "-pipe",        "-fno-tree-slp-vectorize", /* it pairs up counters that are then read singly, which stalls */
+    "-std=gnu11",
+    "-O3",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-fno-plt",
+    "-fPIC",
+    "-shared",
+    "-nostdlib",
+    "-w",
+    "-pipe",
+    "-fno-tree-slp-vectorize", /* it pairs up counters that are then read singly, which stalls */
 #ifdef __x86_64__
     "-march=native"
 #endif

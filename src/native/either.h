@@ -30,7 +30,7 @@ FMI_INLINE double fmn_either_real(bool first, double a, double b) {
 }
 
 #define fmn_either(first, a, b)                                                                                        \
-    _Generic(b, float: fmn_either_real, double: fmn_either_real, default: fmn_either_int)(first, a, b)
+    _Generic(b, float : fmn_either_real, double : fmn_either_real, default : fmn_either_int)(first, a, b)
 
 /* The opposite: a branch that is nearly never taken costs less than a choice, where no loop is to be vectorised. */
 FMI_INLINE double fmn_canonical_by_branch(double value) {

@@ -38,7 +38,8 @@ FMI_INLINE double fmn_sample(fmn_turn *turn, int32_t channel, fmi_space space, d
     return field->values[(int32_t)y * space.width + (int32_t)x];
 }
 
-/* Lists the living in one cell, from `top` on and without their offsets, which are 0. A filter, if there is one, is of the given type. */
+/* Lists the living in one cell, from `top` on and without their offsets, which are 0. A filter, if there is one, is of
+ * the given type. */
 FMI_INLINE uint32_t fmn_list_chain(fmi_chains chains, fmi_entries out, const uint8_t *flags, int32_t cell,
                                    uint32_t skip, const void *filter, int type, double value, uint32_t top) {
     uint32_t count = 0;

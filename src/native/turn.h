@@ -17,7 +17,7 @@ typedef struct fmn_turn {
     fm_world *world;
     const int64_t *ids;
     uint64_t key, draws;
-    int64_t first_id; /* if not 0, the sources' ids count up from it without a gap */
+    int64_t first_id;      /* if not 0, the sources' ids count up from it without a gap */
     const uint64_t *drawn; /* the first `ahead` draws of the turn, FMN_BATCH apart */
     uint32_t ahead;
     int32_t source;

@@ -2,7 +2,8 @@
 -- its number.
 local tree = require("formic.compile.tree")
 
-local GUARDS = { "poll", "write", "key", "global", "upvalue", "frozen", "pow", "negate", "same", "site", "shape" }
+local GUARDS =
+  { "poll", "enter", "write", "key", "global", "upvalue", "frozen", "pow", "negate", "same", "site", "shape" }
 local SHORT_LOOP = 64
 
 ---@param words string
@@ -191,7 +192,7 @@ function RULES.Function(self, node)
     self:add(node.body.after, (" local __formic_born%d = __formic_frozen();"):format(self.depths[node]))
   end
   if tree.any(node.body, may_recurse) then
-    self:add(node.body.after, " __formic_poll();")
+    self:add(node.body.after, (" __formic_enter(%d);"):format(self.site(node.line or 1)))
   end
   self:visit(node.body)
   self.owner = outer

@@ -321,7 +321,9 @@ function RULES.For(unit, node)
     local test = ("%s %s %s"):format(name, up and "<=" or ">=", last.int or last.real)
     header = ("for (%s %s = %s; %s; %s += %s)"):format(ctype, name, first.int, test, name, step.int)
   else
-    unit.uses.unbounded_step = unit.uses.unbounded_step or not step.low or nil
+    if not step.low then
+      unit.uses.unbounded_step = true
+    end
     local test = ("fmn_negative(S) ? N >= L : N <= L"):gsub("[SNL]", { S = step.real, N = name, L = last.real })
     header = ("for (double %s = %s; %s; %s += %s)"):format(name, first.real, test, name, step.real)
   end

@@ -42,6 +42,8 @@ local DEAD = {}
 ---@field removals? integer How often it has taken from a list.
 ---@field outer_writes table<formic.Variable, integer> How often an inner function has written each local.
 ---@field ways? integer How many calls of `path` it has.
+---@field known? table<string, boolean> For a driver on one thread, the `uses` that a first pass found.
+---@field statements string[] The code once it is complete, without `declarations`.
 ---@field table_keys table<string, any[]> The keys found for each table constructor; kept across restarts.
 ---@field [string] any
 local Unit = {}

@@ -23,6 +23,7 @@ local values = {}
 ---@field tag string
 ---@field real? string The number as a double.
 ---@field int? string The same as an integer, if it is whole.
+---@field steps? string For a random fraction, 2^53 times it: a whole number, which is compared sooner.
 ---@field ref? string An entity's slot, or a cell's index.
 ---@field x? string The column of a cell, or of a path's step.
 ---@field y? string

@@ -63,6 +63,9 @@ function errors.explain(problem)
     problem = type(meta) == "table" and meta.__tostring and tostring(problem)
       or "the model raised " .. text.describe(problem) .. " as an error"
   end
+  if problem == "stack overflow" or problem:find(":0: stack overflow$") then
+    return (session.sites[session.registers.entered] or errors.where()) .. ": stack overflow"
+  end
   local verb = problem:match("attempt to call method '([%w_]+)' %(a [nbs][uot]")
   if verb then
     problem = ('%s; a field named "%s" hides the verb of that name, so rename the field'):format(problem, verb)

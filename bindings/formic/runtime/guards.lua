@@ -19,6 +19,15 @@ function guards.poll()
   end
 end
 
+local poll = guards.poll
+
+---Begins a function that may be recursive. If the stack overflows, LuaJIT cannot always tell where.
+---@param site integer
+function guards.enter(site)
+  registers.entered = site
+  poll()
+end
+
 ---@generic T
 ---@param object T
 ---@param name string

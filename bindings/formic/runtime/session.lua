@@ -26,7 +26,7 @@ local session = {
   sites = {},
   ---A C struct, which LuaJIT reads faster than a table. `epoch` counts callbacks with full access; see also guards.lua.
   ---@type any
-  registers = require("ffi").new("struct { int32_t epoch, site, shape; uint16_t beat; }"),
+  registers = require("ffi").new("struct { int32_t epoch, site, shape, entered; uint16_t beat; }"),
 }
 
 return session

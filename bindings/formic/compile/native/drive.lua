@@ -107,7 +107,12 @@ local function fetch_nearby(unit, stages, cards, each)
     statement = statement:gsub("REACH", unit.uses.area and "1" or "0")
     -- With its place on a card, a count in a mirror is short enough for the processor to look ahead unaided.
     if not (cards and statement:find("mirror")) then
-      loops[#loops + 1] = ("%s const int32_t x = %s, y = %s; %s }"):format(each, position("x"), position("y"), statement)
+      loops[#loops + 1] = ("%s const int32_t x = %s, y = %s; %s }"):format(
+        each,
+        position("x"),
+        position("y"),
+        statement
+      )
     end
   end
   return table.concat(loops, "\n")
@@ -130,7 +135,8 @@ local function describe_stages(unit, stages, cards, parts)
     restored[i] = ("%s%s = row->%s;"):format(declaration, carried.name, carried.name)
   end
   members[#members + 1], names[#names + 1] = "int32_t self;", "self"
-  local start, result = table.concat(locals, "\n"), ("return (%s_row){%s};"):format(unit.prefix, table.concat(names, ", "))
+  local start, result =
+    table.concat(locals, "\n"), ("return (%s_row){%s};"):format(unit.prefix, table.concat(names, ", "))
   parts.types = ("\ntypedef struct { %s } %s_row;"):format(table.concat(members, " "), unit.prefix)
   parts.parameters = (", const int32_t self, const %s *card, const %s_row *row"):format(parts.card, unit.prefix)
   parts.early = table.concat({ start, table.concat(stages.early, "\n"), result }, "\n")
@@ -177,9 +183,7 @@ return function(unit, parts, opening)
   local target, kind, stages = unit.target, unit.kind, stages_of(unit)
   local cards, held = cards_of(unit, stages), target.held
   ---@cast kind formic.KindDeclaration
-  local slot = unit.mode == "parallel" and "order ? *card : at"
-    or unit.layer.order == "shuffled" and "*card"
-    or "at"
+  local slot = unit.mode == "parallel" and "order ? *card : at" or unit.layer.order == "shuffled" and "*card" or "at"
   parts.card = cards and "fmi_card" or "uint32_t"
   parts.self = cards and cards.slot or slot
   parts.each, parts.epilogue = EACH:format(parts.card, parts.self), target:settlements() .. ";"

@@ -36,7 +36,10 @@ local function cost_of(code)
   end
   local cost = code:find("^[%w_]+$") and 0 or 1
   for name in code:gmatch("([%a_][%w_]*)%(") do
-    cost = cost and COSTS[name] and cost + COSTS[name]
+    if not COSTS[name] then
+      return nil
+    end
+    cost = cost + COSTS[name]
   end
   return cost
 end

@@ -80,7 +80,8 @@ end
 ---@param code string The core's way of doing it.
 ---@return string code
 local function in_arrays(target, move, code)
-  local kind, tests, fast = move.kind, usable(move), nil
+  local kind, tests = move.kind, usable(move)
+  local fast
   if target:buffering() then
     local op = move.relative and "FMI_MOVE" or "FMI_MOVE_TO"
     fast = ("fmn_buffer_move(turn, %s, %s, %s)"):format(op, move.x.real, move.y.real)

@@ -112,7 +112,7 @@ end
 ---@param code string The core's answer.
 ---@return string count
 function Target:query_on_grid(verb, query, code)
-  local from, kind, radius = query.from, query.kind, query.radius.constant
+  local from, kind, radius = query.from, query.kind, assert(query.radius.constant)
   local x, y = self:built_in(from, "x", query.slot), self:built_in(from, "y", query.slot)
   if verb == "count" and kind.solid then
     local condition, count = self:count_in_mirror(query, x, y)

@@ -94,8 +94,8 @@ end
 ---@param unit formic.Unit
 ---@return formic.Stages
 return function(unit)
-  local ctypes = unit.target.held and variables(unit)
-  local length = ctypes and private_length(unit, ctypes) or 0
+  local ctypes = unit.target.held and variables(unit) or {}
+  local length = unit.target.held and private_length(unit, ctypes) or 0
   local stages, written, waiting = { early = {}, late = {}, draws = 0, changed = {}, carried = {} }, {}, {}
   for i, line in ipairs(unit.statements) do
     if i > length or can_wait(unit.target, line) then

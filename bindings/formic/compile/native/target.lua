@@ -187,7 +187,10 @@ end
 ---@param slot string
 ---@return string
 function Target:built_in(kind, name, slot)
-  return self.held and slot == "self" and name ~= "id" and self:held_position(name) or self:stored(kind, name, slot)
+  if name ~= "id" and slot == "self" and self.held then
+    return self:held_position(name --[[@as "x"|"y"]])
+  end
+  return self:stored(kind, name, slot)
 end
 
 ---@param kind formic.KindDeclaration
@@ -271,7 +274,8 @@ function Target:mirror_built(ref)
   if not self.held or self.unit.known[("look %d.%s"):format(ref.owner, ref.field.name)] then
     return self:mirror(assert(ref.kind), ref) .. "->built"
   end
-  return self:pointer({ name = "built" .. ref.number, ctype = "bool", source = column(ref, "world") .. ".mirror.built" })
+  local source = column(ref, "world") .. ".mirror.built"
+  return self:pointer({ name = "built" .. ref.number, ctype = "bool", source = source })
 end
 
 ---@return string bits
