@@ -63,7 +63,8 @@ local function guard(target, arm, line)
     local guarded = ("if (FMN_RARELY(turn, %s)) %s"):format(condition, failure)
     return guarded, harmless and cost_of(condition) and 2 or nil
   end
-  local parts, cost = {}, 0
+  local parts = {}
+  local cost = 0 ---@type number?
   local rest = line:gsub(" ?([%w_]+) = ([^;]*);", function(name, value)
     local is_local = name:find("^v%d+_%a+$") and SCALARS[name:match("%a+$")] or name:find("^me_")
     local free = arm.own[name:match("^v%d+") or false]

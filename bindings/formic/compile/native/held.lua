@@ -89,7 +89,7 @@ end
 ---@param ref formic.FieldRef
 ---@return boolean
 function Target:stores_last(ref)
-  local known, name = self.unit.known, ("%d.%s"):format(ref.owner, ref.field.name)
+  local known, name = assert(self.unit.known), ("%d.%s"):format(ref.owner, ref.field.name)
   return known["read " .. name] and not known["look " .. name] and not self.may_mirror(ref.kind, ref.field) or false
 end
 
