@@ -273,6 +273,32 @@ describe("a controller", function()
     end).error)
   end)
 
+  it("hears every message, however soon the run ends", function()
+    local path = model_with([[
+      model:message("talk", { n = "u32" })
+      model:after(function(world) for n = 1, 100 do world:emit("talk", { n = 100 * (world.tick - 1) + n }) end end)
+      model:controller({ rate = 1, on = { talk = function(_, message) io.stderr:write(message.n, "\n") end } })]])
+    local result, expected = support.formic({ "run", path, "--ticks", 5, "--rate", 0 }), {}
+    for n = 1, 500 do
+      expected[n] = n .. "\n"
+    end
+    assert.same({ 0, table.concat(expected) }, { result.status, result.stderr })
+  end)
+
+  it("fails the run with an error in one of the last messages, and says what it missed if it is stuck", function()
+    local function run(handler)
+      local path = model_with(([[
+        model:message("talk", {})
+        model:after(function(world) for _ = 1, 3 do world:emit("talk") end end)
+        model:controller({ on = { talk = function() %s end } })]]):format(handler))
+      return support.formic({ "run", path, "--ticks", 1, "--rate", 0 })
+    end
+    local failing, stuck = run('error("no ink")'), run("while true do end")
+    assert.equal(1, failing.status)
+    assert.matches("%.lua:%d+: no ink", failing.stderr)
+    assert.matches("stuck when the run ended, and missed 2 messages", stuck.stderr)
+  end)
+
   it("pauses the run with its own error", function()
     local path = model_with("model:controller({ update = function(_, state) state.tick = 1 end })")
     local problem = await(start(path, {}), failed).error

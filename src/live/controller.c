@@ -47,15 +47,17 @@ void *fmi_control(void *argument) {
     const fm_live_desc *desc = &live->desc;
     fm_state state = {0};
     bool initialized = false;
-    for (double due = fmi_now(); !fmi_bell_closed(live->controller_bell);) {
-        if (fmi_now() >= due) {
+    bool ended = false;
+    for (double due = fmi_now(); !ended;) {
+        ended = fmi_bell_closed(live->controller_bell);
+        if (ended || fmi_now() >= due) {
             due = fmi_next_beat(due, desc->controller_rate);
             refresh(live, &state);
             if (state.status) {
                 if (!initialized && desc->initialize) desc->initialize(live, &state, desc->user);
                 initialized = true;
-                if (desc->update) desc->update(live, &state, desc->user);
-                deliver(live, due);
+                if (desc->update && !ended) desc->update(live, &state, desc->user);
+                deliver(live, ended ? INFINITY : due);
             }
         }
         fmi_bell_wait(live->controller_bell, due - fmi_now());

@@ -164,10 +164,10 @@ fm_status fm_live_start(fm_world *world, const fm_live_desc *desc, fm_live **out
 
 fm_status fm_live_stop(fm_live *live, fm_error *error) {
     if (!live) return FM_OK;
-    fmi_bell_close(live->controller_bell);
     fmi_bell_close(live->simulator_bell);
-    pthread_join(live->controller, NULL);
     pthread_join(live->simulator, NULL);
+    fmi_bell_close(live->controller_bell); /* it then hears the last messages */
+    pthread_join(live->controller, NULL);
     const fm_status status = live->status->error.status;
     if (status && error) *error = live->status->error;
     destroy(live);

@@ -8,12 +8,17 @@ local PHASES = { "order", "index", "turns", "resolve" }
 ---@param measuring number The seconds spent on measures, hashes and output.
 return function(engine, measuring)
   local world, rows, total = engine.world, {}, measuring + engine.world.tidying
+  local switched, mixed = engine.backends.switched_after, false
   ---@param outline formic.LayerOutline
   ---@param layer any
   ---@return table row
   local function add(outline, layer)
     local row = { label = outline.label .. " at " .. outline.where:match("[^/]*$"), seconds = 0 }
     row.backend = engine.backends:placement(outline).backend
+    if switched and row.backend == "native" then
+      row.backend = outline == engine.outline.setup and "lua" or "native*"
+      mixed = mixed or row.backend == "native*"
+    end
     for i = 1, #PHASES do
       row[i], row.seconds = layer.seconds[i - 1], row.seconds + layer.seconds[i - 1]
     end
@@ -62,6 +67,9 @@ return function(engine, measuring)
     local bytes = row.number and world.residence ~= nil and C.fmi_layer_traffic(world, row.number)
     local traffic = bytes and (" %12.0f %12.0f"):format(tonumber(bytes[0]), tonumber(bytes[1])) or ""
     line(row.label, traffic, row.backend or "", ms(row[1]), ms(row[2]), ms(row[3]), ms(row[4]), ms(row.seconds), share)
+  end
+  if mixed then
+    io.stderr:write(("* on lua up to tick %d; --backend native shows compiled code alone\n"):format(switched))
   end
   if world.device ~= nil then
     local bytes = ffi.new("uint64_t[2]")

@@ -10,6 +10,7 @@ local Native = require("formic.host.native")
 ---@field engine formic.Engine
 ---@field native formic.Native
 ---@field pending boolean Whether `poll` still has something to do between ticks.
+---@field switched_after? integer The last tick that was made before the compiler was done, under `auto`.
 ---@field chosen_device? formic.Device
 local Backends = {}
 Backends.__index = Backends
@@ -99,7 +100,7 @@ function Backends:poll()
   end
   if self.native:is_ready() then
     self.native:finish(self.engine)
-    self.pending = false
+    self.pending, self.switched_after = false, self.engine:tick()
   end
 end
 

@@ -7,6 +7,9 @@ local session = require("formic.runtime.session")
 local text = require("formic.text")
 local wires = require("formic.live.wires")
 
+-- Once the run has ended, it hears messages for so long at a stretch: far less than makes it count as stuck.
+local LAST_SECONDS = 0.05
+
 local model = session.model
 local declared = model.controller --[[@as formic.ControllerDeclaration]]
 
@@ -61,16 +64,21 @@ end
 
 ---@param queue any
 ---@param due number It stops then, or a flood would hold up the updates.
+---@return boolean emptied
 local function deliver(queue, due)
   repeat
     local letter = wires.pop(queue)
-    if letter and declared.on[letter[1]] then
+    if not letter then
+      return true
+    elseif declared.on[letter[1]] then
       declared.on[letter[1]](control, letter[2])
     end
-  until not letter or C.fmi_now() >= due
+  until C.fmi_now() >= due
+  return false
 end
 
----@param request { addresses?: table, frame?: formic.Frame, snapshot?: any, due: number }
+---@param request { addresses?: table, frame?: formic.Frame, snapshot?: any, due: number, ended?: boolean }
+---@return boolean emptied Whether it has heard all that the simulator sent.
 return function(request)
   session.where = declared.where
   if request.addresses then
@@ -90,11 +98,11 @@ return function(request)
   if request.addresses and declared.initialize then
     declared.initialize(control, remote.state)
   end
-  if declared.update then
+  if declared.update and not request.ended then
     declared.update(control, remote.state)
   end
   -- An update that takes all its time must still hear what is sent.
-  local due = math.max(request.due, C.fmi_now() + 0.25 / declared.rate)
+  local due = math.max(request.due, C.fmi_now() + (request.ended and LAST_SECONDS or 0.25 / declared.rate))
   deliver(opened.events, due)
-  deliver(opened.news, due)
+  return deliver(opened.news, due)
 end

@@ -48,17 +48,27 @@ local function serve(self, states)
     controller = true,
   })
   local request = { module = "formic.live.control", addresses = self.addresses, due = C.fmi_now() }
+  ---@return boolean emptied
+  local function update()
+    request.frame, request.snapshot = self.frame, ffi.cast("uint64_t", self.snapshot)
+    self.frame = nil
+    C.fmi_guard_enter(guard, request.addresses and LOAD_PATIENCE or 0)
+    local emptied = states:ask(request)
+    C.fmi_guard_leave(guard)
+    request.addresses = nil
+    return emptied
+  end
   repeat
     if C.fmi_now() >= request.due then
       request.due = C.fmi_next_beat(request.due, model.outline.controller_rate)
-      request.frame, request.snapshot = self.frame, ffi.cast("uint64_t", self.snapshot)
-      self.frame = nil
-      C.fmi_guard_enter(guard, request.addresses and LOAD_PATIENCE or 0)
-      states:ask(request)
-      C.fmi_guard_leave(guard)
-      request.addresses = nil
+      update()
     end
   until wait(self, request.due - C.fmi_now())
+  request.ended, request.due = true, 0
+  local finished = self.frame ~= nil and self.frame.edition ~= self.edition -- the rest is for its successor
+  while not finished do
+    finished = update() or C.fmi_caught_signal() ~= 0
+  end
 end
 
 ---@param self formic.ControllerThread
@@ -69,10 +79,10 @@ local function serve_edition(self)
   C.fmi_guard_leave(opened.controller_guard)
   states:close()
   if not ok then
-    repeat -- what was meant for this controller must not reach the next
-      local stale = wires.pop(opened.news) or wires.pop(opened.events)
-    until not stale
-    local fault = { message = tostring(problem):sub(1, LONGEST_ERROR), edition = self.edition }
+    local fault = { message = tostring(problem):sub(1, LONGEST_ERROR), edition = self.edition, unheard = 0 }
+    while wires.pop(opened.news) or wires.pop(opened.events) do -- those must not reach the next controller
+      fault.unheard = fault.unheard + 1
+    end
     wires.push(opened.faults, { "fault", fault }, opened.simulator_bell)
   end
 end
@@ -81,14 +91,18 @@ end
 function controller.main(addresses)
   ---@type formic.ControllerThread
   local self = { wires = wires.open(addresses), addresses = addresses }
-  while not C.fmi_bell_closed(self.wires.controller_bell) do
-    if self.frame and self.frame.controlled and self.frame.edition ~= self.edition then
+  local function unserved()
+    return self.frame and self.frame.controlled and self.frame.edition ~= self.edition
+  end
+  repeat
+    local closed = C.fmi_bell_closed(self.wires.controller_bell)
+    if unserved() then
       self.edition = self.frame.edition
       serve_edition(self)
     else
       wait(self, IDLE_SECONDS)
     end
-  end
+  until closed and not unserved()
 end
 
 return controller

@@ -50,23 +50,28 @@ function Crew:failed()
   return false
 end
 
----@return string? problem The error that ended a thread.
+---@return string? problem The error that ended a thread, or the controller's if the simulator never heard of it.
+---@return integer? unheard The messages left over, if the controller was stuck.
 function Crew:close()
   local opened, problem = self.wires, nil
   if not opened then
     return nil
   end
   self.wires = nil
-  -- The watcher goes last, since it interrupts the others if they do not end.
-  for _, name in ipairs({ "controller", "simulator", "watcher" }) do
+  -- The controller stays to hear the last messages, and the watcher to interrupt the others if they do not end.
+  for _, name in ipairs({ "simulator", "controller", "watcher" }) do
     C.fmi_bell_close(opened[name .. "_bell"])
     if self.threads[name] and C.fmi_thread_join(self.threads[name], failure) ~= C.FM_OK then
       problem = problem or ffi.string(failure.message)
     end
   end
   self.threads = {}
+  local fault = (wires.pop(opened.faults) or {})[2]
   wires.destroy(opened)
-  return problem
+  if fault and fault.message:find("interrupted$") then
+    return problem, fault.unheard
+  end
+  return problem or fault and fault.message
 end
 
 return Crew

@@ -51,7 +51,7 @@ local function convert(field, value)
     return value, kind ~= "boolean" and "true or false" or nil
   elseif field.type == "string" then
     local fits = kind == "string" and #value <= messages.LONGEST_STRING
-    return value, not fits and ("up to %d bytes"):format(messages.LONGEST_STRING) or nil
+    return value, not fits and ("text of up to %d bytes"):format(messages.LONGEST_STRING) or nil
   elseif kind ~= "number" then
     return value, "a number"
   elseif field.type == "f64" then

@@ -207,7 +207,10 @@ function command.run(arguments)
   end
   local crew = require("formic.live.crew").new()
   local ok, problem = pcall(open_and_run, arguments, crew.wires)
-  local cause = crew:close()
+  local cause, unheard = crew:close()
+  if unheard and unheard > 0 then
+    io.stderr:write(("formic: the controller was stuck when the run ended, and missed %d messages\n"):format(unheard))
+  end
   if not ok or cause then
     error(problem or cause, 0)
   end
