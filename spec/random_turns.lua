@@ -35,7 +35,9 @@ local SOMETIMES = {
   { "if world:random() < 0.1 then\nn = self:spawn(<kind><fields>) and n or 3\nend" },
   { "if world:random() < 0.1 then\nself:spawn_at(<kind>, world:random(0, world.width - 1), 0<fields>)\nend" },
   { "if world:random() < 0.1 then\nself:spawn_at(<kind>, n, <step>)\nend" },
-  { 'world:set(self.x, self.y, "level", <small>)', 'world:set(self.x + <step>, self.y, "heat", n)' }, { 'world:add(self.x, self.y + <step>, "heat", <small>)' },
+  { 'world:set(self.x, self.y, "level", <small>)', 'world:set(self.x + <step>, self.y, "heat", n)' },
+  { 'world:add(self.x, self.y + <step>, "heat", <small>)', 'world:add(self.x, 1, "sum", <real>)' },
+  { 'if self:cell().level > 0 then\nworld:add(self.x, self.y, "level", -1)\nend', 'if self:cell().level < 9 then\nworld:add(self.x, self.y, "level", math.floor(a % 2 == 1 and a % 2 or 0))\nend' },
   { "do\nlocal e, dx = self:pick($other, <here><filter>)\nif e and world:random() < 0.3 and self:kill(e) then\na = e.real + dx\nend\nend" },
   { "do\nlocal e = self:nearest(<kind>, <here><filter>)\nself.friend = e\nend" },
   { "n = self:count(<kind>, <here><filter>) % 100" }, { "n = self:count(<kind>, 2<filter>) % 100" }, { "n = self:count($own, 1<filter>) % 100" },
@@ -45,13 +47,13 @@ local SOMETIMES = {
   { "n = world:count(<kind>) % 100" }, { "do\nlocal e = world:get(self.id + <step> * 9)\na = e and e.real + e.x or 0\nend" },
 }
 
-local MISTAKES = { "self.byte = self.byte + world:random(0, 90)", "self.byte = self.byte - 1", "self:move(<real>, 0)", "if <test> then\nself.byte = n * 9\nend" }
+local MISTAKES = { 'world:add(0, 0, "level", <step>)', 'world:add(0, 0, "level", <real>)', 'world:add(0, 0, "heat", 2e38)', "self.byte = self.byte + world:random(0, 90)", "self.byte = self.byte - 1", "self:move(<real>, 0)", "if <test> then\nself.byte = n * 9\nend" }
 -- stylua: ignore end
 
 local MODEL = [[
 local model = require("formic").model("turns")
 local p = model:params({ rate = 0.4, count = 2 })
-model:space({ width = $width, height = $height, wrap = $wrap, cell = { level = "u8", heat = "f32" }, rock = $rock })
+model:space({ width = $width, height = $height, wrap = $wrap, cell = { level = "u8", heat = "f32", sum = "f64" }, rock = $rock })
 local STEPS = { 1, -2, 0, 3 }
 local state = { real = "f64", single = "f32", byte = "u8", flag = "bool", mood = { "calm", "cross" }, friend = "id" }
 local A = model:kind("a", { capacity = $room_a, solid = $solid_a, continuous = $continuous_a, state = state, memory = { note = "u16" } })

@@ -22,11 +22,24 @@ FMI_INLINE int32_t fmn_choose_listed(fmn_turn *turn, bool entity, uint32_t *slot
     return count > 0;
 }
 
+/* Lists the slots of the living grid entities in one cell, given a plain index. */
+FMI_INLINE uint32_t fmn_list_cell(const fmi_index *index, const uint8_t *flags, int32_t x, int32_t y, uint32_t skip,
+                                  uint32_t *slots) {
+    const fmi_entries in = index->entries;
+    const uint32_t *start = index->start + fmi_grid_bin(index, x, y);
+    uint32_t count = 0;
+    for (uint32_t i = start[0], end = start[1]; i < end; i++) {
+        const uint32_t slot = slots[count] = in.slot[i];
+        count += (slot != skip) & !(flags[slot] & FMI_DEAD) & (index->shift == 0 || ((in.x[i] == x) & (in.y[i] == y)));
+    }
+    return count;
+}
+
 /* As fmi_pick with a radius below 1 and no filter, for two grid kinds, when fmi_index_plain holds. */
 FMI_INLINE int32_t fmn_pick_here(fmn_turn *turn, bool entity, fmn_kind k, int32_t x, int32_t y, uint32_t skip,
                                  uint32_t top) {
     const fmi_entries out = turn->context->found;
-    const uint32_t count = fmi_list_cell(&k.kind->index, k.flags, x, y, skip, out.slot + top);
+    const uint32_t count = fmn_list_cell(&k.kind->index, k.flags, x, y, skip, out.slot + top);
     return fmn_choose_listed(turn, entity, out.slot + top, count);
 }
 

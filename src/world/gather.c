@@ -145,6 +145,27 @@ static uint32_t scan_strays(const scan *s, const fmi_kind *kind, bool wrap, uint
     return count;
 }
 
+uint32_t fmi_gather_cell(fm_context *context, fmi_kind *kind, int32_t x, int32_t y, uint32_t skip) {
+    const fmi_index *index = &kind->index;
+    fmi_index_use(context->world, kind);
+    const fmi_entries in = index->entries, out = fmi_found(context);
+    const uint8_t *flags = kind->flags;
+    const uint32_t bin = fmi_grid_bin(index, x, y);
+    uint32_t count = 0;
+    for (uint32_t i = index->start[bin], end = index->start[bin + 1]; i < end; i++) {
+        const uint32_t slot = out.slot[count] = in.slot[i];
+        out.x[count] = out.y[count] = 0;
+        count += (slot != skip) & !(flags[slot] & FMI_DEAD) & (in.x[i] == x) & (in.y[i] == y);
+    }
+    const int32_t *xs = kind->x, *ys = kind->y;
+    for (uint32_t link = index->strays ? index->stray_head[bin] : 0; link; link = index->stray_next[link - 1]) {
+        const uint32_t slot = out.slot[count] = link - 1;
+        out.x[count] = out.y[count] = 0;
+        count += (slot != skip) & !(flags[slot] & FMI_DEAD) & (xs[slot] == x) & (ys[slot] == y);
+    }
+    return count;
+}
+
 uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *search) {
     const fmi_space space = context->world->space;
     const fmi_index *index = &kind->index;

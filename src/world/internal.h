@@ -166,19 +166,6 @@ FMI_INLINE bool fmi_none_near(const fmi_index *index, fmi_space space, int32_t x
     return true;
 }
 
-/* Lists the slots of the living grid entities in one cell, given a plain index. */
-FMI_INLINE uint32_t fmi_list_cell(const fmi_index *index, const uint8_t *flags, int32_t x, int32_t y, uint32_t skip,
-                                  uint32_t *slots) {
-    const fmi_entries in = index->entries;
-    const uint32_t *start = index->start + fmi_grid_bin(index, x, y);
-    uint32_t count = 0;
-    for (uint32_t i = start[0], end = start[1]; i < end; i++) {
-        const uint32_t slot = slots[count] = in.slot[i];
-        count += (slot != skip) & !(flags[slot] & FMI_DEAD) & (index->shift == 0 || ((in.x[i] == x) & (in.y[i] == y)));
-    }
-    return count;
-}
-
 /* gather.c */
 typedef enum fmi_metric { FMI_CHEBYSHEV, FMI_MANHATTAN, FMI_EUCLID } fmi_metric;
 
@@ -191,6 +178,9 @@ typedef struct fmi_search {
 
 /* Lists the living within reach in context->found, from `top` on. */
 uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *search);
+
+/* The same for a grid kind and one cell. */
+uint32_t fmi_gather_cell(fm_context *context, fmi_kind *kind, int32_t x, int32_t y, uint32_t skip);
 
 /* A number that orders offsets as their distance does. */
 FMI_INLINE double fmi_gauge(fmi_metric metric, double dx, double dy) {

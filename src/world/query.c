@@ -7,19 +7,23 @@ int32_t fmi_bad_radius(fm_context *context, double radius) {
     return FMI_RAISE(context, FM_INVALID, "a radius must be 0 or more, got %.14g", fmi_canonical(radius));
 }
 
-FMI_INLINE uint32_t matching(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
-                             bool manhattan, const fmi_column *column, double value) {
-    if (!from->continuous && !kind->continuous && radius < 64) {
+FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                             bool manhattan) {
+    const uint32_t skip = from == kind ? (uint32_t)slot : UINT32_MAX;
+    const bool whole = !from->continuous && !kind->continuous;
+    if (whole && radius < 64) {
         const int32_t x = ((const int32_t *)from->x)[slot], y = ((const int32_t *)from->y)[slot];
+        if (radius < 1) return fmi_gather_cell(context, kind, x, y, skip);
         if (from != kind && fmi_none_near(&kind->index, context->world->space, x, y, (int32_t)radius)) return 0;
     }
-    const fmi_search search = {fmi_x(from, slot),
-                               fmi_y(from, slot),
-                               radius,
-                               fmi_metric_of(from, manhattan),
-                               from == kind ? (uint32_t)slot : UINT32_MAX,
-                               !from->continuous && !kind->continuous};
-    const uint32_t count = fmi_gather(context, kind, &search);
+    const fmi_search search = {
+        fmi_x(from, slot), fmi_y(from, slot), radius, fmi_metric_of(from, manhattan), skip, whole};
+    return fmi_gather(context, kind, &search);
+}
+
+FMI_INLINE uint32_t matching(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                             bool manhattan, const fmi_column *column, double value) {
+    const uint32_t count = in_reach(context, from, slot, kind, radius, manhattan);
     if (!column) return count;
     const fmi_entries found = fmi_found(context);
     value = fmi_comparable(column->type, value);
@@ -58,15 +62,6 @@ int32_t fmi_count(fm_context *context, const fmi_kind *from, int32_t slot, fmi_k
 int32_t fmi_pick(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius, bool manhattan,
                  fmi_column *column, double value) {
     if (!(radius >= 0)) return fmi_bad_radius(context, radius);
-    if (radius < 1 && !column && !from->continuous && !kind->continuous && fmi_index_plain(&kind->index)) {
-        const fmi_entries found = fmi_found(context);
-        const uint32_t count =
-            fmi_list_cell(&kind->index, kind->flags, ((const int32_t *)from->x)[slot], ((const int32_t *)from->y)[slot],
-                          from == kind ? (uint32_t)slot : UINT32_MAX, found.slot);
-        if (count > 1) found.slot[0] = found.slot[fmi_choose(context, count)];
-        found.x[0] = found.y[0] = 0;
-        return count > 0;
-    }
     return choose_one(context, matching(context, from, slot, kind, radius, manhattan, column, value));
 }
 
@@ -97,8 +92,8 @@ int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi
 }
 
 int32_t fmi_in_cell(fm_context *context, int32_t x, int32_t y, fmi_kind *kind) {
-    const double half = kind->continuous ? 0.5 : 0;
-    const fmi_search search = {x + half, y + half, half, FMI_CHEBYSHEV, UINT32_MAX, !kind->continuous};
+    if (!kind->continuous) return (int32_t)fmi_gather_cell(context, kind, x, y, UINT32_MAX);
+    const fmi_search search = {x + 0.5, y + 0.5, 0.5, FMI_CHEBYSHEV, UINT32_MAX, false};
     const uint32_t count = fmi_gather(context, kind, &search);
     const fmi_entries found = fmi_found(context);
     const fmi_space space = context->world->space;

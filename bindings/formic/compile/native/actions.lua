@@ -1,4 +1,5 @@
 -- The methods of native/target.lua for actions. Each gives code whose value is that of a verb in src/world/core.h.
+local fields = require("formic.compile.verbs.fields")
 local numbers = require("formic.compile.numbers")
 local session = require("formic.runtime.session")
 local values = require("formic.compile.values")
@@ -150,6 +151,27 @@ function Target:spawn(newborn)
   return self:heeding(#stores, code)
 end
 
+---@param unit formic.Unit
+---@param field formic.Field
+---@param place string
+---@param amount formic.Value
+---@return string stored, string misfit The condition under which the core must do it instead.
+local function sum_in_cell(unit, field, place, amount)
+  local range = fields.RANGES[field.type]
+  if range and amount.whole and numbers.within(amount, -2 ^ 40, 2 ^ 40) then
+    local sum = unit:temp("int64_t", "(int64_t)%s + %s", place, amount.int)
+    return sum, ("(%s < %s) | (%s > %.0f)"):format(sum, values.int_literal(range[1]), sum, range[2])
+  end
+  local sum = unit:temp("double", "%s + %s", place, amount.real)
+  if range then
+    local fits = unit:temp("uint8_t", "fmi_fits(FM_I32, %.0f, %.0f, %s)", range[1], range[2], sum)
+    return ("(int64_t)(%s ? %s : 0)"):format(fits, sum), "!" .. fits
+  elseif field.type == "f32" then
+    return ("fmn_round_f32(%s)"):format(sum), ("fmn_overflows_f32(%s)"):format(sum)
+  end
+  return ("fmn_canonical(%s)"):format(sum), "0"
+end
+
 ---@param verb "set"|"add"
 ---@param ref formic.FieldRef
 ---@param cell string Or -1.
@@ -164,14 +186,17 @@ function Target:change_cell(verb, ref, cell, value, where)
     ref.number,
     value.real
   )
-  if verb == "add" or self:buffering() then
+  if self:buffering() then
     return code
   end
   local alive = self.unit.kind and self:actor_alive(self.unit.kind, "self") or "1"
-  local stored = ref.field.type:find("^f") and value.real or value.int
   local place = self:field(ref, ("%s < 0 ? 0 : %s"):format(cell, cell))
-  local format = "FMN_RARELY(turn, (%s < 0) | !%s) ? %s : (%s = fmn_either(turn->on, %s, %s), 1)"
-  return self:heeding(6, format:format(cell, alive, code, place, stored, place))
+  local stored, misfit = ref.field.type:find("^f") and value.real or value.int, "0"
+  if verb == "add" then
+    stored, misfit = sum_in_cell(self.unit, ref.field, place, value)
+  end
+  local format = "FMN_RARELY(turn, (%s < 0) | !%s | %s) ? %s : (%s = fmn_either(turn->on, %s, %s), 1)"
+  return self:heeding(6, format:format(cell, alive, misfit, code, place, stored, place))
 end
 
 ---@param action formic.ActionDeclaration
