@@ -48,7 +48,7 @@ FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_op op, double x, double y
 }
 
 /* Whether the rare case has come, in an arm that counts. */
-#define FMN_RARELY(turn, condition) FMI_UNLIKELY((turn)->on &(bool)(condition))
+#define FMN_RARELY(turn, condition) FMI_UNLIKELY(!!(condition) & (turn)->on)
 
 /* The death of one that is not solid, at once, and whether it was alive. It heeds `turn->on`. */
 FMI_INLINE int32_t fmn_remove(const fmn_turn *turn, fmn_kind k, int32_t slot, bool alive) {

@@ -37,7 +37,7 @@ static const char *const FLAGS[] = {
     "-nostdlib",
     "-w",
     "-pipe",
-    "-fno-tree-slp-vectorize", /* it pairs up counters that are then read singly, which stalls */
+    "-fno-tree-slp-vectorize", /* a vector load of two counters that were stored singly stalls */
 #ifdef __x86_64__
     "-march=native"
 #endif
