@@ -72,6 +72,17 @@ describe("formic run", function()
     assert.equal(7, rows(formic({ "run", file(COUNTING), "--every=50", "--set=stop=7" }).stdout)[2].tick)
   end)
 
+  it("says in a profile that a layer began on LuaJIT", function()
+    local function profile(backend, ticks)
+      local words =
+        { "run", "examples/life.lua", "--backend", backend, "--ticks", ticks, "--every", ticks, "--profile" }
+      return support.formic(words).stderr
+    end
+    assert.matches("cells at life.lua:%d+ +native ", profile("native", 1)) -- which also fills the cache
+    local mixed = profile("auto", 5000)
+    assert.matches("setup at life.lua:%d+ +lua .*cells at life.lua:%d+ +native%* .*%* on lua up to tick %d+", mixed)
+  end)
+
   it("says that it skips a controller, unless the run is live", function()
     local model = file("model:controller({ update = function() end })")
     local plain = formic({ "run", model, "--ticks=1" })
