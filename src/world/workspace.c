@@ -1,6 +1,8 @@
 #include "world/workspace.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "world/internal.h"
 
@@ -9,7 +11,14 @@ typedef struct searcher {
     int32_t *ways;
 } searcher;
 
+typedef struct lists {
+    struct lists *next;
+    char callback[32];
+    void *rooms[]; /* by thread */
+} lists;
+
 typedef struct fmi_workspace {
+    lists *lists;
     fmi_record *records;
     fmi_shape *shapes;
     uint32_t scans, ways;
@@ -48,6 +57,34 @@ void fmi_reserve_scans(fm_world *world, uint32_t scans) {
     space->scans = scans;
 }
 
+static lists *lists_of(const fmi_workspace *space, const char *callback) {
+    lists *found = space ? space->lists : NULL;
+    while (found && strcmp(found->callback, callback) != 0) found = found->next;
+    return found;
+}
+
+void fmi_reserve_lists(fm_world *world, const char *callback, size_t bytes) {
+    fmi_workspace *space = workspace_of(world);
+    if (!space) return;
+    lists *own = lists_of(space, callback);
+    if (!own) {
+        own = calloc(1, sizeof *own + world->threads * sizeof *own->rooms);
+        if (!own) return;
+        snprintf(own->callback, sizeof own->callback, "%s", callback);
+        own->next = space->lists;
+        space->lists = own;
+    }
+    for (uint32_t i = 0; i < world->threads; i++) {
+        free(own->rooms[i]);
+        own->rooms[i] = calloc(1, bytes + 64); /* so that no two threads write to one cache line */
+    }
+}
+
+void *fmi_workspace_lists(const fm_context *context, const char *callback) {
+    const lists *own = lists_of(context->world->workspace, callback);
+    return own ? own->rooms[context->worker] : NULL;
+}
+
 void fmi_workspace_free(fm_world *world) {
     fmi_workspace *space = world->workspace;
     if (!space) return;
@@ -55,6 +92,12 @@ void fmi_workspace_free(fm_world *world) {
         free(s->paths.nodes);
         free(s->paths.heap);
         free(s->ways);
+    }
+    while (space->lists) {
+        lists *own = space->lists;
+        space->lists = own->next;
+        for (uint32_t i = 0; i < world->threads; i++) free(own->rooms[i]);
+        free(own);
     }
     free(space->records);
     free(space->shapes);

@@ -12,10 +12,16 @@ void fmi_reserve_searches(fm_world *world, uint32_t ways);
 /* That many scans of the store can then be copied at once. */
 void fmi_reserve_scans(fm_world *world, uint32_t scans);
 
+/* Each thread then has that many bytes, zeroed, for the lists of the callback of that name. They replace any it had. */
+void fmi_reserve_lists(fm_world *world, const char *callback, size_t bytes);
+
 void fmi_workspace_free(fm_world *world);
 
 /* This thread's scratch for searches, or NULL with the cause in context->error. */
 fmi_paths *fmi_workspace_paths(fm_context *context);
+
+/* This thread's room for the lists of a callback, or NULL. */
+__attribute__((pure)) void *fmi_workspace_lists(const fm_context *context, const char *callback);
 
 typedef struct fmi_way {
     double length; /* -1 if there is none */

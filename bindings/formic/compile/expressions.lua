@@ -2,6 +2,7 @@
 local flow = require("formic.compile.flow")
 local library = require("formic.compile.library")
 local numbers = require("formic.compile.numbers")
+local places = require("formic.compile.places")
 local sources = require("formic.compile.sources")
 local strings = require("formic.compile.strings")
 local tables = require("formic.compile.tables")
@@ -16,6 +17,8 @@ local verbs = require("formic.compile.verbs")
 ---@field live function The function made at load whose upvalues and globals it sees.
 ---@field path string The calls that led here.
 ---@field caller? formic.Frame
+---@field site string The file and line of the call.
+---@field dying? formic.Dying Those of its callers, once it has its result.
 ---@field bindings table<formic.Variable, formic.Slot|formic.Value>
 ---@field varargs formic.Value[]
 ---@field exit formic.Label
@@ -40,7 +43,7 @@ end
 ---@param value formic.Value
 ---@return formic.Slot? slot
 function expressions.bind(unit, variable, value)
-  -- Tables go through variables so that tables.lua can see who holds them.
+  -- Tables go through variables so that holders.lua can see who holds them.
   if not variable.assigned and not values.may_be(value, "table") then
     unit.frame.bindings[variable] = value
     return nil
@@ -88,8 +91,9 @@ end
 ---@param atom formic.Atom A function or closure.
 ---@param arguments formic.Value[]
 ---@param place string|integer Tells this call from the caller's others.
+---@param dying? formic.Dying
 ---@return formic.Value[]
-function expressions.inline(unit, atom, arguments, place)
+function expressions.inline(unit, atom, arguments, place, dying)
   local caller, where, node, source = unit.frame, unit.where, atom.node, atom.frame and atom.frame.source
   if not node then
     node, source = sources.find(atom.value)
@@ -108,6 +112,8 @@ function expressions.inline(unit, atom, arguments, place)
     live = atom.value or atom.frame.live,
     path = (caller and caller.path or "") .. "/" .. place .. "." .. (atom.node and "f" .. node.first or atom.id),
     caller = caller,
+    site = where,
+    dying = dying,
     bindings = setmetatable({}, { __index = atom.frame and atom.frame.bindings }),
     varargs = { unpack(arguments, #node.parameters + 1) },
     exit = flow.label(unit),
@@ -131,7 +137,7 @@ function expressions.index(unit, object, key)
   return flow.split(unit, object, function(one, atom)
     return flow.split(unit, key, function(name)
       if atom.sort == "table" or atom.sort == "frozen" then
-        return { tables.read(unit, atom, name) }
+        return { tables.read(unit, atom, name, one.holder) }
       end
       return { verbs.read(unit, one, name) }
     end)
@@ -142,8 +148,9 @@ end
 ---@param callee formic.Value
 ---@param arguments formic.Value[]
 ---@param node formic.Node
+---@param dying? formic.Dying
 ---@return formic.Value[]
-function expressions.apply(unit, callee, arguments, node)
+function expressions.apply(unit, callee, arguments, node, dying)
   return flow.split(unit, callee, function(_, atom)
     if atom.sort == "action" then
       return verbs.emit(unit, atom, arguments)
@@ -156,7 +163,7 @@ function expressions.apply(unit, callee, arguments, node)
       local written = node.object and node.name or unit.frame.source.text:sub(node.first, node.last)
       unit:refuse("`%s` has no compiled form", written:match("^[^(\r\n]*"))
     elseif atom.sort == "function" or atom.sort == "closure" then
-      return expressions.inline(unit, atom, arguments, node.last)
+      return expressions.inline(unit, atom, arguments, node.last, dying)
     elseif atom.sort == "frozen" then
       unit:refuse("it calls a table")
     end
@@ -165,14 +172,14 @@ function expressions.apply(unit, callee, arguments, node)
 end
 
 ---Those that may give any number of values.
----@type table<string, fun(unit: formic.Unit, node: formic.Node, replaced?: formic.Slot): formic.Value[]>
+---@type table<string, fun(unit: formic.Unit, node: formic.Node, dying?: formic.Dying): formic.Value[]>
 local MANY = {}
 
-function MANY.Call(unit, node)
+function MANY.Call(unit, node, dying)
   local callee = expressions.one(unit, node.callee)
   local arguments = expressions.list(unit, node.arguments)
   expressions.at(unit, node)
-  return expressions.apply(unit, callee, arguments, node)
+  return expressions.apply(unit, callee, arguments, node, dying)
 end
 
 ---@param unit formic.Unit
@@ -184,12 +191,13 @@ function expressions.receiver(unit, node)
   return verbs.indexable(unit, object)
 end
 
-function MANY.Method(unit, node, replaced)
+function MANY.Method(unit, node, dying)
   local object = expressions.receiver(unit, node)
   local arguments = expressions.list(unit, node.arguments)
   expressions.at(unit, node)
   local function call(method, self)
-    return expressions.apply(unit, method, { self, padded = rawget(arguments, "padded"), unpack(arguments) }, node)
+    local all = { self, padded = rawget(arguments, "padded"), unpack(arguments) }
+    return expressions.apply(unit, method, all, node, dying)
   end
   return flow.split(unit, object, function(one, atom)
     if atom.sort == "table" or atom.sort == "frozen" then
@@ -197,7 +205,7 @@ function MANY.Method(unit, node, replaced)
     elseif texts.is_string(atom) then
       return call(tables.read(unit, unit:lift(texts.methods(unit)).atoms[1], unit:lift(node.name)), one)
     end
-    unit.replaced = replaced
+    unit.dying = dying
     return verbs.call(unit, one, node.name, arguments)
   end)
 end
@@ -206,7 +214,7 @@ function MANY.Vararg(unit)
   return unit.frame.varargs
 end
 
----@type table<string, fun(unit: formic.Unit, node: formic.Node, replaced?: formic.Slot): formic.Value>
+---@type table<string, fun(unit: formic.Unit, node: formic.Node, dying?: formic.Dying): formic.Value>
 local ONE = {}
 
 function ONE.Nil()
@@ -242,7 +250,12 @@ function ONE.Name(unit, node)
     if bound.atoms and values.may_be(bound, "private") then
       unit:refuse("it uses its private table")
     end
-    return bound.atoms and bound or unit:load(bound)
+    if bound.atoms then
+      return bound
+    end
+    local value = unit:load(bound)
+    value.holder = not node.variable.assigned and bound or nil
+    return value
   elseif node.variable then
     return unit:lift(sources.upvalue(frame.live, node.name))
   end
@@ -261,7 +274,7 @@ function ONE.Function(unit, node)
   return values.of(unit:atom({}, { sort = "closure", node = node, frame = unit.frame }))
 end
 
-function ONE.Table(unit, node, replaced)
+function ONE.Table(unit, node, dying)
   local items, length = {}, 0
   for i, item in ipairs(node.items) do
     if item.key then
@@ -282,7 +295,7 @@ function ONE.Table(unit, node, replaced)
     end
   end
   expressions.at(unit, node)
-  return tables.construct(unit, unit.frame.path .. "{" .. node.first, items, replaced)
+  return tables.construct(unit, unit.frame.path .. "{" .. node.first, items, dying)
 end
 
 function ONE.Unary(unit, node)
@@ -293,7 +306,7 @@ function ONE.Unary(unit, node)
   elseif node.operator == "not" then
     return values.boolean(numbers.negation(values.test(value, values.is_truthy)))
   end
-  return flow.split(unit, value, function(one, atom)
+  local length = flow.split(unit, value, function(one, atom)
     if texts.is_string(atom) then
       return { texts.length(unit, one) }
     elseif atom.sort == "step" then
@@ -303,6 +316,7 @@ function ONE.Unary(unit, node)
     unit:fail_if(not measurable, "attempt to get length of a %s value", values.lua_type(atom))
     return { tables.length(unit, atom) }
   end)[1]
+  return places.measured(unit, value, length)
 end
 
 ---@param unit formic.Unit
@@ -341,22 +355,23 @@ end
 
 ---@param unit formic.Unit
 ---@param node formic.Node
----@param replaced? formic.Slot The variable that it is about to be put in.
+---@param dying? formic.Dying
 ---@return formic.Value
-function expressions.one(unit, node, replaced)
+function expressions.one(unit, node, dying)
   if MANY[node.tag] then
-    return MANY[node.tag](unit, node, replaced)[1] or values.none
+    return MANY[node.tag](unit, node, dying)[1] or values.none
   end
-  return ONE[node.tag](unit, node, replaced)
+  return ONE[node.tag](unit, node, dying)
 end
 
 ---@param unit formic.Unit
 ---@param nodes formic.Node[]
+---@param dying? formic.Dying Only for a list of one node.
 ---@return formic.Value[]
-function expressions.list(unit, nodes)
+function expressions.list(unit, nodes, dying)
   local list = {}
   for i, node in ipairs(nodes) do
-    local given = i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node) or { expressions.one(unit, node) }
+    local given = i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node, dying) or { expressions.one(unit, node, dying) }
     for _, value in ipairs(given) do
       list[#list + 1] = value
     end

@@ -139,6 +139,13 @@ function flow.branch(unit, condition, yes, no)
   return load()
 end
 
+---@param value formic.Value One thing.
+---@return formic.Atom atom Where that stands for many tables, it comes with the `row` of this one.
+local function atom_of(value)
+  local atom = value.atoms[1]
+  return atom.pooled and setmetatable({ row = value.ref }, { __index = atom }) or atom
+end
+
 ---Translates something once for each thing that a value may be.
 ---@param unit formic.Unit
 ---@param value formic.Value
@@ -147,13 +154,14 @@ end
 function flow.split(unit, value, case)
   local atom = value.atoms[1]
   if #value.atoms == 1 then
-    return case(value, atom) or {}
+    return case(value, atom_of(value)) or {}
   end
   local function is_it(other)
     return other == atom
   end
   return flow.branch(unit, values.test(value, is_it), function()
-    return case(values.narrow(value, is_it), atom)
+    local one = values.narrow(value, is_it)
+    return case(one, atom_of(one))
   end, function()
     local rest = values.narrow(value, function(other)
       return other ~= atom
@@ -194,8 +202,8 @@ end
 function flow.loop(unit, header, body, rounds)
   local start = join(unit.flow) --[[@as formic.Flow]]
   for pass = 1, math.huge do
-    local exit, settled = flow.label(unit), true
-    table.insert(unit.loops, { start = start, rounds = rounds or math.huge })
+    local exit, settled, opening = flow.label(unit), true, {}
+    table.insert(unit.loops, { start = start, rounds = rounds or math.huge, frame = unit.frame, opening = opening })
     local round = aside(unit, function()
       body(exit)
     end, start)
@@ -212,7 +220,7 @@ function flow.loop(unit, header, body, rounds)
     end
     if settled then
       unit:emit("%s {", header or "for (;;)")
-      table.insert(unit.lines, { round.lines, "}" })
+      table.insert(unit.lines, { opening, round.lines, "}" })
       unit.flow = header and start or nil
       flow.land(unit, exit)
       return unit.flow or Unit.stop()

@@ -120,7 +120,9 @@ for name, operator in pairs({ min = "<", max = ">" }) do
     for _, b in ipairs(... and { ... } or { a }) do
       local low, high = a.low and b.low and math[name](a.low, b.low), a.low and b.low and math[name](a.high, b.high)
       if a.whole and b.whole then
+        local bound = name == "min" and (a.bound or b.bound) or nil
         a = numbers.whole(unit, low, high, "%s %s %s ? %s : %s", a.int, operator, b.int, a.int, b.int)
+        a.bound = bound
       else
         a = numbers.real(unit, low, high, "fmn_%s(%s, %s)", name, a.real, b.real)
       end

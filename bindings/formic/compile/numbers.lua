@@ -1,6 +1,7 @@
 -- Arithmetic and comparison. Every result is the double that Lua would give; one whose range shows that an integer
 -- gives the same is worked out as an integer.
 local flow = require("formic.compile.flow")
+local places = require("formic.compile.places")
 local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 
@@ -173,6 +174,11 @@ function numbers.arithmetic(unit, operator, a, b)
   ---@cast high number
   local widen = values.int_type(low, high) == "int64_t" and "(int64_t)" or ""
   local result = numbers.whole(unit, low, high, "%s%s %s %s", widen, a.int, operator, b.int)
+  if operator == "+" then
+    result.bound = places.raised(a.bound, b.high) or places.raised(b.bound, a.high)
+  elseif operator == "-" then
+    result.bound = places.raised(a.bound, -b.low)
+  end
   if gives_signed_zero(operator, a, b) then
     result.signed_zero, result.real = true, unit:temp("double", "%s %s %s", a.real, operator, b.real)
   end
@@ -250,8 +256,11 @@ function numbers.order(unit, operator, a, b)
     local order = texts.compare(unit, values.narrow(a, texts.is_string), values.narrow(b, texts.is_string))
     return { values.boolean(numbers.compare(operator, order, values.number(0))) }
   end, function()
-    local first = expect_number(unit, a, "attempt to compare %s with number")
-    local second = expect_number(unit, b, "attempt to compare number with %s")
+    local left, right = "attempt to compare %s with number", "attempt to compare number with %s"
+    if operator:find(">") then -- Lua works out `a > b` as `b < a`
+      left, right = right, left
+    end
+    local first, second = expect_number(unit, a, left), expect_number(unit, b, right)
     return { values.boolean(numbers.compare(operator, first, second)) }
   end)[1]
 end
@@ -281,6 +290,8 @@ local function equal_as(unit, p, q, a, b)
     return numbers.compare("==", a, b)
   elseif p.sort == "entity" or p.sort == "cell" then
     return p.kind == q.kind and ("(%s == %s)"):format(a.ref, b.ref)
+  elseif p.pooled then
+    return p == q and ("(%s == %s)"):format(a.ref, b.ref)
   elseif p.sort == "step" then
     unit:refuse("it compares the steps of paths; compare their `x` and `y`")
   elseif p.sort == "frozen" and p ~= q and rawget(getmetatable(p.value) or {}, "__eq") then

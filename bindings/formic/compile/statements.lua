@@ -1,7 +1,10 @@
 -- Translates statements.
 local expressions = require("formic.compile.expressions")
 local flow = require("formic.compile.flow")
+local holders = require("formic.compile.holders")
+local lists = require("formic.compile.lists")
 local numbers = require("formic.compile.numbers")
+local places = require("formic.compile.places")
 local tables = require("formic.compile.tables")
 local values = require("formic.compile.values")
 local verbs = require("formic.compile.verbs")
@@ -86,7 +89,8 @@ function statements.body(unit, node, arguments)
 end
 
 function RULES.Return(unit, node)
-  local frame, results = unit.frame, expressions.list(unit, node.values)
+  local frame = unit.frame
+  local results = expressions.list(unit, node.values, #node.values == 1 and holders.at_return(frame) or nil)
   expressions.counted(unit, results)
   for _, value in ipairs(results) do
     if values.may_be(value, "closure") then
@@ -121,92 +125,7 @@ function RULES.Define(unit, node)
   unit:refuse("a function made in a callback must be a `local function`")
 end
 
----@param unit formic.Unit
----@param target formic.Node A name.
----@return formic.Slot
-local function slot_of(unit, target)
-  expressions.at(unit, target)
-  local slot = target.variable and unit.frame.bindings[target.variable] --[[@as formic.Slot?]]
-  return slot or unit:refuse("it writes to `%s`, which is not a local of this callback", target.name)
-end
-
----Notes a write to a local of an enclosing function. That may be in the midst of using the table which the local
----held, and tables.lua could then no longer see that the table is in use.
----@param unit formic.Unit
----@param target formic.Node
----@param slot formic.Slot
----@param value formic.Value
-local function note_outer_write(unit, target, slot, value)
-  if values.may_be(value, "table") or values.may_be(unit.flow[slot], "table") then
-    unit:refuse(
-      "it writes to `%s` of an enclosing function, which holds a table; write the table's members",
-      target.name
-    )
-  end
-  unit.outer_writes[target.variable] = (unit.outer_writes[target.variable] or 0) + 1
-end
-
----@param target formic.Node
----@return boolean appends Whether it is `t[#t + 1]`.
-local function is_end_of_list(target)
-  local key = target.key
-  local length = key.operator == "+" and key.right.value == 1 and key.left
-  local variable = length and length.operator == "#" and length.value.variable
-  return variable and variable == target.object.variable or false
-end
-
-function RULES.Assign(unit, node)
-  local places, checks, removals = {}, {}, unit.removals
-  for i, target in ipairs(node.targets) do
-    if target.tag == "Name" then
-      places[i] = { slot = slot_of(unit, target) }
-    else
-      local object = expressions.one(unit, target.object)
-      expressions.at(unit, target.object)
-      table.insert(checks, expressions.held(unit, target.object))
-      places[i] = { object = verbs.indexable(unit, object), key = expressions.one(unit, target.key) }
-      table.insert(checks, expressions.held(unit, target.key))
-      places[i].appends = is_end_of_list(target)
-    end
-  end
-  -- Once the values before it are known, a last one that is a new table may take the place of its earlier self.
-  local given, last = nil, node.values[#node.values]
-  if #places == #node.values and (last.tag == "Table" or last.tag == "Method") then
-    local replaced = places[#places].slot
-    given = {}
-    for i, value in ipairs(node.values) do
-      given[i] = expressions.one(unit, value, value == last and replaced or nil)
-      replaced = not (places[i].object or values.may_be(given[i], "table")) and replaced or nil
-    end
-  end
-  given = given or expressions.list(unit, node.values)
-  expressions.at(unit, node)
-  for _, check in ipairs(checks) do
-    check()
-  end
-  for i = #places, 1, -1 do -- as LuaJIT does
-    local place, value = places[i], given[i] or values.none
-    if place.appends and unit.removals ~= removals then
-      unit:refuse("it takes from a list while it appends to one; put what is taken in a local first")
-    elseif place.slot then
-      if not rawget(unit.frame.bindings, node.targets[i].variable) then
-        note_outer_write(unit, node.targets[i], place.slot, value)
-      end
-      unit:store(place.slot, value)
-    else
-      flow.split(unit, place.object, function(object, atom)
-        flow.split(unit, place.key, function(key)
-          if atom.sort == "table" and place.appends then
-            return tables.append(unit, atom, key, value)
-          elseif atom.sort == "table" then
-            return tables.write(unit, atom, key, value)
-          end
-          verbs.write(unit, object, key, value)
-        end)
-      end)
-    end
-  end
-end
+RULES.Assign = require("formic.compile.assignments")
 
 function RULES.Do(unit, node)
   block(unit, node.body)
@@ -332,20 +251,25 @@ function RULES.For(unit, node)
       poll(unit, node)
     end
     local counter = counted and numbers.whole(unit, low, high, "%s", name) or numbers.real(unit, nil, nil, "%s", name)
-    round(unit, node, exit, { counter })
+    round(unit, node, exit, { places.bounded(counter, counted and (up and last or first).bound or nil) })
   end, counted and high - low + 1 or nil)
 end
 
 ---@param unit formic.Unit
 ---@param node formic.Node
 ---@param atom formic.Atom
-local function over_list(unit, node, atom)
+---@param list formic.Value It may be other things too.
+local function over_list(unit, node, atom, list)
   local length, name = 0, unit:name("i")
   while rawget(atom.slots or atom.value, length + 1) ~= nil do
     length = length + 1
   end
-  length = tables.grows(atom) and (atom.longest or require("formic.compile.lists").LONGEST) or length
+  length = tables.grows(atom) and lists.longest(atom) or length
   flow.loop(unit, ("for (int32_t %s = 1; %s <= %d; %s++)"):format(name, name, length, name), function(exit)
+    lists.walk(unit, atom)
+    if atom.walks and length > lists.SHORT then
+      poll(unit, node)
+    end
     if length > 0 then
       local place = numbers.whole(unit, 1, length, "%s", name)
       local item = tables.read(unit, atom, place)
@@ -353,16 +277,16 @@ local function over_list(unit, node, atom)
         return one ~= values.NIL
       end
       jump_if(unit, numbers.negation(values.test(item, present)), exit)
-      round(unit, node, exit, { place, values.narrow(item, present) })
+      round(unit, node, exit, { places.bounded(place, places.bound_of(unit, list)), values.narrow(item, present) })
     end
-  end, atom.slots and atom.slots.items and tables.grows(atom) and atom.slots.items.size or length)
+  end, tables.grows(atom) and lists.rounds(atom) or length)
 end
 
 ---A round for each key, written out.
 ---@param unit formic.Unit
 ---@param node formic.Node
 ---@param atom formic.Atom
-local function over_keys(unit, node, atom)
+local function over_keys(unit, node, atom, _)
   local exit, keys, present = flow.label(unit), tables.keys(unit, atom), {}
   local function is_present(one)
     return one ~= values.NIL
@@ -370,13 +294,15 @@ local function over_keys(unit, node, atom)
   for i, key in ipairs(keys) do
     present[i] = values.test(tables.read(unit, atom, unit:lift(key)), is_present)
   end
-  table.insert(unit.loops, { start = unit.flow, rounds = #keys })
   local outer = require("formic.copy")(assert(unit.flow))
+  local loop = { start = unit.flow, rounds = #keys, frame = unit.frame, before = outer }
+  table.insert(unit.loops, loop)
   for i, key in ipairs(keys) do
     -- A `break` within the last round left its locals behind, and they would seem to hold that round's tables.
     for slot in pairs(unit.flow or {}) do
       unit.flow[slot] = (outer[slot] or slot.member) and unit.flow[slot] or nil
     end
+    loop.round = { number = i, start = require("formic.copy")(unit.flow or {}) }
     unit:attempt(function()
       local item = unit.flow and present[i] and tables.read(unit, atom, unit:lift(key)) or values.none
       local still = values.test(item, is_present)
@@ -418,7 +344,7 @@ function RULES.ForIn(unit, node)
   flow.split(
     unit,
     over and arguments[1] or unit:refuse("only pairs, ipairs and the engine's own loops translate"),
-    function(_, atom)
+    function(one, atom)
       if atom.sort == "step" then
         unit:refuse("it loops over a step of a path; read its `x` and `y`")
       end
@@ -427,7 +353,9 @@ function RULES.ForIn(unit, node)
         "a loop needs a table, got %s",
         values.describe(atom)
       )
-      assert(over)(unit, node, atom)
+      holders.during(unit, one, function()
+        assert(over)(unit, node, atom, arguments[1])
+      end)
     end
   )
 end

@@ -1,8 +1,11 @@
 -- Tables. One made while the model loaded is a constant. One made in a callback becomes a variable for each key, so
--- its keys must be few, and known while translating.
+-- its keys must be few, and known while translating. lists.lua has those that grow, and records.lua those of which
+-- several are in use at once.
 local flow = require("formic.compile.flow")
+local holders = require("formic.compile.holders")
 local lists = require("formic.compile.lists")
 local numbers = require("formic.compile.numbers")
+local records = require("formic.compile.records")
 local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 
@@ -10,36 +13,8 @@ local MOST_KEYS = 260 -- enough for a count of each value of a byte
 
 local tables = {}
 
----Raised when a table turns out to have a key that its constructor did not set to nil.
+---Raised when a table turns out to need more than its constructor gave it, such as another key.
 tables.RESTART = {}
-
----@param variables formic.Flow
----@param atom formic.Atom
----@param skipped? formic.Slot
----@return boolean held Whether a variable may still hold the table that this constructor last made.
-function tables.is_held(variables, atom, skipped)
-  local seen = {}
-  local function holds(type)
-    for _, held in ipairs(type and type.atoms or {}) do
-      if held == atom then
-        return true
-      elseif held.sort == "table" and not seen[held] then
-        seen[held] = true
-        for _, slot in pairs(held.slots) do
-          if holds(variables[slot]) then
-            return true
-          end
-        end
-      end
-    end
-  end
-  for slot, type in pairs(variables) do
-    if not slot.member and slot ~= skipped and holds(type) then
-      return true
-    end
-  end
-  return false
-end
 
 ---@param unit formic.Unit
 ---@param atom formic.Atom
@@ -63,14 +38,20 @@ end
 ---@param unit formic.Unit
 ---@param place string Tells this constructor, in this call of its function, from all others.
 ---@param items { [integer]: { key: any, value: formic.Value }, without_gaps?: boolean } If so, nil comes only last.
----@param replaced? formic.Slot The variable that the new table is about to be put in.
+---@param dying? formic.Dying
 ---@return formic.Value
-function tables.construct(unit, place, items, replaced)
-  unit.table_keys[place] = unit.table_keys[place] or {}
-  local atom, given = unit:atom(place, { sort = "table", keys = unit.table_keys[place], slots = {} }), {}
-  atom.keys.without_gaps = items.without_gaps
-  if tables.is_held(unit.flow, atom, replaced) then
-    unit:refuse("a table made in a loop is kept while the next is made; keep its members in locals instead")
+function tables.construct(unit, place, items, dying)
+  local keys = unit.table_keys[place] or {}
+  unit.table_keys[place], keys.without_gaps = keys, items.without_gaps
+  local atom, given = unit:atom(place, { sort = "table", keys = keys, slots = {} }), {}
+  atom.pooled = keys.pooled and not keys.grows
+  if not atom.pooled and holders.any(unit.flow, atom, dying, items) then
+    if not (keys.grows or keys.without_gaps) then
+      keys.pooled = true
+      error(tables.RESTART)
+    end
+    holders.blame(unit, unit.loops[#unit.loops])
+    unit:refuse("a list made in a loop is kept while the next is made; keep what is needed of it in locals instead")
   end
   if atom.keys.grows then
     lists.construct(unit, atom, items)
@@ -80,14 +61,15 @@ function tables.construct(unit, place, items, replaced)
     atom.slots[key] = atom.slots[key] or unit:slot(true)
   end
   for _, item in ipairs(items) do
-    if given[item.key] or values.narrow(item.value, function(held)
-      return held == atom
-    end).atoms[1] then
-      unit:refuse("this table repeats a key, or holds its own earlier self")
+    if given[item.key] then
+      unit:refuse("this table repeats a key")
     elseif not atom.slots[item.key] then
       add_key(unit, atom, item.key)
     end
     given[item.key] = item.value
+  end
+  if atom.pooled then
+    return records.construct(unit, atom, given)
   end
   for _, key in ipairs(atom.keys) do
     unit:store(atom.slots[key], given[key] or values.none)
@@ -139,6 +121,30 @@ function tables.remove(unit, atom, place)
   return lists.remove(unit, atom, place)
 end
 
+---Readies a table for a write that is not at its end.
+---@param unit formic.Unit
+---@param object formic.Value
+function tables.before_write(unit, object)
+  local lists_only = values.narrow(object, tables.grows).atoms
+  if lists_only[1] and not unit.table_keys.rewrites then
+    unit.table_keys.rewrites = true
+    error(tables.RESTART)
+  end
+  for _, atom in ipairs(lists_only[1] and object.atoms or {}) do
+    if atom.sort == "table" and type(atom.keys[1]) ~= "string" then
+      must_grow(atom)
+    end
+  end
+end
+
+---Begins again if a list of a finished callback has turned out longer than was assumed.
+---@param unit formic.Unit
+function tables.settle(unit)
+  if lists.raise_bounds(unit) then
+    error(tables.RESTART)
+  end
+end
+
 ---Translates something for each of some numbers that a key may be, and once more for none of them.
 ---@param unit formic.Unit
 ---@param key formic.Value
@@ -175,6 +181,18 @@ end
 
 ---@param unit formic.Unit
 ---@param source table
+---@param key any It is not in the table.
+local function refuse_if_parameters(unit, source, key)
+  local text = require("formic.text")
+  for _, params in ipairs(unit.model.param_tables) do
+    if rawequal(source, params) then
+      unit:refuse("there is no parameter %s; %s", text.describe(key), text.suggest(key, text.names(params)))
+    end
+  end
+end
+
+---@param unit formic.Unit
+---@param source table
 ---@param key any
 ---@return formic.Value
 local function frozen_member(unit, source, key)
@@ -186,6 +204,7 @@ local function frozen_member(unit, source, key)
     if fallback == nil then
       break
     elseif type(fallback) ~= "table" then
+      refuse_if_parameters(unit, source, key)
       unit:refuse("the table has no %s, and asks a function for it", require("formic.text").describe(key))
     end
     source = fallback
@@ -229,16 +248,18 @@ end
 ---@param unit formic.Unit
 ---@param atom formic.Atom
 ---@param key formic.Value One thing.
+---@param holder? formic.Slot The variable that the table was read from.
 ---@return formic.Value
-function tables.read(unit, atom, key)
+function tables.read(unit, atom, key, holder)
   if tables.grows(atom) then
-    return lists.read(unit, atom, key)
+    return lists.read(unit, atom, key, holder)
   end
   local function member(name)
     if atom.sort == "frozen" then
       return { frozen_member(unit, atom.value, name) }
     end
-    return { name ~= nil and atom.slots[name] and unit:load(atom.slots[name]) or values.none }
+    local slot = name ~= nil and atom.slots[name]
+    return { not slot and values.none or atom.pooled and records.load(unit, atom, slot) or unit:load(slot) }
   end
   local known, name = values.known(key)
   if key.text then
@@ -274,9 +295,16 @@ end
 ---@param atom formic.Atom
 ---@param key formic.Value One thing.
 ---@param value formic.Value
-function tables.write(unit, atom, key, value)
+---@param holder? formic.Slot The variable that the table was read from.
+function tables.write(unit, atom, key, value, holder)
   if tables.grows(atom) then
-    unit:refuse("a list that grows may be written only at its end")
+    return lists.write(unit, atom, key, value, holder)
+  end
+  local function store(place)
+    if atom.pooled then
+      return records.store(unit, atom, atom.slots[place], value)
+    end
+    unit:store(atom.slots[place], value)
   end
   local known, name = values.known(key)
   local wanted = { name }
@@ -301,11 +329,9 @@ function tables.write(unit, atom, key, value)
   if added then
     error(tables.RESTART)
   elseif known then
-    return unit:store(atom.slots[name], value)
+    return store(name)
   end
-  among(unit, key, wanted, function(place)
-    unit:store(atom.slots[place], value)
-  end)
+  among(unit, key, wanted, store)
 end
 
 ---@param unit formic.Unit

@@ -72,6 +72,10 @@ local function lower(unit, callback)
       unit:leave_if(true, "0")
     end, function() end)
   end)
+  tables.settle(unit)
+  if unit.target.place_arrays then
+    unit.target:place_arrays()
+  end
   unit.statements = flow.flatten(unit.lines)
   unit.body = table.concat(flow.flatten({ unit:declarations(), unit.statements }), "\n")
 end

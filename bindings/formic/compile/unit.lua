@@ -14,9 +14,22 @@ local DEAD = {}
 ---@field low number
 ---@field high number
 ---@field member? boolean It is a member of a table.
+---@field read table<string, boolean> Those of `used` that are loaded.
 ---@field size? integer It is an array.
+---@field long? boolean The array is better kept off the stack.
+---@field where? string The line to blame for its size.
+---@field list? formic.Atom Whose items it holds.
+---@field released? boolean It holds nothing any more, whatever a flow says.
 
 ---@alias formic.Flow table<formic.Slot, formic.Type>
+
+---@class formic.Loop
+---@field start formic.Flow
+---@field rounds number The most that it can make.
+---@field frame formic.Frame
+---@field opening? string[] Statements that begin each round. A loop that is written out has none, but has these:
+---@field before? formic.Flow
+---@field round? { number: integer, start: formic.Flow }
 
 ---@class formic.Label
 ---@field name string
@@ -34,17 +47,18 @@ local DEAD = {}
 ---@field where string The file and line being translated.
 ---@field uses table<string, boolean> What it reads, writes and emits: see verbs/fields.lua.
 ---@field top string The end of the lists that enclosing loops hold.
----@field loops { start: formic.Flow, rounds: number }[] The enclosing loops.
+---@field loops formic.Loop[] The enclosing loops.
 ---@field reach integer How far from its own cell a cell rule counts in line.
 ---@field constants string[] What comes before its function: constant arrays, and headers.
----@field replaced? formic.Slot The variable that the table which a verb is making is about to be put in.
+---@field dying? formic.Dying For the table that a verb is making.
 ---@field scans? { copied?: boolean }[] The enclosing loops over the store.
----@field removals? integer How often it has taken from a list.
+---@field removals integer How often it has taken from a list.
+---@field room? string Points to its long arrays, if the target keeps those off the stack.
 ---@field outer_writes table<formic.Variable, integer> How often an inner function has written each local.
 ---@field ways? integer How many calls of `path` it has.
 ---@field known? table<string, boolean> For a driver on one thread, the `uses` that a first pass found.
 ---@field statements string[] The code once it is complete, without `declarations`.
----@field table_keys table<string, any[]> The keys found for each table constructor; kept across restarts.
+---@field table_keys table<string, any> What is known of each table constructor; kept across restarts.
 ---@field [string] any
 local Unit = {}
 Unit.__index = Unit
@@ -55,7 +69,7 @@ function Unit.new(members)
   local unit = setmetatable(members, Unit)
   unit.lines, unit.flow, unit.slots, unit.atoms, unit.uses, unit.constants = {}, {}, {}, {}, {}, {}
   unit.count, unit.effects, unit.next_id, unit.top, unit.lists, unit.reach = 0, 0, values.FIRST_FREE_ID, "0", 0, 0
-  unit.loops, unit.outer_writes = {}, {}
+  unit.loops, unit.outer_writes, unit.removals = {}, {}, 0
   return unit
 end
 
@@ -226,7 +240,7 @@ end
 ---@param member? boolean
 ---@return formic.Slot
 function Unit:slot(member)
-  local slot = { name = self:name("v"), used = {}, low = 0, high = 0, member = member }
+  local slot = { name = self:name("v"), used = {}, read = {}, low = 0, high = 0, member = member }
   table.insert(self.slots, slot)
   return slot
 end
@@ -237,12 +251,15 @@ local MEMBERS = { "tag", "real", "int", "ref", "x", "y", "text" }
 ---@return table<string, string|false> ctypes Of the members that a value of this type has.
 local function members_of(type)
   local number, cell = values.may_be(type, "number") and not type.constant, values.may_be(type, "cell") and "int32_t"
-  local place = cell or values.may_be(type, "step") and "int32_t"
+  local place, row = cell or values.may_be(type, "step") and "int32_t", false
+  for _, atom in ipairs(type.atoms) do
+    row = row or atom.sort == "entity" or atom.pooled == true
+  end
   return {
     tag = #type.atoms > 1 and (type.atoms[#type.atoms].id < 256 and "uint8_t" or "int32_t"),
     real = number and (not type.whole or type.signed_zero) and "double",
     int = number and type.whole and values.int_type(type.low, type.high),
-    ref = cell or values.may_be(type, "entity") and "int32_t",
+    ref = cell or row and "int32_t",
     x = place,
     y = place,
     text = type.longest ~= nil and "fmi_text",
@@ -286,12 +303,17 @@ function Unit.assignment(slot, value, index)
   return table.concat(parts, " ")
 end
 
----@param slot formic.Slot
 ---@param value formic.Value
-function Unit:store(slot, value)
+function Unit:check_storable(value)
   if values.may_be(value, "closure") then
     self:refuse("a function made in a callback must be a `local function`")
   end
+end
+
+---@param slot formic.Slot
+---@param value formic.Value
+function Unit:store(slot, value)
+  self:check_storable(value)
   self:emit("%s", Unit.assignment(slot, value))
   self.flow[slot] = values.join(value, value)
 end
@@ -302,22 +324,37 @@ end
 ---@return formic.Value
 function Unit:load(slot, type, index)
   return Unit.assemble(type or self.flow[slot], function(member, ctype)
-    slot.used[member] = true
+    slot.used[member], slot.read[member] = true, true
     return self:temp(ctype, "%s_%s%s", slot.name, member, index or "")
   end)
+end
+
+---@param slot formic.Slot
+---@return { member: string, name: string, ctype: string }[] variables Those of the emitted code.
+function Unit:variables_of(slot)
+  local ctypes = { real = "double", int = values.int_type(slot.low, slot.high), tag = self.next_id < 256 and "uint8_t" }
+  ctypes.text = "fmi_text"
+  local variables = {}
+  for _, member in ipairs(MEMBERS) do
+    if slot.used[member] then
+      table.insert(variables, { member = member, name = slot.name .. "_" .. member, ctype = ctypes[member] or "int32_t" })
+    end
+  end
+  return variables
 end
 
 ---@return string[] declarations
 function Unit:declarations()
   local lines = {}
   for _, slot in ipairs(self.slots) do
-    local ctypes =
-      { real = "double", int = values.int_type(slot.low, slot.high), tag = self.next_id < 256 and "uint8_t" }
-    ctypes.text = "fmi_text"
-    for _, member in ipairs(MEMBERS) do
-      local format = slot.size and "%s %s_%s[%d] = {0};" or member == "text" and "%s %s_%s = {0};" or "%s %s_%s = 0;"
-      lines[#lines + 1] = slot.used[member] and format:format(ctypes[member] or "int32_t", slot.name, member, slot.size)
-        or nil
+    for _, variable in ipairs(self:variables_of(slot)) do
+      local ctype, name = variable.ctype, variable.name
+      if slot.long and self.room then
+        lines[#lines + 1] = ("%s *const %s = %s->%s;"):format(ctype, name, self.room, name)
+      else
+        local format = slot.size and "%s %s[%d] = {0};" or variable.member == "text" and "%s %s = {0};" or "%s %s = 0;"
+        lines[#lines + 1] = format:format(ctype, name, slot.size)
+      end
     end
   end
   return lines

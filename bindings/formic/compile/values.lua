@@ -24,10 +24,12 @@ local values = {}
 ---@field real? string The number as a double.
 ---@field int? string The same as an integer, if it is whole.
 ---@field steps? string For a random fraction, 2^53 times it: a whole number, which is compared sooner.
----@field ref? string An entity's slot, or a cell's index.
+---@field ref? string An entity's slot, a cell's index, or the row of a table: see records.lua.
 ---@field x? string The column of a cell, or of a path's step.
 ---@field y? string
 ---@field text? string
+---@field bound? formic.Bound
+---@field holder? formic.Slot The variable that it was read from, if that is never assigned.
 
 -- A boolean's tag is its value in C, and src/native/texts.h knows all four.
 values.FALSE = { id = 0, sort = "boolean", value = false }

@@ -162,8 +162,8 @@ local function describe_cells(unit, parts)
   end
   parts.before, parts.after = table.concat(before, " "), table.concat(after, " ")
   parts.width, parts.height, parts.reach = unit.model.space.width, unit.model.space.height, unit.reach
-  -- No turn reads what another writes, unless it goes through the context.
-  parts.independent = unit.body:find("fmn_core") and "" or "FMN_INDEPENDENT"
+  -- No turn reads what another writes, unless it goes through the context or has its lists there.
+  parts.independent = (unit.body:find("fmn_core") or target.scratch) and "" or "FMN_INDEPENDENT"
 end
 
 ---@param unit formic.Unit
@@ -236,7 +236,7 @@ function module.source(translation, fallback)
   end
   for i, action in ipairs(translation.model.actions) do
     for _, unit in ipairs(translation.actions[i]) do
-      parts[#parts + 1] = function_of(unit)
+      parts[#parts + 1], install[#install + 1] = function_of(unit), unit.target.scratch and unit.target:reservations()
     end
     parts[#parts + 1] = dispatcher(action, translation.actions[i], fallback)
     install[#install + 1] = ("  world->actions[%d].desc.apply = apply%d;\n"):format(action.number, action.number)

@@ -1,4 +1,4 @@
--- The methods of native/target.lua for searches, and for the scratch that they and the store need.
+-- The methods of native/target.lua for searches, and for reserving the scratch that they, the store and lists need.
 
 ---@class formic.Target
 ---@field ways? integer The ways whose steps the callback holds at once, if it searches at all.
@@ -15,6 +15,7 @@ end
 function Target:reservations()
   return (self.ways and ("  fmi_reserve_searches(world, %d);\n"):format(self.ways) or "")
     .. (self.scans and ("  fmi_reserve_scans(world, %d);\n"):format(self.scans) or "")
+    .. (self.scratch and ('  fmi_reserve_lists(world, "%s", sizeof(%s));\n'):format(self.unit.prefix, self.scratch) or "")
 end
 
 ---@param number integer Which of the callback's ways it is.

@@ -375,7 +375,7 @@ function Target:second()
   return "turn->context->second"
 end
 
-for part in ("actions exponents guards held ledgers moves paths queries store texts"):gmatch("%S+") do
+for part in ("actions exponents guards held ledgers moves paths queries scratch store texts"):gmatch("%S+") do
   for name, method in pairs(require("formic.compile.native." .. part)) do
     Target[name] = method
   end

@@ -2,6 +2,7 @@
 local common = require("formic.compile.verbs.common")
 local flow = require("formic.compile.flow")
 local numbers = require("formic.compile.numbers")
+local places = require("formic.compile.places")
 local values = require("formic.compile.values")
 
 local draws = {}
@@ -24,11 +25,14 @@ end
 local function between(unit, a, b)
   local low, high =
     math.max(math.ceil(a.low or -math.huge), -values.EXACT), math.min(math.floor(b.high or math.huge), values.EXACT)
-  if not (a.whole and b.whole and a.high <= b.low) then
-    return numbers.whole(unit, math.min(low, high), high, "(int64_t)%s", checked(unit, "between", a, b))
+  local drawn
+  if a.whole and b.whole and a.high <= b.low then
+    local bits = unit:effect("uint64_t", unit.target:draw())
+    drawn = numbers.whole(unit, low, high, "%s + (int64_t)fmn_below(%s, (int64_t)%s - %s + 1)", a.int, bits, b.int, a.int)
+  else
+    drawn = numbers.whole(unit, math.min(low, high), high, "(int64_t)%s", checked(unit, "between", a, b))
   end
-  local bits = unit:effect("uint64_t", unit.target:draw())
-  return numbers.whole(unit, low, high, "%s + (int64_t)fmn_below(%s, (int64_t)%s - %s + 1)", a.int, bits, b.int, a.int)
+  return places.drawn(unit, drawn, b.bound)
 end
 
 ---@param unit formic.Unit

@@ -181,7 +181,7 @@ function looks.register(calls, loops)
       flow.loop(unit, ("for (int32_t %s = 0; %s < %s; %s++)"):format(slot, slot, stop, slot), function(exit)
         unit:poll()
         round_if_alive(unit, round, exit, { common.entity(unit, kind, unit:temp("int32_t", "%s", slot)) })
-      end)
+      end, kind.capacity)
     end)
   end
 

@@ -2,6 +2,7 @@
 local common = require("formic.compile.verbs.common")
 local fields = require("formic.compile.verbs.fields")
 local flow = require("formic.compile.flow")
+local holders = require("formic.compile.holders")
 local numbers = require("formic.compile.numbers")
 local tables = require("formic.compile.tables")
 local texts = require("formic.compile.texts")
@@ -48,7 +49,7 @@ local function path(unit, _, x0, y0, x1, y1)
   local cells, width = searching(unit, "path", common.LOOKING), unit.model.space.width
   local from, to = cell_at(unit, x0, y0), cell_at(unit, x1, y1)
   local steps = unit:atom(tables.place(unit), { sort = "table", keys = { grows = true }, slots = {}, longest = cells })
-  if tables.is_held(unit.flow, steps, unit.replaced) then
+  if holders.any(unit.flow, steps, unit.dying) then
     unit:refuse("the steps of one path are kept while the next is found; keep what is needed of them in locals")
   elseif not steps.number then
     steps.number, steps.slots.length, unit.ways = unit.ways or 0, unit:slot(true), (unit.ways or 0) + 1

@@ -113,9 +113,9 @@ end
 ---@param place string
 ---@param record string
 ---@param half 0|1 The key, or the values.
----@param replaced? formic.Slot
+---@param dying? formic.Dying
 ---@return formic.Value
-local function list_of(unit, place, record, half, replaced)
+local function list_of(unit, place, record, half, dying)
   local text, items = texts.atom(unit), { without_gaps = true }
   for i = 1, PARTS do
     local part = half * PARTS + i - 1
@@ -125,7 +125,7 @@ local function list_of(unit, place, record, half, replaced)
     value.real = unit:temp("double", "fmn_part_number(%s, %d)", record, part)
     items[i] = { key = i, value = value }
   end
-  return tables.construct(unit, place .. half, items, replaced)
+  return tables.construct(unit, place .. half, items, dying)
 end
 
 ---@param unit formic.Unit
@@ -170,11 +170,11 @@ function store.register(calls, loops)
   calls.store, loops.store = {}, { each = each }
 
   function calls.store.get(unit, _, key)
-    local place, replaced = tables.place(unit), unit.replaced
+    local place, dying = tables.place(unit), unit.dying
     return with_tuple(unit, key, "key", function(parts)
       local record = unit:effect("fmn_record", unit.target:store_get(parts))
       local found = unit:temp("uint8_t", "%s.shape != &FMN_NO_SHAPE", record)
-      return { flow.select(unit, found, list_of(unit, place, record, 1, replaced), values.none) }
+      return { flow.select(unit, found, list_of(unit, place, record, 1, dying), values.none) }
     end)
   end
 

@@ -18,6 +18,9 @@ local watch = require("formic.compile.web.watch")
 local Target = setmetatable({}, { __index = Native })
 Target.__index = Target
 
+-- A browser gives a page its memory at once, and not as it is first used.
+Target.most_scratch = 2 ^ 26
+
 ---@class formic.MeasureTarget: formic.WebTarget
 local Measure = setmetatable({}, { __index = Target })
 Measure.__index = Measure
