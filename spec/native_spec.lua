@@ -87,7 +87,7 @@ describe("the translator", function()
     ["`string.rep` has no compiled form"] = { 'self.v = #string.rep("a", self.id) --!' },
     ["it is recursive"] = { "self.v = f(self.id)", "local function f(n)\nreturn n > 1 and f(n - 1) or n --!\nend" },
     ["is kept while the next is made"] = {
-      "local best\nfor i = 1, 3 do\nlocal t = { i } --!\nif world:random() < 0.5 then\nbest = t\nend\nend\n"
+      "local best\nwhile world:random() < 0.5 do\nlocal t = { self.v } --!\nbest = best or t\nend\n"
         .. "self.v = best and best[1] or 0",
     },
     ["a list may grow past"] = { "local t = {}\nwhile world:random() < 0.5 do\nt[#t + 1] = 1 --!\nend" },

@@ -329,6 +329,12 @@ describe("the other targets", function()
     driver('self.v = world:mean(A, "x")\nself:move(0, 1)'),
     driver("self.v = world:path(self.x, self.y, 8, 0) or 0"),
     driver("self.v = math.frexp(self.v)"),
+    driver([[local t = {}
+      for i = 1, 9 * self.n + 2 do
+        t[#t + 1] = { key = i * 7 % 5, place = i }
+      end
+      table.sort(t, function(a, b) return a.key < b.key end)
+      self.v = self.v + t[2].place]]),
     CHANGE,
     after([[world:distances("far", B)
       for key in world.store:each({ "player", world.tick }) do

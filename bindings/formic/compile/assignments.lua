@@ -2,10 +2,9 @@
 local expressions = require("formic.compile.expressions")
 local flow = require("formic.compile.flow")
 local tables = require("formic.compile.tables")
+local tree = require("formic.compile.tree")
 local values = require("formic.compile.values")
 local verbs = require("formic.compile.verbs")
-
-local MAKES_TABLES = { Table = true, Method = true, Call = true }
 
 ---@param unit formic.Unit
 ---@param target formic.Node A name.
@@ -74,6 +73,40 @@ end
 
 ---@param unit formic.Unit
 ---@param node formic.Node
+---@param variable formic.Variable
+---@return boolean
+local function may_read(unit, node, variable)
+  return tree.any(node, function(part)
+    local bound = part.tag == "Name" and part.variable and unit.frame.bindings[part.variable] --[[@as any]]
+    return part.variable == variable
+      or part.tag == "Function"
+      or bound and bound.atoms and values.may_be(bound, "closure")
+  end)
+end
+
+---A new table may take the place of its earlier self, if nothing else in the assignment can see that.
+---@param unit formic.Unit
+---@param node formic.Node With as many values as targets.
+---@param places { slot?: formic.Slot, object?: formic.Value }[]
+---@return formic.Value[]
+local function evaluate(unit, node, places)
+  local given, exposed = {}, false
+  for _, place in ipairs(places) do
+    exposed = exposed or place.object ~= nil and values.may_be(place.object, "table")
+  end
+  for i, value in ipairs(node.values) do
+    local slot = not exposed and places[i].slot
+    for later = i + 1, #node.values do
+      slot = slot and not may_read(unit, node.values[later], node.targets[i].variable) and slot
+    end
+    given[i] = expressions.one(unit, value, slot and { [slot] = true } or nil)
+    exposed = exposed or values.may_be(given[i], "table")
+  end
+  return given
+end
+
+---@param unit formic.Unit
+---@param node formic.Node
 return function(unit, node)
   local places, checks, removals = {}, {}, unit.removals
   for i, target in ipairs(node.targets) do
@@ -86,20 +119,12 @@ return function(unit, node)
       places[i] = { object = verbs.indexable(unit, object), key = expressions.one(unit, target.key) }
       table.insert(checks, expressions.held(unit, target.key))
       places[i].appends = is_end_of_list(target)
-      places[i].pops = #node.targets + #node.values == 2 and node.values[1].tag == "Nil" and is_its_length(target, target.key)
+      places[i].pops = #node.targets + #node.values == 2
+        and node.values[1].tag == "Nil"
+        and is_its_length(target, target.key)
     end
   end
-  -- Once the values before it are known, a last one that is a new table may take the place of its earlier self.
-  local given, last = nil, node.values[#node.values]
-  if #places == #node.values and MAKES_TABLES[last.tag] then
-    local replaced = places[#places].slot
-    given = {}
-    for i, value in ipairs(node.values) do
-      given[i] = expressions.one(unit, value, value == last and replaced and { [replaced] = true } or nil)
-      replaced = not (places[i].object or values.may_be(given[i], "table")) and replaced or nil
-    end
-  end
-  given = given or expressions.list(unit, node.values)
+  local given = #places == #node.values and evaluate(unit, node, places) or expressions.list(unit, node.values)
   expressions.at(unit, node)
   for _, check in ipairs(checks) do
     check()

@@ -371,7 +371,8 @@ end
 function expressions.list(unit, nodes, dying)
   local list = {}
   for i, node in ipairs(nodes) do
-    local given = i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node, dying) or { expressions.one(unit, node, dying) }
+    local given = i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node, dying)
+      or { expressions.one(unit, node, dying) }
     for _, value in ipairs(given) do
       list[#list + 1] = value
     end

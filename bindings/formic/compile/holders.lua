@@ -51,7 +51,7 @@ end
 ---@param value formic.Value
 ---@param part fun()
 function holders.during(unit, value, part)
-  local holder = {} --[[@as formic.Slot]]
+  local holder = {} ---@type any
   unit.flow[holder] = values.join(value, value)
   unit:attempt(part)
   holder.released = true
@@ -74,7 +74,7 @@ end
 function holders.blame(unit, loop)
   local frame = unit.frame
   while loop and frame ~= loop.frame and frame.caller do
-    unit.where, frame = frame.site, frame.caller
+    unit.where, frame = frame.site, frame.caller --[[@as formic.Frame]]
   end
 end
 

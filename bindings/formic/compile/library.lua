@@ -228,6 +228,10 @@ library[table_library.insert] = function(unit, arguments)
   end)
 end
 
+library[table_library.sort] = function(unit, arguments)
+  return require("formic.compile.sorting")(unit, arguments)
+end
+
 library[unpack] = function(unit, arguments)
   local first, last = arguments[2] or values.number(1), arguments[3]
   for _, place in ipairs({ first, last }) do

@@ -153,7 +153,7 @@ function lists.put(unit, atom, key, value, place)
   end
   reserve(unit, atom, place)
   local length = unit:load(atom.slots.length).int
-  local index = key and unit:temp("int32_t", "%s - 1", key.int) or length
+  local index = key and unit:temp("int32_t", "%s - 1", key.int) or assert(length)
   lists.store(unit, atom, index, value)
   set_length(unit, atom, "%s + (%s == %s)", length, index, length)
   places.fill(unit, atom)

@@ -42,7 +42,7 @@ end
 ---@param atom formic.Atom
 ---@return boolean
 local function is_filled(unit, atom)
-  return atom.filled ~= nil and values.test(unit.flow[atom.filled], values.is_truthy) == true
+  return atom.filled ~= nil and values.only(unit.flow[atom.filled], "boolean") == values.TRUE
 end
 
 ---@param number formic.Value

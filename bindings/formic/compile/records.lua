@@ -73,7 +73,8 @@ end
 ---@return formic.Value
 function records.load(unit, record, slot)
   -- A read may be run for a value that turns out to be something else, whose `ref` is no row.
-  local row = unit:temp("int32_t", "(uint32_t)%s < (uint32_t)%s_int ? %s : 0", record.row, record.count.name, record.row)
+  local row =
+    unit:temp("int32_t", "(uint32_t)%s < (uint32_t)%s_int ? %s : 0", record.row, record.count.name, record.row)
   return unit:load(slot, nil, "[" .. row .. "]")
 end
 

@@ -60,6 +60,7 @@ function tables.construct(unit, place, items, dying)
   for _, key in ipairs(atom.keys) do
     atom.slots[key] = atom.slots[key] or unit:slot(true)
   end
+  local known = #keys
   for _, item in ipairs(items) do
     if given[item.key] then
       unit:refuse("this table repeats a key")
@@ -68,7 +69,9 @@ function tables.construct(unit, place, items, dying)
     end
     given[item.key] = item.value
   end
-  if atom.pooled then
+  if atom.count and #keys > known then
+    error(tables.RESTART) -- the rows before this one lack the key
+  elseif atom.pooled then
     return records.construct(unit, atom, given)
   end
   for _, key in ipairs(atom.keys) do
@@ -96,7 +99,7 @@ function tables.is_plain(atom)
 end
 
 ---@param atom formic.Atom
-local function must_grow(atom)
+function tables.must_grow(atom)
   if not atom.keys.grows then
     atom.keys.grows = true
     error(tables.RESTART)
@@ -108,7 +111,7 @@ end
 ---@param key? formic.Value
 ---@param value formic.Value
 function tables.append(unit, atom, key, value)
-  must_grow(atom)
+  tables.must_grow(atom)
   lists.put(unit, atom, key, value, unit.frame.path .. "@" .. unit.position)
 end
 
@@ -117,7 +120,7 @@ end
 ---@param place? formic.Value Whole. By default, the last.
 ---@return formic.Value removed
 function tables.remove(unit, atom, place)
-  must_grow(atom)
+  tables.must_grow(atom)
   return lists.remove(unit, atom, place)
 end
 
@@ -132,7 +135,7 @@ function tables.before_write(unit, object)
   end
   for _, atom in ipairs(lists_only[1] and object.atoms or {}) do
     if atom.sort == "table" and type(atom.keys[1]) ~= "string" then
-      must_grow(atom)
+      tables.must_grow(atom)
     end
   end
 end
@@ -258,8 +261,11 @@ function tables.read(unit, atom, key, holder)
     if atom.sort == "frozen" then
       return { frozen_member(unit, atom.value, name) }
     end
-    local slot = name ~= nil and atom.slots[name]
-    return { not slot and values.none or atom.pooled and records.load(unit, atom, slot) or unit:load(slot) }
+    local slot = atom.slots[name]
+    if not slot then
+      return { values.none }
+    end
+    return { atom.pooled and records.load(unit, atom, slot) or unit:load(slot) }
   end
   local known, name = values.known(key)
   if key.text then

@@ -337,7 +337,10 @@ function Unit:variables_of(slot)
   local variables = {}
   for _, member in ipairs(MEMBERS) do
     if slot.used[member] then
-      table.insert(variables, { member = member, name = slot.name .. "_" .. member, ctype = ctypes[member] or "int32_t" })
+      table.insert(
+        variables,
+        { member = member, name = slot.name .. "_" .. member, ctype = ctypes[member] or "int32_t" }
+      )
     end
   end
   return variables

@@ -15,7 +15,9 @@ end
 function Target:reservations()
   return (self.ways and ("  fmi_reserve_searches(world, %d);\n"):format(self.ways) or "")
     .. (self.scans and ("  fmi_reserve_scans(world, %d);\n"):format(self.scans) or "")
-    .. (self.scratch and ('  fmi_reserve_lists(world, "%s", sizeof(%s));\n'):format(self.unit.prefix, self.scratch) or "")
+    .. (
+      self.scratch and ('  fmi_reserve_lists(world, "%s", sizeof(%s));\n'):format(self.unit.prefix, self.scratch) or ""
+    )
 end
 
 ---@param number integer Which of the callback's ways it is.

@@ -28,7 +28,8 @@ local function between(unit, a, b)
   local drawn
   if a.whole and b.whole and a.high <= b.low then
     local bits = unit:effect("uint64_t", unit.target:draw())
-    drawn = numbers.whole(unit, low, high, "%s + (int64_t)fmn_below(%s, (int64_t)%s - %s + 1)", a.int, bits, b.int, a.int)
+    drawn =
+      numbers.whole(unit, low, high, "%s + (int64_t)fmn_below(%s, (int64_t)%s - %s + 1)", a.int, bits, b.int, a.int)
   else
     drawn = numbers.whole(unit, math.min(low, high), high, "(int64_t)%s", checked(unit, "between", a, b))
   end

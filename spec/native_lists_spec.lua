@@ -1,0 +1,233 @@
+-- Lists and records in translated code, against the `lua` back end.
+require("formic")
+local Engine = require("formic.host.engine")
+local support = require("spec.support")
+local witness = require("spec.witness")
+
+local HEAD = [[
+local p = model:params({ growback = 1 })
+model:space({ width = 6, height = 5, wrap = true, cell = { n = "u8" } })
+local A = model:kind("a", { capacity = 5000, state = { v = "f64", n = "u8" } })
+local function vec(x, y)
+  return { x = x, y = y }
+end
+local function add(a, b)
+  return vec(a.x + b.x, a.y + b.y)
+end
+local function shuffle(t)
+  for i = #t, 2, -1 do
+    local j = math.random(i)
+    t[i], t[j] = t[j], t[i]
+  end
+  return t
+end
+model:setup(function(world)
+  for i = 1, 40 do
+    world:spawn(A, i % 6, i % 5, { v = i, n = i * 6 })
+  end
+end)
+]]
+
+local function driver(body, order)
+  return ('model:drive(A, { order = "%s" }, function(self, world)\n%s\nend)\n'):format(order or "together", body)
+end
+
+---What `witness.run` sees, from LuaJIT's interpreter. Its compiler gets a few random models wrong in some runs.
+local function interpreted(source, ticks)
+  local engine, seen =
+    Engine.open_empty({ path = "model", source = source, backend = "lua", threads = 1, jit = false }), {}
+  local ok, problem = pcall(function()
+    engine:reset()
+    for tick = 0, ticks do
+      engine:step(math.min(tick, 1))
+      seen[#seen + 1] = ("tick %d: %s"):format(tick, engine:hash())
+    end
+  end)
+  engine:close()
+  seen[#seen + 1] = not ok and problem:match("^model:%d+:") or nil
+  return seen
+end
+
+---Expects every callback to translate, and to do what Lua does.
+local function same(layers)
+  local difference, expected, actual = witness.compare(support.model(HEAD .. layers), 3)
+  assert.same({}, actual.refusals)
+  assert.is_nil(difference)
+  assert.equal(expected.problem, actual.problem)
+  return expected.problem
+end
+
+local CANDIDATES = [[
+local best, most = {}, -1
+for c, dx, dy in self:cells(1) do
+  if c.n > most then
+    best, most = { { dx = dx, dy = dy } }, c.n
+  elseif c.n == most then
+    best[#best + 1] = { dx = dx, dy = dy, cell = c }
+  end
+end
+local pick, other = best[world:random(1, #best)], table.remove(best)
+other.dx = -other.dx
+self.v = (self.v + (pick == other and 1 or 0) + pick.dx + (pick.cell and pick.cell.x or 9)) % 50
+self:move(pick.dx, pick.dy)]]
+
+local LONG = [[
+local t, out = {}, {}
+for side = 1, 4 do
+  for r = 1, self.n do
+    t[#t + 1] = { side = side, r = r }
+  end
+end
+shuffle(t)
+for _ = 1, math.min(#t, 300) do
+  out[#out + 1] = table.remove(t, math.random(#t))
+end
+for i, step in ipairs(out) do
+  self.v = (self.v * 3 + i * step.side + step.r) % 1009
+end]]
+
+local SORTED = [[
+local t = {}
+for e in world:each(A) do
+  t[#t + 1] = e
+end
+local asked = 0
+table.sort(t, function(a, b)
+  asked = asked + 1
+  return a.v % 5 < b.v % 5
+end)
+self.v = (asked + t[self.id].id) % 100]]
+
+local FORCE = [[
+local force = vec(0, 0)
+while world:random() < 0.8 do
+  force = add(force, vec(self.v, 1))
+end
+self.v = (force.x + force.y) % 77]]
+
+local SHORT = driver(CANDIDATES) .. driver(FORCE)
+
+local ELSEWHERE = [[
+local Deal = model:action("deal", { target = "self", apply = function(self)
+  local t = {}
+  for i = 1, 2 * self.n + 1 do
+    t[#t + 1] = i
+  end
+  self.v = self.v + shuffle(t)[1]
+end })
+model:drive(A, { order = "shuffled" }, function(self)
+  local t = {}
+  for e in self:neighbours(A, 1) do
+    t[#t + 1] = e
+  end
+  for _, e in ipairs(t) do
+    Deal(self)
+    self.v = (self.v + e.id) % 1000
+  end
+end)
+model:cells(function(cell)
+  local t = {}
+  for i = 0, 2 * cell.n + cell.x do
+    t[#t + 1] = (i + cell.y) % 7
+  end
+  cell.n = t[#t] + t[1]
+end)
+]]
+
+describe("translated code", function()
+  it("keeps candidates as records, and sums through helpers", function()
+    assert.is_nil(same(SHORT .. driver(CANDIDATES, "shuffled")))
+  end)
+
+  it("shuffles, draws from and sorts long lists, in every sort of callback", function()
+    assert.is_nil(same(driver(LONG) .. driver(SORTED, "ordered") .. ELSEWHERE))
+  end)
+
+  it("has room for what a loop copies from a list that grows between its rounds", function()
+    assert.is_nil(same(driver([[
+      local t, out, sum = { self.v }, {}, 0
+      for _ = 1, 40 do
+        for _, v in ipairs(t) do
+          out[#out + 1] = v
+        end
+        t[#t + 1] = self.v
+      end
+      for _, v in ipairs(out) do
+        sum = sum + v
+      end
+      self.v = sum % 101]])))
+  end)
+
+  for body, message in pairs({
+    ["local t = { 1, 2 }\nself.v = 1 > t[self.n] and 1 or 0"] = "attempt to compare nil with number",
+    ["local t = { 1, 1, 1, 1, 1 }\ntable.sort(t, function(a, b)\nreturn a <= b\nend)"] = "invalid order function",
+  }) do
+    it("says, as Lua does, " .. message, function()
+      assert.matches(message, same(driver(body)), 1, true)
+    end)
+  end
+
+  for seed = 1, 4 do
+    it("agrees with lua on random lists " .. seed, function()
+      local source = require("spec.random_lists")(seed)
+      local expected, actual = interpreted(source, 4), witness.run(source, "native", 2, 4)
+      assert.same({}, actual.refusals)
+      assert.same(expected, actual.seen)
+      assert.matches("^tick 0: ", expected[1])
+    end)
+  end
+end)
+
+describe("the translator", function()
+  local GROWN = "local t = {}\nfor i = 1, self.n do\nt[#t + 1] = i\nend\n"
+  local KEPT = {
+    { "may lie outside it", GROWN .. "t[self.n + 2] = 1 --!" },
+    { "may lie outside it", GROWN .. "for i = 1, #t do\nt[i + 1] = 1 --!\nend" },
+    { "may lie outside it", GROWN .. "for i = 1, #t do\nt[i] = 1 --!\ntable.remove(t)\nend" },
+    { "may lie outside it", GROWN .. "local u = {}\nu[#u + 1] = 1\nfor i = 1, #t do\nu[i] = 1 --!\nend" },
+    { "may lie outside it", GROWN .. "t[#t] = 1 --!" },
+    { "may put nil within a list", GROWN .. "for i = 1, #t do\nt[i] = t[i + 1] --!\nend" },
+    { "its own length bounds", GROWN .. "for _, v in ipairs(t) do\nt[#t + 1] = v > 200 and 1 or nil --!\nend" },
+    { "changes the list", GROWN .. "table.sort(t, function(a, b) --!\nt[#t] = nil\nreturn a < b\nend)" },
+    {
+      "may need over",
+      "local t = {}\nfor i = 1, 1e8 do\nt[#t + 1] = i > 3 and self:cell() or 0.5 --!\nbreak\nend\nself.v = t[1]",
+    },
+    {
+      "a list made in a loop is kept",
+      "local all = {}\nfor i = 1, 3 do\nlocal t = {} --!\nt[#t + 1] = i\nall[#all + 1] = t\nend",
+    },
+    {
+      "keep its members in locals",
+      "local f = vec(0, 0)\nwhile world:random() < 0.5 do\nlocal g = add(f, f) --!\nf = g.x < 1 and g or f\nend",
+    },
+    { 'there is no parameter "grow_back"; did you mean "growback"?', "self.v = self.id > 99 and p.grow_back or 1 --!" },
+  }
+
+  it("leaves on LuaJIT what it cannot do exactly, and names the line to change", function()
+    local layers = {}
+    for i, case in ipairs(KEPT) do
+      layers[i] = driver("if self.id > 99 then\n" .. case[2] .. "\nend")
+    end
+    local source, line, count = support.model(HEAD .. table.concat(layers)), 0, 0
+    local reasons = "\n" .. table.concat(witness.run(source, "native", 1, 0).refusals, "\n")
+    for text in source:gmatch("([^\n]*)\n") do
+      line = line + 1
+      if text:find("%-%-!") then
+        count = count + 1
+        local reason = assert(reasons:match(("\nmodel:%d: [^\n]*"):format(line)), line .. reasons)
+        assert.matches(KEPT[count][1], reason, 1, true)
+      end
+    end
+    assert.equal(#KEPT, count)
+  end)
+
+  it("gives a device the short lists, and leaves it none of the long", function()
+    local source = support.model(HEAD .. SHORT .. driver(LONG))
+    local actual = witness.run(source, "opencl", 2, 3)
+    assert.same(witness.run(source, "lua", 1, 3).seen, actual.seen)
+    local reasons = table.concat(actual.refusals, "\n")
+    assert.matches("a list may grow past 256 items", reasons)
+    assert.equal(1, select(2, reasons:gsub("model:%d+: [^\n]*", "")), reasons)
+  end)
+end)
