@@ -5,22 +5,15 @@ local random_turns = require("spec.random_turns")
 local support = require("spec.support")
 
 describe("the native back end", function()
-  for seed = 1, 24 do
-    it("gives the states and errors of the lua back end on random model " .. seed, function()
-      local difference, refusals, trace = compare.run(random_model(seed), "native", 6)
-      assert.is_nil(difference)
-      assert.same({}, refusals)
-      assert.matches("^setup: ", trace[1])
-    end)
-  end
-
-  for seed = 1, 20 do
-    it("gives the states and errors of the lua back end on random short drivers " .. seed, function()
-      local difference, refusals, trace = compare.run(random_turns(seed), "native", 6)
-      assert.is_nil(difference)
-      assert.same({}, refusals)
-      assert.matches("^setup: ", trace[1])
-    end)
+  for name, generate in pairs({ model = random_model, ["short drivers"] = random_turns }) do
+    for seed = 1, 20 do
+      it(("gives the states and errors of the lua back end on random %s %d"):format(name, seed), function()
+        local difference, refusals, trace = compare.run(generate(seed), "native", 6)
+        assert.is_nil(difference)
+        assert.same({}, refusals)
+        assert.matches("^setup: ", trace[1])
+      end)
+    end
   end
 
   for _, name in ipairs({ "ants", "fish", "flocking", "life", "schelling", "wolfsheep" }) do

@@ -121,6 +121,33 @@ describe("the loader", function()
     ]]))
     assert.equal("-1.5 2 a b true 1yz", world:measure("m"))
   end)
+
+  it("gives the length of a table that is written under another name, in a loop hot enough to compile", function()
+    local world = support.open(support.model(SPACE .. [[
+      model:measure("length", function()
+        local t = {}
+        local alias, sum = t, 0
+        for i = 1, 1000 do alias[i] = i sum = sum + #t end
+        return sum
+      end)
+      model:measure("insert", function()
+        local t = {}
+        local alias = t
+        for i = 1, 1000 do alias[2 * i - 1] = i table.insert(t, i) end
+        return #table.concat(t)
+      end)
+      model:measure("remove", function()
+        local t = { 0 }
+        local alias, sum = t, 0
+        for i = 1, 1000 do alias[i + 1], alias[i + 2] = 0, i sum = sum + table.remove(t) end
+        return sum
+      end)
+    ]]))
+    assert.same(
+      { 500500, 2 * 2893, 500500 },
+      { world:measure("length"), world:measure("insert"), world:measure("remove") }
+    )
+  end)
 end)
 
 describe("the freeze", function()

@@ -1,6 +1,5 @@
 -- Lists and records in translated code, against the `lua` back end.
 require("formic")
-local Engine = require("formic.host.engine")
 local support = require("spec.support")
 local witness = require("spec.witness")
 
@@ -30,22 +29,6 @@ end)
 
 local function driver(body, order)
   return ('model:drive(A, { order = "%s" }, function(self, world)\n%s\nend)\n'):format(order or "together", body)
-end
-
----What `witness.run` sees, from LuaJIT's interpreter. Its compiler gets a few random models wrong in some runs.
-local function interpreted(source, ticks)
-  local engine, seen =
-    Engine.open_empty({ path = "model", source = source, backend = "lua", threads = 1, jit = false }), {}
-  local ok, problem = pcall(function()
-    engine:reset()
-    for tick = 0, ticks do
-      engine:step(math.min(tick, 1))
-      seen[#seen + 1] = ("tick %d: %s"):format(tick, engine:hash())
-    end
-  end)
-  engine:close()
-  seen[#seen + 1] = not ok and problem:match("^model:%d+:") or nil
-  return seen
 end
 
 ---Expects every callback to translate, and to do what Lua does.
@@ -170,7 +153,7 @@ describe("translated code", function()
   for seed = 1, 4 do
     it("agrees with lua on random lists " .. seed, function()
       local source = require("spec.random_lists")(seed)
-      local expected, actual = interpreted(source, 4), witness.run(source, "native", 2, 4)
+      local expected, actual = witness.run(source, "lua", 1, 4).seen, witness.run(source, "native", 2, 4)
       assert.same({}, actual.refusals)
       assert.same(expected, actual.seen)
       assert.matches("^tick 0: ", expected[1])

@@ -147,11 +147,7 @@ end)
 ---@param seed integer
 ---@param options? { together?: boolean }
 return function(seed, options)
-  local state = seed * 7919 % 2147483646 + 1
-  local function one_of(list)
-    state = state * 48271 % 2147483647
-    return list[math.floor(state / 8) % #list + 1]
-  end
+  local _, one_of = require("spec.dice")(seed)
   local function expand(template)
     return (template:gsub("<(%a+)>", function(name)
       return expand(one_of(GRAMMAR[name]))

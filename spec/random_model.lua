@@ -187,14 +187,7 @@ local MOST_DEPTH, MOST_NESTING = 4, 3
 ---@param options? { together?: boolean, layers?: integer } `together` leaves out the layers that run on one thread.
 return function(seed, options)
   options = options or {}
-  local state, count = seed * 7919 % 2147483646 + 1, 0
-  local function random(n)
-    state = state * 48271 % 2147483647
-    return math.floor(state / 8) % n + 1
-  end
-  local function one_of(list)
-    return list[random(#list)]
-  end
+  local count, random, one_of = 0, require("spec.dice")(seed)
   local careless = random(4) == 1
   local scope, expand
 

@@ -108,10 +108,9 @@ end
 ---@param seed integer
 ---@return string source
 return function(seed)
-  local state = seed * 7919 % 2147483646 + 1
+  local random = require("spec.dice")(seed)
   local function below(count)
-    state = state * 48271 % 2147483647
-    return math.floor(state / 7) % count
+    return random(count) - 1
   end
   local statements, looks, nesting
 

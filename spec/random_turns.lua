@@ -87,14 +87,7 @@ local LARGE = 40000
 
 ---@param seed integer
 return function(seed)
-  local state = seed * 7919 % 2147483646 + 1
-  local function random(n)
-    state = state * 48271 % 2147483647
-    return math.floor(state / 8) % n + 1
-  end
-  local function one_of(list)
-    return list[random(#list)]
-  end
+  local random, one_of = require("spec.dice")(seed)
   local function fill(template, settings)
     return (template:gsub("%$([%a_]+)", function(name)
       return tostring(settings[name])

@@ -14,19 +14,18 @@ int32_t fmi_random_below(fm_context *context, int32_t count) {
 }
 
 double fmi_random_between(fm_context *context, double a, double b) {
-    if (FMI_UNLIKELY(!fmi_whole(a) || !fmi_whole(b) || a > b)) {
+    if (FMI_UNLIKELY(!fmi_suits_between(a, b))) {
         return FAILURE(context, "random(a, b) needs whole numbers with a <= b, got %.14g and %.14g; see also uniform",
                        a, b);
     }
-    return (double)((int64_t)a + (int64_t)fmi_below(fmi_draw(context), (uint64_t)((int64_t)b - (int64_t)a) + 1));
+    return fmi_between(fmi_draw(context), a, b);
 }
 
 double fmi_random_uniform(fm_context *context, double a, double b) {
-    if (FMI_UNLIKELY(!fmi_finite(b - a) || a > b)) {
+    if (FMI_UNLIKELY(!fmi_suits_uniform(a, b))) {
         return FAILURE(context, "uniform(a, b) needs finite numbers with a <= b, got %.14g and %.14g", a, b);
     }
-    double value = a + (b - a) * fm_random(context);
-    return value < b ? value : a; /* rounding can reach b */
+    return fmi_uniform(fmi_draw(context), a, b);
 }
 
 double fmi_random_normal(fm_context *context, double mean, double spread) {

@@ -24,6 +24,19 @@ FMI_INLINE uint32_t fmi_choose(fm_context *context, uint32_t count) {
 FMI_INLINE bool fmi_whole(double value) { return __builtin_fabs(value) <= 0x1p53 && (double)(int64_t)value == value; }
 FMI_INLINE bool fmi_finite(double value) { return __builtin_fabs(value) < __builtin_inf(); }
 
+/* Two distributions: whether their bounds will do, and what a draw then gives. */
+FMI_INLINE bool fmi_suits_between(double a, double b) { return fmi_whole(a) && fmi_whole(b) && a <= b; }
+FMI_INLINE bool fmi_suits_uniform(double a, double b) { return fmi_finite(b - a) && a <= b; }
+
+FMI_INLINE double fmi_between(uint64_t bits, double a, double b) {
+    return (double)((int64_t)a + (int64_t)fmi_below(bits, (uint64_t)((int64_t)b - (int64_t)a) + 1));
+}
+
+FMI_INLINE double fmi_uniform(uint64_t bits, double a, double b) {
+    const double value = a + (b - a) * fmi_unit(bits);
+    return value < b ? value : a; /* rounding can reach b */
+}
+
 FMI_INLINE double fmi_x(const fmi_kind *kind, int32_t slot) {
     return kind->continuous ? ((const double *)kind->x)[slot] : ((const int32_t *)kind->x)[slot];
 }

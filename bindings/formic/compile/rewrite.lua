@@ -3,7 +3,7 @@
 local tree = require("formic.compile.tree")
 
 local GUARDS =
-  { "poll", "enter", "write", "key", "global", "upvalue", "frozen", "pow", "negate", "same", "site", "shape" }
+  { "poll", "enter", "write", "key", "global", "upvalue", "frozen", "pow", "negate", "length", "same", "site", "shape" }
 local SHORT_LOOP = 64
 
 ---@param words string
@@ -271,13 +271,15 @@ function RULES.Binary(self, node)
 end
 
 function RULES.Unary(self, node)
-  if node.operator ~= "-" or (literal(node) or 0) ~= 0 then
+  local length = node.operator == "#"
+  if not length and (node.operator ~= "-" or (literal(node) or 0) ~= 0) then
     return self:children(node)
   end
-  self:add(node.first - 1, " __formic_negate(")
+  local named = node.value.tag == "Name" or node.value.tag == "Index"
+  self:add(node.first - 1, length and " __formic_length(" or " __formic_negate(")
   self.copied = node.first
   self:visit(node.value)
-  self:add(node.last, ")")
+  self:add(node.last, length and (", %s)"):format(named and self:quote(node.value)) or ")")
 end
 
 function RULES.Return(self, node)

@@ -1,6 +1,7 @@
 -- What rewritten source calls: see compile/rewrite.lua. Each is small enough for LuaJIT to inline, and most fold away.
 local C = require("formic.ffi")
 local errors = require("formic.runtime.errors")
+local lengths = require("formic.runtime.lengths")
 local session = require("formic.runtime.session")
 
 local band, type = bit.band, type
@@ -111,6 +112,18 @@ function guards.negate(value)
     errors.fail("attempt to perform arithmetic on a %s value", type(value))
   end
   return -value
+end
+
+---@param value any
+---@param name string|false
+---@return integer
+function guards.length(value, name)
+  local sort = type(value)
+  if sort == "nil" or sort == "boolean" or sort == "number" or sort == "function" then
+    local what = ("a %s value"):format(sort)
+    errors.fail("attempt to get length of %s", name and ("`%s` (%s)"):format(name, what) or what)
+  end
+  return (lengths.of(value))
 end
 
 ---@param ... any

@@ -3,6 +3,7 @@
 local copy = require("formic.copy")
 local errors = require("formic.runtime.errors")
 local guards = require("formic.runtime.guards")
+local lengths = require("formic.runtime.lengths")
 local order = require("formic.runtime.order")
 local session = require("formic.runtime.session")
 
@@ -27,8 +28,11 @@ end
 ---@return table
 local function table_library()
   local library = copy(table) --[[@as table]]
+  for _, name in ipairs({ "insert", "remove", "concat", "getn", "foreachi" }) do
+    library[name] = library[name] and lengths.checking(library[name])
+  end
   for _, name in ipairs({ "insert", "remove", "sort" }) do
-    library[name] = checking(table[name], "table." .. name)
+    library[name] = checking(library[name], "table." .. name)
   end
   library.clear, library.new = checking(require("table.clear"), "table.clear"), require("table.new")
   library.foreach = nil

@@ -288,7 +288,9 @@ end
 ---@param b string
 ---@return string number NaN on failure.
 function Target:distribution(verb, a, b)
-  return ("fmn_drew(turn, fmi_random_%s(%s, %s, %s))"):format(verb, CORE, a, b)
+  local code = ("fmn_drew(turn, fmi_random_%s(%s, %s, %s))"):format(verb, CORE, a, b)
+  local format = "__builtin_expect(fmi_suits_%s(%s, %s), 1) ? fmi_%s(%s, %s, %s) : %s"
+  return verb == "normal" and code or format:format(verb, a, b, verb, self:draw(), a, b, code)
 end
 
 ---@return string cell

@@ -43,7 +43,7 @@ local function holds(field, atom)
   return range and ("whole numbers from %.0f to %.0f"):format(range[1], range[2])
     or field.names and "one of its names; " .. text.suggest(atom.value, field.names)
     or field.type == "bool" and "true or false"
-    or field.type == "string" and ("up to %d bytes"):format(LONGEST_STRING)
+    or field.type == "string" and ("text of up to %d bytes"):format(LONGEST_STRING)
     or field.type == "f32" and atom == values.NUMBER and "a number up to 3.4e38"
     or "a number"
 end
