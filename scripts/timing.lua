@@ -1,5 +1,6 @@
 -- What the benchmark suites share. Rivals take turns, and each counts its best round, since other work on the
--- machine only ever adds time. Where that work comes and goes, the median of the rounds' own ratios is steadier.
+-- machine only ever adds time. Where that work comes and goes, only one rival may get a quiet round, so the headline
+-- figures are medians of the rounds' own ratios.
 local timing = {}
 
 local ROUNDS = tonumber(os.getenv("FORMIC_BENCH_ROUNDS")) or 5
@@ -123,7 +124,7 @@ function timing.against_c(backend, goal)
         local typical = median(rounds, function(a, b)
           return a / b
         end)
-        timing.report(label, ms / c_ms, goal(case), ("%.3f ms, C %.3f ms; median %.2fx"):format(ms, c_ms, typical))
+        timing.report(label, typical, goal(case), ("at best %.3f ms, C %.3f ms: %.2fx"):format(ms, c_ms, ms / c_ms))
       else
         print(("%s %s: %.3f ms; no baseline in %s"):format(case.model, case.size, ms, BASELINES))
       end
@@ -185,9 +186,9 @@ function timing.two_threads(backend, goal)
     local apart = median(rounds, function(one, _, both)
       return 2 * one / both
     end)
-    local format = "%.2f and %.2f ms a tick; median %.2fx, of two separate runs %.2fx"
-    local detail = format:format(least[1] / case[3], least[2] / case[3], typical, apart)
-    timing.report(case[1] .. " huge, speed of two threads over one", least[1] / least[2], goal, detail)
+    local format = "two separate runs %.2fx; at best %.2f and %.2f ms a tick: %.2fx"
+    local detail = format:format(apart, least[1] / case[3], least[2] / case[3], least[1] / least[2])
+    timing.report(case[1] .. " huge, speed of two threads over one", typical, goal, detail)
   end
 end
 
