@@ -19,6 +19,8 @@ typedef struct worker {
     pthread_t thread;
     uint32_t number;
     atomic_bool dealt; /* it has a share of a dealt run to do */
+    atomic_uint next;  /* of the jobs that are its own, */
+    uint32_t end;      /* and where those end */
 } worker;
 
 struct fmi_pool {
@@ -62,6 +64,16 @@ static void finish_one(fmi_pool *pool) {
     if (atomic_fetch_sub(&pool->unfinished, 1) == 1 && pool->caller_asleep) wake(pool, &pool->done);
 }
 
+/* A worker takes its own run of jobs first, so that from phase to phase it finds the same rows in its cache. Having
+ * claimed a job, it is sure to find one. */
+static uint32_t find_job(fmi_pool *pool, worker *self) {
+    for (uint32_t other = 0;; self = &pool->workers[other++]) {
+        if (self->next >= self->end) continue;
+        const uint32_t job = self->next++;
+        if (job < self->end) return job;
+    }
+}
+
 static void work(worker *self) {
     fmi_pool *pool = self->pool;
     if (self->dealt) {
@@ -73,7 +85,7 @@ static void work(worker *self) {
     }
     for (unsigned left = pool->unclaimed; left > 0;) {
         if (!atomic_compare_exchange_weak(&pool->unclaimed, &left, left - 1)) continue;
-        pool->job(pool->user, pool->count - left, self->number);
+        pool->job(pool->user, find_job(pool, self), self->number);
         finish_one(pool);
         left = pool->unclaimed;
     }
@@ -163,6 +175,10 @@ static void run(fmi_pool *pool, uint32_t count, fmi_job *job, void *user, bool d
         pool->unfinished = pool->threads;
         for (uint32_t i = 0; i < pool->threads; i++) pool->workers[i].dealt = true;
     } else {
+        for (uint64_t i = 0; i < pool->threads; i++) {
+            atomic_store_explicit(&pool->workers[i].next, (uint32_t)(count * i / pool->threads), memory_order_relaxed);
+            pool->workers[i].end = (uint32_t)(count * (i + 1) / pool->threads);
+        }
         pool->unfinished = count;
         pool->unclaimed = count;
     }

@@ -15,8 +15,9 @@ uint32_t fmi_core_count(void);
 fm_status fmi_pool_create(uint32_t threads, fmi_pool **out, fm_error *error);
 void fmi_pool_destroy(fmi_pool *pool);
 
-/* Runs jobs 0 to count - 1 and returns when all are done. Jobs start in order, on whichever worker is free.
- * With a NULL pool they run on the caller. A job must not start a run on its own pool. */
+/* Runs jobs 0 to count - 1 and returns when all are done. Each worker starts the jobs of its own share in order,
+ * and then helps with the rest, so no job waits for a later one. With a NULL pool they run on the caller. A job must
+ * not start a run on its own pool. */
 void fmi_pool_run(fmi_pool *pool, uint32_t count, fmi_job *job, void *user);
 
 /* The same, but job n runs on worker n % threads, however slow that worker is to wake. */

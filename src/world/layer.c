@@ -5,6 +5,8 @@
 
 enum {
     CHUNKS_PER_THREAD = 16,
+    FINER = 4,            /* times as many, so that none is left waiting long for the last, */
+    AMPLE = 8,            /* while they are still this many times the fewest turns */
     FEWEST_ENTITIES = 16, /* in a chunk: a driver may be slow */
     MOST_ENTITIES = 1024, /* resolution skips a whole chunk that has no action of a group */
     FEWEST_CELLS = 2048,
@@ -86,6 +88,7 @@ static void cast_shadows(const fm_world *world, const fmi_table *table, uint32_t
 static fm_status run_in_parallel(fm_world *world, const fmi_table *table, uint32_t rows, uint32_t turns,
                                  uint32_t fewest, fm_error *error) {
     sharing s = {world->layer, turns, turns / (world->threads * CHUNKS_PER_THREAD)};
+    if (s.chunk_size / FINER >= fewest * AMPLE) s.chunk_size /= FINER;
     if (s.chunk_size > MOST_ENTITIES && fewest == FEWEST_ENTITIES) s.chunk_size = MOST_ENTITIES;
     if (s.chunk_size < fewest && !world->tracing) s.chunk_size = fewest;
     if (s.chunk_size <= turns / FMI_MAX_CHUNKS) s.chunk_size = turns / FMI_MAX_CHUNKS + 1;
