@@ -62,7 +62,8 @@ typedef struct fm_live_desc {
     void *user;
 } fm_live_desc;
 
-/* Starts both threads. The world is theirs until fm_live_stop, which returns the failure that paused it, if any. */
+/* Starts both threads. The world is theirs until fm_live_stop, which lets the controller hear what is still
+ * queued, and returns the failure that paused the run, if any. */
 fm_status fm_live_start(fm_world *world, const fm_live_desc *desc, fm_live **out, fm_error *error);
 fm_status fm_live_stop(fm_live *live, fm_error *error);
 
