@@ -143,11 +143,8 @@ function lists.put(unit, atom, key, value, place)
   if atom.item then
     unit:refuse("it adds to the steps of a path")
   elseif values.may_be(value, "nil") then
-    local function present(one)
-      return one ~= values.NIL
-    end
-    flow.branch(unit, values.test(value, present), function()
-      lists.put(unit, atom, key, values.narrow(value, present), place)
+    flow.branch(unit, values.test(value, values.is_present), function()
+      lists.put(unit, atom, key, values.narrow(value, values.is_present), place)
     end, function() end)
     return
   end

@@ -273,11 +273,13 @@ local function over_list(unit, node, atom, list)
     if length > 0 then
       local place = numbers.whole(unit, 1, length, "%s", name)
       local item = tables.read(unit, atom, place)
-      local function present(one)
-        return one ~= values.NIL
-      end
-      jump_if(unit, numbers.negation(values.test(item, present)), exit)
-      round(unit, node, exit, { places.bounded(place, places.bound_of(unit, list)), values.narrow(item, present) })
+      jump_if(unit, numbers.negation(values.test(item, values.is_present)), exit)
+      round(
+        unit,
+        node,
+        exit,
+        { places.bounded(place, places.bound_of(unit, list)), values.narrow(item, values.is_present) }
+      )
     end
   end, tables.grows(atom) and lists.rounds(atom) or length)
 end
@@ -288,11 +290,8 @@ end
 ---@param atom formic.Atom
 local function over_keys(unit, node, atom, _)
   local exit, keys, present = flow.label(unit), tables.keys(unit, atom), {}
-  local function is_present(one)
-    return one ~= values.NIL
-  end
   for i, key in ipairs(keys) do
-    present[i] = values.test(tables.read(unit, atom, unit:lift(key)), is_present)
+    present[i] = values.test(tables.read(unit, atom, unit:lift(key)), values.is_present)
   end
   local outer = require("formic.copy")(assert(unit.flow))
   local loop = { start = unit.flow, rounds = #keys, frame = unit.frame, before = outer }
@@ -305,12 +304,12 @@ local function over_keys(unit, node, atom, _)
     loop.round = { number = i, start = require("formic.copy")(unit.flow or {}) }
     unit:attempt(function()
       local item = unit.flow and present[i] and tables.read(unit, atom, unit:lift(key)) or values.none
-      local still = values.test(item, is_present)
+      local still = values.test(item, values.is_present)
       flow.branch(
         unit,
         still and present[i] ~= true and ("%s && %s"):format(present[i], still == true and 1 or still) or still,
         function()
-          round(unit, node, exit, { unit:lift(key), values.narrow(item, is_present) })
+          round(unit, node, exit, { unit:lift(key), values.narrow(item, values.is_present) })
           return unit.flow and {} or unit.stop()
         end,
         function() end

@@ -39,12 +39,9 @@ end
 ---@param act fun(aim: formic.Value): formic.Value[]
 ---@return formic.Value[]
 local function aimed(unit, self, aim, act)
-  local function present(atom)
-    return atom ~= values.NIL
-  end
   aim = aim or values.none
-  return flow.branch(unit, values.test(aim, present), function()
-    return act(values.narrow(aim, present))
+  return flow.branch(unit, values.test(aim, values.is_present), function()
+    return act(values.narrow(aim, values.is_present))
   end, function()
     return outcome(unit, unit.target:refuse(self.atoms[1].kind, self.ref))
   end)

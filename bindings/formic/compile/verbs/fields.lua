@@ -385,11 +385,8 @@ function fields.take(unit, holder, given, use)
     local stored = {}
     for i, ref in ipairs(fields.all(unit, holder)) do
       local value = atom.sort == "nil" and values.none or tables.read(unit, atom, unit:lift(ref.field.name))
-      local function present(one)
-        return one ~= values.NIL
-      end
-      stored[i] = flow.branch(unit, values.test(value, present), function()
-        return { fields.encode(unit, ref, values.narrow(value, present)) }
+      stored[i] = flow.branch(unit, values.test(value, values.is_present), function()
+        return { fields.encode(unit, ref, values.narrow(value, values.is_present)) }
       end, function()
         return { values.number(0) }
       end)[1]
