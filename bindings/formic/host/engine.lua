@@ -20,6 +20,7 @@ local ffi = require("ffi")
 ---@field compile_after? number The seconds that a run lasts before `auto` starts a compiler, if not the usual.
 ---@field replacing? boolean It takes over from a running engine, so it must not wait for a compiler.
 ---@field adviser? string A module to call after each load, as cli/misspelt.lua is. A name, since options cross threads.
+---@field outputs? table What becomes of the files that the model writes: see runtime/disk.lua.
 ---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.
 ---@field tracing? boolean Hash after every layer.
@@ -60,6 +61,7 @@ function Engine:load_request(program)
     jit = self.options.jit ~= false,
     params = self.options.params or {},
     program = program,
+    outputs = self.options.outputs,
     inherited = self.options.inherited or {},
   }
 end

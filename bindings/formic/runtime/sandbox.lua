@@ -92,9 +92,10 @@ function sandbox.create()
   end
   env._G, env.pairs, env.next, env.print = env, order.pairs, order.next, heard_once(print)
   env.math, env.table, env.coroutine = require("formic.runtime.maths"), table_library(), coroutine_library()
-  env.bit, env.io, env.os, env.string = require("formic.runtime.bits"), copy(io), copy(os), copy(string)
+  env.bit, env.string = require("formic.runtime.bits"), copy(string)
+  env.io, env.os = require("formic.runtime.disk").libraries()
   env.debug = { traceback = debug.traceback, getinfo = debug.getinfo }
-  env.rawset, env.io.write = checking(rawset, "rawset"), heard_once(io.write)
+  env.rawset, env.io.write = checking(rawset, "rawset"), heard_once(env.io.write)
 
   function env.setmetatable(target, meta)
     if type(meta) == "table" and type(meta.__newindex) == "table" then

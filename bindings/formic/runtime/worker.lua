@@ -27,6 +27,7 @@ function requests.load(request)
   if not request.jit then
     jit.off()
   end
+  session.outputs = request.outputs
   session.host = ffi.cast("fmi_host *", request.host)
   session.halt, session.overrides = C.fmi_host_halt(session.host, session.worker), request.params
   for name, value in pairs(request.inherited) do
