@@ -1,6 +1,17 @@
 -- The wording that messages share.
 local text = {}
 
+---@param value number
+---@return string text With the fewest digits that read back as the same number.
+local function shortest(value)
+  for _, format in ipairs({ "%.15g", "%.16g" }) do
+    if tonumber(format:format(value)) == value then
+      return format:format(value)
+    end
+  end
+  return ("%.17g"):format(value)
+end
+
 ---A value as a message should show it.
 ---@param value any
 ---@return string
@@ -10,6 +21,8 @@ function text.describe(value)
     return '"' .. (#value > 60 and value:sub(1, 57) .. "..." or value):gsub("%c", " ") .. '"'
   elseif kind == "table" or kind == "function" or kind == "thread" or kind == "userdata" then
     return "a " .. kind
+  elseif kind == "number" and value - value == 0 then
+    return shortest(value)
   end
   return tostring(value)
 end
@@ -31,12 +44,7 @@ function text.number(value)
   elseif math.abs(value) == math.huge then
     return value > 0 and "Inf" or "-Inf"
   end
-  for _, format in ipairs({ "%.15g", "%.16g" }) do
-    if tonumber(format:format(value)) == value then
-      return format:format(value)
-    end
-  end
-  return ("%.17g"):format(value)
+  return shortest(value)
 end
 
 ---@param map table

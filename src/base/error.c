@@ -1,7 +1,9 @@
 #include "base/error.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #undef fmi_fail
 fm_status fmi_fail(fm_error *error, fm_status status, const char *format, ...) {
@@ -21,4 +23,14 @@ fmi_size_text fmi_format_size(double bytes) {
     fmi_size_text size;
     snprintf(size.text, sizeof size.text, "%.*f %s", unit ? 1 : 0, bytes, units[unit]);
     return size;
+}
+
+fmi_number_text fmi_format_number(double value) {
+    if (isnan(value)) return (fmi_number_text){"nan"};
+    fmi_number_text number;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(number.text, sizeof number.text, "%.*g", digits, value);
+        if (strtod(number.text, NULL) == value) break;
+    }
+    return number;
 }

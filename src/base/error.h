@@ -18,4 +18,13 @@ typedef struct fmi_size_text {
 /* A size for people to read, such as "1.5 GiB". */
 fmi_size_text fmi_format_size(double bytes);
 
+typedef struct fmi_number_text {
+    char text[32];
+} fmi_number_text;
+
+/* A number for a message: it reads back exactly, so 28.999999999999996 never shows as 29. */
+fmi_number_text fmi_format_number(double value);
+
+#define FMI_SHOWN(value) (fmi_format_number(value).text)
+
 #endif

@@ -111,14 +111,15 @@ bool fmi_deposit_shares(const fmi_field *field, const fm_deposit *deposit, fmi_s
 
 fm_status fmi_deposit_check(const fmi_field *field, const fm_deposit *deposit, fm_error *error) {
     if (!isfinite(deposit->x) || !isfinite(deposit->y)) {
-        return fmi_fail(error, FM_INVALID, "a deposit needs a finite position, got (%g, %g)", deposit->x, deposit->y);
+        return fmi_fail(error, FM_INVALID, "a deposit needs a finite position, got (%s, %s)", FMI_SHOWN(deposit->x),
+                        FMI_SHOWN(deposit->y));
     }
     if (field->components == 2 && !(isfinite(deposit->amount) && isfinite(deposit->amount_y))) {
-        return fmi_fail(error, FM_INVALID, "a deposit needs a finite vector, got (%g, %g)", deposit->amount,
-                        deposit->amount_y);
+        return fmi_fail(error, FM_INVALID, "a deposit needs a finite vector, got (%s, %s)", FMI_SHOWN(deposit->amount),
+                        FMI_SHOWN(deposit->amount_y));
     }
     if (!isfinite(deposit->amount)) {
-        return fmi_fail(error, FM_INVALID, "a deposit needs a finite amount, got %g", deposit->amount);
+        return fmi_fail(error, FM_INVALID, "a deposit needs a finite amount, got %s", FMI_SHOWN(deposit->amount));
     }
     return FM_OK;
 }

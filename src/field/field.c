@@ -15,14 +15,16 @@ static bool within(double value, double most) { return value >= 0 && value <= mo
 
 fm_status fmi_field_check(const fm_field_desc *desc, fm_error *error) {
     if (!within(desc->evaporate, 1)) {
-        return fmi_fail(error, FM_INVALID, "evaporate must be 0..1, got %.15g", desc->evaporate);
+        return fmi_fail(error, FM_INVALID, "evaporate must be 0..1, got %s", FMI_SHOWN(desc->evaporate));
     }
-    if (!within(desc->diffuse, 1)) return fmi_fail(error, FM_INVALID, "diffuse must be 0..1, got %.15g", desc->diffuse);
+    if (!within(desc->diffuse, 1))
+        return fmi_fail(error, FM_INVALID, "diffuse must be 0..1, got %s", FMI_SHOWN(desc->diffuse));
     if (desc->rally && desc->diffuse != 0) {
         return fmi_fail(error, FM_INVALID, "a rally field does not diffuse; use radius to spread its deposits");
     }
     if (!within(desc->radius, FM_FIELD_MAX_RADIUS)) {
-        return fmi_fail(error, FM_INVALID, "radius must be 0..%d, got %.15g", FM_FIELD_MAX_RADIUS, desc->radius);
+        return fmi_fail(error, FM_INVALID, "radius must be 0..%d, got %s", FM_FIELD_MAX_RADIUS,
+                        FMI_SHOWN(desc->radius));
     }
     return FM_OK;
 }

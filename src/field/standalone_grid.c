@@ -12,10 +12,11 @@ static fm_status check_desc(const fm_grid_desc *desc, fm_error *error) {
         return fmi_fail(error, FM_INVALID, "height must be 1..%d, got %u", FM_GRID_MAX_SIDE, desc->height);
     }
     if (!isfinite(desc->origin_x) || !isfinite(desc->origin_y)) {
-        return fmi_fail(error, FM_INVALID, "the origin must be finite, got (%g, %g)", desc->origin_x, desc->origin_y);
+        return fmi_fail(error, FM_INVALID, "the origin must be finite, got (%s, %s)", FMI_SHOWN(desc->origin_x),
+                        FMI_SHOWN(desc->origin_y));
     }
     if (!isfinite(desc->cell_size) || desc->cell_size < 0) {
-        return fmi_fail(error, FM_INVALID, "cell_size must be finite and above 0, got %g", desc->cell_size);
+        return fmi_fail(error, FM_INVALID, "cell_size must be finite and above 0, got %s", FMI_SHOWN(desc->cell_size));
     }
     return FM_OK;
 }

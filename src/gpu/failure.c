@@ -26,8 +26,8 @@ static void repeat(fmi_resident *r, fm_context *context, const fmk_failure *fail
     case FMK_BAD_MOVE_TO: fmi_move_to(context, &kinds[subject], 0, a, b); break;
     case FMK_BAD_SPAWN: fmi_spawn_at(context, NULL, 0, &kinds[subject], a, b); break;
     case FMK_BAD_SAMPLE:
-        fmi_fail(&context->error, FM_INVALID, "a position must be two finite numbers, got %.14g and %.14g",
-                 fmi_canonical(a), fmi_canonical(b));
+        fmi_fail(&context->error, FM_INVALID, "a position must be two finite numbers, got %s and %s", FMI_SHOWN(a),
+                 FMI_SHOWN(b));
         break;
     case FMK_BAD_DEPOSIT: fmi_deposit(context, (int32_t)subject, a, b, failure->numbers[2], failure->numbers[3]); break;
     case FMK_OVERFLOW:

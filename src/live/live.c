@@ -22,7 +22,8 @@ static fm_status check_fields(const fm_message_desc *desc, fm_message message, f
         fmi_column column;
         fmi_column_init(&column, field->type, name_count);
         if (fmi_fits(field->type, column.low, column.high, message.values[i])) continue;
-        return fmi_fail(error, FM_INVALID, "%.14g does not fit %s.%s", message.values[i], desc->name, field->name);
+        return fmi_fail(error, FM_INVALID, "%s does not fit %s.%s", FMI_SHOWN(message.values[i]), desc->name,
+                        field->name);
     }
     return FM_OK;
 }

@@ -50,12 +50,11 @@ static int32_t bad_position(fm_context *context, const fmi_kind *kind, const cha
     x = fmi_canonical(x);
     y = fmi_canonical(y);
     if (fmi_finite(x) && fmi_finite(y)) {
-        return FMI_RAISE(
-            context, FM_INVALID,
-            "%s needs whole numbers for \"%s\", got %.14g, %.14g; round them, or declare the kind continuous", verb,
-            kind->name, x, y);
+        return FMI_RAISE(context, FM_INVALID,
+                         "%s needs whole numbers for \"%s\", got %s, %s; round them, or declare the kind continuous",
+                         verb, kind->name, FMI_SHOWN(x), FMI_SHOWN(y));
     }
-    return FMI_RAISE(context, FM_INVALID, "%s needs finite numbers, got %.14g, %.14g", verb, x, y);
+    return FMI_RAISE(context, FM_INVALID, "%s needs finite numbers, got %s, %s", verb, FMI_SHOWN(x), FMI_SHOWN(y));
 }
 
 FMI_INLINE int32_t go_to(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {
@@ -154,8 +153,8 @@ int32_t fmi_place(fm_context *context, fmi_kind *young, double x, double y) {
     const fmi_space space = context->world->space;
     if (FMI_UNLIKELY(!usable(young, x, y))) return bad_position(context, young, "spawn", x, y);
     if (FMI_UNLIKELY(!reachable(space, x, y))) {
-        return FMI_RAISE(context, FM_INVALID, "cannot spawn at %.14g, %.14g: x lies in [0, %d) and y in [0, %d)", x, y,
-                         space.width, space.height);
+        return FMI_RAISE(context, FM_INVALID, "cannot spawn at %s, %s: x lies in [0, %d) and y in [0, %d)",
+                         FMI_SHOWN(x), FMI_SHOWN(y), space.width, space.height);
     }
     return place(context, young, x, y, context->values);
 }

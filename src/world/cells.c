@@ -14,8 +14,8 @@ int32_t fmi_cell_reach(fm_context *context, double radius) {
         return (int32_t)(radius < everywhere ? radius : everywhere);
     }
     if (radius <= LONGEST_WRAPPED_REACH) return (int32_t)radius;
-    return FMI_RAISE(context, FM_INVALID, "on a wrapped space a cell's radius may be %d at most, got %.14g",
-                     LONGEST_WRAPPED_REACH, radius);
+    return FMI_RAISE(context, FM_INVALID, "on a wrapped space a cell's radius may be %d at most, got %s",
+                     LONGEST_WRAPPED_REACH, FMI_SHOWN(radius));
 }
 
 FMI_INLINE int32_t count_by_offset(fmi_space space, int64_t x, int64_t y, int64_t r, bool manhattan, const void *cells,

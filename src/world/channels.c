@@ -18,8 +18,8 @@ static double read(fm_context *context, int32_t channel, double x, double y, boo
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
     if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y))) {
-        (void)FMI_RAISE(context, FM_INVALID, "a position must be two finite numbers, got %.14g and %.14g",
-                        fmi_canonical(x), fmi_canonical(y));
+        (void)FMI_RAISE(context, FM_INVALID, "a position must be two finite numbers, got %s and %s", FMI_SHOWN(x),
+                        FMI_SHOWN(y));
         return NAN;
     }
     if (!FMI_LOAD(field->stale))

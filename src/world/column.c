@@ -28,11 +28,12 @@ void fmi_column_init(fmi_column *column, fm_type type, uint32_t name_count) {
 
 int32_t fmi_misfit(fm_context *context, const fmi_column *column, double value) {
     if (column->type == FM_F32) {
-        return FMI_RAISE(context, FM_INVALID, "%.14g does not fit %s.%s: f32 ends at 3.4e38; use f64", value,
+        return FMI_RAISE(context, FM_INVALID, "%s does not fit %s.%s: f32 ends at 3.4e38; use f64", FMI_SHOWN(value),
                          column->owner, column->name);
     }
-    return FMI_RAISE(context, FM_INVALID, "%.14g does not fit %s.%s: %s holds whole numbers from %.0f to %.0f", value,
-                     column->owner, column->name, TYPES[column->type].name, column->low, column->high);
+    return FMI_RAISE(context, FM_INVALID, "%s does not fit %s.%s: %s holds whole numbers from %.0f to %.0f",
+                     FMI_SHOWN(value), column->owner, column->name, TYPES[column->type].name, column->low,
+                     column->high);
 }
 
 void fmi_row_store(const fmi_table *table, int32_t row, const double *values) {

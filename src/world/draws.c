@@ -15,23 +15,24 @@ int32_t fmi_random_below(fm_context *context, int32_t count) {
 
 double fmi_random_between(fm_context *context, double a, double b) {
     if (FMI_UNLIKELY(!fmi_suits_between(a, b))) {
-        return FAILURE(context, "random(a, b) needs whole numbers with a <= b, got %.14g and %.14g; see also uniform",
-                       a, b);
+        return FAILURE(context, "random(a, b) needs whole numbers with a <= b, got %s and %s; see also uniform",
+                       FMI_SHOWN(a), FMI_SHOWN(b));
     }
     return fmi_between(fmi_draw(context), a, b);
 }
 
 double fmi_random_uniform(fm_context *context, double a, double b) {
     if (FMI_UNLIKELY(!fmi_suits_uniform(a, b))) {
-        return FAILURE(context, "uniform(a, b) needs finite numbers with a <= b, got %.14g and %.14g", a, b);
+        return FAILURE(context, "uniform(a, b) needs finite numbers with a <= b, got %s and %s", FMI_SHOWN(a),
+                       FMI_SHOWN(b));
     }
     return fmi_uniform(fmi_draw(context), a, b);
 }
 
 double fmi_random_normal(fm_context *context, double mean, double spread) {
     if (FMI_UNLIKELY(!fmi_finite(mean) || !fmi_finite(spread) || spread < 0)) {
-        return FAILURE(context, "normal(mean, sd) needs finite numbers with sd >= 0, got %.14g and %.14g", mean,
-                       spread);
+        return FAILURE(context, "normal(mean, sd) needs finite numbers with sd >= 0, got %s and %s", FMI_SHOWN(mean),
+                       FMI_SHOWN(spread));
     }
     double length = sqrt(-2 * fm_log(1 - fm_random(context))); /* Box and Muller */
     return mean + spread * (length * fm_cos(2 * M_PI * fm_random(context)));

@@ -138,8 +138,8 @@ double fmi_path_find(const fm_world *world, fmi_paths *paths, int32_t from, int3
 
 int32_t fmi_downhill(fm_context *context, const fmi_column *column, double x, double y) {
     if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y))) {
-        return FMI_RAISE(context, FM_INVALID, "a position must be two finite numbers, got %.14g and %.14g",
-                         fmi_canonical(x), fmi_canonical(y));
+        return FMI_RAISE(context, FM_INVALID, "a position must be two finite numbers, got %s and %s", FMI_SHOWN(x),
+                         FMI_SHOWN(y));
     }
     const int32_t cell = fmi_cell_at(context->world->space, x, y);
     if (cell == FM_NONE) return FMI_STAY;

@@ -4,7 +4,7 @@
 #include "world/internal.h"
 
 int32_t fmi_bad_radius(fm_context *context, double radius) {
-    return FMI_RAISE(context, FM_INVALID, "a radius must be 0 or more, got %.14g", fmi_canonical(radius));
+    return FMI_RAISE(context, FM_INVALID, "a radius must be 0 or more, got %s", FMI_SHOWN(radius));
 }
 
 FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
