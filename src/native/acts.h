@@ -1,4 +1,4 @@
-/* The actions of translated code. Those that heed `turn->on` change nothing while it is false. */
+/* The actions of translated code. */
 #ifndef FORMIC_NATIVE_ACTS_H
 #define FORMIC_NATIVE_ACTS_H
 
@@ -47,16 +47,13 @@ FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_op op, double x, double y
     return 1;
 }
 
-/* Whether the rare case has come, in an arm that counts. */
-#define FMN_RARELY(turn, condition) FMI_UNLIKELY(!!(condition) & (turn)->on)
-
-/* The death of one that is not solid, at once, and whether it was alive. It heeds `turn->on`. */
-FMI_INLINE int32_t fmn_remove(const fmn_turn *turn, fmn_kind k, int32_t slot, bool alive) {
-    const bool dies = turn->on & alive;
-    k.kind->live -= dies;
-    if (fmn_seldom(k.kind->index.valid) && dies) fmi_index_follows(&k.kind->index);
-    k.flags[slot] |= dies * FMI_DEAD;
-    return alive;
+/* The death of one that is not solid, at once, and whether it was alive. */
+FMI_INLINE int32_t fmn_remove(fmn_kind k, int32_t slot, bool alive) {
+    if (!alive) return false;
+    k.kind->live--;
+    if (fmn_seldom(k.kind->index.valid)) fmi_index_follows(&k.kind->index);
+    k.flags[slot] |= FMI_DEAD;
+    return true;
 }
 
 FMI_INLINE void fmn_put(fmn_kind k, fmn_traits traits, int32_t slot, double x, double y) {
@@ -69,23 +66,20 @@ FMI_INLINE void fmn_put(fmn_kind k, fmn_traits traits, int32_t slot, double x, d
     }
 }
 
-/* The slot of a newborn at a place inside the space, whose fields the caller fills in, or FM_NONE to ask the core.
- * It heeds `turn->on`, unless the kind is solid: the row is written all the same, past the last that is in use. */
+/* The slot of a newborn at a place inside the space, whose fields the caller fills in, or FM_NONE to ask the core. */
 FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool parent_alive, double x, double y) {
     fm_world *world = turn->world;
     fmi_kind *kind = k.kind;
     const int32_t cell = (int32_t)y * traits.space.width + (int32_t)x, slot = (int32_t)kind->used;
     if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit || kind->index.valid ||
-                     (traits.solid && (world->blocked[cell] || world->vacancies.built || kind->mirrored))) ||
-        FMN_RARELY(turn, !parent_alive | (traits.rock && world->rock[cell]))) {
+                     (traits.solid && (world->blocked[cell] || world->vacancies.built || kind->mirrored)) ||
+                     !parent_alive || (traits.rock && world->rock[cell]))) {
         return FM_NONE;
     }
-    const int64_t id = world->next_id;
     if (slot < 0) __builtin_unreachable();
-    kind->used = (uint32_t)slot + turn->on;
-    kind->live += turn->on;
-    world->next_id = id + turn->on;
-    k.id[slot] = id;
+    kind->used++;
+    kind->live++;
+    k.id[slot] = world->next_id++;
     if (traits.solid) {
         world->vacancies.count--;
         world->blocked[cell] = 1;

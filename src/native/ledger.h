@@ -1,5 +1,5 @@
 /* The births and deaths of a kind that nothing in the running layer looks at or counts. A turn only notes them, and
- * the kind learns of them all at once. Both heed `turn->on`, as their like in acts.h do. */
+ * the kind learns of them all at once. */
 #ifndef FORMIC_NATIVE_LEDGER_H
 #define FORMIC_NATIVE_LEDGER_H
 
@@ -20,10 +20,9 @@ FMI_INLINE void fmn_settle(const fmn_turn *turn, fmn_kind k, fmn_ledger *ledger)
     *ledger = fmn_ledger_of(k.kind);
 }
 
-FMI_INLINE int32_t fmn_note_death(const fmn_turn *turn, fmn_kind k, fmn_ledger *ledger, int32_t slot, bool alive) {
-    const bool dies = turn->on & alive;
-    ledger->deaths += dies;
-    k.flags[slot] |= dies * FMI_DEAD;
+FMI_INLINE int32_t fmn_note_death(fmn_kind k, fmn_ledger *ledger, int32_t slot, bool alive) {
+    ledger->deaths += alive;
+    k.flags[slot] |= FMI_DEAD;
     return alive;
 }
 
@@ -35,10 +34,9 @@ FMI_INLINE int32_t fmn_note_birth(const fmn_turn *turn, fmn_kind k, fmn_ledger *
         if (ledger->births_end >= ledger->room) return FM_NONE;
     }
     const bool on_rock = traits.rock && turn->world->rock[(int32_t)y * traits.space.width + (int32_t)x];
-    if (FMN_RARELY(turn, !parent_alive | on_rock)) return FM_NONE;
-    const int32_t slot = (int32_t)ledger->births_end;
+    if (FMI_UNLIKELY(!parent_alive || on_rock)) return FM_NONE;
+    const int32_t slot = (int32_t)ledger->births_end++;
     if (slot < 0) __builtin_unreachable();
-    ledger->births_end += turn->on;
     fmn_put(k, traits, slot, x, y);
     return slot;
 }

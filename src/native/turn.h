@@ -21,7 +21,6 @@ typedef struct fmn_turn {
     const uint64_t *drawn; /* the first `ahead` draws of the turn, FMN_BATCH apart */
     uint32_t ahead;
     int32_t source;
-    bool on; /* false in the arm of an `if` that runs without being taken: see compile/native/guards.lua */
 } fmn_turn;
 
 /* What is known of a kind when it is compiled. */
@@ -51,8 +50,7 @@ FMI_INLINE fmn_turn fmn_begin(fm_context *context) {
                       .ids = context->ids,
                       .key = context->key,
                       .draws = context->draws,
-                      .source = context->source,
-                      .on = true};
+                      .source = context->source};
 }
 
 /* Takes up an entity's turn, in which it has made some draws already. */
@@ -60,7 +58,6 @@ FMI_INLINE void fmn_take(fmn_turn *turn, int32_t source, uint64_t draws, const u
     turn->source = source;
     turn->draws = draws;
     turn->drawn = drawn;
-    turn->on = true;
 }
 
 /* Saves a turn that has no other reason to visit its row from reading its id there. */
@@ -73,8 +70,7 @@ FMI_INLINE uint64_t fmn_owner(const fmn_turn *turn, bool entity) {
 }
 
 FMI_INLINE uint64_t fmn_draw(fmn_turn *turn, bool entity) {
-    const uint64_t draw = turn->draws;
-    turn->draws += turn->on;
+    const uint64_t draw = turn->draws++;
     if (turn->ahead && __builtin_expect(draw < turn->ahead, 1)) return turn->drawn[draw * FMN_BATCH];
     return fmi_mix(turn->key + fmn_owner(turn, entity) * FMI_STEP_OWNER + (draw + 1) * FMI_STEP_DRAW);
 }

@@ -43,8 +43,7 @@ end
 ---@field lines table
 ---@field flow? formic.Flow At its end.
 ---@field results formic.Value[]
----@field pure boolean
----@field own table<string, boolean> The names of the variables that begin within it.
+---@field total boolean All its code has no effect and is defined on any input, so it needs no branch.
 
 ---Translates a part aside, leaving the unit as it was.
 ---@param unit formic.Unit
@@ -52,16 +51,11 @@ end
 ---@param start? formic.Flow
 ---@return formic.Arm
 local function aside(unit, part, start)
-  local lines, before, effects, where = unit.lines, unit.flow, unit.effects, unit.where
+  local lines, before, guarded, where = unit.lines, unit.flow, unit.guarded, unit.where
   unit.lines, unit.flow = {}, join(start or before)
-  local older, own = #unit.slots, {}
   local results = unit:attempt(part) or {}
-  for i = older + 1, #unit.slots do
-    -- A table may be made in one round of a loop and read in the next.
-    own[unit.slots[i].name] = not unit.slots[i].member or #unit.loops == 0
-  end
-  local arm = { lines = unit.lines, flow = unit.flow, results = results, pure = unit.flow and unit.effects == effects }
-  unit.lines, unit.flow, unit.where, arm.own = lines, before, where, own
+  local arm = { lines = unit.lines, flow = unit.flow, results = results, total = unit.flow and unit.guarded == guarded }
+  unit.lines, unit.flow, unit.where = lines, before, where
   return arm
 end
 
@@ -104,9 +98,9 @@ function flow.select(unit, condition, yes, no)
   return Unit.assemble(type, function(member, ctype)
     local a, b = yes[member] or no[member], no[member] or yes[member]
     if member == "tag" and boolean then
-      return unit:temp(ctype, "(%s & %s) | (!%s & %s)", condition, a, condition, b)
+      return unit:total(ctype, "(%s & %s) | (!%s & %s)", condition, a, condition, b)
     end
-    return a == b and a or unit:temp(ctype, "%s ? %s : %s", condition, a, b)
+    return a == b and a or unit:total(ctype, "%s ? %s : %s", condition, a, b)
   end)
 end
 
@@ -120,7 +114,7 @@ function flow.branch(unit, condition, yes, no)
     return (condition and yes or no)() or {}
   end
   local first, second = aside(unit, yes), aside(unit, no)
-  if first.pure and second.pure then
+  if first.total and second.total then
     table.insert(unit.lines, { first.lines, second.lines })
     local results = {}
     for i = 1, math.max(#first.results, #second.results) do
@@ -132,9 +126,8 @@ function flow.branch(unit, condition, yes, no)
   alive[1] = first.flow and first
   alive[#alive + 1] = second.flow and second
   local load = flow.merge(unit, alive)
-  local straight = #alive == 2 and unit.target.without_branch and unit.target:without_branch(condition, first, second)
-  unit.effects = unit.effects + 1
-  table.insert(unit.lines, straight or { ("if (%s) {"):format(condition), first.lines, "} else {", second.lines, "}" })
+  unit.guarded = unit.guarded + 1
+  table.insert(unit.lines, { ("if (%s) {"):format(condition), first.lines, "} else {", second.lines, "}" })
   unit.flow = join(first.flow, second.flow) or Unit.stop()
   return load()
 end

@@ -52,6 +52,7 @@ local DEAD = {}
 ---@field constants string[] What comes before its function: constant arrays, and headers.
 ---@field dying? formic.Dying For the table that a verb is making.
 ---@field scans? { copied?: boolean }[] The enclosing loops over the store.
+---@field guarded integer Counts the statements that may run only where Lua would have run them.
 ---@field removals integer How often it has taken from a list.
 ---@field room? string Points to its long arrays, if the target keeps those off the stack.
 ---@field outer_writes table<formic.Variable, integer> How often an inner function has written each local.
@@ -68,7 +69,7 @@ Unit.__index = Unit
 function Unit.new(members)
   local unit = setmetatable(members, Unit)
   unit.lines, unit.flow, unit.slots, unit.atoms, unit.uses, unit.constants = {}, {}, {}, {}, {}, {}
-  unit.count, unit.effects, unit.next_id, unit.top, unit.lists, unit.reach = 0, 0, values.FIRST_FREE_ID, "0", 0, 0
+  unit.count, unit.guarded, unit.next_id, unit.top, unit.lists, unit.reach = 0, 0, values.FIRST_FREE_ID, "0", 0, 0
   unit.loops, unit.outer_writes, unit.removals = {}, {}, 0
   return unit
 end
@@ -124,19 +125,30 @@ end
 ---@param format string
 ---@param ... any
 function Unit:emit(format, ...)
-  self.effects = self.effects + 1
+  self.guarded = self.guarded + 1
   table.insert(self.lines, format:format(...))
 end
 
----Names the result of code that has no effect, and is safe to run even where Lua would not have.
+---Names the result of code that has no effect, and is defined on any input. It may run in an arm that is not taken,
+---where a value need not be what its type says: so no array's item, integer arithmetic or conversion to an integer.
+---@param ctype string
+---@param format string
+---@param ... any
+---@return string name
+function Unit:total(ctype, format, ...)
+  local name = self:name("t")
+  table.insert(self.lines, ("const %s %s = %s;"):format(ctype, name, format:format(...)))
+  return name
+end
+
+---Names the result of code.
 ---@param ctype string
 ---@param format string
 ---@param ... any
 ---@return string name
 function Unit:temp(ctype, format, ...)
-  local name = self:name("t")
-  table.insert(self.lines, ("const %s %s = %s;"):format(ctype, name, format:format(...)))
-  return name
+  self.guarded = self.guarded + 1
+  return self:total(ctype, format, ...)
 end
 
 ---Names the result of code that has an effect.
@@ -144,7 +156,6 @@ end
 ---@param code string
 ---@return string name
 function Unit:effect(ctype, code)
-  self.effects = self.effects + 1
   return self:temp(ctype, "%s", code)
 end
 
@@ -325,7 +336,7 @@ end
 function Unit:load(slot, type, index)
   return Unit.assemble(type or self.flow[slot], function(member, ctype)
     slot.used[member], slot.read[member] = true, true
-    return self:temp(ctype, "%s_%s%s", slot.name, member, index or "")
+    return (index and self.temp or self.total)(self, ctype, "%s_%s%s", slot.name, member, index or "")
   end)
 end
 

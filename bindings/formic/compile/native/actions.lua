@@ -44,7 +44,7 @@ function Target:giving_reason(code, kind, slot, killed, reason)
     return code
   end
   local outbox = self:pointer({ name = "outbox", ctype = "const void *", source = "world->outbox" })
-  local format = "(fmn_seldom(%s) && turn->on ? fmi_post_reason(%s, %s.kind, %s, %s, %s) : (void)0, %s)"
+  local format = "(fmn_seldom(%s) ? fmi_post_reason(%s, %s.kind, %s, %s, %s) : (void)0, %s)"
   return format:format(outbox, CORE, self:kind(kind), slot, killed, self.quote(reason), code)
 end
 
@@ -54,14 +54,14 @@ end
 ---@return string code, boolean sure That it meets no error.
 function Target:die(kind, slot, reason)
   local in_line, ledger = self:removes_in_line(kind), self:ledger(kind)
-  local format = ledger and "fmn_note_death(turn, %s, " .. ledger .. ", %s, %s)" or "fmn_remove(turn, %s, %s, %s)"
+  local format = ledger and "fmn_note_death(%s, " .. ledger .. ", %s, %s)" or "fmn_remove(%s, %s, %s)"
   local code = in_line and format:format(self:kind(kind), slot, self:actor_alive(kind, slot))
     or ("fmi_die(%s, %s.kind, %s)"):format(CORE, self:kind(kind), slot)
   code = self:giving_reason(code, kind, slot, false, reason)
   if self.held and self.held.dead then
     self.unit:store(self.held.dead, values.boolean(true))
   end
-  return in_line and slot == "self" and self:heeding(8, code) or code, in_line
+  return code, in_line
 end
 
 ---@param kind formic.KindDeclaration
@@ -80,7 +80,7 @@ function Target:kill(kind, slot, other_kind, other, reason)
     other
   )
   if self:removes_in_line(other_kind) then
-    code = ("__builtin_expect(%s && %s, 1) ? fmn_remove(turn, %s, %s, true) : %s"):format(
+    code = ("__builtin_expect(%s && %s, 1) ? fmn_remove(%s, %s, true) : %s"):format(
       self:actor_alive(kind, slot),
       self:alive(other_kind, other),
       self:kind(other_kind),
@@ -140,15 +140,13 @@ function Target:spawn(newborn)
     x and x.real or self:built_in(parent, "x", newborn.slot),
     y and y.real or self:built_in(parent, "y", newborn.slot)
   )
-  local heeds = not kind.solid and (not parent or newborn.slot == "self")
-  local slot = self.unit:effect("int32_t", heeds and self:heeding(16, add) or add)
+  local slot = self.unit:effect("int32_t", add)
   for i, field in ipairs(kind.fields) do
     local value, array =
       newborn.stored[i], self:array({ field = field, number = i - 1, owner = kind.number, kind = kind }, "data")
     stores[i] = ("%s[%s] = %s, "):format(array, slot, field.type:find("^f") and value.real or value.int)
   end
-  code = ("__builtin_expect(%s >= 0, 1) ? (%s1) : turn->on ? %s : 1"):format(slot, table.concat(stores), code)
-  return self:heeding(#stores, code)
+  return ("__builtin_expect(%s >= 0, 1) ? (%s1) : %s"):format(slot, table.concat(stores), code)
 end
 
 ---@param unit formic.Unit
@@ -195,8 +193,7 @@ function Target:change_cell(verb, ref, cell, value, where)
   if verb == "add" then
     stored, misfit = sum_in_cell(self.unit, ref.field, place, value)
   end
-  local format = "FMN_RARELY(turn, (%s < 0) | !%s | %s) ? %s : (%s = fmn_either(turn->on, %s, %s), 1)"
-  return self:heeding(6, format:format(cell, alive, misfit, code, place, stored, place))
+  return ("FMN_UNLIKELY((%s < 0) | !%s | %s) ? %s : (%s = %s, 1)"):format(cell, alive, misfit, code, place, stored)
 end
 
 ---@param action formic.ActionDeclaration

@@ -97,7 +97,7 @@ end
 ---@return string statement
 function Target:deferred(statement)
   self.deferrable[statement] = true
-  return self:heeding(1, statement)
+  return statement
 end
 
 ---@param kind formic.KindDeclaration

@@ -68,7 +68,7 @@ local function roam(target, move, code)
     unit:emit("%s", target:deferred(("%s = %s;"):format(target:stored(kind, axis, "self"), name)))
   end
   if moved ~= "1" then
-    local refusal = "if (FMN_RARELY(turn, !%s)) fmi_note_refusal(%s.kind, self);"
+    local refusal = "if (FMN_UNLIKELY(!%s)) fmi_note_refusal(%s.kind, self);"
     unit:emit("%s", target:deferred(refusal:format(moved, target:kind(kind))))
   end
   target.held.roams = true

@@ -1,7 +1,8 @@
 -- Finds the private start of a turn: the work that depends on nothing but the held row, its draws and constants.
 --
 -- A batch of turns does that part first. No turn can tell, and what is left of each is short and starts from known
--- places: memory can be asked for in good time, and a wrongly guessed branch is found out sooner.
+-- places: memory can be asked for in good time, and a wrongly guessed branch is found out sooner. The start ends at
+-- the first branch or check, so it holds nothing that one of those protects.
 
 ---@class formic.Stages
 ---@field early string[]
@@ -52,14 +53,6 @@ local function private_writes(line, ctypes)
   return rest == "" and names or nil
 end
 
----A value that does not fit a field does no harm before it is stored, so that error can wait for its proper turn.
----@param target formic.Target
----@param line string
----@return boolean
-local function can_wait(target, line)
-  return target.deferrable[line] or line:find("^if %(FMN_UNLIKELY%([^;]-%)%) return %(fmi_misfit") ~= nil
-end
-
 ---@param unit formic.Unit
 ---@return table<string, string> ctypes
 local function variables(unit)
@@ -82,7 +75,7 @@ end
 local function private_length(unit, ctypes)
   local length, worthwhile = 0, false
   for i, line in ipairs(unit.statements) do
-    if not can_wait(unit.target, line) and not private_writes(line, ctypes) then
+    if not unit.target.deferrable[line] and not private_writes(line, ctypes) then
       break
     end
     local telling = line:find("fmn_draw") or line:find("^me_[xy] ")
@@ -98,7 +91,7 @@ return function(unit)
   local length = unit.target.held and private_length(unit, ctypes) or 0
   local stages, written, waiting = { early = {}, late = {}, draws = 0, changed = {}, carried = {} }, {}, {}
   for i, line in ipairs(unit.statements) do
-    if i > length or can_wait(unit.target, line) then
+    if i > length or unit.target.deferrable[line] then
       stages.late[#stages.late + 1] = (i > length or not waiting[line]) and line or nil
       waiting[line] = true
     else

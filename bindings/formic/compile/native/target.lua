@@ -18,7 +18,6 @@ local CORE = "fmn_core(turn)"
 ---@field own table<integer, formic.FieldRef> The fields of a cell rule's own cell, which are kept in locals.
 ---@field nearby string[] Statements that prefetch what an entity at `x`, `y` will read.
 ---@field held? formic.HeldRow
----@field costs table<string, number> Of the code with effects that may run in an arm not taken: see guards.lua.
 ---@field deferrable table<string, boolean> Statements that private work may overtake: see stages.lua.
 local Target = {}
 Target.__index = Target
@@ -26,7 +25,7 @@ Target.__index = Target
 ---@param unit formic.Unit
 ---@return formic.Target
 function Target.new(unit)
-  local self = setmetatable({ unit = unit, pointers = {}, own = {}, nearby = {}, costs = {}, deferrable = {} }, Target)
+  local self = setmetatable({ unit = unit, pointers = {}, own = {}, nearby = {}, deferrable = {} }, Target)
   self:hold()
   return self
 end
@@ -280,7 +279,7 @@ end
 
 ---@return string bits
 function Target:draw()
-  return self:heeding(12, ("fmn_draw(turn, %s)"):format(self:stream_is_entity()))
+  return ("fmn_draw(turn, %s)"):format(self:stream_is_entity())
 end
 
 ---@param verb "between"|"uniform"|"normal"
@@ -377,7 +376,7 @@ function Target:second()
   return "turn->context->second"
 end
 
-for part in ("actions exponents guards held ledgers moves paths queries scratch store texts"):gmatch("%S+") do
+for part in ("actions exponents held ledgers moves paths queries scratch store texts"):gmatch("%S+") do
   for name, method in pairs(require("formic.compile.native." .. part)) do
     Target[name] = method
   end
