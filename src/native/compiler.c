@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -24,10 +25,12 @@
 #include "base/error.h"
 #include "native/cache.h"
 
-/* Nothing here may change the result of a floating-point operation. */
+/* Nothing here may change the result of a floating-point operation. They follow the user's own arguments, and so undo
+ * fast maths that was asked for there, or that is the compiler's default, as with icx. */
 static const char *const FLAGS[] = {
     "-std=gnu11",
     "-O3",
+    "-fno-fast-math",
     "-ffp-contract=off",
     "-fno-math-errno",
     "-fno-trapping-math",
@@ -39,10 +42,23 @@ static const char *const FLAGS[] = {
     "-pipe",
     "-fno-tree-slp-vectorize", /* a vector load of two counters that were stored singly stalls */
 #ifdef __x86_64__
-    "-march=native"
+    "-march=native",
+#endif
+#ifdef __SANITIZE_ADDRESS__
+    "-O0", /* an optimiser would drop a stray load whose value is not used */
+    "-fsanitize=address,undefined,float-cast-overflow",
+    "-fno-sanitize-recover=all",
+#elif defined(__SANITIZE_THREAD__)
+    "-O1",
+    "-fsanitize=thread",
 #endif
 };
-enum { FLAG_COUNT = sizeof FLAGS / sizeof *FLAGS };
+enum { FLAG_COUNT = sizeof FLAGS / sizeof *FLAGS, MOST_WORDS = 64 };
+
+typedef struct command {
+    char program[PATH_MAX];
+    wordexp_t words; /* the name of the program and its arguments; none, unless it has any */
+} command;
 
 struct fmi_build {
     void *library;
@@ -79,22 +95,42 @@ static bool find_program(const char *name, char *found) {
     return false;
 }
 
-fm_status fmi_find_compiler(char *found, fm_error *error) {
+/* Whatever the outcome, the caller frees `cc->words`. */
+static fm_status find_compiler(command *cc, fm_error *error) {
     const char *variable = getenv("FORMIC_CC") ? "FORMIC_CC" : "CC", *chosen = getenv(variable);
-    if (chosen && *chosen) {
-        if (find_program(chosen, found)) return FM_OK;
-        return fmi_fail(error, FM_UNAVAILABLE, "the C compiler \"%s\", named by $%s, was not found", chosen, variable);
+    char *found = cc->program;
+    cc->words = (wordexp_t){0};
+    if (!chosen || !*chosen) {
+        if (find_program("cc", found) || find_program("gcc", found) || find_program("clang", found)) return FM_OK;
+        return fmi_fail(error, FM_UNAVAILABLE, "no C compiler was found; install gcc or clang");
     }
-    if (find_program("cc", found) || find_program("gcc", found) || find_program("clang", found)) return FM_OK;
-    return fmi_fail(error, FM_UNAVAILABLE, "no C compiler was found; install gcc or clang");
+    if (find_program(chosen, found)) return FM_OK;
+    if (wordexp(chosen, &cc->words, WRDE_NOCMD) || cc->words.we_wordc < 1 || cc->words.we_wordc > MOST_WORDS) {
+        return fmi_fail(error, FM_UNAVAILABLE, "$%s must be a C compiler and up to %d arguments, got \"%s\"", variable,
+                        MOST_WORDS - 1, chosen);
+    }
+    const char *name = cc->words.we_wordv[0];
+    if (find_program(name, found)) return FM_OK;
+    return fmi_fail(error, FM_UNAVAILABLE, "the C compiler \"%s\", named by $%s, was not found", name, variable);
 }
 
+fm_status fmi_find_compiler(char *found, fm_error *error) {
+    command cc;
+    const fm_status status = find_compiler(&cc, error);
+    if (!status) memcpy(found, cc.program, strlen(cc.program) + 1);
+    wordfree(&cc.words);
+    return status;
+}
+
+static uint64_t hash_word(const char *word, uint64_t seed) { return XXH3_64bits_withSeed(word, strlen(word), seed); }
+
 /* The source holds the core's headers too. The processor counts, since machines may share a home folder. */
-static void choose_name(fmi_build *build, const char *source, size_t size, const char *compiler) {
+static void choose_name(fmi_build *build, const char *source, size_t size, const command *cc) {
     struct stat info = {0};
-    stat(compiler, &info);
-    uint64_t facts[12] = {(uint64_t)info.st_size, (uint64_t)info.st_mtime, XXH3_64bits(compiler, strlen(compiler))};
-    for (int i = 0; i < FLAG_COUNT; i++) facts[3] = XXH3_64bits_withSeed(FLAGS[i], strlen(FLAGS[i]), facts[3]);
+    stat(cc->program, &info);
+    uint64_t facts[12] = {(uint64_t)info.st_size, (uint64_t)info.st_mtime, hash_word(cc->program, 0)};
+    for (size_t i = 1; i < cc->words.we_wordc; i++) facts[3] = hash_word(cc->words.we_wordv[i], facts[3]);
+    for (int i = 0; i < FLAG_COUNT; i++) facts[3] = hash_word(FLAGS[i], facts[3]);
 #ifdef __x86_64__
     unsigned *words = (unsigned[8]){0};
     __get_cpuid(1, words, words + 1, words + 2, words + 3);
@@ -123,11 +159,16 @@ static bool load(fmi_build *build, const char *file) {
 }
 
 /* No shell is involved, and the arguments hold nothing from the model. */
-static int spawn_compiler(fmi_build *build, const char *compiler) {
+static int spawn_compiler(fmi_build *build, const command *cc) {
     const path input = within(build->scratch, "model.c"), output = within(build->scratch, "model.so");
     const path log = within(build->scratch, "log");
-    const char *words[FLAG_COUNT + 5] = {compiler, input.text, "-o", output.text};
-    memcpy(words + 4, FLAGS, sizeof FLAGS);
+    const char *words[MOST_WORDS + FLAG_COUNT + 4] = {cc->program};
+    size_t count = 1;
+    for (; count < cc->words.we_wordc; count++) words[count] = cc->words.we_wordv[count];
+    words[count++] = input.text;
+    words[count++] = "-o";
+    words[count++] = output.text;
+    memcpy(words + count, FLAGS, sizeof FLAGS);
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -141,18 +182,15 @@ static int spawn_compiler(fmi_build *build, const char *compiler) {
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK); /* so all of it can be stopped */
-    int failure = posix_spawn(&build->compiler, compiler, &files, &attributes, (char *const *)words, environ);
+    int failure = posix_spawn(&build->compiler, cc->program, &files, &attributes, (char *const *)words, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (failure) build->compiler = 0;
     return failure;
 }
 
-static fm_status start(fmi_build *build, const char *source, size_t size, fm_error *error) {
-    char compiler[PATH_MAX];
-    fm_status status = fmi_find_compiler(compiler, error);
-    if (status) return status;
-    choose_name(build, source, size, compiler);
+static fm_status start(fmi_build *build, const char *source, size_t size, const command *cc, fm_error *error) {
+    choose_name(build, source, size, cc);
     build->cached = fmi_cache_open(build->cache);
     if (build->cached && load(build, within(build->cache, build->name).text)) return FM_OK;
 
@@ -165,14 +203,17 @@ static fm_status start(fmi_build *build, const char *source, size_t size, fm_err
     if ((file && fclose(file)) || !written) {
         return fmi_fail(error, FM_IO, "cannot write in %s: %s", build->scratch, strerror(errno));
     }
-    int failure = spawn_compiler(build, compiler);
-    return failure ? fmi_fail(error, FM_UNAVAILABLE, "cannot start %s: %s", compiler, strerror(failure)) : FM_OK;
+    int failure = spawn_compiler(build, cc);
+    return failure ? fmi_fail(error, FM_UNAVAILABLE, "cannot start %s: %s", cc->program, strerror(failure)) : FM_OK;
 }
 
 fm_status fmi_build_start(const char *source, size_t size, fmi_build **out, fm_error *error) {
     fmi_build *build = *out = calloc(1, sizeof *build);
     if (!build) return fmi_fail(error, FM_MEMORY, "no memory to start the compiler");
-    fm_status status = start(build, source, size, error);
+    command cc;
+    fm_status status = find_compiler(&cc, error);
+    if (!status) status = start(build, source, size, &cc, error);
+    wordfree(&cc.words);
     if (status) {
         fmi_build_destroy(build);
         *out = NULL;

@@ -6,7 +6,8 @@
 
 typedef struct fmi_build fmi_build;
 
-/* The path of the C compiler: $FORMIC_CC, $CC, or the first of cc, gcc and clang. `path` has room for 4096 bytes. */
+/* The path of the C compiler: $FORMIC_CC or $CC, which may add arguments, or else the first of cc, gcc and clang.
+ * `path` has room for 4096 bytes. */
 fm_status fmi_find_compiler(char *path, fm_error *error);
 
 /* Loads the library from the cache, or else starts the compiler. On failure *out is NULL. */

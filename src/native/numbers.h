@@ -4,6 +4,11 @@
 
 #include "world/inline.h"
 
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || (__FLT_EVAL_METHOD__ != 0 && __FLT_EVAL_METHOD__ != 16)
+#error "the compiler's arithmetic would change the results; take its floating-point options out of $CC"
+#endif
+_Static_assert(sizeof 0.1 == sizeof(double), "the compiler's constants would change the results; see $CC");
+
 #define FMN_CONSTANT static const
 #define FMN_UNLIKELY FMI_UNLIKELY
 #define FMN_NAN __builtin_nan("")
