@@ -9,14 +9,26 @@
 
 #include "base/error.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+/* The address sanitizer sees one mapping, so each array gets a fence on either side, wider than a row of cells. */
+enum { FENCE = 1 << 18 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { FENCE = 0 };
+#endif
+
 enum { OVERREAD = 64, HUGE_PAGES_FROM = 16 << 20 };
 
 void *fmi_arena_take(fmi_arena *arena, uint64_t count, uint64_t item_size) {
     if (count == 0) return NULL;
-    uint64_t start = arena->used;
-    arena->used += (count * item_size + OVERREAD + FM_BLOCK_SIZE - 1) / FM_BLOCK_SIZE * FM_BLOCK_SIZE;
+    const uint64_t start = arena->used + FENCE, size = count * item_size;
+    arena->used = start + (size + OVERREAD + FM_BLOCK_SIZE - 1) / FM_BLOCK_SIZE * FM_BLOCK_SIZE + FENCE;
     if (!arena->base) return NULL;
     assert(arena->used <= arena->size);
+    ASAN_POISON_MEMORY_REGION(arena->base + start - FENCE, FENCE);
+    ASAN_POISON_MEMORY_REGION(arena->base + start + size, arena->used - start - size);
     return arena->base + start;
 }
 
@@ -35,7 +47,10 @@ fm_status fmi_arena_open(fmi_arena *arena, fm_error *error) {
 }
 
 void fmi_arena_close(fmi_arena *arena) {
-    if (arena->base) munmap(arena->base, arena->size);
+    if (arena->base) {
+        ASAN_UNPOISON_MEMORY_REGION(arena->base, arena->size);
+        munmap(arena->base, arena->size);
+    }
     *arena = (fmi_arena){0};
 }
 
