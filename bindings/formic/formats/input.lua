@@ -1,6 +1,7 @@
 -- Gets a file's bytes, turns them into plain text, and words what is wrong with them.
 local C = require("formic.ffi")
 local ffi = require("ffi")
+local garbage = require("formic.garbage")
 
 require("formic.headers")("src/formats/formats.h")
 
@@ -55,6 +56,7 @@ function input.bytes(path)
   if cause or math.max(size, stated) > LARGEST then
     error(("cannot read %s: %s"):format(path, cause or ("the limit for a file is %d MiB"):format(LARGEST / MIB)), 0)
   end
+  garbage.charge(size)
   return #pieces == 1 and pieces[1] or table.concat(pieces)
 end
 
@@ -67,6 +69,7 @@ end
 ---@param path string
 ---@param bytes string
 function input.replace(path, bytes)
+  garbage.charge(#bytes)
   local failure = ffi.new("fm_error") --[[@as any]]
   if C.fmi_bytes_replace(path, bytes, #bytes, failure) ~= C.FM_OK then
     error(ffi.string(failure.message), 0)

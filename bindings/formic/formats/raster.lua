@@ -1,5 +1,6 @@
 -- Rectangles of numbers. Users get a grid, which shows a raster but cannot change it, so a model may keep one.
 local ffi = require("ffi")
+local garbage = require("formic.garbage")
 local input = require("formic.formats.input")
 local text = require("formic.text")
 
@@ -39,6 +40,7 @@ end
 ---@return formic.Raster
 function raster.new(width, height, c_type, line)
   raster.check_size(width, height, line)
+  garbage.charge(width * height * ffi.sizeof(c_type))
   return { width = width, height = height, values = ffi.new(c_type .. "[?]", width * height) }
 end
 

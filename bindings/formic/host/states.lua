@@ -2,6 +2,7 @@
 local C = require("formic.ffi")
 local buffer = require("string.buffer")
 local ffi = require("ffi")
+local garbage = require("formic.garbage")
 
 ---@class formic.States
 ---@field host any The `fmi_host *`; nil once closed.
@@ -40,7 +41,7 @@ function States:ask(request, first, last)
       error(ffi.string(C.fmi_host_failure(self.host, number)), 0)
     end
   end
-  return answer and buffer.decode(ffi.string(answer, size[0]))[1]
+  return answer and garbage.decode(answer, size[0])[1]
 end
 
 function States:close()

@@ -3,6 +3,7 @@
 local C = require("formic.ffi")
 local buffer = require("string.buffer")
 local ffi = require("ffi")
+local garbage = require("formic.garbage")
 
 require("formic.headers")("src/host/threads.h")
 
@@ -85,6 +86,7 @@ end
 function wires.push(queue, value, bell)
   local encoded = buffer.encode(value)
   local sent = C.fmi_queue_push(queue, encoded, #encoded)
+  garbage.charge(#encoded)
   if bell then
     C.fmi_bell_ring(bell)
   end
@@ -101,9 +103,9 @@ function wires.pop(queue)
   if item == nil then
     return nil
   end
-  local encoded = ffi.string(item, size[0])
+  local value = garbage.decode(item, size[0])
   C.fmi_queue_pop(queue)
-  return buffer.decode(encoded) --[[@as table]]
+  return value
 end
 
 ---@param swap any
@@ -112,6 +114,7 @@ end
 function wires.publish(swap, note, snapshot)
   local encoded = buffer.encode(note)
   check(C.fmi_swap_publish(swap, encoded, #encoded, snapshot, failure))
+  garbage.charge(#encoded)
 end
 
 ---Taking a parcel ends the life of the one before it.
@@ -122,7 +125,7 @@ function wires.take(swap)
   if parcel == nil then
     return nil
   end
-  local note = buffer.decode(ffi.string(parcel.note.data, parcel.note.size)) --[[@as table]]
+  local note = garbage.decode(parcel.note.data, parcel.note.size)
   if parcel.state.size == 0 then
     return note
   end

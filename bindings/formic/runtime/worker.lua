@@ -3,6 +3,7 @@ local C = require("formic.ffi")
 local buffer = require("string.buffer")
 local errors = require("formic.runtime.errors")
 local ffi = require("ffi")
+local garbage = require("formic.garbage")
 local session = require("formic.runtime.session")
 local text = require("formic.text")
 
@@ -101,7 +102,9 @@ function worker.answer(encoded, number)
   local request = buffer.decode(encoded) --[[@as table]]
   session.worker, session.where = number, session.where or "formic"
   local serve = request.module and require(request.module) or requests[request.name]
-  return buffer.encode({ (serve(request)) })
+  local answer = buffer.encode({ (serve(request)) })
+  garbage.charge(#encoded + #answer)
+  return answer
 end
 
 ---@param number integer
