@@ -1,6 +1,8 @@
 -- Scent channels and rally fields with no world, threads or schedule. The manual is docs/field-library.md.
 local ffi = require("ffi")
 local C = require("formic.ffi")
+local session = require("formic.runtime.session")
+local text = require("formic.text")
 
 local MAX_CHUNKS = 2 ^ 32 - 1
 local DEPOSIT_SIZE = assert(ffi.sizeof("fm_deposit"))
@@ -33,11 +35,13 @@ local function fail(format, ...)
   while (debug.getinfo(level, "S") or {}).source == SOURCE do
     level = level + 1
   end
-  error("formic: " .. format:format(...), level)
+  error((session.halt and "" or "formic: ") .. format:format(...), level) -- whoever runs a model adds the name
 end
 
 local function show(value)
-  return type(value) == "string" and ("%q"):format(value) or tostring(value)
+  return type(value) == "string" and ("%q"):format(value)
+    or type(value) == "number" and text.describe(value)
+    or tostring(value)
 end
 
 local function check(status)
@@ -108,6 +112,14 @@ local function opened(object, kind)
   return state.owner[0], state
 end
 
+---Each thread of a world has its own copy of what a model makes while it loads, so a callback may only read that.
+local function changing(object, kind)
+  if session.frozen_values[object] and private[kind][object] then
+    fail("a %s made while the model loaded is frozen; for one that changes, use model:channel or model:rally", kind)
+  end
+  return object
+end
+
 local function lend(state, pointer)
   loans[pointer] = state.owner
   state.lent = true
@@ -115,7 +127,7 @@ local function lend(state, pointer)
 end
 
 local function close(object, kind)
-  local state = state_of(object, kind)
+  local state = state_of(changing(object, kind), kind)
   if state.owner and not state.lent then
     state.release(state.owner)
   end
@@ -173,7 +185,7 @@ Batch.__index = Batch
 ---@param amount number in a rally field, the x part of the vector
 ---@param amount_y? number the y part, in a rally field only
 function Batch:add(x, y, amount, amount_y)
-  local list = state_of(self, "batch")
+  local list = state_of(changing(self, "batch"), "batch")
   make_room(list, list.count + 1)
   set_deposit(list.items[list.count], list.rally, x, y, amount, amount_y)
   list.count = list.count + 1
@@ -185,7 +197,7 @@ function Batch:count()
 end
 
 function Batch:clear()
-  state_of(self, "batch").count = 0
+  state_of(changing(self, "batch"), "batch").count = 0
 end
 
 -- Fields
@@ -221,7 +233,7 @@ Field.__index = Field
 ---Changes the options given, and keeps the others.
 ---@param options formic.field.Options
 function Field:configure(options)
-  local desc = describe_field(options, state_of(self, "field").desc)
+  local desc = describe_field(options, state_of(changing(self, "field"), "field").desc)
   local field, state = opened(self, "field")
   check(C.fm_field_configure(field, desc, failure))
   state.desc = desc
@@ -234,7 +246,7 @@ end
 ---@param amount_y? number the y part, in a rally field only
 ---@return boolean landed false on rock and outside the grid
 function Field:deposit(x, y, amount, amount_y)
-  local field, state = opened(self, "field")
+  local field, state = opened(changing(self, "field"), "field")
   set_deposit(single, state.rally, x, y, amount, amount_y)
   check(C.fm_field_deposit(field, single, 1, landed, failure))
   return landed[0] == 1
@@ -254,10 +266,10 @@ end
 ---@param ... formic.field.Batch
 ---@return integer landed how many were on floor cells
 function Field:apply(...)
-  local field, state = opened(self, "field")
+  local field, state = opened(changing(self, "field"), "field")
   local merged, batches, total = state.merged, select("#", ...), 0
   for i = 1, batches do
-    local list = private.batch[select(i, ...)]
+    local list = private.batch[changing(select(i, ...), "batch")]
     if not list then
       fail("apply takes batches made by field:batch(), got %s", show((select(i, ...))))
     elseif list.rally ~= state.rally then
@@ -321,7 +333,7 @@ end
 
 ---Diffuses and evaporates once.
 function Field:step()
-  C.fm_field_step((opened(self, "field")))
+  C.fm_field_step((opened(changing(self, "field"), "field")))
 end
 
 ---One part of the same step. Run each once, in any order, then call `finish_step`.
@@ -329,15 +341,15 @@ end
 ---@param chunks integer
 function Field:step_chunk(chunk, chunks)
   whole(chunk, "chunk", 1, whole(chunks, "chunks", 1, MAX_CHUNKS))
-  check(C.fm_field_step_chunk(opened(self, "field"), chunk - 1, chunks, failure))
+  check(C.fm_field_step_chunk(opened(changing(self, "field"), "field"), chunk - 1, chunks, failure))
 end
 
 function Field:finish_step()
-  check(C.fm_field_finish_step(opened(self, "field"), failure))
+  check(C.fm_field_finish_step(opened(changing(self, "field"), "field"), failure))
 end
 
 function Field:clear()
-  C.fm_field_clear((opened(self, "field")))
+  C.fm_field_clear((opened(changing(self, "field"), "field")))
 end
 
 ---The cells as a `float *`, indexed by `row * width + column`; a rally field has x then y for each. Indexes and writes
@@ -347,7 +359,9 @@ end
 function Field:values()
   local field, state = opened(self, "field")
   local values = C.fm_field_values(field)
-  if values ~= state.values then
+  if session.frozen_values[self] then
+    return lend(state, ffi.cast("const float *", values))
+  elseif values ~= state.values then
     state.values = lend(state, values)
   end
   return state.values
@@ -471,7 +485,7 @@ end
 ---Replaces all the rock; nil removes it. Rock cells become 0 in every field of the grid.
 ---@param is_rock formic.field.Rock?
 function Grid:set_rock(is_rock)
-  local _, state = opened(self, "grid")
+  local _, state = opened(changing(self, "grid"), "grid")
   local bytes
   if type(is_rock) == "function" then
     local made

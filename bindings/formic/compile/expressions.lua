@@ -155,7 +155,7 @@ function expressions.apply(unit, callee, arguments, node, dying)
     if atom.sort == "action" then
       return verbs.emit(unit, atom, arguments)
     elseif atom.sort == "function" and library[atom.value] then
-      if atom.value ~= require("formic.runtime.loader").globals.table.insert then
+      if atom.value ~= require("formic.runtime.table_library").insert then
         expressions.counted(unit, arguments)
       end
       return library[atom.value](unit, arguments)

@@ -201,7 +201,7 @@ library[select] = function(unit, arguments)
   return { unpack(arguments, which + 1) }
 end
 
-local table_library = require("formic.runtime.loader").globals.table
+local table_library = require("formic.runtime.table_library")
 
 library[table_library.remove] = function(unit, arguments)
   local place = arguments[2]

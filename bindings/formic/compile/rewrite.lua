@@ -2,8 +2,7 @@
 -- its number.
 local tree = require("formic.compile.tree")
 
-local GUARDS =
-  { "poll", "enter", "write", "key", "global", "upvalue", "frozen", "pow", "negate", "length", "same", "site", "shape" }
+local GUARDS = "poll enter write forward key global upvalue frozen pow negate start length same site shape"
 local SHORT_LOOP = 64
 
 ---@param words string
@@ -203,6 +202,9 @@ function RULES.While(self, loop)
     if child == loop.body and not ends_soon(loop) then
       self:add(child.after, " __formic_poll();")
     end
+    if loop.tag == "For" and child == loop.values[1] and not (child.tag == "Number" or (literal(child) or 0) ~= 0) then
+      return self:wrap(child, "start")
+    end
     self:visit(child)
   end)
 end
@@ -221,9 +223,7 @@ function RULES.Assign(self, node)
     -- A table made by this very call is not frozen, and LuaJIT can avoid making it as long as nobody looks it up.
     local fresh = variable and variable.owner == self.owner and not variable.assigned and variable.value
     if target.tag == "Index" then
-      if not (fresh and fresh.tag == "Table") then
-        self:wrap(target.object, "write", self:quote(target.object))
-      end
+      self:wrap(target.object, fresh and fresh.tag == "Table" and "forward" or "write", self:quote(target.object))
       self:key(target.key)
     end
   end
@@ -318,7 +318,7 @@ return function(source, chunk, site)
     { source = source, copied = 0, output = {}, depths = {}, site = site, comparisons = chunk.comparisons },
     Rewriter
   )
-  for _, guard in ipairs(GUARDS) do
+  for guard in GUARDS:gmatch("%S+") do
     rewriter:add(0, ("local __formic_%s = (...).%s; "):format(guard, guard))
   end
   rewriter:add(0, "return function(...) ")

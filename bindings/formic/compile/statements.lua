@@ -228,8 +228,11 @@ function RULES.For(unit, node)
   local first = numbers.coerce(unit, given[1], "'for' initial value must be a number")
   local last = numbers.coerce(unit, given[2], "'for' limit must be a number")
   local step = numbers.coerce(unit, given[3] or values.number(1), "'for' step must be a number")
+  if first.signed_zero or not first.whole then
+    first = numbers.arithmetic(unit, "+", first, values.number(0)) -- as guards.start does
+  end
   local name, up = unit:name("i"), step.low and step.low > 0
-  local counted = first.whole and not first.signed_zero and step.whole and (up or step.high < 0)
+  local counted = first.whole and step.whole and (up or step.high < 0)
   counted = counted and numbers.within(first, -2 ^ 50, 2 ^ 50) and numbers.within(last, -2 ^ 50, 2 ^ 50)
 
   local header, low, high

@@ -4,10 +4,11 @@ local errors = require("formic.runtime.errors")
 local lengths = require("formic.runtime.lengths")
 local session = require("formic.runtime.session")
 
-local band, type = bit.band, type
+local band, metatable_of, rawget, type = bit.band, debug.getmetatable, rawget, type
 local halt, registers, frozen_values = session.halt, session.registers, session.frozen_values
 
 local ADVICE = "which is frozen once the model has loaded; keep state in `memory`, `model:globals` or `world.store`"
+local LONGEST_CHAIN = 100 -- of metatables, after which LuaJIT gives up too
 
 local guards = {}
 
@@ -33,17 +34,67 @@ end
 ---@param object T
 ---@param name string
 ---@return T
-function guards.write(object, name)
-  if type(object) == "cdata" then
-    return object
-  elseif type(object) == "table" then
-    if frozen_values[object] then
-      errors.fail("cannot write to the table `%s`, %s", name, ADVICE)
+function guards.unfrozen(object, name)
+  if frozen_values[object] and type(object) == "table" then
+    errors.fail("cannot write to the table `%s`, %s", name, ADVICE)
+  end
+  return object
+end
+
+---@param meta table
+---@param name string
+---@param depth integer
+local function check_newindex(meta, name, depth)
+  local target = rawget(meta, "__newindex")
+  if type(target) == "table" and depth < LONGEST_CHAIN then
+    if frozen_values[target] then
+      errors.fail("cannot write to the `__newindex` table of `%s`, %s", name, ADVICE)
     end
-  elseif type(object) ~= "userdata" then
+    local further = metatable_of(target)
+    if further then
+      check_newindex(further, name, depth + 1)
+    end
+  end
+end
+
+---Before a write to a table that is not frozen itself, but whose metatable may pass the write on.
+---@param object table
+---@param name string
+---@return table
+function guards.forward(object, name)
+  local meta = metatable_of(object)
+  if meta then
+    check_newindex(meta, name, 1)
+  end
+  return object
+end
+
+local unfrozen, forward = guards.unfrozen, guards.forward
+
+---@generic T
+---@param object T
+---@param name string
+---@return T
+function guards.write(object, name)
+  if type(object) == "table" then
+    forward(unfrozen(object, name), name)
+  elseif type(object) ~= "cdata" and type(object) ~= "userdata" then
     errors.fail("attempt to index `%s` (a %s value)", name, type(object))
   end
   return object
+end
+
+---@param writer function It asks no metatable.
+---@param name string
+---@return function writer One that refuses a frozen table as its first argument.
+function guards.raw_writer(writer, name)
+  local label = "given to " .. name
+  return function(target, ...)
+    if type(target) ~= "table" then
+      errors.fail("%s needs a table, got %s", name, type(target))
+    end
+    return writer(unfrozen(target, label), ...)
+  end
 end
 
 ---Two views of one thing are equal but are not the same object, so a table would not find one by the other.
@@ -112,6 +163,14 @@ function guards.negate(value)
     errors.fail("attempt to perform arithmetic on a %s value", type(value))
   end
   return -value
+end
+
+---A loop from -0 starts at 0, since LuaJIT's compiler counts in integers where its interpreter would keep the sign.
+---@param value any
+---@return any
+function guards.start(value)
+  value = type(value) == "string" and tonumber(value) or value
+  return type(value) == "number" and value + 0 or value
 end
 
 ---@param value any

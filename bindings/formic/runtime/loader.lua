@@ -2,9 +2,11 @@
 -- the same code even if a file changes meanwhile.
 local C = require("formic.ffi")
 local errors = require("formic.runtime.errors")
+local freeze = require("formic.runtime.freeze")
 local guards = require("formic.runtime.guards")
 local sandbox = require("formic.runtime.sandbox")
 local session = require("formic.runtime.session")
+local string_methods = require("formic.runtime.string_methods")
 local text = require("formic.text")
 
 local loader = {
@@ -22,7 +24,6 @@ local loader = {
 ---@type formic.Program
 local program
 local env = sandbox.create()
-loader.globals = env
 local LOADING = {}
 
 -- Modules that are served as they are, without rewriting.
@@ -55,6 +56,7 @@ end
 ---@param path string
 ---@return string? code, string? problem
 local function rewrite(source, path)
+  string_methods.separate()
   source = source:gsub(BYTE_ORDER_MARK, ""):gsub(SHEBANG, "")
   if source:find("^\255\254") or source:find("^\254\255") then
     return nil, path .. ":1: this file is UTF-16; save it as UTF-8"
@@ -144,6 +146,9 @@ end
 ---@param name string
 ---@return any
 local function load_module(name)
+  if name == "string.buffer" then
+    freeze.cover_buffers()
+  end
   if TRUSTED[name] then
     return require(name)
   end
@@ -223,10 +228,11 @@ function loader.load(given, unfrozen)
 
   local chunk, problem = load_file(program.path)
   chunk = chunk or error(problem, 0)
-  local model = chunk()
+  local model, methods = chunk(), debug.getmetatable("").__index
+  string_methods.separate()
   local declarations = api.finish(model, ("%s:%d"):format(program.path, debug.getinfo(chunk, "S").lastlinedefined - 1))
   if not unfrozen then
-    sandbox.freeze({ env, loaded, model, declarations.callbacks })
+    freeze.all({ env, loaded, model, declarations.callbacks, methods })
   end
   return declarations
 end
