@@ -1,15 +1,11 @@
 /* Writes a snapshot as a save. */
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "store/draft.h"
 #include "store/format.h"
 
 /* Small enough to be in the cache still when it is written, after its checksum. */
@@ -167,7 +163,7 @@ void fmi_save_seal(void *bytes, uint64_t size) {
     put_start(bytes, header_size, size, XXH3_64bits((char *)bytes + header_size, size - header_size));
 }
 
-/* The functions from here on return an `errno`. */
+/* Returns an `errno`. */
 static int fill(int file, const fmi_snapshot *snapshot) {
     const uint32_t header_size = put_header(&(sink){0}, snapshot);
     char *header = malloc(header_size);
@@ -184,83 +180,31 @@ static int fill(int file, const fmi_snapshot *snapshot) {
     return failure;
 }
 
-typedef struct target {
-    char path[PATH_MAX], folder[PATH_MAX], draft[PATH_MAX + 64];
-    bool exists;
-    mode_t mode;
-} target;
-
-enum { NOT_A_FILE = -1 };
-
-/* A link is followed, so that the save replaces the file it leads to. */
-static int locate(target *t, const char *path) {
-    static atomic_uint drafts;
-    struct stat about;
-    t->exists = stat(path, &about) == 0;
-    if (t->exists) {
-        if (!S_ISREG(about.st_mode)) return NOT_A_FILE;
-        if (access(path, W_OK) != 0 || !realpath(path, t->path)) return errno;
-        t->mode = about.st_mode & 0777;
-    } else if (errno != ENOENT || !*path) {
-        return errno;
-    } else if (snprintf(t->path, sizeof t->path, "%s", path) >= (int)sizeof t->path) {
-        return ENAMETOOLONG;
-    }
-    const char *slash = strrchr(t->path, '/');
-    snprintf(t->folder, sizeof t->folder, "%.*s", slash ? (int)(slash - t->path) + 1 : 2, slash ? t->path : "./");
-    snprintf(t->draft, sizeof t->draft, "%s.formic-%ld-%u.tmp", t->folder, (long)getpid(), drafts++);
-    return access(t->folder, W_OK | X_OK) == 0 ? 0 : errno;
-}
-
-static int write_draft(const target *t, const fmi_snapshot *snapshot, bool sync) {
-    /* A file with no name leaves nothing behind if the process is killed. It is named through /proc. */
-    int file = access("/proc/self/fd", F_OK) == 0 ? open(t->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
-    const bool nameless = file >= 0;
-    unlink(t->draft); /* left by a dead process that had this number */
-    if (!nameless) file = open(t->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-    if (file < 0) return errno;
-    if (t->exists) fchmod(file, t->mode);
-    int failure = fill(file, snapshot);
-    if (!failure && sync && fsync(file) != 0) failure = errno;
-    if (!failure && nameless) {
-        char handle[64];
-        snprintf(handle, sizeof handle, "/proc/self/fd/%d", file);
-        if (linkat(AT_FDCWD, handle, AT_FDCWD, t->draft, AT_SYMLINK_FOLLOW) != 0) failure = errno;
-    }
-    if (close(file) != 0 && !failure) failure = errno;
-    return failure;
-}
-
-static int replace(const target *t, const fmi_snapshot *snapshot, bool sync) {
-    int failure = write_draft(t, snapshot, sync);
-    if (!failure && rename(t->draft, t->path) != 0) failure = errno;
-    if (failure) {
-        unlink(t->draft);
-        return failure;
-    }
-    const int folder = sync ? open(t->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (folder >= 0) {
-        fsync(folder); /* not every file system can, and either save is whole */
-        close(folder);
-    }
-    return 0;
-}
-
-static fm_status explain(int failure, const char *path, fm_error *error) {
-    if (!failure) return FM_OK;
-    const char *cause = failure == NOT_A_FILE ? "it is not a regular file" : strerror(failure);
-    return fmi_fail(error, FM_IO, "cannot write %s: %s", path, cause);
+/* A save is not written in order, so a device or a pipe cannot take it. */
+static fm_status open_draft(fmi_draft *draft, const char *path, fm_error *error) {
+    if (fmi_location_find(&draft->place, path) == 0 && draft->place.type == FMI_LOCATION_SPECIAL)
+        return fmi_fail(error, FM_IO, "cannot write %s: it is not a regular file", path);
+    char file[FMI_PATH_SIZE];
+    memcpy(file, draft->place.path, sizeof file);
+    return fmi_write_status(fmi_draft_open(draft, draft->place.type == FMI_LOCATION_REDIRECTED ? file : path), path,
+                            error);
 }
 
 fm_status fmi_save_probe(const char *path, fm_error *error) {
-    target t = {0};
-    return explain(locate(&t, path), path, error);
+    fmi_draft draft = {0};
+    const fm_status status = open_draft(&draft, path, error);
+    fmi_draft_discard(&draft);
+    return status;
 }
 
 fm_status fmi_save_write(const fmi_snapshot *snapshot, const char *path, bool sync, fm_error *error) {
-    target t = {0};
-    const int failure = locate(&t, path);
-    return explain(failure ? failure : replace(&t, snapshot, sync), path, error);
+    fmi_draft draft = {0};
+    const fm_status status = open_draft(&draft, path, error);
+    if (status) return status;
+    int failure = fill(draft.file, snapshot);
+    if (!failure) failure = fmi_draft_commit(&draft, sync);
+    fmi_draft_discard(&draft);
+    return fmi_write_status(failure, path, error);
 }
 
 fm_status fm_world_save(fm_world *world, const char *path, fm_error *error) {

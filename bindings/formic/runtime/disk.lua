@@ -1,20 +1,223 @@
--- A model's way to the disk.
+-- A model's way to the disk. Each file is claimed, and goes aside if the run is one of a sweep or only checks the model.
+local Aside = require("formic.aside")
+local Claims = require("formic.claims")
 local copy = require("formic.copy")
+local places = require("formic.places")
+local session = require("formic.runtime.session")
 
-local disk = {
-  ---@type table<string, boolean> The data files that this state has read.
-  read = {},
-}
+local disk = {}
 
----Called before a data file is read.
+---@alias formic.Ending "done"|"interrupted"|"failed"
+
+---@type formic.Claims?
+local claims
+
+---@type formic.Aside?
+local aside
+
+---@type table<string, any> The writer of each file, by absolute name. Claims know all of a model's writers as one.
+local owners = {}
+
+---@type fun(ending: formic.Ending)[] What is left to do when the run ends.
+local finishers = {}
+
+---@type table<file*, boolean> Those that the model has opened for writing.
+local handles = setmetatable({}, { __mode = "k" })
+
+---@type table<string, boolean> The names from os.tmpname, which are nobody else's.
+local temporary = {}
+
+local wrote_while_loading = false
+
+---@return formic.Outputs
+local function outputs()
+  if not claims then
+    session.outputs = session.outputs or {}
+    claims, aside = Claims.new(session.outputs.run), session.outputs.aside and Aside.new(session.outputs.aside)
+  end
+  return session.outputs
+end
+
 ---@param path string
-function disk.reading(path)
-  disk.read[path] = true
+---@param use formic.Use
+---@param who string
+---@return boolean first
+local function claim(path, use, who)
+  outputs()
+  return assert(claims):add(path, use, who)
+end
+
+---@param path string
+---@return string path Of the file that the model sees there.
+function disk.current(path)
+  outputs()
+  return aside and aside:current(path) or path
+end
+
+---Called before a file is read.
+---@param path string
+---@param what? string
+---@return string path The one to read.
+function disk.reading(path, what)
+  claim(path, "INPUT", what or "the model's data file")
+  return disk.current(path)
+end
+
+---Called before a file is written.
+---@param path string
+---@param use formic.Use
+---@param who string
+---@param settings? { owner?: any, keeping?: boolean } An `owner` shares the file with no other writer in the model.
+---@return string path The one to write.
+---@return boolean first Whether this run has not written it before.
+function disk.writing(path, use, who, settings)
+  local owner, first = settings and settings.owner or disk, claim(path, use, who)
+  local name, type = places.find(path)
+  if name and (type == "file" or type == "free") then
+    if (owners[name] or owner) ~= owner then
+      error(("%s would overwrite %s, which the model also writes; give each a file of its own"):format(who, path), 0)
+    end
+    owners[name] = owner
+  end
+  wrote_while_loading = wrote_while_loading or not session.frozen
+  return aside and aside:writable(path, settings and settings.keeping) or path, first
+end
+
+---Completes the run's recordings, and flushes its files.
+---@param ending formic.Ending
+---@return boolean wrote_while_loading
+function disk.finish(ending)
+  local due, problem = finishers, nil
+  finishers = {}
+  for handle in pairs(handles) do
+    if io.type(handle) == "file" then
+      handle:flush()
+    end
+  end
+  for _, finisher in ipairs(due) do
+    local ok, cause = pcall(finisher, ending)
+    problem = problem or not ok and cause or nil
+  end
+  if problem then
+    error(problem, 0)
+  end
+  return wrote_while_loading
+end
+
+---@type userdata?
+local keeper
+
+---Closing the state ends the run too. Lua then finalises the newest objects first, so load libraries before calling this.
+---@param finisher fun(ending: formic.Ending) Called once, when the run ends.
+function disk.at_end(finisher)
+  finishers[#finishers + 1], keeper = finisher, newproxy(true)
+  getmetatable(keeper).__gc = function(collected)
+    if collected == keeper then
+      local ok, problem = pcall(disk.finish, session.world.broken == 0 and "done" or "failed")
+      io.stderr:write(ok and "" or ("formic: %s\n"):format(problem))
+    end
+  end
+end
+
+---Sends the files of the next run to another folder.
+---@param folder string
+function disk.move_aside(folder)
+  outputs()
+  aside, owners = Aside.new(folder), {}
+end
+
+---@param path any
+---@return boolean
+local function is_tracked(path)
+  return (type(path) == "string" or type(path) == "number") and not temporary[path]
+end
+
+---@param path any
+---@param mode? any As for io.open.
+---@return any path The one to open.
+local function opening(path, mode)
+  if not is_tracked(path) then
+    return path
+  end
+  path, mode = tostring(path), tostring(mode or "r")
+  if not mode:find("^[wa]") and not mode:find("+", 1, true) then
+    claim(path, "IO_READ", "the model's data file")
+    return disk.current(path)
+  elseif mode:find("^a") and outputs().shares_appends and disk.current(path) == path then
+    claim(path, "IO_WRITE", "the model")
+    return path
+  end
+  local actual, first = disk.writing(path, "IO_WRITE", "the model", { keeping = not mode:find("^w[b+]*$") })
+  if first and outputs().resumed and mode:find("^w[b+]*$") then
+    places.keep_earlier(actual)
+  end
+  return actual
+end
+
+---@return table
+local function io_library()
+  local library = copy(io)
+  function library.open(path, mode)
+    local file, problem, errno = io.open(opening(path, mode), mode)
+    if not file then
+      return nil, problem, errno
+    end
+    handles[file] = mode ~= nil and not mode:find("^rb?$") or nil
+    return file
+  end
+  function library.output(target)
+    local file = io.output(opening(target, "w"))
+    handles[file] = true
+    return file
+  end
+  function library.input(source)
+    return io.input(opening(source))
+  end
+  function library.lines(...)
+    if ... == nil then
+      return io.lines(...)
+    end
+    return io.lines(opening((...)), select(2, ...))
+  end
+  return library
+end
+
+---@return table
+local function os_library()
+  local library = copy(os)
+  function library.tmpname()
+    local path = os.tmpname()
+    temporary[path] = true
+    return path
+  end
+  function library.remove(path)
+    if is_tracked(path) then
+      claim(tostring(path), "IO_WRITE", "the model")
+      if aside then
+        return aside:remove(tostring(path))
+      end
+    end
+    return os.remove(path)
+  end
+  function library.rename(from, to)
+    if type(from) == "string" and type(to) == "string" then
+      claim(from, "IO_WRITE", "the model")
+      claim(to, "IO_WRITE", "the model")
+      if aside and temporary[from] then
+        places.copy(from, temporary[to] and to or aside:writable(to))
+        return os.remove(from)
+      elseif aside then
+        return aside:rename(from, to)
+      end
+    end
+    return os.rename(from, to)
+  end
+  return library
 end
 
 ---@return table io, table os The libraries as a model sees them.
 function disk.libraries()
-  return copy(io), copy(os)
+  return io_library(), os_library()
 end
 
 return disk

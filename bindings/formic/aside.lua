@@ -1,0 +1,93 @@
+-- A folder that takes a model's files in place of their own paths. The model sees its own changes, and nobody else does.
+local places = require("formic.places")
+
+---@class formic.Aside
+---@field folder string
+---@field removed table<string, boolean> By place in the folder.
+local Aside = {}
+Aside.__index = Aside
+
+-- Files under the working folder keep their relative paths, and others go under this name with their absolute ones.
+local ELSEWHERE = "_root"
+
+---@param folder string
+---@return formic.Aside
+function Aside.new(folder)
+  return setmetatable({ folder = folder, removed = {} }, Aside)
+end
+
+---@param relative string The path of a file within such a folder.
+---@return string path Where the model meant it to be.
+function Aside.intended(relative)
+  return relative:match("^" .. ELSEWHERE .. "(/.*)") or relative
+end
+
+---@param path string
+---@return string? own Its place in the folder; nil for a device, and for a path that leads nowhere.
+function Aside:place(path)
+  local name, type = places.find(path)
+  if not name or type ~= "free" and type ~= "file" then
+    return nil
+  end
+  local here = (places.find(ELSEWHERE) or ""):match(".*/") or "/"
+  local relative = name:sub(1, #here) == here and name:sub(#here + 1)
+  local plain = relative and Aside.intended(relative) == relative
+  return self.folder .. "/" .. (plain and relative or ELSEWHERE .. name)
+end
+
+---@param path string
+---@return string path Of the file that the model would see there.
+function Aside:current(path)
+  local own = self:place(path)
+  return own and (self.removed[own] or places.is_file(own)) and own or path
+end
+
+---@param path string
+---@param keeping? boolean Whether the writer starts from what is there.
+---@return string path To write in its place.
+function Aside:writable(path, keeping)
+  local own = self:place(path)
+  if not own then
+    return path
+  end
+  places.make_folder(own:match("(.*)/"))
+  if keeping and self:current(path) == path and places.is_file(path) then
+    places.copy(path, own)
+  end
+  return own
+end
+
+---As os.remove.
+---@param path string
+---@return boolean? ok, string? problem, integer? errno
+function Aside:remove(path)
+  local current, own = self:current(path), self:place(path)
+  if own then
+    self.removed[own] = true
+  end
+  if current ~= path then
+    return os.remove(current)
+  elseif (select(2, places.find(path)) or "free") == "free" then
+    return nil, path .. ": No such file or directory", 2
+  end
+  return true
+end
+
+---As os.rename.
+---@param from string
+---@param to string
+---@return boolean? ok, string? problem, integer? errno
+function Aside:rename(from, to)
+  local current = self:current(from)
+  if not places.find(to) then
+    return nil, from .. ": No such file or directory", 2
+  elseif places.is_file(current) and self:place(to) then
+    if self:place(from) == self:place(to) then
+      return true
+    end
+    places.copy(current, self:writable(to))
+  end
+  return self:remove(from)
+end
+
+return Aside

@@ -1,0 +1,54 @@
+#include "host/folders.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int32_t fmi_folder_make(const char *path) {
+    char folder[FMI_PATH_SIZE];
+    if (snprintf(folder, sizeof folder, "%s/", path) >= (int)sizeof folder) return ENAMETOOLONG;
+    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST) return errno;
+        *slash = '/';
+    }
+    return 0;
+}
+
+void fmi_folder_remove(const char *path) {
+    FTS *walk = access(path, F_OK) == 0 ? fmi_walk_open(path) : NULL;
+    if (!walk) return;
+    for (const FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_info != FTS_D) remove(entry->fts_path);
+    }
+    fts_close(walk);
+}
+
+int32_t fmi_file_copy(const char *from, const char *to) {
+    const int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0) return errno;
+    const int failure = fmi_draft_copy(source, to);
+    close(source);
+    return failure;
+}
+
+uint64_t fmi_random_tag(void) {
+    uint64_t tag;
+    return getentropy(&tag, sizeof tag) == 0 ? tag : (uint64_t)getpid();
+}
+
+void *fmi_walk_open(const char *folder) {
+    return fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+}
+
+const char *fmi_walk_next(void *walk) {
+    const FTSENT *entry = fts_read(walk);
+    while (entry && entry->fts_info != FTS_F) entry = fts_read(walk);
+    return entry ? entry->fts_path : NULL;
+}
+
+void fmi_walk_close(void *walk) { fts_close(walk); }
