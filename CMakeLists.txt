@@ -15,8 +15,12 @@ set(CMAKE_C_FLAGS_RELEASE "-O3 -g") # assertions stay on
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# A fused multiply-add rounds differently, and would make results depend on the processor.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow)
+# Fast maths and fused multiply-adds would make results depend on the compiler and the processor. These come after the
+# user's flags, and so undo them. A link with fast maths or -Ofast adds code that makes the process flush denormals.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
+add_link_options(-O3 -fno-fast-math -fno-unsafe-math-optimizations)
+string(REPLACE -Ofast -O3 CMAKE_C_FLAGS "${CMAKE_C_FLAGS}") # it also lets the compiler add data races
+add_compile_options(-fno-semantic-interposition -Wall -Wextra -Wshadow)
 add_compile_definitions(_GNU_SOURCE FM_BLOCK_SIZE=${FORMIC_BLOCK_SIZE} FM_VERSION="${PROJECT_VERSION}")
 include_directories(src)
 if(FORMIC_WERROR)
@@ -60,6 +64,7 @@ set_target_properties(formic_library PROPERTIES OUTPUT_NAME formic VERSION ${PRO
 file(RELATIVE_PATH PKGCONFIG_TO_HEADERS ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(src/formic.pc.in formic.pc @ONLY)
 install(TARGETS formic_library)
+install(FILES LICENSE TYPE DOC COMPONENT lua) # the rock installs that component alone
 install(FILES src/formic.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY src/formic DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ${PROJECT_BINARY_DIR}/formic.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -7,6 +7,7 @@ source = { url = "file://formic-0.1.0.tar.gz" }
 
 description = {
   summary = "Agent-based and cellular simulations with the same result on any number of threads",
+  license = "MIT",
   detailed = [[
     Installs the formic command, and the formic module for LuaJIT.
     Building needs CMake, a C compiler, and the headers of LuaJIT, xxHash and Random123.
@@ -22,7 +23,7 @@ dependencies = { "lua == 5.1", "argparse >= 0.7", "lpeg >= 1.0" }
 build = {
   type = "command",
   build_command = [[cmake -S . -B build.luarocks -DFORMIC_LUA_DIR="$(LUADIR)" -DFORMIC_LUA_LIBDIR="$(LIBDIR)" ]]
-    .. [[&& cmake --build build.luarocks --parallel `nproc`]],
+    .. [[-DCMAKE_INSTALL_DOCDIR=docs && cmake --build build.luarocks --parallel `nproc`]],
   install_command = [[cmake --install build.luarocks --component lua --strip --prefix "$(PREFIX)"]],
   copy_directories = { "docs", "examples" },
 }

@@ -59,7 +59,8 @@ end
 ---@return (fun(): number)? milliseconds Nil if there is no such file.
 function timing.plain_c(source, arguments)
   local program = "build/baseline-" .. source:match("([^/]+)%.c$")
-  if os.execute(("test -f %s && cc -O3 -march=native %s -lm -o %s"):format(source, source, program)) ~= 0 then
+  local format = "test -f %s && cc -O3 -march=native -fno-fast-math %s -lm -o %s"
+  if os.execute(format:format(source, source, program)) ~= 0 then
     return nil
   end
   return function()

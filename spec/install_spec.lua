@@ -10,11 +10,13 @@ print(formic.open("fish.lua", { threads = 3 }):step(5):hash())
 ]]
 
 describe("installing", function()
-  local folder, expected
+  local ROUNDING = { "run", support.root .. "/spec/arithmetic/rounding.lua", "--ticks", 2, "--hash" }
+  local folder, expected, rounded
 
   setup(function()
     local run = support.formic({ "run", "examples/fish.lua", "--ticks", 5, "--hash" })
     expected = support.rows(run.stdout)[6].hash
+    rounded = succeed({ support.program, unpack(ROUNDING) })
   end)
 
   before_each(function()
@@ -29,14 +31,15 @@ describe("installing", function()
   local function check_out()
     succeed(([[
       mkdir %s/checkout &&
-      tar -c CMakeLists.txt bindings docs examples kernels rockspec scripts src | tar -x -C %s/checkout &&
+      tar -c CMakeLists.txt LICENSE bindings docs examples kernels rockspec scripts src | tar -x -C %s/checkout &&
       cd %s/checkout && git init -q && git add . && git -c user.name=Spec -c user.email=spec@invalid commit -qm Spec
     ]]):format(folder, folder, folder))
   end
 
-  ---Built without optimisation, which is faster to compile and must give the same hash.
+  ---Built without optimisation, which is faster to compile and must give the same hash, as must the user's flags.
   local function luarocks(arguments, cwd)
     local env = { LUAROCKS_CONFIG = folder .. "/config.lua", CMAKE_BUILD_TYPE = "None" }
+    env.CFLAGS, env.LDFLAGS = "-ffast-math -funsafe-math-optimizations", "-Ofast"
     succeed(("luarocks --tree %s/tree %s"):format(folder, arguments), { cwd = cwd, env = env, timeout = 500 })
   end
 
@@ -44,6 +47,8 @@ describe("installing", function()
     succeed({ "rm", "-rf", folder .. "/checkout" })
     local command = { tree .. "/bin/formic", "run", "fish.lua", "--ticks", 5, "--threads", 3, "--hash" }
     assert.equal(expected, support.rows(succeed(command, { cwd = folder }))[6].hash)
+    assert.equal(rounded, succeed({ tree .. "/bin/formic", unpack(ROUNDING) }))
+    assert.equal(support.read("LICENSE"), succeed({ "find", tree, "-name", "LICENSE", "-exec", "cat", "{}", "+" }))
 
     local env = {
       LUA_PATH = ("%s/share/lua/5.1/?.lua;%s/share/lua/5.1/?/init.lua;;"):format(tree, tree),

@@ -9,8 +9,8 @@ local text = require("formic.text")
 require("formic.headers")("src/native/cache.h")
 
 -- Nothing here may change the result of a floating-point operation.
-local FLAGS = "-std=gnu11 -O3 -ffp-contract=off -fno-math-errno -msimd128 -mnontrapping-fptoint -mbulk-memory "
-  .. "-msign-ext -fvisibility=hidden -w -D_GNU_SOURCE -DFM_BLOCK_SIZE=4096 -DFM_VERSION='\"\"' -Isrc"
+local FLAGS = "-std=gnu11 -O3 -fno-fast-math -ffp-contract=off -fno-math-errno -msimd128 -mnontrapping-fptoint "
+  .. "-mbulk-memory -msign-ext -fvisibility=hidden -w -D_GNU_SOURCE -DFM_BLOCK_SIZE=4096 -DFM_VERSION='\"\"' -Isrc"
 local LINK = "-O1 -g0 -Wl,--strip-all --no-entry -sSTANDALONE_WASM -sWASM_BIGINT -sALLOW_MEMORY_GROWTH "
   .. "-sTOTAL_STACK=1048576 -sINITIAL_MEMORY=33554432"
 local SEAL_BYTES = 8
@@ -66,7 +66,8 @@ Build.__index = Build
 ---@param lines string[]
 function Build:run(lines)
   emscripten.write(self.folder .. "/jobs", table.concat(lines, "\n") .. "\n")
-  local format = "cd %s && xargs -L 1 -P %d %s <jobs >log 2>&1"
+  -- emcc would put EMCC_CFLAGS after FLAGS, where it could turn fast maths back on.
+  local format = "cd %s && env -u EMCC_CFLAGS xargs -L 1 -P %d %s <jobs >log 2>&1"
   local status = os.execute(format:format(quote(self.folder), C.fmi_core_count(), quote(self.emcc)))
   if status ~= 0 and status ~= true then
     local said = (files.read(self.folder .. "/log") or ""):sub(1, 2000):gsub("%s+$", "")
