@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "gpu/probe.h"
+
 #define SAME_AS_OFFICIAL(name, value) _Static_assert(CL_##name == (value), #name);
 FMI_CL_CONSTANTS(SAME_AS_OFFICIAL)
 _Static_assert(CL_DEVICE_TYPE_ALL == FMI_CL_DEVICE_TYPE_ALL, "DEVICE_TYPE_ALL");
@@ -100,6 +102,47 @@ static void products_are_rounded_before_they_are_added(void **state) {
     fmi_gpu_free_program(gpu, &program);
 }
 
+static void relaxed_arithmetic_is_refused_by_name(void **state) {
+    fm_error error;
+    assert_ok(fmi_gpu_probe(*state, "", NULL));
+    assert_fails(fmi_gpu_probe(*state, "-cl-denorms-are-zero", &error), FM_UNAVAILABLE,
+                 "in f64 denormal results, f64 denormal operands;");
+    assert_fails(fmi_gpu_probe(*state, "-cl-fast-relaxed-math", &error), FM_UNAVAILABLE,
+                 "f64 order of operations, f64 division by a constant");
+}
+
+static fmi_opencl honest;
+static const char *in_place_of_the_pragma;
+
+static void *create_with_a_flaw(void *context, uint32_t count, const char **texts, const size_t *lengths,
+                                int32_t *code) {
+    assert_non_null(strstr(texts[0], "FP_CONTRACT OFF"));
+    texts[0] = in_place_of_the_pragma;
+    return honest.CreateProgramWithSource(context, count, texts, lengths, code);
+}
+
+static fm_status probe_with_a_flaw(fmi_gpu gpu, const char *text, fm_error *error) {
+    honest = gpu.cl;
+    in_place_of_the_pragma = text;
+    gpu.cl.CreateProgramWithSource = create_with_a_flaw;
+    return fmi_gpu_probe(&gpu, "", error);
+}
+
+static void a_driver_that_contracts_regardless_is_refused(void **state) {
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("fma")) skip();
+#endif
+    fm_error error;
+    assert_fails(probe_with_a_flaw(*(fmi_gpu *)*state, "\n", &error), FM_UNAVAILABLE,
+                 "in f32 contraction, f64 contraction;");
+}
+
+static void a_square_root_that_is_nearly_right_is_refused(void **state) {
+    const char *flaw = "#pragma OPENCL FP_CONTRACT OFF\n#undef sqrt\n#define sqrt(x) ((x) * rsqrt(x))\n";
+    fm_error error;
+    assert_fails(probe_with_a_flaw(*(fmi_gpu *)*state, flaw, &error), FM_UNAVAILABLE, "in f64 square root;");
+}
+
 static void the_limits_on_memory_are_respected(void **state) {
     fmi_gpu *gpu = *state;
     fmi_gpu_buffer buffer;
@@ -131,6 +174,9 @@ int main(void) {
     const struct CMUnitTest with_device[] = {
         cmocka_unit_test(a_failed_build_quotes_the_log),
         cmocka_unit_test(products_are_rounded_before_they_are_added),
+        cmocka_unit_test(relaxed_arithmetic_is_refused_by_name),
+        cmocka_unit_test(a_driver_that_contracts_regardless_is_refused),
+        cmocka_unit_test(a_square_root_that_is_nearly_right_is_refused),
         cmocka_unit_test(the_limits_on_memory_are_respected),
     };
     int failures = cmocka_run_group_tests(without_device, NULL, NULL);

@@ -8,6 +8,7 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "gpu/probe.h"
 
 extern const fmi_embedded fmi_kernel_files[];
 
@@ -51,12 +52,20 @@ fm_status fmi_gpu_open(const char *choice, fmi_gpu **out, fm_error *error) {
     fmi_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) return fmi_fail(error, FM_MEMORY, "no memory to open an OpenCL device");
     fm_status status = start(gpu, choice, error);
+    if (status == FM_OK) status = fmi_gpu_probe_once(gpu, error);
     if (status != FM_OK) {
         fmi_gpu_close(gpu);
         return status;
     }
     *out = gpu;
     return FM_OK;
+}
+
+fm_status fmi_device_try(const char *choice, fm_error *error) {
+    fmi_gpu *gpu;
+    fm_status status = fmi_gpu_open(choice, &gpu, error);
+    fmi_gpu_close(gpu);
+    return status;
 }
 
 void fmi_gpu_close(fmi_gpu *gpu) {

@@ -39,7 +39,8 @@ typedef struct fmi_gpu_argument {
 #define FMI_GPU_ARGUMENT(variable)                                                                                     \
     { &(variable), sizeof(variable) }
 
-/* `choice` is as for fmi_device_pick. On failure *out is NULL. */
+/* `choice` is as for fmi_device_pick. A device whose arithmetic is not the CPU's is refused. On failure *out is NULL.
+ */
 fm_status fmi_gpu_open(const char *choice, fmi_gpu **out, fm_error *error);
 
 /* Free all that was made on the device first. `gpu` may be NULL. */

@@ -28,4 +28,7 @@ fm_status fmi_device_list(fmi_device_info *devices, uint32_t *count, fm_error *e
 fm_status fmi_device_pick(const fmi_device_info *devices, uint32_t count, const char *choice, uint32_t *picked,
                           fm_error *error);
 
+/* Opens a device, which probes its arithmetic, and closes it again. */
+fm_status fmi_device_try(const char *choice, fm_error *error);
+
 #endif

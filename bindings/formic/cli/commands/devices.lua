@@ -24,6 +24,8 @@ function command.run()
     )
     if device.unusable ~= nil then
       print("   formic cannot use it: " .. ffi.string(device.unusable))
+    elseif C.fmi_device_try(tostring(number), failure) ~= C.FM_OK then
+      print("   formic cannot use it: " .. ffi.string(failure.message))
     end
   end
 end
