@@ -1,10 +1,11 @@
 -- A model's `math`: the same bits on every processor, with the JIT on or off.
 local C = require("formic.ffi")
+local arithmetic = require("formic.runtime.arithmetic")
 local errors = require("formic.runtime.errors")
 local guards = require("formic.runtime.guards")
 local session = require("formic.runtime.session")
 
-local ceil, max, min, select, type = math.ceil, math.max, math.min, select, type
+local ceil, floor, max, min, select, type = math.ceil, math.floor, math.max, math.min, select, type
 local NAN = 0 / 0
 
 ---@param value any
@@ -57,12 +58,22 @@ end
 
 maths.pow = guards.pow
 
+if arithmetic.needed then
+  ---The JIT would make an integer of -0.
+  ---@param x number
+  ---@return number
+  function maths.floor(x)
+    x = number(x, "floor")
+    return x == 0 and x or floor(x)
+  end
+end
+
 -- Adding zero turns -0 into 0, on which the interpreter and the JIT disagree.
 
 ---@param x number
 ---@return number
 function maths.ceil(x)
-  return ceil(number(x, "ceil")) + 0
+  return ceil(number(x, "ceil")) / 1 + 0 -- as a double, or the JIT for ARM64 would drop the addition
 end
 
 ---@param extreme fun(a: number, b: number): number
