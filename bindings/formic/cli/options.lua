@@ -124,7 +124,6 @@ function options.engine(arguments)
     device = arguments.device,
     profile = arguments.profile,
     watch = true,
-    adviser = "formic.cli.misspelt",
   }
 end
 

@@ -19,7 +19,6 @@ local ffi = require("ffi")
 ---@field tunables? formic.Tunable[] Parameters that will change without a reload.
 ---@field compile_after? number The seconds that a run lasts before `auto` starts a compiler, if not the usual.
 ---@field replacing? boolean It takes over from a running engine, so it must not wait for a compiler.
----@field adviser? string A module to call after each load, as cli/misspelt.lua is. A name, since options cross threads.
 ---@field outputs? table What becomes of the files that the model writes: see runtime/disk.lua.
 ---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.
@@ -97,9 +96,6 @@ function Engine:load()
     if (options.params or {})[name] ~= nil or (options.inherited or {})[name] ~= nil then
       self.overrides[name] = param.value
     end
-  end
-  if options.adviser then
-    require(options.adviser)(self, program)
   end
 end
 
