@@ -28,7 +28,7 @@ for name, letters in ([=[neighbours:ekn neighbours4:eknfn count:eknfn count4:ekn
   pick4:ekn distance:ee random_empty:en random_empty4:en cell:e cells:en cells4:en move:enn move_to:enn die:e uuid:e
   spawn:ekt spawn_at:eknnt kill:ee entities:ck neighbours:cn neighbours4:cn count:cnfn count4:cnfn cell:wnn get:wn
   set:wnnfn add:wnnfn spawn:wknnt random:wnn uniform:wnn normal:wnn random_empty:w contains:wnn each:wk count:wkfn
-  sum:wkf mean:wkf count_cells:wfn sum_cells:wf deposit:snnn deposit:snnnn sample:snn gradient:snn total:s
+  sum:wkf mean:wkffn count_cells:wfn sum_cells:wffn deposit:snnn deposit:snnnn sample:snn gradient:snn total:s
   write:efn write:cfn write:gfn read:ef read:cf read:gf act:aeet act:aect]=]):gmatch("(%S+):(%a+)") do
   CALLS[#CALLS + 1] = { name = name, letters = letters }
 end

@@ -44,7 +44,7 @@ double fmi_channel_gradient(fm_context *context, int32_t channel, double x, doub
 double fmi_channel_total(fm_context *context, int32_t channel) {
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
-    const fmi_total *known = fmi_total_recall(context, field, true, 0);
+    const fmi_total *known = fmi_total_recall(context, (fmi_total){.of = field});
     if (known) return answer(context, (fm_vector){known->result, known->second});
     fm_vector total;
     fm_error error;
@@ -54,7 +54,7 @@ double fmi_channel_total(fm_context *context, int32_t channel) {
         raise(context, &error);
         return NAN;
     }
-    fmi_total_remember(context, (fmi_total){field, 0, total.x, total.y, true});
+    fmi_total_remember(context, (fmi_total){.of = field, .result = total.x, .second = total.y});
     return answer(context, total);
 }
 

@@ -73,6 +73,9 @@ int32_t fmi_cell_count(fm_context *context, int32_t x, int32_t y, double radius,
 /* totals.c. `kind` is NULL for the cells. */
 double fmi_total_count(fm_context *context, const fmi_kind *kind, const fmi_column *column, double value);
 double fmi_total_sum(fm_context *context, const fmi_kind *kind, const fmi_column *column);
+/* Over the rows that hold `value` in the column `by`. Both columns must be current on the CPU. */
+double fmi_total_sum_where(fm_context *context, const fmi_kind *kind, const fmi_column *column, const fmi_column *by,
+                           double value);
 
 /* actions.c. Spawns and users' actions take their values from context->values. */
 int32_t fmi_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, double dy);

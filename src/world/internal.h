@@ -55,7 +55,7 @@ fm_status fmi_channels_step(fm_world *world, fm_error *error);
 fm_status fmi_channels_reset(fm_world *world, fm_error *error);
 
 /* totals.c */
-const fmi_total *fmi_total_recall(const fm_context *context, const void *of, bool sum, double value);
+const fmi_total *fmi_total_recall(const fm_context *context, fmi_total wanted);
 void fmi_total_remember(fm_context *context, fmi_total total);
 
 /* callbacks.c: the runner of a layer whose callback is a C function. */

@@ -192,6 +192,7 @@ typedef struct fmi_total {
     const void *of; /* a column or a field */
     double value, result, second;
     uint8_t sum;
+    const void *by; /* the column that filters a sum */
 } fmi_total;
 
 enum { FMI_FOUND_STACK = 16384, FMI_FOUND_LISTS = 4, FMI_VARIABLES = 16, FMI_TOTALS = 16 };

@@ -43,10 +43,13 @@ static double compute(const fm_world *world, const fmi_kind *kind, const fmi_col
 }
 
 /* Nothing a parallel layer sees can change, so a total that every entity asks for is worked out once per thread. */
-const fmi_total *fmi_total_recall(const fm_context *context, const void *of, bool sum, double value) {
+const fmi_total *fmi_total_recall(const fm_context *context, fmi_total wanted) {
     for (uint32_t i = 0; i < context->total_count && i < FMI_TOTALS; i++) {
         const fmi_total *known = &context->totals[i];
-        if (known->of == of && known->sum == sum && known->value == value) return known;
+        if (known->of == wanted.of && known->sum == wanted.sum && known->by == wanted.by &&
+            known->value == wanted.value) {
+            return known;
+        }
     }
     return NULL;
 }
@@ -58,15 +61,15 @@ void fmi_total_remember(fm_context *context, fmi_total total) {
 }
 
 static double total(fm_context *context, const fmi_kind *kind, const fmi_column *column, bool sum, double value) {
-    const fmi_total *known = fmi_total_recall(context, column, sum, value);
+    fmi_total wanted = {.of = column, .value = value, .result = value, .sum = sum};
+    const fmi_total *known = fmi_total_recall(context, wanted);
     if (known) return known->result;
     const fmi_residence *residence = context->world->residence;
-    double result = value;
-    if (!residence || !residence->total(context, kind, column, sum, &result)) {
-        result = compute(context->world, kind, column, sum, value);
+    if (!residence || !residence->total(context, kind, column, sum, &wanted.result)) {
+        wanted.result = compute(context->world, kind, column, sum, value);
     }
-    fmi_total_remember(context, (fmi_total){column, value, result, 0, sum});
-    return result;
+    fmi_total_remember(context, wanted);
+    return wanted.result;
 }
 
 double fmi_total_count(fm_context *context, const fmi_kind *kind, const fmi_column *column, double value) {
@@ -75,4 +78,23 @@ double fmi_total_count(fm_context *context, const fmi_kind *kind, const fmi_colu
 
 double fmi_total_sum(fm_context *context, const fmi_kind *kind, const fmi_column *column) {
     return total(context, kind, column, true, 0);
+}
+
+double fmi_total_sum_where(fm_context *context, const fmi_kind *kind, const fmi_column *column, const fmi_column *by,
+                           double value) {
+    fmi_total wanted = {.of = column, .value = fmi_comparable(by->type, value), .sum = true, .by = by};
+    const fmi_total *known = fmi_total_recall(context, wanted);
+    if (known) return known->result;
+    const uint32_t rows = kind ? kind->used : context->world->space.cells;
+    double total = 0, run = 0;
+    for (uint32_t i = 0, taken = 0; i < rows; i++) {
+        if ((kind && kind->flags[i] & FMI_DEAD) || fmi_load(by->seen, by->type, i) != wanted.value) continue;
+        run += fmi_load(column->seen, column->type, i);
+        if (++taken % RUN) continue;
+        total += run;
+        run = 0;
+    }
+    wanted.result = fmi_canonical(total + run);
+    fmi_total_remember(context, wanted);
+    return wanted.result;
 }

@@ -130,13 +130,16 @@ end
 
 ---@param kind any
 ---@param field string
+---@param by? string
+---@param wanted? any
 ---@return number
-function State:sum(kind, field)
+function State:sum(kind, field, by, wanted)
   local source = source_of(self)
   kind = kind_of(source, kind)
   local get, sum = getter(source, reader.entities(kind), field), 0
+  local filter = by ~= nil and getter(source, reader.entities(kind), by)
   for row = 0, kind.count - 1 do
-    local value = get(row)
+    local value = (not filter or filter(row) == wanted) and get(row)
     sum = sum + (value == true and 1 or type(value) == "string" and source.fail("cannot sum names") or value or 0)
   end
   return sum
@@ -144,9 +147,11 @@ end
 
 ---@param kind any
 ---@param field string
+---@param by? string
+---@param wanted? any
 ---@return number
-function State:mean(kind, field)
-  return self:sum(kind, field) / self:count(kind)
+function State:mean(kind, field, by, wanted)
+  return self:sum(kind, field, by, wanted) / self:count(kind, by, wanted)
 end
 
 ---@param kind any

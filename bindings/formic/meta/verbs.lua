@@ -247,13 +247,17 @@ function World:count(kind, field, value) end
 
 ---@param kind formic.Kind
 ---@param field string
+---@param by? string Keeps only those whose field of this name has the value.
+---@param value? any
 ---@return number
-function World:sum(kind, field) end
+function World:sum(kind, field, by, value) end
 
 ---@param kind formic.Kind
 ---@param field string
+---@param by? string Keeps only those whose field of this name has the value.
+---@param value? any
 ---@return number
-function World:mean(kind, field) end
+function World:mean(kind, field, by, value) end
 
 ---@param field string
 ---@param value any
@@ -261,8 +265,10 @@ function World:mean(kind, field) end
 function World:count_cells(field, value) end
 
 ---@param field string
+---@param by? string Keeps only those whose field of this name has the value.
+---@param value? any
 ---@return number
-function World:sum_cells(field) end
+function World:sum_cells(field, by, value) end
 
 ---For setup and middleware.
 ---@param kind formic.Kind

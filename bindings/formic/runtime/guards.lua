@@ -143,7 +143,7 @@ function guards.pow(base, exponent)
       if type(base) == "cdata" or type(exponent) == "cdata" or has_pow(base) or has_pow(exponent) then
         return base ^ exponent
       end
-      errors.fail("attempt to raise a %s value to the power of a %s value", type(base), type(exponent))
+      errors.fail("attempt to perform arithmetic on a %s value", tonumber(base) and type(exponent) or type(base))
     end
     base, exponent = tonumber(base), tonumber(exponent)
   end

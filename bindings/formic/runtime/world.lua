@@ -203,22 +203,28 @@ end
 ---@param verb string
 ---@param kind any
 ---@param field any
+---@param by any
+---@param value any
 ---@return number
-local function sum(self, verb, kind, field)
+local function sum(self, verb, kind, field, by, value)
   looking(self, verb)
   local pointer = rules.kind(kind, verb)._pointer
-  if field == "x" or field == "y" then
-    return (C.fmi_total_sum(context, pointer, pointer.table.columns + pointer.table.count + (field == "x" and 1 or 2)))
+  local summed = (field == "x" or field == "y")
+      and pointer.table.columns + pointer.table.count + (field == "x" and 1 or 2)
+    or numeric(rules.visible(kind, field), verb).pointer
+  if type(by) == "nil" then
+    return (C.fmi_total_sum(context, pointer, summed))
   end
-  return (C.fmi_total_sum(context, pointer, numeric(rules.visible(kind, field), verb).pointer))
+  local column = rules.visible(kind, by)
+  return (C.fmi_total_sum_where(context, pointer, summed, column.pointer, column.filter(value)))
 end
 
-function verbs.sum(self, kind, field)
-  return (sum(self, "sum", kind, field))
+function verbs.sum(self, kind, field, by, value)
+  return (sum(self, "sum", kind, field, by, value))
 end
 
-function verbs.mean(self, kind, field)
-  return sum(self, "mean", kind, field) / kind._pointer.live
+function verbs.mean(self, kind, field, by, value)
+  return sum(self, "mean", kind, field, by, value) / verbs.count(self, kind, by, value)
 end
 
 function verbs.count_cells(self, field, value)
@@ -227,9 +233,14 @@ function verbs.count_cells(self, field, value)
   return (C.fmi_total_count(context, nil, column.pointer, column.filter(value)))
 end
 
-function verbs.sum_cells(self, field)
+function verbs.sum_cells(self, field, by, value)
   looking(self, "sum_cells")
-  return (C.fmi_total_sum(context, nil, numeric(rules.column(cells.columns, field), "sum_cells").pointer))
+  local summed = numeric(rules.column(cells.columns, field), "sum_cells").pointer
+  if type(by) == "nil" then
+    return (C.fmi_total_sum(context, nil, summed))
+  end
+  local column = rules.column(cells.columns, by)
+  return (C.fmi_total_sum_where(context, nil, summed, column.pointer, column.filter(value)))
 end
 
 function verbs.stop(self)

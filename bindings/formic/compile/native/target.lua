@@ -356,6 +356,15 @@ function Target:total(ref, value)
   )
 end
 
+---@param ref formic.FieldRef
+---@param by formic.FieldRef
+---@param value string
+---@return string sum Over the rows that hold the value in `by`.
+function Target:sum_where(ref, by, value)
+  local kind = ref.kind and self:kind(ref.kind) .. ".kind" or "0"
+  return ("fmi_total_sum_where(turn->context, %s, &%s, &%s, %s)"):format(kind, column(ref), column(by), value)
+end
+
 ---@param verb "sample"|"gradient"|"total"
 ---@param channel formic.ChannelDeclaration
 ---@param x any A value, except for a total.

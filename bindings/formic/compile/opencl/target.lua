@@ -310,6 +310,11 @@ function Target:total(ref, value)
   return code
 end
 
+---@return string
+function Target:sum_where()
+  return self.unit:refuse("it takes a sum or a mean with a filter")
+end
+
 ---@param verb "sample"|"gradient"|"total"
 ---@param channel formic.ChannelDeclaration
 ---@param x formic.Value

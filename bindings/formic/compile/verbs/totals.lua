@@ -37,13 +37,24 @@ end
 ---@param verb string
 ---@param holder table
 ---@param name? formic.Value
+---@param by? formic.Value
+---@param value? formic.Value
 ---@return formic.Value[]
-local function sum(unit, verb, holder, name)
+local function sum(unit, verb, holder, name, by, value)
+  local function total(code)
+    return { numbers.real(unit, nil, nil, "%s", unit:effect("double", code)) }
+  end
   local function add_up(ref)
     local format, field = "%s needs a field that holds numbers, but %s is of type %s", ref.field
     unit:fail_if(field.type == "enum" or field.type == "id", format, verb, text.describe(field.name), field.type)
     fields.note(unit, "look", ref)
-    return { numbers.real(unit, nil, nil, "%s", unit:effect("double", unit.target:total(ref))) }
+    return flow.split(unit, by or values.none, function(one, atom)
+      return atom == values.NIL and total(unit.target:total(ref))
+        or fields.each_named(unit, holder, one, function(filter)
+          fields.note(unit, "look", filter)
+          return total(unit.target:sum_where(ref, filter, fields.encode(unit, filter, value, true).real))
+        end)
+    end)
   end
   local function is_axis(atom)
     return holder.kind and AXES[atom.value or false]
@@ -63,9 +74,14 @@ end
 
 ---@param unit formic.Unit
 ---@param kind formic.KindDeclaration
----@return formic.Value
-local function living(unit, kind)
-  return numbers.whole(unit, 0, kind.capacity, "%s", unit.target:population(kind, "live"))
+---@param name? formic.Value
+---@param value? formic.Value
+---@return formic.Value[]
+local function living(unit, kind, name, value)
+  return flow.split(unit, name or values.none, function(one, atom)
+    return atom == values.NIL and { numbers.whole(unit, 0, kind.capacity, "%s", unit.target:population(kind, "live")) }
+      or count(unit, { sort = "entity", kind = kind }, one, value)
+  end)
 end
 
 ---@param unit formic.Unit
@@ -96,19 +112,16 @@ function totals.register(calls)
   function calls.world.count(unit, _, among, name, value)
     common.allowed(unit, "count", common.LOOKING)
     return common.each_kind(unit, among, "count", function(kind)
-      return flow.split(unit, name or values.none, function(one, atom)
-        return atom == values.NIL and { living(unit, kind) }
-          or count(unit, { sort = "entity", kind = kind }, one, value)
-      end)
+      return living(unit, kind, name, value)
     end)
   end
 
   for _, verb in ipairs({ "sum", "mean" }) do
-    calls.world[verb] = function(unit, _, among, name)
+    calls.world[verb] = function(unit, _, among, name, by, value)
       common.allowed(unit, verb, common.LOOKING)
       return common.each_kind(unit, among, verb, function(kind)
-        local total = sum(unit, verb, { sort = "entity", kind = kind }, name)[1]
-        return { verb == "sum" and total or numbers.arithmetic(unit, "/", total, living(unit, kind)) }
+        local total = sum(unit, verb, { sort = "entity", kind = kind }, name, by, value)[1]
+        return { verb == "sum" and total or numbers.arithmetic(unit, "/", total, living(unit, kind, by, value)[1]) }
       end)
     end
   end
@@ -118,9 +131,9 @@ function totals.register(calls)
     return count(unit, { sort = "cell" }, name, value)
   end
 
-  function calls.world.sum_cells(unit, _, name)
+  function calls.world.sum_cells(unit, _, name, by, value)
     common.allowed(unit, "sum_cells", common.LOOKING)
-    return sum(unit, "sum_cells", { sort = "cell" }, name)
+    return sum(unit, "sum_cells", { sort = "cell" }, name, by, value)
   end
 
   for _, verb in ipairs({ "sample", "gradient", "total" }) do
