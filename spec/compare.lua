@@ -1,56 +1,101 @@
 -- Runs one model on two back ends, and says where they part.
 local Engine = require("formic.host.engine")
+local Post = require("formic.live.post")
+local text = require("formic.text")
 
 local compare = {}
 
----The hash after the setup and after every layer, then the line of the error if there is one.
----@return string[] trace, string[] refusals Why layers stayed on LuaJIT.
-function compare.trace(source, backend, ticks, threads)
+---A post that keeps what it is told.
+local function listener(engine, trace)
+  local post = Post.new(engine, {}, true)
+  function post.tell(_, name, fields)
+    local words = { name }
+    for _, key in ipairs(text.names(fields)) do
+      local value = fields[key]
+      local shown = type(value) == "number" and ("%a"):format(value) or ("%q"):format(value)
+      words[#words + 1] = ("%s=%s:%s"):format(key, type(value), shown)
+    end
+    trace[#trace + 1] = table.concat(words, " ")
+  end
+  return post
+end
+
+---Why callbacks that the back end might have run did not get there.
+local function refusals_of(engine, backend)
+  local reasons = {}
+  for _, layer in pairs(engine.backends:layers()) do
+    local placement = engine.backends:placement(layer)
+    local expected = layer.type ~= "diffuse" and (backend == "native" or layer.parallel)
+    reasons[#reasons + 1] = expected and placement.backend ~= backend and placement.reason or nil
+  end
+  for _, action in ipairs(backend == "native" and engine.backends:action_placements() or {}) do
+    reasons[#reasons + 1] = action.placement.reason
+  end
+  return reasons
+end
+
+---LuaJIT also names the variable that held a wrong value, which compiled code does not know.
+local function without_variable(problem)
+  return (problem:gsub("%l+ '[^']*' %((a %l+ value)%)", "%1"))
+end
+
+---All that can be seen of a run: its messages, its hashes and, last, its error, which is also `problem`.
+---@param options { backend: string, ticks: integer, threads?: integer, watched?: boolean } `watched` adds the messages
+---and each layer's hash. Those take compiled code off its fastest paths, and fetch the state from a device.
+---@return string[] trace, string[] refusals
+function compare.trace(source, options)
   local trace, refusals, engine = {}, {}, nil
+  local backend, watched = options.backend, options.watched
   local ok, problem = pcall(function()
-    engine =
-      Engine.open_empty({ path = "model", source = source, backend = backend, threads = threads or 1, tracing = true })
-    for _, layer in pairs(backend == "lua" and {} or engine.backends:layers()) do
-      local placement = engine.backends:placement(layer)
-      local expected = backend == "native" or layer.parallel
-      refusals[#refusals + 1] = expected and placement.backend == "lua" and placement.reason or nil
-    end
-    for _, action in ipairs(backend == "native" and engine.backends:action_placements() or {}) do
-      refusals[#refusals + 1] = action.placement.backend == "lua" and action.placement.reason or nil
-    end
+    engine = Engine.open_empty({
+      path = "model",
+      source = source,
+      backend = backend,
+      threads = options.threads or 1,
+      tracing = watched,
+    })
+    refusals = backend == "lua" and {} or refusals_of(engine, backend)
+    local post = watched and listener(engine, trace)
     engine:reset()
     trace[1] = "setup: " .. engine:hash()
-    for tick = 1, ticks do
-      engine:step(1)
-      for i, layer in ipairs(engine.outline.layers) do
+    for tick = 1, options.ticks do
+      if post then
+        post:during(engine.step, engine, 1)
+      else
+        engine:step(1)
+      end
+      for i, layer in ipairs(watched and engine.outline.layers or {}) do
         local hash = bit.tohex(engine.world.layers[i - 1].hash, 16)
         trace[#trace + 1] = ("tick %d, %s: %s"):format(tick, layer.where, hash)
       end
+      trace[#trace + 1] = ("tick %d: %s"):format(tick, engine:hash())
     end
   end)
   if engine then
     engine:close()
   end
   if not ok then
-    trace[#trace + 1], trace.problem =
-      problem:match("^model:%d+: ") and problem:gsub(": .*%(at", " (at") or problem, problem
+    trace[#trace + 1], trace.problem = without_variable(problem), problem
   end
   return trace, refusals
 end
 
----@return string? difference, string[] refusals, string[] trace
+---Compares a back end with `lua`: watched on one thread, then left alone on three.
+---@return string? difference, string[] refusals, string[] trace That of `lua`, watched.
 function compare.run(source, backend, ticks)
-  local expected = compare.trace(source, "lua", ticks)
-  local actual, refusals = compare.trace(source, backend, ticks, 2)
-  for i = 1, math.max(#expected, #actual) do
-    if expected[i] ~= actual[i] then
-      local format = "lua: %s\n%s: %s\n%s\n%s"
-      return format:format(expected[i], backend, actual[i], expected.problem or "", actual.problem or ""),
-        refusals,
-        expected
+  local first, refusals
+  for _, watched in ipairs({ true, false }) do
+    local expected, actual = compare.trace(source, { backend = "lua", ticks = ticks, watched = watched }), nil
+    local threads = watched and 1 or 3
+    actual, refusals = compare.trace(source, { backend = backend, ticks = ticks, watched = watched, threads = threads })
+    first = first or expected
+    for i = 1, math.max(#expected, #actual) do
+      if expected[i] ~= actual[i] then
+        return ("lua: %s\n%s on %d: %s"):format(expected[i], backend, threads, actual[i]), refusals, first
+      end
     end
   end
-  return nil, refusals, expected
+  return nil, refusals, first
 end
 
 return compare

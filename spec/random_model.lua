@@ -11,7 +11,7 @@ grammar.literal = {
   "p.rate", "p.count", "math.pi", "(2 ^ 53)",
 }
 grammar.awkward = { "math.huge", "(-math.huge)", "(0 / 0)", "1e300", "5e-324" }
-grammar.radius = { "0", "1", "1", "2", "1.5", "3", "9", "p.count", "<small>", "(<small> / 2)" }
+grammar.radius = { "0", "1", "1", "2", "1.5", "3", "9", "p.count", "<small>", "(<small> / 2)", "(-0)", "(0 * <step>)" }
 grammar.kind = { "A", "B" }
 grammar.four = { "", "", "4" }
 grammar.filter = { "", "", ', "byte", <small>', ', "flag", <bool>', ', "mood", <mood>', ', "real", 0' }
@@ -24,7 +24,7 @@ grammar.integer = {
   "<entity>.byte", "<entity>.short", "<entity>.id", "<cell>.level", "<cell>.x", "world.tick", "G.total", "<step>",
   "(<integer> + <integer>)", "(<integer> - <integer>)", "(<integer> * <step>)", "(<integer> % 5)", "(<integer> % -3)",
   "(- <integer>)", "math.abs(<integer>)", "math.min(<integer>, <integer>)", "math.max(<integer>, <step>, 1)",
-  "STEPS[<small> + 1]", "PAIRS[<small> % 2 + 1][2]", "#STEPS", "WEIGHT[<mood>]", "bit.bxor(<number>, <integer>)",
+  "STEPS[<small> + 1]", "PAIRS[<small> % 2 + 1][2]", "(#STEPS)", "WEIGHT[<mood>]", "bit.bxor(<number>, <integer>)",
   "bit.lshift(<integer>, <integer>)", "bit.arshift(<number>, <small>)", "bit.ror(<integer>, <integer>)",
   "bit.bnot(<integer>)", "<count>",
 }
@@ -72,6 +72,38 @@ local STATEMENTS = {
   "if <bool> and <bool> then\n<leave>\nend",
 }
 
+-- Each has a test that protects a division, a nil or an edge.
+local GUARDED = {
+  "do\nlocal n = 0\nif <bool> then\nn = world:random(1, 6)\n<assignable> = <integer> % n\nend\nend",
+  "do\nlocal n = <small>\n<assignable> = n > 0 and <entity>.byte % n or <step> / (n + 1)\nend",
+  "do\nlocal n = <bool> and world:random(1, 6) or nil\n<assignable> = n and <entity>.short % n or 0\nend",
+  "do\nlocal n = STEPS[<integer>]\n<assignable> = n and STEPS[n + 3] or 0\nend",
+  "do\nlocal n = <bool> and 2147483647 or nil\nif not n then\nn = <small>\nend\n<assignable> = n + <step>\nend",
+  "do\nlocal x = <any>\n<assignable> = x > -9 and x < 9 and STEPS[math.floor(x) % 4 + 1] or 0\nend",
+  "<for i = <step>, <step> do>", "<for i = 0, -<small>, -1 do>",
+}
+local GUARDED_LOOKS = {
+  "do\nlocal c = world:cell(<x>, <y> - 1)\n<assignable> = c and c.heat + c.level or -1\nend",
+  "do\nlocal c = world:cell(<x> * 99999, <y> * -99999)\n<assignable> = c and not c.rock and c.level or 9\nend",
+  "do\nlocal e = <entity>:pick(<kind>, <radius><filter>)\n<assignable> = e and e.flag and e.id % (e.byte + 1) or 0\nend",
+  "do\nlocal e = world:get(<integer>)\n<assignable> = e and e.x + e.real or 0\nend",
+  "do\nlocal x, y = <entity>:random_empty(<radius>)\n<assignable> = x and world:cell(x, y).level or 0\nend",
+  "do\nlocal x, y = <x>, <y>\nif world:contains(x, y) then\n<assignable> = world:cell(x, y).heat\nend\nend",
+  "for c in <entity>:cells(<radius>) do\nif c.lit then\n<assignable> = c.level\nend\nend",
+}
+local GUARDED_ACTS = {
+  'for c in <entity>:cells(1) do\nworld:add(c.x, c.y, "heat", 1)\nend', 'for c in <cell>:neighbours4(1) do\nif c.lit then\nworld:set(c.x, c.y, "level", 2)\nend\nend',
+  'do\nlocal c = world:cell(<x>, <y>)\nif c then\nworld:set(c.x, c.y, "lit", <bool>)\nend\nend',
+  "do\nlocal x, y = <own>:random_empty(<radius>)\nif x and world:count(B) < 20 then\n<own>:spawn_at(B, x, y)\nend\nend",
+}
+
+-- For setup and middleware.
+local FULL = {
+  "G.total = whole(<number>, 99) - 9", "G.level = <number>", "<cell>.level = <small>", "<cell>.heat = tame(<number>)", "<entity>.byte = <small>",
+  "<for e in world:each(<kind>) do>", "do\nlocal c = world:cell(<x>, <y>)\nif c then\nc.lit = <bool>\nend\nend",
+  "do\nlocal e = world:count(A) < 20 and world:spawn(A, <small> % world.width, <small> % world.height<fields>)\nif e then\ne.real = <number>\nend\nend",
+}
+
 local LOOKS = {
   "<for e, i, j in <entity>:neighbours<four>(<kind>, <radius><filter>) do>", "<for c, i, j in <entity>:cells<four>(<radius>) do>",
   "<for c, i, j in <cell>:neighbours<four>(<radius>) do>", "<for e in <cell>:entities(<kind>) do>",
@@ -82,7 +114,7 @@ local LOOKS = {
 }
 
 local MOVES = {
-  "<own>:move(<step>, <step>)", "<own>:move_to(whole(<number>, 9), <small>)", "<assignable> = <own>:move(<step>, 0) and 1 or 0",
+  "<own>:move(<step>, <step>)", "<own>:move_to(whole(<number>, 9), <small>)", "<now><assignable> = <own>:move(<step>, 0) and 1 or 0",
   'if world:random() < 0.05 then\n<own>:die("bad luck")\nend',
 }
 
@@ -91,7 +123,7 @@ local ACTS = {
   "if world:count(A) + world:count(B) < 40 and world:random() < 0.2 then\n<own>:spawn(<bool> and A or B<fields>)\nend",
   "if world:count(B) < 20 and world:random() < 0.2 then\n<own>:spawn_at(B, whole(<x>, 9), <step><fields>)\nend",
   'world:set(<x>, <y>, "level", <small>)', 'world:add(<x>, <y>, "heat", <step>)', "Dig(<own>, world:cell(<x>, <y>), { depth = <small> })",
-  "Shove(<own>, <own>:pick(A, 2), { force = tame(<number>) })", "<assignable> = Rest(<own>) and 1 or 0",
+  "Shove(<own>, <own>:pick(A, 2), { force = tame(<number>) })", "<now><assignable> = Rest(<own>) and 1 or 0", "Rest(<own>)",
 }
 
 local WRITES = {
@@ -105,6 +137,11 @@ local CELL_WRITES = { "here.level = whole(<number>, 4)", "here.heat = tame(<numb
 local MISTAKES = {
   "<assignable> = <maybe> + 1", "<assignable> = 1 +\n<maybe>", "<assignable> = STEPS[<integer>] * 2", "assert(<bool> or <bool>)",
   "<assignable> = world:random(<integer>, <number>)", "<assignable> = <maybe> < 3 and 1 or 0", "<assignable> = math.floor(<maybe>)",
+  "<assignable> = world:random(<step>, <step>)", "<assignable> = world:random(<step>)", "<assignable> = world:normal(0, <step>)",
+}
+local LOOK_MISTAKES = {
+  "<assignable> = <entity>:count<four>(<kind>, <step>)", "<for c in <entity>:cells<four>(<step> / 2) do>", "<if e = <entity>:nearest(<kind>, - <any>)>",
+  '<assignable> = <cell>:count(<step>, "lit", true)', "<assignable> = world:cell(<x>, <y>).level", "<assignable> = <entity>:pick(<kind>, 0).real",
 }
 local OWN_MISTAKES = {
   "<own>.byte = <integer>", "<own>.short = <number>", "<own>.single = <any>", "<own>.flag = <maybe> and true", "<own>:move(<number>, 0)",
@@ -170,14 +207,14 @@ local function richest(who, kind)
   end
   return best
 end
-model:setup(function(world)
+local function populate(world)
   for i = 1, 14 do
     local x, y = world:random_empty()
     if x then
       world:spawn(i % 2 == 0 and A or B, x, y, { byte = i % 4, real = i / 3, flag = i > 7, friend = 15 - i })
     end
   end
-end)
+end
 model:diffuse()
 ]]
 
@@ -226,6 +263,10 @@ return function(seed, options)
   function rules.count(depth)
     return scope.looks and rules.pick("counts", depth) or nil
   end
+  -- An action tells how it went only where it is not buffered.
+  function rules.now()
+    return not scope.buffered and "" or nil
+  end
   function rules.new()
     count = count + 1
     scope.declared = "v" .. count
@@ -245,7 +286,11 @@ return function(seed, options)
           local lists =
             { STATEMENTS, STATEMENTS, scope.looks and LOOKS or STATEMENTS, scope.acts and ACTS or STATEMENTS }
           lists[5] = scope.own and random(2) == 1 and MOVES or STATEMENTS
-          local list = careless and random(40) == 1 and one_of({ MISTAKES, OWN_MISTAKES }) or one_of(lists)
+          lists[6] =
+            one_of({ GUARDED, scope.looks and GUARDED_LOOKS or GUARDED, scope.acts and GUARDED_ACTS or GUARDED })
+          lists[7] = scope.full and FULL or nil
+          local mistakes = { MISTAKES, OWN_MISTAKES, scope.looks and LOOK_MISTAKES or nil }
+          local list = careless and random(40) == 1 and one_of(mistakes) or one_of(lists)
           scope.declared = false
           lines[i] = expand(scope.nesting > MOST_NESTING and "<observe>" or one_of(list), 0)
         until lines[i]
@@ -336,19 +381,28 @@ return function(seed, options)
     'local Rest = model:action("rest", { target = "self", ' .. apply:format("_"),
     { own = { "self" }, entities = { "self" }, apply = true }
   )
+  local function actor(additions)
+    additions.own, additions.entities, additions.looks, additions.acts = { "self" }, { "self" }, true, true
+    return additions
+  end
+  if options.together or random(2) == 1 then
+    parts[#parts + 1] = "model:setup(populate)\n"
+  else
+    add(
+      "model:setup(function(world)\npopulate(world)\nfor self in world:each(B) do\n%send\nend)\n",
+      actor({ full = true })
+    )
+  end
   for _ = 1, options.layers or 5 do
     local sort = random(options.together and 4 or 8)
-    local actor = { own = { "self" }, entities = { "self" }, looks = true, acts = true }
     if sort == 1 then
       add(
         "model:cells({ actions = 1e5 }, function(here, world)\n%send)\n",
-        { cells = { "here" }, here = true, looks = true }
+        { cells = { "here" }, here = true, looks = true, buffered = true }
       )
     elseif sort == 8 then
-      add(
-        "model:after(function(world)\nG.total = world:random(-9, 9)\nfor self in world:each(A) do\n%send\nend)\n",
-        actor
-      )
+      local middleware = "(function(world)\nG.total = world:random(-9, 9)\nfor self in world:each(A) do\n%send\nend)\n"
+      add(one_of({ "model:before", "model:after" }) .. middleware, actor({ full = true }))
     else
       local order = sort <= 4 and "together" or sort == 5 and "ordered" or "shuffled"
       add(
@@ -356,7 +410,7 @@ return function(seed, options)
           one_of(grammar.kind),
           order
         ),
-        actor
+        actor({ buffered = order == "together" })
       )
     end
   end

@@ -23,7 +23,8 @@ local ALWAYS = {
   "a = <real>", "n = (n + <small>) % 100", "a, n = n, world:random(0, 9)", "self.real = <real>", "self.real = self.real - 1", "self.flag = <test>",
   "self.single = world:random() < 0.5 and 0.1 or n", "self.byte = (self.byte + <small>) % 5", "if self.byte > 0 then\nself.byte = self.byte - 1\nend",
   'self.mood = <test> and "calm" or "cross"', "self.note = (self.note * 31 + n) % 65536", "do\nlocal me = self\nif <test> then\nme = self\nend\nme.real = me.x + self.real\nend",
-  "if <test> then\nt = { v = <real> }\nend",
+  "if <test> then\nt = { v = <real> }\nend", "do\nlocal m = 0\nif <test> then\nm = world:random(1, 6)\nn = self.note % m\nend\nend",
+  "do\nlocal m = <test> and world:random(1, 6) or nil\nn = m and self.byte % m or n\nend", "do\nlocal c = world:cell(self.x + <step>, self.y - 1)\na = c and c.heat or a\nend",
 }
 
 local SOMETIMES = {
@@ -44,6 +45,7 @@ local SOMETIMES = {
   { "for e, _, dy in self:neighbours(<kind>, <here><filter>) do\nn = (n * 3 + e.id + dy) % 100\nend" },
   { "for e in self:neighbours(<kind>, 1) do\nn = (n * 3 + e.id) % 100\nend" },
   { "for e in self:cell():entities(<kind>) do\nn, a = (n * 3 + e.id) % 100, e.real\nif world:random() < 0.05 then\nself:kill(e)\nend\nend" },
+  { 'for c in self:cells(<small>) do\nworld:add(c.x, c.y, "sum", 1)\nend', 'for c in self:cell():neighbours4(1) do\nif c.level == 0 then\nworld:set(c.x, c.y, "level", 1)\nend\nend' },
   { "n = world:count(<kind>) % 100" }, { "do\nlocal e = world:get(self.id + <step> * 9)\na = e and e.real + e.x or 0\nend" },
 }
 
