@@ -1,6 +1,7 @@
 -- Saves and copies of an engine's state.
 local C = require("formic.ffi")
 local Engine = require("formic.host.engine")
+local dropping = require("formic.host.dropped")
 local ffi = require("ffi")
 local text = require("formic.text")
 
@@ -100,9 +101,17 @@ end
 ---Gives one engine the state of another, or fails and changes nothing.
 ---@param from formic.Engine
 ---@param to formic.Engine
+---@param kept? formic.Dropped What earlier reloads dropped. The parts of it that `to` has a place for come back.
+---@return formic.Dropped kept With what this one drops.
 ---@return string? dropped
-function saves.migrate(from, to)
-  return using(from:snapshot(), restore, to)
+function saves.migrate(from, to, kept)
+  local after, lost
+  local dropped = using(from:snapshot(), function(snapshot)
+    after, lost = dropping.exchange(kept or dropping.NONE, snapshot, to.world)
+    return restore(snapshot, to)
+  end)
+  lost[#lost + 1] = dropped
+  return after, lost[1] and table.concat(lost, ", ")
 end
 
 ---@param engine formic.Engine

@@ -4,6 +4,7 @@
 -- with the newest code and parameters.
 local C = require("formic.ffi")
 local Checkpoints = require("formic.host.checkpoints")
+local NOTHING = require("formic.host.dropped").NONE
 local saves = require("formic.host.saves")
 
 ---What came from outside between two ticks: a new version of the model, or a message.
@@ -26,6 +27,7 @@ local saves = require("formic.host.saves")
 ---@field input_size number
 ---@field last integer The furthest tick that was made whole.
 ---@field version formic.Version The one that the engine runs.
+---@field kept formic.Dropped What reloads have dropped from the present state.
 ---@field wanted formic.Version The one to go on with.
 ---@field waiting? formic.Version A newer one that the state does not fit. The next reset takes it up.
 ---@field behind boolean Whether there is a future to forget.
@@ -45,12 +47,12 @@ local INPUT_SHARE, INPUT_OVERHEAD, FIELD_OVERHEAD = 1 / 64, 400, 48
 function Timeline:begin(from_setup)
   local engine = self.engine
   self.points:keep_first(0)
-  self.version = engine:version()
+  self.version, self.kept = engine:version(), NOTHING
   self.wanted, self.waiting, self.behind = self.version, nil, false
   self.inputs, self.count, self.applied, self.input_size = {}, 0, 0, 0
   self.last, self.work, self.spacing, self.batch = engine:tick(), 0, LEAST_SPACING, 1
   if from_setup then
-    self.points:add({ tick = 0, applied = 0, version = self.version, size = 0, seed = engine.seed })
+    self.points:add({ tick = 0, applied = 0, version = self.version, kept = NOTHING, size = 0, seed = engine.seed })
   end
   if self.log then
     self.log:start(self.version, engine.seed, not from_setup and saves.to_string(engine) or nil)
@@ -89,14 +91,20 @@ end
 ---Keeps the present state, if it fits.
 function Timeline:checkpoint()
   local engine, room = self.engine, self.budget * (1 - INPUT_SHARE)
-  local size, forgotten = saves.size(engine), self:forgotten()
+  local size, forgotten = saves.size(engine) + self.kept.size, self:forgotten()
   self.spacing = size > room and math.huge or math.max(LEAST_SPACING, WORK_PER_COPY * size / BYTES_PER_SECOND)
   if size > room or self.points[1] and self.work < self.spacing then
     return
   end
   self.points:make_room(room - size, engine:tick())
-  local copy = saves.copy(engine)
-  self.points:add({ tick = engine:tick(), applied = self.applied, version = self.version, size = size, copy = copy })
+  self.points:add({
+    tick = engine:tick(),
+    applied = self.applied,
+    version = self.version,
+    kept = self.kept,
+    size = size,
+    copy = saves.copy(engine),
+  })
   self:forget_inputs(forgotten + 1, self:forgotten())
   self.work = 0
 end
@@ -148,12 +156,15 @@ end
 ---@param loaded? fun(version: formic.Version) Called once the model has loaded.
 ---@return string? dropped
 function Timeline:migrate(version, loaded)
-  return self.engine:replace(version, function(other)
+  local kept, dropped
+  self.engine:replace(version, function(other)
     if loaded then
       loaded(other:version())
     end
-    return saves.migrate(self.engine, other)
+    kept, dropped = saves.migrate(self.engine, other, self.kept)
   end)
+  self.kept = kept
+  return dropped
 end
 
 ---Goes on with other code or parameters. On failure nothing changes but `waiting`.
@@ -165,6 +176,12 @@ function Timeline:reload(version)
     self:checkpoint()
   end
   local dropped = self:migrate(version, function(loaded)
+    -- A value that was given to a parameter outlasts a version that lacks the parameter.
+    for name, value in pairs(version.params) do
+      if loaded.params[name] == nil then
+        loaded.params[name] = value
+      end
+    end
     self.waiting = loaded
   end)
   self.version, self.wanted, self.waiting = self.waiting, self.waiting, nil
@@ -251,7 +268,7 @@ function Timeline:return_to(point)
     engine.world.replaying = 1
     engine:reset(point.seed)
   end
-  self.applied, self.work = point.applied, 0
+  self.applied, self.kept, self.work = point.applied, point.kept, 0
 end
 
 ---@param tick integer
