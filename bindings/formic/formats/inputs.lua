@@ -26,7 +26,7 @@ end
 function inputs.load(path)
   inputs.check_place("reading a file")
   path = loader.beside_model(path)
-  require("formic.runtime.disk").reading(path)
+  path = require("formic.runtime.disk").reading(path)
   local bytes = input.bytes(path)
   local digest, known = input.digest(bytes), latest[path]
   if not known or known.digest ~= digest then

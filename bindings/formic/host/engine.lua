@@ -1,6 +1,7 @@
 -- Opens and runs a world. The public face of this is init.lua; the command line uses it directly.
 local Backends = require("formic.host.backends")
 local C = require("formic.ffi")
+local Claims = require("formic.claims")
 local States = require("formic.host.states")
 local copy = require("formic.copy")
 local ffi = require("ffi")
@@ -19,7 +20,7 @@ local ffi = require("ffi")
 ---@field tunables? formic.Tunable[] Parameters that will change without a reload.
 ---@field compile_after? number The seconds that a run lasts before `auto` starts a compiler, if not the usual.
 ---@field replacing? boolean It takes over from a running engine, so it must not wait for a compiler.
----@field outputs? table What becomes of the files that the model writes: see runtime/disk.lua.
+---@field outputs? formic.Outputs What becomes of the files that the model writes.
 ---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.
 ---@field tracing? boolean Hash after every layer.
@@ -36,6 +37,8 @@ local ffi = require("ffi")
 ---@field overrides table<string, any> The parameters that were given values.
 ---@field generation integer Goes up when `world`, `outline` and `states` are replaced.
 ---@field options formic.EngineOptions
+---@field outputs formic.Outputs
+---@field claims formic.Claims
 ---@field states formic.States
 ---@field backends formic.Backends
 ---@field world any The `fm_world *`.
@@ -60,7 +63,7 @@ function Engine:load_request(program)
     jit = self.options.jit ~= false,
     params = self.options.params or {},
     program = program,
-    outputs = self.options.outputs,
+    outputs = self.outputs,
     inherited = self.options.inherited or {},
   }
 end
@@ -107,6 +110,9 @@ function Engine.plan(options)
   local engine =
     setmetatable({ options = options, threads = threads, states = States.new(threads, options.guard) }, Engine)
   engine.backends, engine.generation = Backends.new(engine), 1
+  engine.outputs = copy(options.outputs or {})
+  engine.claims = Claims.new(engine.outputs.run)
+  engine.outputs.run = engine.claims.run
   return engine:attempt(function(self)
     if options.watch then
       C.fmi_watch(self.states.host)
@@ -176,7 +182,7 @@ end
 ---@return any result Of `fill`.
 function Engine:replace(version, fill)
   local options, result = copy(self.options), nil
-  options.replacing = true
+  options.replacing, options.outputs = true, self.outputs
   options.program, options.params, options.inherited = self:program_for(version), nil, version.params
   local ok, other = pcall(function()
     return Engine.open_empty(options):attempt(function(opened)
@@ -284,6 +290,7 @@ end
 function Engine:close()
   self.states:close()
   self.backends:close()
+  self.claims:close()
   self.world = nil
 end
 

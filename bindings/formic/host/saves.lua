@@ -56,7 +56,7 @@ end
 ---@param engine formic.Engine
 ---@param path string
 function saves.probe(engine, path)
-  engine:spare_sources(path, "the save")
+  engine.claims:add(path, "SAVE", "the save")
   if path:find("%.lua$") then
     error(("%s is named like a model, which a save must not replace; choose another name"):format(path), 0)
   end
@@ -67,7 +67,7 @@ end
 ---@param path string
 ---@param unsynced? boolean Do not wait for the disk.
 function saves.write(engine, path, unsynced)
-  engine:spare_sources(path, "the save")
+  engine.claims:add(path, "SAVE", "the save")
   local snapshot, names = engine:snapshot(), text.names(engine.outline.params)
   local params = C.fmi_snapshot_own(snapshot, #names, ffi.sizeof("fmi_snapshot_param"))
   params = ffi.cast("fmi_snapshot_param *", params ~= nil and params or error("no memory for a save", 0))
@@ -248,7 +248,10 @@ function saves.open(options, path)
       error(("its seed is %.0f, and a resumed run keeps its seed"):format(tonumber(snapshot.seed)), 0)
     end
     options.inherited = saves.params(snapshot)
+    options.outputs = options.outputs or {}
+    options.outputs.resumed = true
     return Engine.open_empty(options):attempt(function(opened)
+      opened.claims:add(path, "RESUMED", "the save")
       dropped = take(snapshot, opened)
     end)
   end)

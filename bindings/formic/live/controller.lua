@@ -45,6 +45,7 @@ local function serve(self, states)
     params = {},
     inherited = model.params,
     program = model.program,
+    outputs = model.outputs,
     controller = true,
   })
   local request = { module = "formic.live.control", addresses = self.addresses, due = C.fmi_now() }

@@ -95,7 +95,9 @@ function Display:frame()
   self:measure()
   if self.generation ~= engine.generation then
     self.generation = engine.generation
-    self.model = buffer.encode({ outline = engine.outline, program = engine.program, params = engine.overrides })
+    local model = { outline = engine.outline, program = engine.program, params = engine.overrides }
+    model.outputs = engine.outputs
+    self.model = buffer.encode(model)
   end
   self.serial = self.serial + 1
   return {

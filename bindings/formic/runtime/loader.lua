@@ -111,11 +111,11 @@ end
 ---@return function? chunk, string? problem
 local function load_file(path)
   errors.register(assert(load("", "@" .. path)), path)
-  local problem
+  local actual, problem = require("formic.runtime.disk").reading(path, "the model's file"), nil
   if not program.code[path] then
     if not program.sources[path] then
       loader.stamps[path] = C.fmi_file_stamp(path)
-      program.sources[path], problem = require("formic.files").read(path)
+      program.sources[path], problem = require("formic.files").read(actual)
     end
     if program.sources[path] then
       program.code[path], problem = rewrite(program.sources[path], path)

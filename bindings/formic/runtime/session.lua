@@ -9,7 +9,7 @@
 ---@field where string The file and line to blame when no line of the model is running.
 ---@field worker integer
 ---@field host any The `fmi_host *`.
----@field outputs? table See formic.EngineOptions.
+---@field outputs? formic.Outputs
 ---@field cells any The cells' fields and views, set once the world is bound.
 ---@field random? fun(a?: number, b?: number): number Set then too.
 ---@field resets? integer That of the world when `private` was last emptied.
