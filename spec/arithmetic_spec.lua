@@ -25,4 +25,13 @@ describe("arithmetic that would change results", function()
     assert.equal(support.succeed(LIFE), run.stdout)
     assert.matches("using the CPU: .* would change results", run.stderr)
   end)
+
+  it("has a world refused in a process that flushes denormals", function()
+    local folder = support.folder({ ["main.c"] = support.read("examples/epidemic.c") })
+    local format = "cc -I%s/src -c main.c && cc -Ofast main.o -L%s -lformic -o main"
+    support.succeed(format:format(support.root, support.build), { cwd = folder })
+    local run = support.shell("./main 1", { cwd = folder, env = { LD_LIBRARY_PATH = support.build } })
+    assert.equal(1, run.status)
+    assert.matches("flush denormals.* without %-ffast%-math", run.stderr)
+  end)
 end)

@@ -188,7 +188,18 @@ fm_status fmi_world_plan(const fm_world_desc *desc, const fmi_world_extras *extr
     return FM_OK;
 }
 
+/* Code that was linked with fast maths, even a library, sets the processor to flush denormals when it is loaded. */
+static bool keeps_denormals(void) {
+    volatile double least = 0x1p-1074;
+    return least + least > least;
+}
+
 fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error) {
+    if (!keeps_denormals()) {
+        return fmi_fail(error, FM_UNAVAILABLE,
+                        "this program has set the processor to flush denormals, which would change results; "
+                        "link it and its libraries without -ffast-math and -Ofast");
+    }
     const fmi_budget *budget = &world->budget;
     uint64_t limit = fmi_memory_limit();
     if (budget->total > limit) {
