@@ -73,6 +73,14 @@ static void require(lua_State *L, const char *name) {
 
 void fmi_lua_start(lua_State *L, const char *name) {
     luaL_openlibs(L);
+#ifdef __aarch64__
+    /* Older versions of LuaJIT fuse multiply-adds as part of this optimisation, and have no option for them alone. */
+    require(L, "jit.opt");
+    lua_getfield(L, -1, "start");
+    lua_pushliteral(L, "-fuse");
+    lua_call(L, 1, 0);
+    lua_pop(L, 1);
+#endif
     lua_getglobal(L, "package");
     lua_getfield(L, -1, "preload");
     lua_pushcfunction(L, luaopen_formic_core);
