@@ -1,5 +1,6 @@
 -- Arithmetic and comparison. Every result is the double that Lua would give; one whose range shows that an integer
 -- gives the same is worked out as an integer.
+local arithmetic = require("formic.runtime.arithmetic")
 local flow = require("formic.compile.flow")
 local places = require("formic.compile.places")
 local texts = require("formic.compile.texts")
@@ -92,9 +93,10 @@ local function may_be_zero(value)
   return value.low <= 0 and value.high >= 0
 end
 
-local FOLD = {}
-for operator in ("+ - * / %"):gmatch("%S+") do
-  FOLD[operator] = assert(loadstring(("local a, b = ...; return a %s b"):format(operator)))
+-- The division makes a double of an integer, which has no -0.
+local FOLD = { ["%"] = arithmetic.modulo }
+for operator in ("+ - * /"):gmatch("%S+") do
+  FOLD[operator] = assert(loadstring(("local a, b = ...; return a / 1 %s b"):format(operator)))
 end
 
 ---@param operator string
@@ -191,7 +193,7 @@ end
 function numbers.negate(unit, value)
   value = numbers.coerce(unit, value, "attempt to perform arithmetic on a %s value")
   if value.constant then
-    return values.number(value.constant * -1)
+    return values.number(value.constant / -1)
   elseif not value.whole then
     return numbers.real(unit, value.high and -value.high, value.low and -value.low, "-%s", value.real)
   end
