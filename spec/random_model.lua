@@ -31,7 +31,8 @@ grammar.integer = {
 grammar.counts = {
   "<entity>:count<four>(<kind>, <radius><filter>)", '<cell>:count<four>(<radius>, "level", <small>)',
   '<cell>:count<four>(1, "lit", <bool>)', "world:count(<kind><filter>)", 'world:count_cells("lit", true)',
-  'world:sum(<kind>, "real")', 'world:mean(<kind>, "byte")', 'world:sum_cells("heat")', "Scent:sample(<x>, <y>)",
+  'world:sum(<kind>, "real")', 'world:mean(<kind>, "byte")', 'world:sum_cells("heat")', 'world:sum(<kind>, "single"<filter>)',
+  'world:mean(<kind>, "x"<filter>)', 'world:sum_cells("level", "lit", <bool>)', "Scent:sample(<x>, <y>)",
   "(select(2, Scent:gradient(<x>, <y>)))", "(Rally:sample(<x>, <y>))", "Scent:total()", "crowd(<entity>, <kind>)",
 }
 grammar.number = {
@@ -81,6 +82,7 @@ local GUARDED = {
   "do\nlocal n = <bool> and 2147483647 or nil\nif not n then\nn = <small>\nend\n<assignable> = n + <step>\nend",
   "do\nlocal x = <any>\n<assignable> = x > -9 and x < 9 and STEPS[math.floor(x) % 4 + 1] or 0\nend",
   "<for i = <step>, <step> do>", "<for i = 0, -<small>, -1 do>",
+  "do\nlocal r = <small>\nfor d = -r, r do\n<assignable> = math.atan2(d, -1) + 1 / d\nend\nend",
 }
 local GUARDED_LOOKS = {
   "do\nlocal c = world:cell(<x>, <y> - 1)\n<assignable> = c and c.heat + c.level or -1\nend",
