@@ -26,10 +26,10 @@ model:setup(function(world)
   while p.wait and alone() do ffi.C.usleep(5000) end
   if p.a == 2 and state.draw == p.victim and io.open("armed") then
     if p.trouble == "error" then error("no luck") end
-    if p.trouble == "edit" then io.open("data.csv", "w"):close() end
+    if p.trouble == "edit" then os.execute(": > data.csv") end
     if p.trouble == "crash" then ffi.C.kill(ffi.C.getpid(), 9) end
     if p.trouble == "kill" or p.trouble == "interrupt" then
-      os.remove("armed")
+      os.execute("rm armed")
       ffi.C.kill(ffi.C.getppid(), p.trouble == "kill" and 9 or 2)
       while true do end
     end

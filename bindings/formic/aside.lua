@@ -1,4 +1,4 @@
--- A folder that takes a model's files in place of their own paths. The model sees its own changes, and nobody else does.
+-- A folder that takes a model's files in place of their own paths. Only the model sees its changes.
 local places = require("formic.places")
 
 ---@class formic.Aside

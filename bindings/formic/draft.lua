@@ -23,14 +23,16 @@ function Draft:write(bytes)
   places.check(C.fmi_draft_write(self.native, bytes, #bytes), self.path)
 end
 
----@param ending? formic.Ending That of the run. If it was cut short, an earlier file stays and this one goes beside it.
-function Draft:commit(ending)
-  if (ending or "done") ~= "done" and places.is_file(self.path) then
-    local partial = places.beside(ffi.string(self.native.place.path), "partial")
-    io.stderr:write(("formic: the run was cut short, so %s is left as it was; see %s\n"):format(self.path, partial))
-    self.native.place.path = partial:sub(1, C.FMI_PATH_SIZE - 1)
-  end
+function Draft:commit()
   places.check(C.fmi_draft_commit(self.native, false), self.path)
+end
+
+---Has the draft take another name on the same file system.
+---@param path string
+function Draft:redirect(path)
+  if path ~= self.path then
+    self.path, self.native.place.path = path, assert(places.find(path))
+  end
 end
 
 function Draft:discard()

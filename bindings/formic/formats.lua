@@ -65,6 +65,7 @@ function formats.write(path, grid, options)
     path = require("formic.runtime.loader").beside_model(path)
   end
   if not inputs or session.worker == 0 then
+    path = inputs and require("formic.runtime.disk").writing(path, "MODEL_OUTPUT", "formats.write") or path
     file.write(path, source --[[@as formic.Raster]], options or {})
   end
 end

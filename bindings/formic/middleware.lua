@@ -1,9 +1,11 @@
 -- Ready-made middleware, for `model:before` and `model:after`. None of it changes the state of a world.
 local C = require("formic.ffi")
 local check = require("formic.model.check")
+local disk = require("formic.runtime.disk")
 local errors = require("formic.runtime.errors")
 local ffi = require("ffi")
 local handles = require("formic.model.handles")
+local places = require("formic.places")
 local session = require("formic.runtime.session")
 local text = require("formic.text")
 
@@ -99,16 +101,21 @@ function middleware.record(path, options)
   return function(world, private)
     if replaying() or world.tick % every ~= 0 then
       return
-    elseif not private.started then
-      if recorder then
-        recorder:close()
-      end
-      -- A finished recording cannot be added to, so after a reload or a load the rest goes in a file of its own.
-      local later = world.tick > every and require("formic.files").exists(path)
-      recorder = Recorder.new(later and path:gsub("%.%w+$", ("-%d%%0"):format(world.tick)) or path, settings)
-      outline, private.started = require("formic.model.outline")(session.model), true
+    elseif private.started then
+      return recorder:add(outline, snapshot())
+    elseif recorder then
+      recorder:close()
     end
+    -- A finished recording cannot be added to, so after a reload or a load the rest goes in a file of its own.
+    local later = world.tick > every and places.is_file(disk.current(path))
+    local name = later and places.beside(path, ("%d"):format(world.tick)) or path
+    local started = Recorder.new(disk.writing(name, "OUTPUT", "middleware.record", { owner = settings }), settings)
+    recorder, outline = started, require("formic.model.outline")(session.model)
     recorder:add(outline, snapshot())
+    private.started = true
+    disk.at_end(function(ending)
+      started:close(ending)
+    end)
   end
 end
 

@@ -62,10 +62,25 @@ function places.keep_earlier(path)
   end
 end
 
+---A run that is cut short keeps what it has, but replaces no earlier file with that.
+---@param path string
+---@param ending? formic.Ending
+---@return string path To write in its place.
+function places.for_ending(path, ending)
+  if ending ~= "cut short" or not places.is_file(path) then
+    return path
+  end
+  local partial = places.beside(path, "partial")
+  io.stderr:write(("formic: the run was cut short, so %s is left as it was; see %s\n"):format(path, partial))
+  return partial
+end
+
 ---Makes a folder, and those above it.
 ---@param path string
 function places.make_folder(path)
-  places.check(C.fmi_folder_make(path), path)
+  if C.fmi_folder_make(path, failure) ~= C.FM_OK then
+    error(ffi.string(failure.message), 0)
+  end
 end
 
 ---@param path string

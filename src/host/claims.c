@@ -163,7 +163,8 @@ fm_status fmi_claim(fmi_claims *claims, const char *path, fmi_use use, const cha
     *first = false;
     /* A path that leads nowhere fails when it is opened. */
     if (fmi_location_find(&place, path) != 0 || place.type == FMI_LOCATION_SPECIAL) return FM_OK;
-    if (writes && place.type == FMI_LOCATION_REDIRECTED) {
+    /* Streams to one descriptor follow each other, but a save would replace the file behind it. */
+    if (writes && use != FMI_USE_SAVE && place.type == FMI_LOCATION_REDIRECTED) {
         use = FMI_USE_OUTPUT;
         who = "the redirected output";
     }

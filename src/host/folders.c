@@ -8,15 +8,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int32_t fmi_folder_make(const char *path) {
+#include "base/error.h"
+
+fm_status fmi_folder_make(const char *path, fm_error *error) {
     char folder[FMI_PATH_SIZE];
-    if (snprintf(folder, sizeof folder, "%s/", path) >= (int)sizeof folder) return ENAMETOOLONG;
+    if (snprintf(folder, sizeof folder, "%s/", path) >= (int)sizeof folder)
+        return fmi_write_status(ENAMETOOLONG, path, error);
     for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        if (mkdir(folder, 0777) != 0 && errno != EEXIST) return errno;
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+            return fmi_fail(error, FM_IO, "cannot make the folder %s: %s", folder, strerror(errno));
         *slash = '/';
     }
-    return 0;
+    return FM_OK;
 }
 
 void fmi_folder_remove(const char *path) {

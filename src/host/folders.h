@@ -1,12 +1,12 @@
-/* Whole folders, and copies of files. Also read as FFI declarations. A function that can fail returns an `errno`. */
+/* Whole folders, and copies of files. Also read as FFI declarations. */
 #ifndef FORMIC_HOST_FOLDERS_H
 #define FORMIC_HOST_FOLDERS_H
 
 #include "store/draft.h"
 
-int32_t fmi_folder_make(const char *path); /* with those above it */
-void fmi_folder_remove(const char *path);  /* with all that is in it; links are not followed */
-int32_t fmi_file_copy(const char *from, const char *to);
+fm_status fmi_folder_make(const char *path, fm_error *error); /* with those above it */
+void fmi_folder_remove(const char *path);                     /* with all that is in it; links are not followed */
+int32_t fmi_file_copy(const char *from, const char *to);      /* returns an `errno` */
 uint64_t fmi_random_tag(void);
 
 /* The paths of the plain files under a folder, one by one, and then NULL. A walk is NULL without memory. */

@@ -52,10 +52,6 @@ uint32_t fmi_online_cores(void) {
 
 const char *fmi_system_error(void) { return strerror(errno); }
 
-int32_t fmi_process_number(void) { return getpid(); }
-
-int32_t fmi_make_folder(const char *path) { return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : -1; }
-
 int32_t fmi_create_file(const char *path) {
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
     if (file < 0) return errno == EEXIST ? 0 : -1;

@@ -24,10 +24,8 @@ int32_t fmi_worker_wait(double seconds, int32_t *status);
 
 uint32_t fmi_online_cores(void);
 const char *fmi_system_error(void);
-int32_t fmi_make_folder(const char *path);
 int32_t fmi_create_file(const char *path); /* 1, or 0 if it exists */
 void fmi_pause(double seconds);
-int32_t fmi_process_number(void);
 
 /* A file of bytes that processes lock by range. The system drops the locks of a process that dies. */
 enum { FMI_LOCK_BUSY = 0, FMI_LOCK_TAKEN = 1, FMI_LOCK_UNSUPPORTED = 2 };

@@ -29,16 +29,10 @@ function csv.value(value)
 end
 
 ---@param path? string By default, standard output.
+---@param continued? formic.Continued What to write to, in place of a new file.
 ---@return fun(cells: string[]) write Each row is flushed, so none is lost however the run ends.
-function csv.open(path)
-  ---@type file*?, string?
-  local file, problem = io.stdout, nil
-  if path then
-    file, problem = io.open(path, "wb")
-  end
-  if not file then
-    error("cannot write " .. problem, 0)
-  end
+function csv.open(path, continued)
+  local file = continued or path and require("formic.draft").stream(path) or io.stdout
   local on_terminal = not path and C.fmi_is_terminal(1)
   return function(cells)
     if on_terminal then

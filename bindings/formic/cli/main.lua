@@ -54,7 +54,12 @@ return function(program, words)
   end
   local command, arguments = parse(words)
   C.fmi_catch_signals()
-  local ok, problem = pcall(command.run, arguments)
+  local run_files = require("formic.cli.run_files")
+  local ok, problem = pcall(function()
+    run_files.claim(arguments)
+    command.run(arguments)
+  end)
+  run_files.remove_scratch()
   require("formic.cli.progress").clear()
   if ok and not io.stdout:flush() then
     ok, problem = false, "cannot write the output"

@@ -123,6 +123,7 @@ function options.engine(arguments)
     backend = arguments.backend,
     device = arguments.device,
     profile = arguments.profile,
+    outputs = require("formic.cli.run_files").outputs(arguments),
     watch = true,
   }
 end

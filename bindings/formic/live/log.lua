@@ -1,5 +1,4 @@
 -- Writes the input log: a line for each thing that came into a live run from outside. docs/live.md has the format.
-local C = require("formic.ffi")
 local text = require("formic.text")
 
 local log = { MAGIC = "formic-log", VERSION = 1 }
@@ -99,16 +98,13 @@ end
 
 ---@param path string
 ---@param engine formic.Engine
----@param save? string The one that the run was resumed from.
 ---@return formic.LogWriter
-function log.create(path, engine, save)
-  engine:spare_sources(path, "the log")
-  if save and C.fmi_same_file(path, save) then
-    error(("the log would overwrite the save %s; choose another name"):format(save), 0)
+function log.create(path, engine)
+  engine.claims:add(path, "OUTPUT", "the log")
+  if engine.outputs.resumed then
+    require("formic.places").keep_earlier(path)
   end
-  local file, problem = io.open(path, "wb")
-  local writer =
-    setmetatable({ path = path, file = file or error("cannot write " .. problem, 0), sources = {} }, Writer)
+  local writer = setmetatable({ path = path, file = require("formic.draft").stream(path), sources = {} }, Writer)
   writer:line(log.MAGIC, { log.VERSION })
   writer:line("model", { engine.options.path })
   return writer

@@ -1,4 +1,4 @@
--- A model's way to the disk. Each file is claimed, and goes aside if the run is one of a sweep or only checks the model.
+-- A model's way to the disk. Each file is claimed, and goes aside in a sweep or a run that only checks the model.
 local Aside = require("formic.aside")
 local Claims = require("formic.claims")
 local copy = require("formic.copy")
@@ -7,7 +7,7 @@ local session = require("formic.runtime.session")
 
 local disk = {}
 
----@alias formic.Ending "done"|"interrupted"|"failed"
+---@alias formic.Ending "done"|"cut short"
 
 ---@type formic.Claims?
 local claims
@@ -107,13 +107,13 @@ end
 ---@type userdata?
 local keeper
 
----Closing the state ends the run too. Lua then finalises the newest objects first, so load libraries before calling this.
+---Closing the state ends the run too. Lua then finalises the newest objects first, so load any library before this.
 ---@param finisher fun(ending: formic.Ending) Called once, when the run ends.
 function disk.at_end(finisher)
   finishers[#finishers + 1], keeper = finisher, newproxy(true)
   getmetatable(keeper).__gc = function(collected)
     if collected == keeper then
-      local ok, problem = pcall(disk.finish, session.world.broken == 0 and "done" or "failed")
+      local ok, problem = pcall(disk.finish, session.world.broken == 0 and "done" or "cut short")
       io.stderr:write(ok and "" or ("formic: %s\n"):format(problem))
     end
   end

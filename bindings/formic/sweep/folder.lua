@@ -11,6 +11,7 @@ local text = require("formic.text")
 ---@field journals string
 ---@field ledger formic.Ledger
 ---@field study formic.Study
+---@field files_left? integer How many of the runs' files stayed in their folders, if this process concluded it.
 ---@field known table<string, string> The digest of each file that this process has vouched for.
 local Folder = { FORMAT = 1, TABLES = { "failures.csv", "summary.csv", "results.csv" } }
 Folder.__index = Folder
@@ -26,15 +27,6 @@ local CHANGES = {
   ticks = "--ticks %s",
   every = "another --every",
 }
-
----@param path string
-local function make_folders(path)
-  for stop in (path .. "/"):gmatch("[^/]()/") do
-    if C.fmi_make_folder(path:sub(1, stop - 1)) < 0 then
-      error(("cannot make the folder %s: %s"):format(path:sub(1, stop - 1), ffi.string(C.fmi_system_error())), 0)
-    end
-  end
-end
 
 ---@param path string
 ---@return table<string, string>
@@ -110,7 +102,10 @@ end
 function Folder.open(path, study)
   path = path:gsub("(.)/+$", "%1")
   local folder = setmetatable({ path = path, journals = path .. "/journal", study = study, known = {} }, Folder)
-  make_folders(folder.journals)
+  require("formic.places").make_folder(folder.journals)
+  for _, name in ipairs({ "manifest.json", unpack(Folder.TABLES) }) do
+    require("formic.cli.run_files").claims():add(path .. "/" .. name, "OUTPUT", "the sweep")
+  end
   folder.ledger = Ledger.open(folder.journals .. "/ledger", study.runs)
   folder.ledger:alone(function()
     folder:check_plan()

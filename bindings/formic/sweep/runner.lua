@@ -4,8 +4,11 @@ local Engine = require("formic.host.engine")
 local copy = require("formic.copy")
 local csv = require("formic.cli.csv")
 local input = require("formic.formats.input")
+local places = require("formic.places")
+local run_folders = require("formic.sweep.run_folders")
 
 local INPUTS_SINCE = { module = "formic.sweep.inputs_since" }
+local FINISH_FILES = { module = "formic.runtime.finish_files", ending = "done" }
 
 -- Where compiled code holds one setting's values, a setting must last about as long as a compiler takes to deserve it.
 local SECONDS_BEFORE_COMPILING = 0.5
@@ -33,10 +36,12 @@ function Runner:close()
 end
 
 ---@param setting integer
-function Runner:open(setting)
+---@param aside string The folder of the run that is next.
+function Runner:open(setting, aside)
   self:close()
   local study, options = self.study, copy(self.study.options)
   options.params = copy(options.params)
+  options.outputs = { run = study.options.outputs.run, aside = aside, shares_appends = true }
   for place, value in ipairs(study.design:setting(setting)) do
     options.params[study.design.names[place]] = value
   end
@@ -54,7 +59,7 @@ function Runner:open(setting)
     self.problem = "this setting declares other measures than the first, so it does not fit the table"
   end
   for path, source in pairs(engine.program.sources) do
-    if path ~= study.options.path then
+    if path ~= study.options.path and require("formic.aside").new(aside):current(path) == path then
       self.folder:vouch(path, input.digest(source))
     end
   end
@@ -118,19 +123,34 @@ end
 ---@return boolean ok, string[] cells Or the message.
 function Runner:make(run)
   local setting = math.floor(run / self.study.seeds)
+  local aside = run_folders.of(self.folder, run)
+  places.remove_folder(aside) -- an attempt that was killed may have left it
   if setting ~= self.setting and not self:retune(setting) then
-    self:open(setting)
+    self:open(setting, aside)
+  elseif self.engine then
+    self.engine.states:ask({ module = "formic.sweep.next_run", folder = aside }, 0, self.engine:state_count() - 1)
   end
-  local ok, result = false, self.problem --[[@as any]]
-  if not self.problem then
-    ok, result = pcall(simulate, self.engine, self.study, run % self.study.seeds + 1)
+  local engine, ok, result = self.engine, false, self.problem --[[@as any]]
+  if engine and not self.problem then
+    ok, result = pcall(simulate, engine, self.study, run % self.study.seeds + 1)
   end
   if not ok and C.fmi_caught_signal() ~= 0 then
     error("interrupted", 0)
   end
-  local news = self.engine and self.engine.states:ask(INPUTS_SINCE)
-  for i = 1, news and #news or 0 do
-    self.folder:vouch(news[i].path, news[i].digest)
+  if engine then
+    for _, used in ipairs(engine.states:ask(INPUTS_SINCE) or {}) do
+      if used.path:sub(1, #aside + 1) ~= aside .. "/" then
+        self.folder:vouch(used.path, used.digest)
+      end
+    end
+    local finished, outcome = pcall(engine.states.ask, engine.states, FINISH_FILES, 0, engine:state_count() - 1)
+    if ok and not finished then
+      ok, result = false, outcome
+    end
+    -- A file that the model's top level wrote is this run's, so the next run needs a load of its own.
+    if outcome then
+      self:close()
+    end
   end
   return ok, ok and result or { csv.text(tostring(result)) }
 end

@@ -1,11 +1,12 @@
 -- Turns the journals into the sweep's tables, in the order of the runs whoever made them.
-local C = require("formic.ffi")
+local Draft = require("formic.draft")
 local Folder = require("formic.sweep.folder")
 local Journal = require("formic.sweep.journal")
 local Ledger = require("formic.sweep.ledger")
 local csv = require("formic.cli.csv")
 local statistics = require("formic.sweep.statistics")
 
+local LINES_AT_ONCE = 1024
 local NUMBERS = { ["true"] = 1, ["false"] = 0, Inf = math.huge, ["-Inf"] = -math.huge }
 
 ---A table gets its name only when it is whole.
@@ -14,30 +15,31 @@ local NUMBERS = { ["true"] = 1, ["false"] = 0, Inf = math.huge, ["-Inf"] = -math
 ---@param others string[]
 ---@return { put: fun(line: string), finish: fun(keep: boolean) }
 local function start_table(path, varied, others)
-  local draft = ("%s.%d"):format(path:gsub("[^/]*$", "journal/%0", 1), C.fmi_process_number())
-  ---@generic T
-  ---@param ok T?
-  ---@param cause? string
-  ---@return T
-  local function check(ok, cause)
-    return ok or error(("cannot write %s: %s"):format(path, cause), 0)
-  end
-  local file, header = check(io.open(draft, "wb")), {}
+  local draft, header, lines = Draft.open(path), {}, {}
   for _, name in ipairs(varied) do
     header[#header + 1] = csv.heading(name)
   end
   for _, name in ipairs(others) do
     header[#header + 1] = csv.heading(name)
   end
-  check(file:write(table.concat(header, ","), "\n"))
+  local function flush()
+    draft:write(table.concat(lines))
+    lines = {}
+  end
+  lines[1] = table.concat(header, ",") .. "\n"
   return {
     put = function(line)
-      check(file:write(line, "\n"))
+      lines[#lines + 1] = line .. "\n"
+      if #lines == LINES_AT_ONCE then
+        flush()
+      end
     end,
     finish = function(keep)
-      check(file:close())
-      check(os.rename(draft, path))
-      if not keep then
+      if keep then
+        flush()
+        draft:commit()
+      else
+        draft:discard()
         os.remove(path)
       end
     end,
@@ -145,6 +147,7 @@ return function(folder)
     end
     summarise(study, samples, prefix, tables["summary.csv"].put)
   end
+  folder.files_left = require("formic.sweep.run_folders").deliver(folder)
   require("formic.sweep.manifest")(folder, failures)
   for _, name in ipairs(Folder.TABLES) do
     tables[name].finish(name ~= "failures.csv" or failures > 0)

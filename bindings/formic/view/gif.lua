@@ -38,18 +38,18 @@ function gif.library()
   return library("cgif", "writing a GIF")
 end
 
----@param path string
+---@param draft formic.Draft
 ---@param first formic.Canvas
 ---@param fps number
 ---@return formic.Encoder
-function gif.open(path, first, fps)
+function gif.open(draft, first, fps)
+  local path, handle = draft.path, draft.handle
   local cgif, count = gif.library(), first.width * first.height
   local attributes = ffi.C.CGIF_ATTR_IS_ANIMATED + ffi.C.CGIF_ATTR_NO_GLOBAL_TABLE
-  local file = cgif.cgif_newgif(ffi.new("CGIF_Config", nil, path, attributes, 0, first.width, first.height))
+  local file = cgif.cgif_newgif(ffi.new("CGIF_Config", nil, handle, attributes, 0, first.width, first.height))
   if file == nil then
     error(("cannot write %s"):format(path), 0)
   end
-  ffi.gc(file, cgif.cgif_close)
   local shown, places, palette = ffi.new("uint32_t[?]", count), ffi.new("uint8_t[?]", count), ffi.new("uint8_t[768]")
   local frames, hundredths = 0, 100 / math.min(fps, MOST_FPS)
   local function check(ok)
@@ -67,7 +67,7 @@ function gif.open(path, first, fps)
       check(frame.numLocalPaletteEntries > 0 and cgif.cgif_addframe(file, frame) == 0)
     end,
     close = function()
-      check(cgif.cgif_close(ffi.gc(file, nil)) == 0)
+      check(cgif.cgif_close(file) == 0)
     end,
   }
 end

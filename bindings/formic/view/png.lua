@@ -37,15 +37,7 @@ function png.write(path, canvas)
   if png.library().png_image_write_to_memory(image, encoded, size, 0, bytes, 0, nil) == 0 then
     error(("cannot write %s: %s"):format(path, ffi.string((image --[[@as any]]).message)), 0)
   end
-  local file, problem = io.open(path, "wb")
-  if not file then
-    error("cannot write " .. problem, 0)
-  end
-  local written, cause = file:write(ffi.string(encoded, size[0]))
-  local closed, late_cause = file:close()
-  if not (written and closed) then
-    error(("cannot write %s: %s"):format(path, cause or late_cause), 0)
-  end
+  require("formic.formats.input").replace(path, ffi.string(encoded, size[0]))
 end
 
 return png

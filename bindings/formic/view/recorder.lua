@@ -1,6 +1,7 @@
 -- Records pictures of a run, in the format that the file's name asks for.
+local Draft = require("formic.draft")
 local Picture = require("formic.view.picture")
-local files = require("formic.files")
+local places = require("formic.places")
 
 ---@alias formic.Encoder { add: fun(canvas: formic.Canvas), close: fun() }
 
@@ -8,6 +9,8 @@ local files = require("formic.files")
 ---@field path string
 ---@field fps number
 ---@field picture formic.Picture
+---@field damaged? boolean Whether a frame could not be written.
+---@field draft? formic.Draft
 ---@field encoder? formic.Encoder
 local Recorder = {}
 Recorder.__index = Recorder
@@ -28,25 +31,11 @@ function Recorder.check_name(path)
     or nil
 end
 
----Raises unless a file can be written there. One that is there already is left as it is.
----@param path string
-function Recorder.check_writable(path)
-  local existed = files.exists(path)
-  local file, problem = io.open(path, "ab")
-  if not file then
-    error("cannot write " .. problem, 0)
-  end
-  file:close()
-  if not existed then
-    os.remove(path)
-  end
-end
-
 ---@param path string
 ---@param options { fps?: number, pixels?: integer }
 ---@return formic.Recorder
 function Recorder.new(path, options)
-  Recorder.check_writable(path)
+  Draft.probe(path)
   return setmetatable({ path = path, fps = options.fps or FPS, picture = Picture.new(options.pixels) }, Recorder)
 end
 
@@ -54,15 +43,34 @@ end
 ---@param snapshot any
 function Recorder:add(outline, snapshot)
   local canvas = self.picture:draw(outline, snapshot)
-  self.encoder = self.encoder or require("formic.view." .. format_of(self.path)).open(self.path, canvas, self.fps)
+  if not self.encoder then
+    local draft = Draft.open(self.path)
+    self.encoder, self.draft = require("formic.view." .. format_of(self.path)).open(draft, canvas, self.fps), draft
+    draft:pin()
+  end
+  self.damaged = true
   self.encoder.add(canvas)
+  self.damaged = false
 end
 
-function Recorder:close()
-  local encoder = self.encoder
-  self.encoder = nil
-  if encoder then
+---Gives the recording its name. This must be called, since nothing of a recorder is finalised.
+---@param ending? formic.Ending
+function Recorder:close(ending)
+  local encoder, draft = self.encoder, self.draft
+  self.encoder, self.draft = nil, nil
+  if not (encoder and draft) then
+    return
+  end
+  local ok, problem = pcall(function()
     encoder.close()
+    if not self.damaged then
+      draft:redirect(places.for_ending(self.path, ending))
+      draft:commit()
+    end
+  end)
+  draft:discard()
+  if not ok then
+    error(problem, 0)
   end
 end
 

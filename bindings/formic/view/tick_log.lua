@@ -1,12 +1,16 @@
 -- A CSV file whose rows start with their tick. When a run goes on from an earlier tick, or under a reloaded model, the
--- rows before that tick stay and the rest are replaced.
+-- rows before that tick stay and the rest are replaced. Those of an earlier run are continued instead.
 local C = require("formic.view.native")
+local Continued = require("formic.continued")
+local Draft = require("formic.draft")
+local disk = require("formic.runtime.disk")
+local places = require("formic.places")
 
 ---@class formic.TickLog
----@field path string
+---@field path string As the model sees it.
 ---@field header string
 ---@field tick number Of the last rows.
----@field file? file*
+---@field file? file*|formic.Continued
 local TickLog = {}
 TickLog.__index = TickLog
 
@@ -14,6 +18,17 @@ TickLog.__index = TickLog
 ---@return formic.TickLog
 function TickLog.new(path)
   return setmetatable({ path = path }, TickLog)
+end
+
+---@param path string
+---@return string? line Nil for an empty file, and for what is no plain file.
+local function first_line(path)
+  local file = places.is_file(path) and io.open(path, "rb")
+  local line = file and file:read("*L") or nil
+  if file then
+    file:close()
+  end
+  return line
 end
 
 ---@param file file* Just past its header.
@@ -52,20 +67,25 @@ function TickLog:start(header, tick)
   if self.file then
     self.file:close()
   end
-  local old, kept = tick > 0 and io.open(self.path, "rb"), nil
-  if old then
-    local heading = old:seek("end") and old:seek("set") and old:read("*L")
-    kept = heading == header .. "\n" and find_tick(old, tick) or nil
-    old:close()
-    if heading and not kept then
-      -- Rows of other columns cannot share the file, and must not be lost.
-      self.path = self.path:gsub("%.?[^./]*$", ("-%d%%0"):format(tick), 1)
-    end
+  self.file = nil
+  local heading = first_line(disk.current(self.path))
+  local continues = tick > 0 and heading == header .. "\n"
+  if tick > 0 and heading and not continues then
+    -- Rows of other columns cannot share the file, and must not be lost.
+    self.path, heading = places.beside(self.path, ("%d"):format(tick)), nil
   end
-  self:check(not kept or C.fmi_cut_file(self.path, kept))
-  local file, cause = io.open(self.path, kept and "ab" or "wb")
-  self:check(file, cause)
-  self.file, self.header = file, header
+  -- The model may read its log back, but if the file is something else, a read means that it was an input.
+  local use = (heading or "tick,id,"):find("^tick,id[,\n]") and "MODEL_OUTPUT" or "OUTPUT"
+  local path, first = disk.writing(self.path, use, "middleware.log_csv", { owner = self, keeping = continues })
+  local kept
+  if continues then
+    local old = assert(io.open(path, "rb"))
+    old:seek("set", #header + 1)
+    kept = find_tick(old, tick)
+    old:close()
+    self:check(first or C.fmi_cut_file(path, kept))
+  end
+  self.file, self.header = kept and Continued.open(path, kept) or Draft.stream(path), header
   self:add(tick - 1, kept and "" or header .. "\n", true)
 end
 

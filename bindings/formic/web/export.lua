@@ -5,7 +5,9 @@ local colours = require("formic.view.colours")
 local embedded = require("formic.web.files")
 local emscripten = require("formic.web.emscripten")
 local files = require("formic.files")
+local input = require("formic.formats.input")
 local json = require("formic.web.json")
+local places = require("formic.places")
 local text = require("formic.text")
 
 local LARGEST_WORLD = 2 ^ 31 - 2 ^ 27
@@ -129,6 +131,7 @@ return function(options, folder)
   options.threads, options.backend = 1, "lua"
   check_size(options)
   local engine = Engine.open(options)
+  local claims = require("formic.claims").new(engine.claims.run)
   local ok, program, model = pcall(function()
     local translated = translate(engine)
     return translated, describe(engine, translated)
@@ -153,9 +156,13 @@ return function(options, folder)
   site["index.html"] = site["index.html"]:gsub("<title>.-</title>", function()
     return ("<title>%s</title>"):format((model.name:gsub("[&<]", { ["&"] = "&amp;", ["<"] = "&lt;" })))
   end)
-  emscripten.write(folder .. "/index.html", site["index.html"]) -- first, since it marks the others as formic's
+  places.make_folder(folder)
+  for name in pairs(site) do
+    claims:add(folder .. "/" .. name, "OUTPUT", "the export")
+  end
+  input.replace(folder .. "/index.html", site["index.html"]) -- first, since it marks the others as formic's
   for name, content in pairs(site) do
-    emscripten.write(folder .. "/" .. name, content)
+    input.replace(folder .. "/" .. name, content)
     size = size + #content
   end
   return model, size

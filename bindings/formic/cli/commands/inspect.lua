@@ -143,8 +143,6 @@ function command.run(arguments)
   local part = arguments.entities and entities or arguments.cells and cells or arguments.store and store
   if arguments.csv and not part then
     require("formic.cli.options").misuse("inspect", "--csv needs one of --entities, --cells and --store")
-  elseif arguments.csv and C.fmi_same_file(arguments.csv, arguments.file) then
-    error(("--csv would overwrite the save %s; choose another name"):format(arguments.file), 0)
   end
   local save = saves.read(arguments.file)
   if part then

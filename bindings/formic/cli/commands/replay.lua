@@ -1,4 +1,3 @@
-local C = require("formic.ffi")
 local Engine = require("formic.host.engine")
 local options = require("formic.cli.options")
 local progress = require("formic.cli.progress")
@@ -69,11 +68,6 @@ end
 
 ---@param arguments table
 function command.run(arguments)
-  for _, option in ipairs({ "csv", "save" }) do
-    if arguments[option] and C.fmi_same_file(arguments[option], arguments.file) then
-      error(("--%s would overwrite the log %s; choose another name"):format(option, arguments.file), 0)
-    end
-  end
   local logged = read_log(arguments.file)
   if logged.cut then
     io.stderr:write(("formic: the last line of %s is cut short, and is left out\n"):format(arguments.file))
@@ -84,8 +78,8 @@ function command.run(arguments)
   given.inherited = first.params
   Engine.open_empty(given)
     :attempt(function(engine)
-      if arguments.csv then
-        engine:spare_sources(arguments.csv, "--csv")
+      if arguments.save then
+        saves.probe(engine, arguments.save)
       end
       local write_row = rows(engine, arguments.csv, true)
       for i, run in ipairs(logged.runs) do

@@ -11,7 +11,7 @@ local saves = require("formic.host.saves")
 
 ---@class formic.RunWatcher
 ---@field tick fun(row: boolean) Called for the first state and after every tick; `row` if the table has a row for it.
----@field finish fun() Called however the run ends. The world may be broken.
+---@field finish fun(ending: formic.Ending) Called however the run ends. The world may be broken.
 
 ---@type formic.RunOutput[]
 local OUTPUTS = require("formic.folder")("formic.cli.outputs")
@@ -120,36 +120,28 @@ function Run:live(wires)
   require("formic.live.simulator").run(self.engine, wires, session, observer)
 end
 
----Finds what is wrong with the files to be written before the run, and not after it.
----@param engine formic.Engine
----@param arguments table
-local function check_files(engine, arguments)
-  if arguments.save then
-    saves.probe(engine, arguments.save)
-  end
-  for writer, others in pairs({ csv = { "save", "resume", "log" }, log = { "save", "resume" } }) do
-    local path = arguments[writer]
-    for _, option in ipairs(path and others or {}) do
-      engine:spare_sources(path, "--" .. writer)
-      if arguments[option] and (arguments[option] == path or C.fmi_same_file(arguments[option], path)) then
-        error(("--%s would overwrite %s, which --%s names; choose another name"):format(writer, path, option), 0)
-      end
-    end
-  end
-end
-
 ---@param engine formic.Engine
 ---@param arguments table
 ---@param watchers formic.RunWatcher[]
 ---@param wires? formic.Wires
 local function make_ticks(engine, arguments, watchers, wires)
-  check_files(engine, arguments)
-  for _, output in ipairs(OUTPUTS) do
-    watchers[#watchers + 1] = output.start(engine, arguments)
+  if arguments.save then
+    saves.probe(engine, arguments.save)
   end
+  if arguments.log then
+    require("formic.draft").probe(arguments.log)
+  end
+  -- A run that is refused leaves no output, so nothing becomes a watcher until all have started.
+  local started = {}
+  for _, output in ipairs(OUTPUTS) do
+    started[#started + 1] = output.start(engine, arguments)
+  end
+  local write_row, finish_rows = rows(engine, arguments.csv, arguments.hash, arguments.resume and arguments.every)
+  started[#started + 1] = { tick = function() end, finish = finish_rows }
+  table.move(started, 1, #started, 1, watchers)
   local run =
     setmetatable({ engine = engine, arguments = arguments, watchers = watchers, done = 0, measuring = 0 }, Run)
-  run.write_row = rows(engine, arguments.csv, arguments.hash)
+  run.write_row = write_row
   run.report = progress.start("tick", arguments.ticks)
   if arguments.ticks == math.huge then
     function run.report(done)
@@ -186,8 +178,19 @@ local function open_and_run(arguments, wires)
     C.fmi_defer_signals()
   end
   local ok, problem = pcall(make_ticks, engine, arguments, watchers, wires)
+  -- The model may have caught the error that refused it one of these files.
+  local allowed, refusal = pcall(require("formic.cli.run_files").claim, arguments)
+  ok, problem = ok and allowed, problem or refusal
+  -- Ctrl-C is how a run without a limit is meant to end.
+  local meant = allowed and C.fmi_caught_signal() ~= 0 and arguments.ticks == math.huge
+  local ending = (ok or meant) and "done" or "cut short"
+  watchers[#watchers + 1] = {
+    finish = function()
+      engine.states:ask({ module = "formic.runtime.finish_files", ending = ending })
+    end,
+  }
   for _, watcher in ipairs(watchers) do
-    local finished, cause = pcall(watcher.finish)
+    local finished, cause = pcall(watcher.finish, ending)
     ok, problem = ok and finished, ok and cause or problem
   end
   engine:close()

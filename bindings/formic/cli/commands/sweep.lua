@@ -114,6 +114,10 @@ function command.run(arguments)
     return say("other tasks are making the last runs, and will write %s/results.csv", folder.path)
   end
   local _, failed = folder.ledger:tally()
+  if (folder.files_left or 0) > 0 then
+    local format = "%d files that the model wrote would have replaced others, so each run's are in a folder under %s"
+    say(format, folder.files_left, require("formic.sweep.run_folders").parent(folder))
+  end
   if launch.rank > 0 and not launch.array then
     return
   elseif failed > 0 then

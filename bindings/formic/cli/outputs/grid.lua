@@ -21,15 +21,14 @@ function output.start(engine, arguments)
   end
   for _, wanted in ipairs(arguments.grid) do
     engine.states:ask({ module = "formic.runtime.write_grid", layer = wanted.layer })
-    if not require("formic.files").exists(wanted.path:match(".*/") or ".") then
-      error(("cannot write %s: there is no such folder"):format(wanted.path), 0)
-    end
+    require("formic.draft").probe(wanted.path)
   end
   return {
     tick = function() end,
-    finish = function()
+    finish = function(ending)
       for _, wanted in ipairs(engine.world.broken == 0 and arguments.grid or {}) do
-        engine.states:ask({ module = "formic.runtime.write_grid", layer = wanted.layer, path = wanted.path })
+        local path = require("formic.places").for_ending(wanted.path, ending)
+        engine.states:ask({ module = "formic.runtime.write_grid", layer = wanted.layer, path = path })
       end
     end,
   }

@@ -1,6 +1,7 @@
 -- `formic run --png`, `--record` and `--plot`.
-local C = require("formic.ffi")
+local Draft = require("formic.draft")
 local options = require("formic.cli.options")
+local places = require("formic.places")
 
 local output = {}
 
@@ -31,6 +32,16 @@ function output.declare(parser)
   options.whole(parser, "--fps", "The frames per second of a recording (default: 20).", 1, MOST_FPS)
 end
 
+---A finished recording or chart cannot be added to, and that of a resumed run lacks the ticks before the save.
+---@param path string
+---@param arguments table
+---@param ending formic.Ending
+local function spare_earlier(path, arguments, ending)
+  if arguments.resume and ending == "done" then
+    places.keep_earlier(path)
+  end
+end
+
 local WATCHERS = {}
 
 ---@param engine formic.Engine
@@ -41,10 +52,10 @@ function WATCHERS.png(engine, arguments)
   png.library()
   return {
     tick = function() end,
-    finish = function()
+    finish = function(ending)
       if engine.world.broken == 0 then
         local picture = require("formic.view.picture").new(arguments.pixels)
-        png.write(arguments.png, picture:draw(engine.outline, engine:snapshot()))
+        png.write(places.for_ending(arguments.png, ending), picture:draw(engine.outline, engine:snapshot()))
       end
     end,
   }
@@ -61,8 +72,9 @@ function WATCHERS.record(engine, arguments)
         recorder:add(engine.outline, engine:snapshot())
       end
     end,
-    finish = function()
-      recorder:close()
+    finish = function(ending)
+      spare_earlier(arguments.record, arguments, ending)
+      recorder:close(ending)
     end,
   }
 end
@@ -78,28 +90,11 @@ function WATCHERS.plot(engine, arguments)
         plot:add(engine.outline, engine:tick(), engine:measure(1, #engine.outline.measures))
       end
     end,
-    finish = function()
-      require("formic.view.png").write(arguments.plot, plot:draw())
+    finish = function(ending)
+      spare_earlier(arguments.plot, arguments, ending)
+      require("formic.view.png").write(places.for_ending(arguments.plot, ending), plot:draw())
     end,
   }
-end
-
----@param engine formic.Engine
----@param arguments table
----@param name string
-local function check_path(engine, arguments, name)
-  local path = arguments[name]
-  for _, other in ipairs({ "png", "record", "plot", "csv", "save", "resume", "log" }) do
-    if other ~= name and arguments[other] and (arguments[other] == path or C.fmi_same_file(arguments[other], path)) then
-      error(("--%s and --%s both name %s; give each a file of its own"):format(name, other, path), 0)
-    end
-  end
-  for source in pairs(engine.program.code) do
-    if C.fmi_same_file(source, path) then
-      error(("--%s would overwrite the model's file %s; choose another name"):format(name, source), 0)
-    end
-  end
-  require("formic.view.recorder").check_writable(path)
 end
 
 ---@param engine formic.Engine
@@ -109,7 +104,7 @@ function output.start(engine, arguments)
   local watchers = {}
   for _, name in ipairs({ "png", "plot", "record" }) do
     if arguments[name] then
-      check_path(engine, arguments, name)
+      Draft.probe(arguments[name])
       watchers[#watchers + 1] = WATCHERS[name](engine, arguments)
     end
   end
@@ -120,10 +115,10 @@ function output.start(engine, arguments)
           watcher.tick(row)
         end
       end,
-      finish = function()
+      finish = function(ending)
         local problems = {}
         for _, watcher in ipairs(watchers) do
-          problems[#problems + 1] = select(2, pcall(watcher.finish))
+          problems[#problems + 1] = select(2, pcall(watcher.finish, ending))
         end
         if problems[1] then
           error(problems[1], 0)

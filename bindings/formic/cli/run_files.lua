@@ -1,0 +1,64 @@
+-- The files that a command's options name, and what becomes of those that its model writes.
+local Claims = require("formic.claims")
+local places = require("formic.places")
+
+local run_files = {}
+
+-- Any other command runs a model only to check, time or describe it, or gives each run a folder of its own.
+local WRITING_COMMANDS = { run = true, view = true, serve = true, replay = true }
+
+---@type formic.Claims?
+local claims
+
+---@type string[]
+local scratch_folders = {}
+
+---@return formic.Claims claims Those of this command, which all its engines share.
+function run_files.claims()
+  claims = claims or Claims.new()
+  return claims
+end
+
+---Claims what the options name before the model is loaded, since its top level may open files too.
+---@param arguments table
+function run_files.claim(arguments)
+  local list = run_files.claims()
+  ---@param path? string
+  ---@param use formic.Use
+  ---@param who string
+  local function add(path, use, who)
+    if path then
+      list:add(path, use, who)
+    end
+  end
+  add(arguments.model, "INPUT", "the model's file")
+  add(arguments.file, "INPUT", arguments.command == "replay" and "the log" or "the save")
+  add(arguments.design, "INPUT", "the design")
+  add(arguments.resume, "RESUMED", "the save")
+  add("/dev/stdout", "OUTPUT", "standard output")
+  add("/dev/stderr", "OUTPUT", "standard error")
+  add(arguments.save, "SAVE", "the save")
+  add(arguments.log, "OUTPUT", "the log")
+  for _, option in ipairs({ "csv", "png", "plot", "record" }) do
+    add(arguments[option], "OUTPUT", "--" .. option)
+  end
+  for i, wanted in ipairs(arguments.grid or {}) do
+    add(wanted.path, "OUTPUT", i == 1 and "--grid" or "--grid number " .. i)
+  end
+end
+
+---@param arguments table
+---@return formic.Outputs
+function run_files.outputs(arguments)
+  local aside = not WRITING_COMMANDS[arguments.command] and places.temporary() or nil
+  scratch_folders[#scratch_folders + 1] = aside
+  return { run = run_files.claims().run, aside = aside }
+end
+
+function run_files.remove_scratch()
+  while #scratch_folders > 0 do
+    places.remove_folder(table.remove(scratch_folders))
+  end
+end
+
+return run_files

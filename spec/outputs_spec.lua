@@ -1,0 +1,346 @@
+-- No command destroys data.
+local lfs = require("lfs")
+local support = require("spec.support")
+
+local PEOPLE = "x,y\n0,0\n1,1\n"
+
+local function model(more)
+  return support.model([[
+    local formats, middleware = require("formic.formats"), require("formic.middleware")
+    local p = model:params({ step = 1 })
+    model:space({ width = 4, height = 4, wrap = true, cell = { h = "f32" } })
+    local Walker = model:kind("walker", { capacity = 9 })
+    local totals = model:globals({ n = "f64" })
+    model:setup(function(world) world:spawn(Walker, 0, 0) end)
+    model:drive(Walker, function(self, world) self:move(world:random(-1, 1), 1) end)
+    model:after(function() totals.n = totals.n + p.step end)
+    model:measure("n", function() return totals.n end)
+  ]] .. (more or ""))
+end
+
+local function at(tick, statement)
+  return ("model:after(function(world) if world.tick == %d then %s end end)\n"):format(tick, statement)
+end
+
+local LOG = 'model:after(middleware.log_csv("tracks.csv", Walker, { "x" }))\n'
+
+local here
+
+local function start(more, files)
+  files = files or {}
+  files["m.lua"], files["people.csv"] = model(more), PEOPLE
+  here = support.folder(files)
+end
+
+local function shell(line)
+  local script = line:gsub("formic", function()
+    return support.quote(support.program)
+  end)
+  return support.shell(script, { cwd = here, env = { TMPDIR = here } })
+end
+
+local function succeed(line)
+  local result = shell(line)
+  assert.equal(0, result.status, line .. "\n" .. result.stderr)
+  return result
+end
+
+local function refuse(line, text)
+  local result = shell(line)
+  assert.equal(1, result.status, line .. "\n" .. result.stderr)
+  assert.matches(text, result.stderr, 1, true)
+end
+
+local function read(name)
+  return support.read(here .. "/" .. name)
+end
+
+local function listing()
+  return (succeed("LC_ALL=C ls -A").stdout:gsub("\n", " "))
+end
+
+describe("an output", function()
+  after_each(support.close_worlds)
+
+  it("replaces no input, however it is spelled", function()
+    start('formats.read("people.csv") require("part")', { ["part.lua"] = "return 1" })
+    succeed("mkdir d; ln -s ../people.csv d/soft; ln people.csv hard")
+    for _, words in ipairs({ "--csv ./people.csv", "--save d/../people.csv", "--log d/soft", "--png hard" }) do
+      refuse("formic run m.lua " .. words, "would overwrite the model's data file")
+    end
+    refuse("formic run m.lua --csv part.lua", "--csv would overwrite the model's file part.lua")
+    refuse("formic run m.lua >> people.csv", "would overwrite the model's data file")
+    succeed("formic run m.lua --ticks 1 --log run.log --rate 0 --save s")
+    refuse("formic replay run.log --csv people.csv", "--csv would overwrite the model's data file")
+    refuse("formic replay run.log --save ./run.log", "would overwrite the log")
+    refuse("formic run m.lua --resume s --csv ./s", "would overwrite the save")
+    refuse("formic inspect s --cells --csv ./s", "would overwrite the save")
+    assert.same({ PEOPLE, PEOPLE, "return 1" }, { read("people.csv"), read("hard"), read("part.lua") })
+    succeed("formic run m.lua --ticks 1 --resume s --save ./s")
+  end)
+
+  it("replaces no other output, but may share a device", function()
+    start(LOG)
+    succeed("mkdir d; ln -s out dangling")
+    for _, words in ipairs({
+      "--csv out --save ./out",
+      "--csv dangling --log d/../out",
+      "--grid h=a.png --png ./a.png",
+      "--grid h=a.asc --grid rock=a.asc",
+      "--save shown > shown",
+      "--save /dev/stdout > shown",
+    }) do
+      refuse("formic run m.lua " .. words, "give each a file of its own")
+    end
+    assert.equal("d dangling m.lua people.csv shown ", listing())
+    refuse("formic run m.lua --csv tracks.csv", "give each a file of its own")
+    succeed("formic run m.lua --ticks 1 --rate 0 --csv /dev/null --log /dev/null --png /dev/null")
+    succeed("echo kept > both; formic run m.lua --ticks 1 --rate 0 --csv /dev/stdout --log /dev/stdout >> both")
+    assert.matches("^kept\ntick,n\nformic%-log.*\n1,1\n", read("both"))
+    start(LOG .. LOG)
+    refuse("formic run m.lua", "give each a file of its own")
+  end)
+
+  it("gives back a file that turns out to be an input", function()
+    for _, reader in ipairs({ 'formats.read("people.csv")', 'for _ in io.lines("people.csv") do end' }) do
+      start(at(3, reader))
+      for _, words in ipairs({ "--csv", "--rate 0 --log", "--checkpoint-every 1 --save" }) do
+        refuse(("formic run m.lua %s people.csv"):format(words), "would overwrite the model's data file")
+        assert.equal(PEOPLE, read("people.csv"))
+      end
+      start(LOG:gsub("tracks", "people") .. at(3, reader))
+      refuse("formic run m.lua", "middleware.log_csv would overwrite the model's data file")
+      assert.same({ PEOPLE, "m.lua people.csv " }, { read("people.csv"), listing() })
+    end
+    start(at(3, 'pcall(formats.read, "t.asc")'), { ["t.asc"] = "precious" })
+    refuse("formic run m.lua --grid h=t.asc", "--grid would overwrite")
+    assert.equal("precious", read("t.asc"))
+  end)
+
+  it("of the model's own spares its inputs too", function()
+    for _, writer in ipairs({
+      'io.open("people.csv", "w")',
+      'io.output("./people.csv")',
+      'os.remove("people.csv")',
+      'os.rename("other", "people.csv")',
+      'io.open("m.lua", "a")',
+      'formats.write("link.asc", world:grid("h"))',
+    }) do
+      start('formats.read("people.csv")' .. at(1, writer), { other = "" })
+      assert(lfs.link("people.csv", here .. "/link.asc", true))
+      refuse("formic run m.lua", "would overwrite the model's")
+      assert.equal(PEOPLE, read("people.csv"))
+    end
+  end)
+
+  it("of a host program does", function()
+    start(at(2, 'formats.read("people.csv")'))
+    local world = support.open_file(here .. "/m.lua")
+    world:save(here .. "/people.csv")
+    support.raises("the save would overwrite the model's data file", world.step, world, 2)
+    world:reset()
+    support.raises("the save would overwrite the model's data file", world.save, world, here .. "/./people.csv")
+    assert.equal(PEOPLE, read("people.csv"))
+  end)
+end)
+
+describe("a resumed run", function()
+  local function straight(words)
+    return succeed("formic run m.lua " .. words).stdout
+  end
+
+  it("continues its table", function()
+    start('model:measure("text", function() return "a\\n7,b" end)')
+    succeed("formic run m.lua --ticks 5 --csv rows --save half")
+    local half, whole = read("rows"), straight("--ticks 10")
+    local sizes = { #half, #half + 3, #half + 7, #half - 2, #half - 12, #whole - 12, #whole }
+    for _, size in ipairs(sizes) do
+      support.write(here .. "/rows", whole:sub(1, size))
+      assert.equal("", succeed("formic run m.lua --ticks 5 --csv rows --resume half").stderr)
+      assert.equal(whole, read("rows"))
+    end
+    succeed("formic run m.lua --ticks 8 --every 2 --csv rows")
+    succeed("formic run m.lua --ticks 5 --every 2 --csv rows --resume half")
+    assert.equal(straight("--ticks 10 --every 2"), read("rows"))
+  end)
+
+  it("loses no row that lies past its save", function()
+    start(LOG)
+    succeed("formic run m.lua --ticks 2 --save half; formic run m.lua --ticks 6 --csv rows")
+    local rows, tracks = read("rows"), read("tracks.csv")
+    assert.matches("rows after tick 3", succeed("formic run m.lua --ticks 1 --csv rows --resume half").stderr)
+    assert.same({ rows, tracks }, { read("rows"), read("tracks.csv") })
+    local result = succeed("formic run m.lua --ticks 1 --csv rows --resume half --set step=5")
+    assert.matches("kept as rows-earlier", result.stderr, 1, true)
+    assert.same({ rows, "tick,n\n0,0\n1,1\n2,2\n3,7\n" }, { read("rows-earlier"), read("rows") })
+  end)
+
+  it("refuses the table of another run", function()
+    start()
+    succeed("formic run m.lua --ticks 5 --save half")
+    for text, cause in pairs({
+      [PEOPLE] = "its columns are not tick,n",
+      ["x,y"] = "its columns are not tick,n",
+      ["tick,n\n5,50\n"] = "its row for tick 5",
+      ["tick,n\n2,2\n"] = "its rows stop at tick 2",
+      ["tick,n\n7,7\n"] = "its rows begin after",
+    }) do
+      support.write(here .. "/rows", text)
+      refuse("formic run m.lua --resume half --csv rows --grid h=h.asc", cause)
+      assert.same({ text, "half m.lua people.csv rows " }, { read("rows"), listing() })
+    end
+  end)
+
+  it("keeps the files that it cannot continue", function()
+    start('local notes = io.open("notes.txt", "w") model:after(function(world) notes:write(world.tick) end)')
+    local words = "formic run m.lua --threads 1 --ticks 2 --rate 0 --pixels 16 --log run.log --record a.gif "
+    succeed(words .. "--save half")
+    local before = { read("run.log"), read("a.gif"), "12", "34" }
+    succeed(words .. "--resume half")
+    assert.same(
+      before,
+      { read("run-earlier.log"), read("a-earlier.gif"), read("notes-earlier.txt"), read("notes.txt") }
+    )
+  end)
+end)
+
+describe("a run that does not end well", function()
+  local EARLIER = { "a.gif", "a.mp4", "b.gif", "p.png" }
+  local RUN = "formic run m.lua --pixels 16 --plot p.png --record "
+
+  local function start_with(statement)
+    start('model:after(middleware.record("b.gif", { pixels = 16 }))' .. at(3, statement))
+    for _, name in ipairs(EARLIER) do
+      support.write(here .. "/" .. name, "earlier")
+    end
+  end
+
+  local function expect_earlier()
+    for _, name in ipairs(EARLIER) do
+      assert.equal("earlier", read(name))
+    end
+  end
+
+  it("leaves the earlier pictures, and its own beside them", function()
+    start_with('error("no luck")')
+    refuse(RUN .. "a.gif", "a.gif is left as it was; see a-partial.gif")
+    expect_earlier()
+    assert.equal(3, #require("spec.pictures").frames(here .. "/a-partial.gif"))
+  end)
+
+  it("leaves them if it is killed, or the disk is full", function()
+    start_with('os.execute("kill -KILL $PPID")')
+    assert.equal(137, shell(RUN .. "a.mp4").status)
+    expect_earlier()
+    start(nil, { ["a.png"] = "earlier" })
+    refuse("ulimit -f 1; formic run m.lua --ticks 0 --png a.png", "cannot write a.png: File too large")
+    assert.same({ "earlier", "a.png m.lua people.csv " }, { read("a.png"), listing() })
+  end)
+end)
+
+describe("a recording", function()
+  it("is completed when a host program ends without closing its world", function()
+    start('model:after(middleware.record("a.gif", { pixels = 16 })) model:after(middleware.record("a.mp4"))')
+    local host = 'package.path = %q .. package.path package.cpath = %q .. package.cpath require("formic").open("m.lua")'
+    local lua_path, c_path = support.root .. "/bindings/?/init.lua;", support.build .. "/lua/?.so;"
+    support.write(here .. "/host.lua", host:format(lua_path, c_path) .. ":step(3)")
+    succeed("luajit host.lua")
+    for _, name in ipairs({ "/a.gif", "/a.mp4" }) do
+      assert.equal(3, #require("spec.pictures").frames(here .. name))
+    end
+  end)
+end)
+
+describe("a command that only checks a model", function()
+  it("leaves its files alone, and lets it read back what it wrote", function()
+    start(LOG .. [[
+      io.open("top", "w"):close()
+      local function text(path) local file = io.open(path) return file and file:read("*a") end
+      local function put(path, mode, what) local file = assert(io.open(path, mode)) file:write(what) file:close() end
+    ]] .. at(
+      1,
+      [[put("added", "a", "+") assert(text("added") == "old+")
+        assert(os.remove("gone") and not text("gone") and not os.remove("gone"))
+        assert(os.rename("moved", "there") and text("there") == "old" and not text("moved"))
+        io.output("shown") io.write("new") io.close() assert(io.lines("shown")() == "new")
+        formats.write("h.asc", world:grid("h")) assert(formats.read("h.asc").width == 4)
+        assert(text("tracks.csv"):find("^tick,id,x\n1,") and not io.open("no/such", "w"))]]
+    ))
+    local names = { "added", "gone", "moved", "shown", "top", "h.asc" }
+    for _, name in ipairs(names) do
+      support.write(here .. "/" .. name, "old")
+    end
+    support.write(here .. "/tracks.csv", "tick,id,x\n")
+    local before = listing()
+    succeed("formic verify m.lua --ticks 3 && formic bench m.lua --repeat 1 && formic info m.lua")
+    assert.same({ before, "tick,id,x\n" }, { listing(), read("tracks.csv") })
+    for _, name in ipairs(names) do
+      assert.equal("old", read(name))
+    end
+    succeed("formic run m.lua --ticks 2")
+    assert.same({ "old+", "old" }, { read("added"), read("there") })
+  end)
+end)
+
+describe("a sweep", function()
+  it("gives each run its own files", function()
+    start(LOG .. 'model:after(middleware.record("a.gif", { pixels = 16 }))', { ["tracks.csv"] = "earlier" })
+    local result = succeed("formic sweep m.lua --seeds 3 --ticks 9 --threads 2 --out study")
+    assert.matches("6 files .* study/runs", result.stderr)
+    assert.equal("earlier", read("tracks.csv"))
+    for seed = 1, 3 do
+      succeed("formic run m.lua --ticks 9 --seed " .. seed)
+      for _, name in ipairs({ "tracks.csv", "a.gif" }) do
+        assert.equal(read(name), read(("study/runs/setting-1-seed-%d/%s"):format(seed, name)))
+      end
+    end
+  end)
+
+  it("does so for a file that the top level opens", function()
+    start('local file = io.open("seeds", "w") model:after(function(world) file:write(world.seed) end)')
+    succeed("formic sweep m.lua --seeds 2 --ticks 2 --threads 1 --out study")
+    assert.same(
+      { "11", "22" },
+      { read("study/runs/setting-1-seed-1/seeds"), read("study/runs/setting-1-seed-2/seeds") }
+    )
+    assert.equal("m.lua people.csv study ", listing())
+  end)
+
+  it("puts a file with a name of its own where the model asked, unless one is there", function()
+    local write = [[io.open("out/" .. world.seed, "w"):write("new")
+      formats.write(world.seed .. ".asc", world:grid("h")) formats.read(world.seed .. ".asc")]]
+    start(at(1, write))
+    succeed("mkdir out; printf old > out/2")
+    for _ = 1, 2 do
+      succeed("formic sweep m.lua --seeds 3 --ticks 2 --out study")
+      assert.same({ "new", "old", "new" }, { read("out/1"), read("out/2"), read("out/3") })
+      assert.equal("study/runs/setting-1-seed-2/out/2\n", succeed("find study/runs -type f").stdout)
+      assert.equal("1.asc 2.asc 3.asc m.lua out people.csv study ", listing())
+    end
+  end)
+end)
+
+describe("formic verify", function()
+  it("tries a save and resume", function()
+    start([[local ffi = require("ffi")
+      ffi.cdef("int setenv(const char *, const char *, int);")
+      ffi.C.setenv("DAYS", "", 1)
+      model:after(function() ffi.C.setenv("DAYS", os.getenv("DAYS") .. "x", 1) totals.n = #os.getenv("DAYS") end)]])
+    refuse(
+      "formic verify m.lua --ticks 4",
+      "with a save and resume, the state first differs from a run on 1 thread at tick 2"
+    )
+    refuse("formic verify m.lua --ticks 4", "a save does not hold")
+  end)
+
+  it("says what was compiled", function()
+    start(at(1, "pcall(math.abs, 1)"))
+    local said = succeed("formic verify m.lua --ticks 2").stdout
+    assert.matches("ok: the native back end.*\n  compiled: `drive walker.*\n  not compiled: `after` at m.lua:10 ", said)
+    local plain = "model:space({ width = 1, height = 1 }) model:after(function() pcall(math.abs, 1) end)"
+    support.write(here .. "/m.lua", support.model(plain))
+    said = succeed("formic verify m.lua --ticks 2").stdout
+    assert.matches("skipped: the native back end, since nothing was compiled", said)
+    assert.not_matches("ok: the native", said)
+  end)
+end)
