@@ -26,7 +26,7 @@ Device.__index = Device
 local failure = ffi.new("fm_error") --[[@as any]]
 
 ---@param choice? string
----@return { name: string, has_doubles: boolean }? device, string? problem
+---@return { name: string, has_doubles: boolean, is_gpu: boolean }? device, string? problem
 function Device.describe(choice)
   local devices, numbers = ffi.new("fmi_device_info[?]", C.FMI_MAX_DEVICES), ffi.new("uint32_t[2]")
   if
@@ -35,7 +35,8 @@ function Device.describe(choice)
   then
     return nil, ffi.string(failure.message)
   end
-  return { name = ffi.string(devices[numbers[1]].name), has_doubles = devices[numbers[1]].has_doubles }, nil
+  local info = devices[numbers[1]]
+  return { name = ffi.string(info.name), has_doubles = info.has_doubles, is_gpu = ffi.string(info.type) == "gpu" }, nil
 end
 
 ---Decides what would run on the device, without opening it.
