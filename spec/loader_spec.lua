@@ -71,6 +71,12 @@ describe("the rewriter", function()
     "local t = { 3, 1, 2 } table.sort(t) table.insert(t, 1, 9) table.remove(t) return table.concat(t, ',')",
     "local t = { a = 1, b = 2, c = 3 } for key in pairs(t) do t[key] = nil end return next(t)",
     'local t = {} t[1], t[2] = 1, 2 local function set(u, k) u[k --[["]]\n] = 5 end set(t, 2) return t[2]',
+    "local t = { count = function(self, ...) return select('#', ...) end } "
+      .. "local function f() return t --\n:count() end "
+      .. "local function g() return t:count'x' end local function h() return (t):count{} end return f(), g(), h()",
+    "local function f(t) local a, b, c = t.a, t.b.c return a == t.b.c, b ~= 'x', c, t.a==t['a']==true end "
+      .. "return f({ a = 'x', b = { c = 'x' } })",
+    "local s, t = 'a', { k = 'b' } local function f() s = 'b' return t end return s == f().k",
     "return load('local a = ... return a ^ 2')(3)",
   }) do
     it("keeps the meaning of: " .. body:gsub("\n", " "), function()
@@ -167,6 +173,26 @@ describe("the freeze", function()
     ["an iterator"] = { "local f = string.gmatch('ab', '.')", "f()" },
     ["an iterator from a string's method"] = { "local f = ('ab'):gmatch('.')", "f()" },
     ["the string library"] = { "", "getmetatable('').__index.n = 1" },
+    ["a __newindex set later"] = {
+      "local t = {}",
+      "local m = {} local p = setmetatable({}, m) m.__newindex = t p.n = 1",
+    },
+    ["a chain of __newindex"] = {
+      "local t = {}",
+      "local p = {} local function set(q) q.n = 1 end "
+        .. "set(setmetatable({}, { __newindex = setmetatable(p, { __newindex = t }) }))",
+    },
+    ["the globals of loaded text"] = { "local f = load('t.n = 1', 'text', 't', { t = {} })", "f()" },
+    ["the methods of files"] = { "", "getmetatable(io.stdout).n = 1" },
+    ["a coroutine to resume"] = { "local c = coroutine.create(function() end)", "coroutine.resume(c)" },
+    ["a file to read"] = { "local f = io.open('README.md')", "f:read()" },
+    ["the lines of a file"] = { "local f = io.lines('README.md')", "f()" },
+    ["a string buffer"] = { "local b = require('string.buffer').new() local put = b.put", "put(b, 'x')" },
+    ["a field"] = { "local f = require('formic.field').grid({ width = 1, height = 1 }):channel()", "f:step()" },
+    ["a batch"] = { "local b = require('formic.field').grid({ width = 1, height = 1 }):rally():batch()", "b:clear()" },
+    ["a field's grid"] = { "local g = require('formic.field').grid({ width = 1, height = 1 })", "g:set_rock()" },
+    ["a table given to rawset"] = { "local t = {}", "rawset(t, 1, 1)" },
+    ["a table given to table.move"] = { "local t = {}", "table.move({ 1 }, 1, 1, 1, t)" },
     ["loaded text"] = { "", "load('n = 1')()" },
   }) do
     it("covers " .. name, function()
@@ -174,4 +200,18 @@ describe("the freeze", function()
       assert.matches("^model:1: ", support.raises("frozen", world.step, world))
     end)
   end
+
+  it("lets a callback read a frozen field or buffer, and change those that it makes", function()
+    local world = support.open(support.model(SPACE .. [[
+      local buffer, grid = require("string.buffer"), require("formic.field").grid({ width = 1, height = 1 })
+      local prefix, map = buffer.new():put("sum "), grid:channel()
+      map:deposit(0, 0, 1)
+      model:measure("m", function()
+        local own = grid:channel()
+        own:deposit(0, 0, 2)
+        return buffer.new():put(prefix, own:sample(0, 0) + map:sample(0, 0) + map:values()[0]):get()
+      end)
+    ]]))
+    assert.equal("sum 4", world:measure("m"))
+  end)
 end)

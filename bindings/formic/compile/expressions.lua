@@ -1,4 +1,6 @@
 -- Translates expressions and calls. A helper function is written out at each call, with the types it has there.
+local buffered = require("formic.compile.buffered")
+local enums = require("formic.compile.enums")
 local flow = require("formic.compile.flow")
 local library = require("formic.compile.library")
 local numbers = require("formic.compile.numbers")
@@ -19,7 +21,7 @@ local verbs = require("formic.compile.verbs")
 ---@field caller? formic.Frame
 ---@field site string The file and line of the call.
 ---@field dying? formic.Dying Those of its callers, once it has its result.
----@field bindings table<formic.Variable, formic.Slot|formic.Value>
+---@field bindings table<formic.Variable|formic.Node, formic.Slot|formic.Value> For a node, see enums.behind.
 ---@field varargs formic.Value[]
 ---@field exit formic.Label
 ---@field returns { lines: table, results: formic.Value[] }[]
@@ -267,7 +269,9 @@ function ONE.Index(unit, node)
   local check, key = expressions.held(unit, node.object), expressions.one(unit, node.key)
   expressions.at(unit, node)
   check()
-  return expressions.index(unit, object, key)
+  local value = expressions.index(unit, object, key)
+  unit.frame.bindings[node] = node.compared and enums.read_by(unit, object, key) or nil
+  return value
 end
 
 function ONE.Function(unit, node)
@@ -299,7 +303,7 @@ function ONE.Table(unit, node, dying)
 end
 
 function ONE.Unary(unit, node)
-  local value = expressions.one(unit, node.value)
+  local value = (node.operator == "not" and expressions.tested or expressions.one)(unit, node.value)
   expressions.at(unit, node)
   if node.operator == "-" then
     return numbers.negate(unit, value)
@@ -321,29 +325,64 @@ end
 
 ---@param unit formic.Unit
 ---@param node formic.Node
----@param left formic.Value
+---@param translate fun(unit: formic.Unit, node: formic.Node): formic.Value For the right operand.
 ---@return formic.Value
-local function short_circuit(unit, node, left)
+local function short_circuit(unit, node, translate)
+  local left = expressions.tested(unit, node.left)
   local function keeps(atom)
     return values.is_truthy(atom) == (node.operator == "or")
   end
-  return flow.branch(unit, values.test(left, keeps), function()
+  local results = flow.branch(unit, values.test(left, keeps), function()
     return { values.narrow(left, keeps) }
   end, function()
-    return { expressions.one(unit, node.right) }
-  end)[1]
+    local right, enum = translate(unit, node.right), enums.behind(unit, node.right)
+    return { right, node.compared and enum ~= values.none and enum or nil }
+  end)
+  unit.frame.bindings[node] = results[2]
+  return results[1]
+end
+
+---Points errors at a node's first line, as a guard that the rewriter has put around it does.
+---@param unit formic.Unit
+---@param node formic.Node
+local function at_start(unit, node)
+  local source = unit.frame.source
+  unit.where = source.path .. ":" .. sources.line_at(source, node.first)
+end
+
+---Translates an expression whose truth is about to be tested.
+---@param unit formic.Unit
+---@param node formic.Node
+---@return formic.Value
+function expressions.tested(unit, node)
+  if node.tag == "Paren" then
+    return expressions.tested(unit, node.value)
+  elseif node.operator == "and" or node.operator == "or" then
+    return short_circuit(unit, node, expressions.tested)
+  end
+  local value, where = expressions.one(unit, node), unit.where
+  at_start(unit, node)
+  value = buffered.test(unit, value)
+  unit.where = where
+  return value
 end
 
 function ONE.Binary(unit, node)
-  local operator, left = node.operator, expressions.one(unit, node.left)
+  local operator = node.operator
   if operator == "and" or operator == "or" then
-    return short_circuit(unit, node, left)
+    return short_circuit(unit, node, expressions.one)
   end
+  local left = expressions.one(unit, node.left)
   local check, right = expressions.held(unit, node.left), expressions.one(unit, node.right)
   expressions.at(unit, node)
   check()
   if operator == "==" or operator == "~=" then
-    local equal = numbers.equal(unit, left, right)
+    if node.checked then
+      at_start(unit, node)
+      enums.check(unit, enums.behind(unit, node.left), right, node.literal)
+      enums.check(unit, enums.behind(unit, node.right), left, node.literal)
+    end
+    local equal = numbers.equal(unit, buffered.compared(unit, left, right))
     return values.boolean(operator == "==" and equal or operator == "~=" and numbers.negation(equal))
   elseif operator:find("[<>]") then
     return numbers.order(unit, operator, left, right)

@@ -1,4 +1,5 @@
 -- Parses Lua that LuaJIT has accepted into a tree, and ties each name to its declaration.
+local comparisons = require("formic.compile.comparisons")
 local lex = require("formic.compile.lexer")
 
 ---A statement or expression. Its other members depend on `tag`: see where each is made below.
@@ -14,7 +15,10 @@ local lex = require("formic.compile.lexer")
 ---@field owner formic.Node The function that declares it.
 ---@field value? formic.Node What it was declared with.
 ---@field assigned? boolean
+---@field writes? formic.Node[] What it is assigned. Where that is not one node, the target stands in.
 ---@field parameter? boolean
+---@field last? integer The last byte of its name, for one that `local` declares.
+---@field compared? boolean See comparisons.lua.
 
 -- The binding power to the left and to the right.
 local BINARY = { ["or"] = { 1, 1 }, ["and"] = { 2, 2 }, [".."] = { 5, 4 }, ["^"] = { 10, 9 } }
@@ -34,6 +38,8 @@ local ENDS_BLOCK = { ["end"] = true, ["else"] = true, ["elseif"] = true, ["until
 ---@field previous formic.Token
 ---@field scope table<string, formic.Variable>
 ---@field owner formic.Node
+---@field equalities formic.Node[]
+---@field defined table<string, boolean> The keys and globals that are given a function.
 local Parser = {}
 Parser.__index = Parser
 
@@ -82,13 +88,23 @@ function Parser:declare(name, value)
   return self.scope[name]
 end
 
----@return string[]
+---@return string[] names, integer[] ends
 function Parser:names()
-  local names = {}
+  local names, ends = {}, {}
   repeat
-    names[#names + 1] = self:expect("name").text
+    names[#names + 1], ends[#ends + 1] = self:expect("name").text, self.previous.last
   until not self:accept(",")
-  return names
+  return names, ends
+end
+
+---@param key? formic.Node A table's key, or a name.
+---@param value formic.Node
+function Parser:note_definition(key, value)
+  local name = key and (key.tag == "String" and key.value or key.tag == "Name" and not key.variable and key.name)
+  local variable = value.tag == "Name" and value.variable
+  if name and (variable and variable.value or value).tag == "Function" then
+    self.defined[name] = true
+  end
 end
 
 ---@return formic.Node[]
@@ -154,6 +170,7 @@ function Parser:table()
       self:take()
     end
     items[#items + 1] = { key = key, value = self:expression(0) }
+    self:note_definition(key, items[#items].value)
     local _ = self:accept(",") or self:accept(";")
   end
   return self:finish("Table", start, { items = items })
@@ -162,7 +179,7 @@ end
 ---@param node table
 ---@return table node
 function Parser:arguments(node)
-  node.line = self.token.line
+  node.line, node.open = self.token.line, self.token.first
   if self:accept("(") then
     node.bracketed = true
     node.arguments = self.token.type == ")" and {} or self:expressions()
@@ -231,6 +248,7 @@ function Parser:expression(power)
     local right = self:expression(BINARY[operator.type][2])
     node = { operator = operator.type, at = operator.first, left = node, right = right, line = operator.line }
     node = self:finish("Binary", start, node)
+    self.equalities[#self.equalities + 1] = (node.operator == "==" or node.operator == "~=") and node or nil
   end
   return node
 end
@@ -259,14 +277,15 @@ function Parser:scoped(names)
 end
 
 ---@param target formic.Node
----@return formic.Node
-function Parser:assigned(target)
+---@param value formic.Node
+function Parser:assign(target, value)
   local variable = target.variable
+  self:note_definition(target.key or target, value)
   if variable then
-    variable.assigned = true
+    variable.assigned, variable.writes = true, variable.writes or {}
+    table.insert(variable.writes, value)
     variable.owner.shares_writes = variable.owner.shares_writes or variable.owner ~= self.owner
   end
-  return target
 end
 
 ---By the token each begins with, which has been taken. Each returns the tag and the members of its node.
@@ -324,7 +343,9 @@ STATEMENTS["function"] = function(self, start)
     method = self:take().type == ":"
     target = self:finish("Index", target, { object = target, key = self:key() })
   end
-  return "Define", { target = self:assigned(target), method = method, value = self:func(start, method) }
+  local value = self:func(start, method)
+  self:assign(target, value)
+  return "Define", { target = target, method = method, value = value }
 end
 
 STATEMENTS["local"] = function(self, start)
@@ -333,10 +354,11 @@ STATEMENTS["local"] = function(self, start)
     variable.value = self:func(start)
     return "LocalFunction", { variable = variable, value = variable.value }
   end
-  local names = self:names()
+  local names, ends = self:names()
   local node = { values = self:accept("=") and self:expressions() or {}, variables = {} }
   for i, name in ipairs(names) do
     node.variables[i] = self:declare(name, node.values[i])
+    node.variables[i].last = ends[i]
   end
   return "Local", node
 end
@@ -369,23 +391,31 @@ function Parser:statement()
   if first.tag == "Call" or first.tag == "Method" then
     return first
   end
-  local targets = { self:assigned(first) }
+  local targets = { first }
   while self:accept(",") do
-    targets[#targets + 1] = self:assigned(self:suffixed())
+    targets[#targets + 1] = self:suffixed()
   end
   self:expect("=")
-  return self:finish("Assign", start, { targets = targets, values = self:expressions() })
+  local values = self:expressions()
+  for i, target in ipairs(targets) do
+    self:assign(target, values[i] or target)
+  end
+  return self:finish("Assign", start, { targets = targets, values = values })
 end
 
 ---Raises `{ line, message }` on syntax it does not know.
 ---@param source string
----@return formic.Node chunk A function.
+---@return formic.Node chunk A function, with `defined` as the parser has it.
 return function(source)
-  local tokens, chunk = lex(source), { parameters = {}, vararg = true }
+  local tokens, chunk = lex(source), { parameters = {}, vararg = true, defined = {} }
   local before = { type = "", text = "", first = 1, last = 0, line = 1 }
   local parser = { tokens = tokens, at = 1, token = tokens[1], previous = before, scope = {}, owner = chunk }
+  parser.equalities, parser.defined = {}, chunk.defined
   parser = setmetatable(parser, Parser)
   chunk.body = parser:block()
   parser:expect("eof")
+  for _, node in ipairs(parser.equalities) do
+    comparisons.mark(node)
+  end
   return parser:finish("Function", before, chunk)
 end

@@ -1,61 +1,18 @@
 -- Puts the guards of runtime/guards.lua into a model's source. Only text within lines is added, so every line keeps
 -- its number.
+local calls = require("formic.compile.calls")
+local comparisons = require("formic.compile.comparisons")
 local tree = require("formic.compile.tree")
 
-local GUARDS = "poll enter write forward key global upvalue frozen pow negate start length same site shape"
+local GUARDS =
+  [[poll enter write forward key global upvalue frozen pow negate start length same call method indexed site
+  shape test equal hold release]]
 local SHORT_LOOP = 64
-
----@param words string
----@return table<string, boolean>
-local function set(words)
-  local result = {}
-  for word in words:gmatch("%S+") do
-    result[word] = true
-  end
-  return result
-end
-
-local ITERATORS = set("neighbours neighbours4 cells cells4 entities each")
-local DEFERRED = set("add spawn spawn_at deposit") -- these can fail later, when the layer's actions are resolved
-local VERBS =
-  set([[neighbours neighbours4 count count4 nearest nearest4 pick pick4 distance offset random_empty random_empty4
-  cell cells cells4 get entities move move_to die spawn spawn_at set add kill random uniform normal contains each sum
-  mean count_cells sum_cells stop uuid deposit sample gradient total]])
 
 ---@param node formic.Node
 ---@return boolean
 local function is_global(node)
   return node.tag == "Name" and not node.variable
-end
-
----@param call formic.Node
----@return boolean
-local function calls_library(call)
-  return call.tag == "Method" and VERBS[call.name]
-    or call.tag == "Call" and call.callee.tag == "Index" and is_global(call.callee.object)
-end
-
----@param node formic.Node
----@return boolean
-local function may_recurse(node)
-  -- Any cycle of calls has one that is not to a finished `local function` above it.
-  local variable = node.tag == "Call" and node.callee.variable
-  local callee = variable and not variable.assigned and variable.value
-  if callee and callee.tag == "Function" and callee.last < node.first then
-    return false
-  end
-  return (node.tag == "Call" or node.tag == "Method") and not calls_library(node)
-end
-
----A tail call leaves no frame, and so no line for an error. Those that may be the model's own recursion are left.
----@param call formic.Node
----@return boolean
-local function needs_frame(call)
-  if call.tag ~= "Call" or call.callee.tag ~= "Name" then
-    return calls_library(call)
-  end
-  local variable = call.callee.variable
-  return not variable or variable.parameter or variable.value ~= nil and variable.value.tag ~= "Function"
 end
 
 ---@param node formic.Node
@@ -68,11 +25,12 @@ local function literal(node)
 end
 
 ---@param loop formic.Node
+---@param defined table<string, boolean>
 ---@return boolean
-local function ends_soon(loop)
+local function ends_soon(loop, defined)
   local values = loop.values
   if loop.tag == "ForIn" then
-    return values[1].tag == "Method" and ITERATORS[values[1].name]
+    return calls.is_iterator(values[1], defined)
   end
   local from, to = values and literal(values[1]), values and literal(values[2])
   return from and to and #values == 2 and to - from < SHORT_LOOP or false
@@ -90,27 +48,40 @@ local function has_fixed_keys(node)
 end
 
 ---@param node formic.Node
----@return formic.Node
-local function unbracketed(node)
-  return node.tag == "Paren" and unbracketed(node.value) or node
-end
-
----@param node formic.Node
----@return string? value Of a literal, or of a local that always holds one.
-local function string_constant(node)
+---@return boolean may Whether its value may be what a buffered action returned.
+local function may_be_buffered(node)
   local variable = node.tag == "Name" and node.variable
-  node = variable and not variable.assigned and variable.value or node
-  return node.tag == "String" and node.value or nil
+  if variable then
+    return variable.owner.outer ~= nil and (variable.assigned or not variable.value or may_be_buffered(variable.value))
+  elseif node.operator == "and" or node.operator == "or" then
+    return may_be_buffered(node.right)
+  elseif node.tag == "Paren" then
+    return may_be_buffered(node.value)
+  end
+  return node.tag == "Index" or node.tag == "Vararg" or node.arguments ~= nil
 end
 
----A test of `.field` against a string. Only the model's declarations tell whether that is misspelt.
----@class formic.Comparison
----@field field string
----@field value string
----@field line integer
+---@param variable formic.Variable One that is `compared`.
+---@return string name Of the local that holds what it was read from.
+local function owner_of(variable)
+  return "__formic_owner" .. variable.last
+end
+
+---@param node formic.Node An operand of a comparison.
+---@return string owner, string key Code for them, which must come straight after the operand.
+local function origin(node)
+  if not node.compared then
+    return "nil", "nil"
+  elseif node.tag == "Index" then
+    local key = node.key.name or ("%q"):format(node.key.value):gsub("\n", "n")
+    return node.object.variable and node.object.name or "__formic_release()", key
+  end
+  local owner, key = origin(assert(comparisons.inner(node)))
+  return node.tag == "Name" and owner_of(node.variable) or owner, key
+end
 
 ---@class formic.Rewriter
----@field comparisons formic.Comparison[]
+---@field defined table<string, boolean> See parser.lua.
 ---@field source string
 ---@field copied integer
 ---@field output string[]
@@ -170,15 +141,67 @@ function Rewriter:guard_name(statement, target)
   end
 end
 
----@param access formic.Node
----@param other formic.Node
-function Rewriter:note_comparison(access, other)
-  access = unbracketed(access)
-  local dotted = access.tag == "Index" and access.key.last == access.last
-  local value = dotted and string_constant(unbracketed(other))
-  if value then
-    table.insert(self.comparisons, { field = access.key.value, value = value, line = other.line })
+---@param node formic.Node Its truth is about to be tested.
+function Rewriter:test(node)
+  if node.tag == "Paren" then
+    self:test(node.value)
+  elseif node.operator == "and" or node.operator == "or" then
+    self:test(node.left)
+    self:test(node.right)
+  elseif may_be_buffered(node) then
+    self:wrap(node, "test")
+  else
+    self:visit(node)
   end
+end
+
+---@param node formic.Node A comparison that is `checked`.
+function Rewriter:comparison(node)
+  self:add(node.first - 1, node.operator == "==" and " (__formic_equal(" or " (not __formic_equal(")
+  self:visit(node.left)
+  self:add(node.at - 1, (", %s, %s,"):format(origin(node.left)))
+  self.copied = node.at + 1
+  self:visit(node.right)
+  local owner, key = origin(node.right)
+  self:add(node.last, (", %s, %s, %s))"):format(owner, key, node.literal))
+end
+
+---@param call formic.Node
+function Rewriter:receiver(call)
+  if call.object and calls.DEFERRED[call.name] then
+    self:wrap(call.object, "site", self.site(call.line))
+  else
+    self:visit(call.object or call.callee)
+  end
+end
+
+---@param call formic.Node
+function Rewriter:arguments(call)
+  for i, argument in ipairs(call.arguments) do
+    if i == #call.arguments and call.bracketed and self.owner.outer and has_fixed_keys(argument) then
+      self:wrap(argument, "shape", self.site(call.line))
+    else
+      self:visit(argument)
+    end
+  end
+end
+
+---Hands a tail call to runtime/tail_calls.lua.
+---@param call formic.Node
+function Rewriter:tail_call(call)
+  local head, site = call.object or call.callee, self.site(call.line)
+  if call.object then
+    self:add(call.first - 1, (" __formic_method(%d, %q, __formic_indexed("):format(site, call.name))
+  else
+    self:add(call.first - 1, (" __formic_call(%d, %s, ("):format(site, self:quote(head)))
+  end
+  self:receiver(call)
+  self:add(head.last, call.object and (", %s)"):format(self:quote(head)) or ")")
+  local line_ends = self.source:sub(head.last + 1, call.open - 1):gsub("[^\r\n]", " ")
+  self:add(head.last, line_ends .. (call.arguments[1] and "," or ""))
+  self.copied = call.bracketed and call.open or call.open - 1
+  self:arguments(call)
+  self:add(call.last, call.bracketed and "" or ")")
 end
 
 ---By tag. Each takes the rewriter and the node.
@@ -190,6 +213,9 @@ function RULES.Function(self, node)
   if node.shares_writes then
     self:add(node.body.after, (" local __formic_born%d = __formic_frozen();"):format(self.depths[node]))
   end
+  local function may_recurse(part)
+    return calls.may_recurse(part, self.defined)
+  end
   if tree.any(node.body, may_recurse) then
     self:add(node.body.after, (" __formic_enter(%d);"):format(self.site(node.line or 1)))
   end
@@ -199,16 +225,51 @@ end
 
 function RULES.While(self, loop)
   tree.each_child(loop, function(child)
-    if child == loop.body and not ends_soon(loop) then
+    if child == loop.body and not ends_soon(loop, self.defined) then
       self:add(child.after, " __formic_poll();")
     end
     if loop.tag == "For" and child == loop.values[1] and not (child.tag == "Number" or (literal(child) or 0) ~= 0) then
       return self:wrap(child, "start")
+    elseif child == loop.condition then
+      return self:test(child)
     end
     self:visit(child)
   end)
 end
 RULES.Repeat, RULES.For, RULES.ForIn = RULES.While, RULES.While, RULES.While
+
+function RULES.If(self, node)
+  for _, clause in ipairs(node.clauses) do
+    self:test(clause.condition)
+    self:visit(clause.body)
+  end
+  if node.otherwise then
+    self:visit(node.otherwise)
+  end
+end
+
+function RULES.Local(self, node)
+  for _, variable in ipairs(node.variables) do
+    if variable.compared then
+      self:add(variable.last, ", " .. owner_of(variable))
+    end
+  end
+  for i, value in ipairs(node.values) do
+    self:visit(value)
+    if node.variables[i] and node.variables[i].compared then
+      self:add(value.last, ", " .. origin(value))
+    end
+  end
+end
+
+function RULES.Index(self, node)
+  if node.compared and not node.object.variable then
+    self:wrap(node.object, "hold", self:quote(node.object))
+  else
+    self:visit(node.object)
+  end
+  self:visit(node.key)
+end
 
 function RULES.Goto(self, node)
   self:add(node.first - 1, " __formic_poll();")
@@ -255,11 +316,12 @@ function RULES.Table(self, node)
 end
 
 function RULES.Binary(self, node)
-  if node.operator == "==" or node.operator == "~=" then
-    self:note_comparison(node.left, node.right)
-    self:note_comparison(node.right, node.left)
-  end
-  if node.operator ~= "^" then
+  if node.checked then
+    return self:comparison(node)
+  elseif node.operator == "and" or node.operator == "or" then
+    self:test(node.left)
+    return self:visit(node.right)
+  elseif node.operator ~= "^" then
     return self:children(node)
   end
   self:add(node.first - 1, " __formic_pow(")
@@ -272,7 +334,9 @@ end
 
 function RULES.Unary(self, node)
   local length = node.operator == "#"
-  if not length and (node.operator ~= "-" or (literal(node) or 0) ~= 0) then
+  if node.operator == "not" then
+    return self:test(node.value)
+  elseif not length and (literal(node) or 0) ~= 0 then
     return self:children(node)
   end
   local named = node.value.tag == "Name" or node.value.tag == "Index"
@@ -283,23 +347,19 @@ function RULES.Unary(self, node)
 end
 
 function RULES.Return(self, node)
-  if #node.values == 1 and needs_frame(node.values[1]) then
-    return self:wrap(node.values[1], "same")
+  local call = #node.values == 1 and node.values[1]
+  if call and call.callee and calls.is_standard(call.callee, self.defined) then
+    self:wrap(call, "same") -- so that an error has this frame's line
+  elseif call and calls.may_leave_model(call) then
+    self:tail_call(call)
+  else
+    self:children(node)
   end
-  self:children(node)
 end
 
 function RULES.Call(self, node)
-  local last = node.bracketed and self.owner.outer and node.arguments[#node.arguments]
-  tree.each_child(node, function(child)
-    if child == node.object and DEFERRED[node.name] then
-      self:wrap(child, "site", self.site(node.line))
-    elseif child == last and has_fixed_keys(child) then
-      self:wrap(child, "shape", self.site(node.line))
-    else
-      self:visit(child)
-    end
-  end)
+  self:receiver(node)
+  self:arguments(node)
 end
 RULES.Method = RULES.Call
 
@@ -309,13 +369,12 @@ function Rewriter:visit(node)
 end
 
 ---@param source string
----@param chunk formic.Node The parsed source. It gets `comparisons`, which spares model/misspelt.lua a walk of its own.
+---@param chunk formic.Node The parsed source.
 ---@param site fun(line: integer): integer Gives a number to a place in the source.
 ---@return string code A chunk that takes the guards and returns the source's own chunk.
 return function(source, chunk, site)
-  chunk.comparisons = {}
   local rewriter = setmetatable(
-    { source = source, copied = 0, output = {}, depths = {}, site = site, comparisons = chunk.comparisons },
+    { source = source, copied = 0, output = {}, depths = {}, site = site, defined = chunk.defined },
     Rewriter
   )
   for guard in GUARDS:gmatch("%S+") do

@@ -135,7 +135,7 @@ end
 ---@param node formic.Node
 ---@return string|boolean
 local function condition(unit, node)
-  return values.test(expressions.one(unit, node), values.is_truthy)
+  return values.test(expressions.tested(unit, node), values.is_truthy)
 end
 
 function RULES.If(unit, node)

@@ -228,8 +228,13 @@ end
 ---@param value formic.Value A number, or a string.
 ---@return formic.Value text As a message shows it.
 function texts.describe(unit, value)
-  if values.only(value, "number") then
-    return texts.of_number(unit, value)
+  if value.constant and values.only(value, "number") then
+    return unit:lift(require("formic.text").describe(value.constant))
+  elseif values.only(value, "number") then
+    texts.atom(unit)
+    local shown = unit:temp("fmi_number_text", "fmi_format_number(%s)", value.real) .. ".text"
+    local span = ("((fmi_span){%s, (uint32_t)__builtin_strlen(%s)})"):format(shown, shown)
+    return texts.make(unit, math.huge, "fmi_text_join(%s, %s)", span, texts.literal(unit, ""))
   end
   return texts.make(unit, math.huge, "fmi_text_describe(%s)", texts.rough_span(unit, value))
 end

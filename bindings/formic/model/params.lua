@@ -56,9 +56,9 @@ local function choose_value(name, param)
   if type(value) ~= wanted or value ~= value then
     errors.fail('the parameter "%s" must be %s, got %s', name, WANTED[wanted], text.describe(given or value))
   elseif param.min and value < param.min then
-    errors.fail('the parameter "%s" must be at least %s, got %s', name, param.min, value)
+    errors.fail('the parameter "%s" must be at least %s, got %s', name, text.describe(param.min), text.describe(value))
   elseif param.max and value > param.max then
-    errors.fail('the parameter "%s" must be at most %s, got %s', name, param.max, value)
+    errors.fail('the parameter "%s" must be at most %s, got %s', name, text.describe(param.max), text.describe(value))
   end
   return value
 end

@@ -27,10 +27,13 @@ return function(action)
       return (column.decode(context.act.args[column.number]))
     end
   end
-  view.define(
-    Args,
-    { label = "the arguments of " .. label, readers = readers, writers = {}, members = { _role = "args" } }
-  )
+  view.define(Args, {
+    label = "the arguments of " .. label,
+    fields = action.fields,
+    readers = readers,
+    writers = {},
+    members = { _role = "args" },
+  })
   local args = Args()
 
   local sources = {}

@@ -45,6 +45,7 @@ function model.global_access.set(name, value)
   if session.context.mode ~= C.FMI_FULL then
     rules.forbid(("writing the global `%s`"):format(name), "setup and middleware write globals")
   end
+  session.registers.changed = 1
   column.set(0, value)
 end
 

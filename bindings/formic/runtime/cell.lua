@@ -98,7 +98,14 @@ return function(access)
   local function same(a, b)
     return is(a, "cell") and is(b, "cell") and a._at(a) == b._at(b)
   end
-  view.define(View, { label = "a cell", readers = readers, writers = writers, members = verbs, meta = { __eq = same } })
+  view.define(View, {
+    label = "a cell",
+    fields = session.model.space.fields,
+    readers = readers,
+    writers = writers,
+    members = verbs,
+    meta = { __eq = same },
+  })
 
   if not other then
     return function(x, y)

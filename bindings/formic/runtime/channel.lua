@@ -1,5 +1,6 @@
 -- The verbs of a channel or rally field. Compiled anew for each: see fresh.lua.
 local C = require("formic.ffi")
+local BUFFERED = require("formic.runtime.buffered").result
 local errors = require("formic.runtime.errors")
 local rules = require("formic.runtime.rules")
 local session = require("formic.runtime.session")
@@ -59,11 +60,11 @@ return function(channel)
       errors.fail("%s takes one amount; vectors go in a field from model:rally", tostring(handle))
     end
     amount, amount_y = rules.number(amount, rally and "vx" or "the amount"), rally and rules.number(amount_y, "vy") or 0
-    context.site = registers.site
+    context.site, registers.changed = registers.site, 1
     local done =
       rules.outcome(C.fmi_deposit(context, number, rules.number(x, "x"), rules.number(y, "y"), amount, amount_y))
     if context.mode == C.FMI_CELL_RULE then
-      return nil
+      return BUFFERED
     end
     return done
   end

@@ -117,10 +117,14 @@ return function(declaration, access)
     end
     return is(a, "entity") and is(b, "entity") and rawequal(a._kind, b._kind) and a._at(a) == b._at(b)
   end
-  view.define(
-    View,
-    { label = label, readers = readers, writers = writers, members = class.verbs, meta = { __eq = same } }
-  )
+  view.define(View, {
+    label = label,
+    fields = declaration.fields,
+    readers = readers,
+    writers = writers,
+    members = class.verbs,
+    meta = { __eq = same },
+  })
   if other then
     pool, grow = view.pool(View)
   end

@@ -2,7 +2,10 @@
 local session = require("formic.runtime.session")
 local text = require("formic.text")
 
-local errors = {}
+local errors = {
+  ---@type function? Its frame stands for the model's line that made a tail call: see tail_calls.lua.
+  stands_for_call = nil,
+}
 
 ---@type table<string, string> The path of each of the model's files, by Lua's name for it, which may be cut short.
 local paths = {}
@@ -23,9 +26,11 @@ end
 ---@return string place The innermost line of the model that is running.
 function errors.where()
   for level = 2, 200 do
-    local frame = debug.getinfo(level, "Sl")
+    local frame = debug.getinfo(level, "Slf")
     if not frame then
       break
+    elseif frame.func == errors.stands_for_call then
+      return session.sites[session.registers.called]
     elseif paths[frame.short_src] and frame.currentline > 0 then
       return paths[frame.short_src] .. ":" .. frame.currentline
     end
@@ -70,7 +75,9 @@ function errors.explain(problem)
   if verb then
     problem = ('%s; a field named "%s" hides the verb of that name, so rename the field'):format(problem, verb)
   end
-  if problem:find("attempt to index field '[%w_]+' %(a number value%)$") then
+  if
+    problem:find("attempt to index field '[%w_]+' %(a number value%)$") or problem:find("index `.*%..*` %(a number")
+  then
     problem = problem .. "; if it is an `id`, find its entity with world:get"
   elseif problem:find("attempt to get length of a function value$") then
     problem = problem .. "; a loop is no list, so use `count`"

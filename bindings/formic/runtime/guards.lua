@@ -1,8 +1,10 @@
 -- What rewritten source calls: see compile/rewrite.lua. Each is small enough for LuaJIT to inline, and most fold away.
 local C = require("formic.ffi")
+local enums = require("formic.runtime.enums")
 local errors = require("formic.runtime.errors")
 local lengths = require("formic.runtime.lengths")
 local session = require("formic.runtime.session")
+local tail_calls = require("formic.runtime.tail_calls")
 
 local band, metatable_of, rawget, type = bit.band, debug.getmetatable, rawget, type
 local halt, registers, frozen_values = session.halt, session.registers, session.frozen_values
@@ -10,7 +12,13 @@ local halt, registers, frozen_values = session.halt, session.registers, session.
 local ADVICE = "which is frozen once the model has loaded; keep state in `memory`, `model:globals` or `world.store`"
 local LONGEST_CHAIN = 100 -- of metatables, after which LuaJIT gives up too
 
-local guards = {}
+local guards = {
+  test = require("formic.runtime.buffered").test,
+  equal = enums.equal,
+  same = tail_calls.same,
+  call = tail_calls.call,
+  method = tail_calls.method,
+}
 
 ---Stops a loop on request. LuaJIT would read one fixed word only once, before the loop, so this reads two in turn.
 function guards.poll()
@@ -185,10 +193,36 @@ function guards.length(value, name)
   return (lengths.of(value))
 end
 
----@param ... any
----@return any ...
-function guards.same(...)
-  return ...
+---Fails here, with the name, for what the guard that gets it could not index.
+---@generic T
+---@param object T
+---@param name string
+---@return T
+function guards.indexed(object, name)
+  local sort = type(object)
+  if sort == "nil" or sort == "boolean" or sort == "number" or sort == "function" then
+    errors.fail("attempt to index `%s` (a %s value)", name, sort)
+  end
+  return object
+end
+
+local indexed, held = guards.indexed, nil
+
+---Keeps the owner of a compared field for `release`, where naming it again would work it out again.
+---@generic T
+---@param object T
+---@param name string
+---@return T
+function guards.hold(object, name)
+  held = indexed(object, name)
+  return object
+end
+
+---@return any
+function guards.release()
+  local object = held
+  held = nil
+  return object
 end
 
 ---Notes where an action is emitted, for an error that shows only when it is resolved.
@@ -197,8 +231,9 @@ end
 ---@param site integer
 ---@return T
 function guards.site(object, site)
-  registers.site = site
-  if object == nil then
+  if type(object) == "cdata" then
+    registers.site = site
+  elseif object == nil then
     errors.fail("attempt to call a method of a nil value")
   end
   return object

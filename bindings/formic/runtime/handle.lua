@@ -30,6 +30,8 @@ return function(request)
     or session.model.handlers[request.message]
     or errors.fail_at(session.model.where, 'the model does not handle the message "%s"', request.message)
   session.where, session.registers.epoch = handler.where, bit.tobit(session.registers.epoch + 1)
+  local declared = session.model.messages[request.message]
+  require("formic.runtime.enums").register(request.fields, declared and declared.fields or {})
   C.fmi_input_begin(session.world)
   local ok, problem = xpcall(handler.func, errors.explain, verbs, request.fields)
   C.fmi_input_end(session.world, ok)

@@ -44,7 +44,7 @@ local trees = {}
 local BYTE_ORDER_MARK, SHEBANG = "^\239\187\191", "^#[^\r\n]*"
 
 -- A file is parsed once, so compiling the parser would take longer than all the rest of the start.
-for _, name in ipairs({ "lexer", "parser", "rewrite", "tree" }) do
+for _, name in ipairs({ "calls", "comparisons", "lexer", "parser", "rewrite", "tree" }) do
   package.preload["formic.compile." .. name] = function(module)
     local chunk = require("formic.core").compile(module)
     jit.off(chunk, true)
@@ -231,6 +231,7 @@ function loader.load(given, unfrozen)
   local model, methods = chunk(), debug.getmetatable("").__index
   string_methods.separate()
   local declarations = api.finish(model, ("%s:%d"):format(program.path, debug.getinfo(chunk, "S").lastlinedefined - 1))
+  require("formic.runtime.enums").declare(declarations)
   if not unfrozen then
     freeze.all({ env, loaded, model, declarations.callbacks, methods })
   end

@@ -5,6 +5,7 @@ local grids = require("formic.runtime.grids")
 local inputs = require("formic.formats.inputs")
 local rules = require("formic.runtime.rules")
 local session = require("formic.runtime.session")
+local text = require("formic.text")
 
 local world = session.world
 local WIDTH, HEIGHT, WRAP = world.space.width, world.space.height, world.space.wrap ~= 0
@@ -30,7 +31,11 @@ local function channel_writer(channel)
   local values, rock = world.fields[channel.number].values, world.rock
   return function(cell, value)
     if math.abs(value) > LARGEST_F32 then
-      errors.fail("%s does not fit %s, which holds numbers up to 3.4e38", value, tostring(channel.handle))
+      errors.fail(
+        "%s does not fit %s, which holds numbers up to 3.4e38",
+        text.describe(value),
+        tostring(channel.handle)
+      )
     end
     values[cell] = (math.abs(value) < FAINTEST or rock ~= nil and rock[cell] ~= 0) and 0 or value
   end

@@ -12,7 +12,10 @@ return function()
     for x = 0, space.width - 1 do
       local answer = space.rock(x, y)
       if type(answer) == "number" then
-        errors.fail("the rock function must return true or false, got %s; in Lua even 0 counts as true", answer)
+        errors.fail(
+          "the rock function must return true or false, got %s; in Lua even 0 counts as true",
+          require("formic.text").describe(answer)
+        )
       end
       rock[y * space.width + x] = answer and 1 or 0
     end

@@ -1,12 +1,13 @@
 -- What each kind of callback may do, and checks on the arguments of verbs.
 local C = require("formic.ffi")
+local BUFFERED = require("formic.runtime.buffered").result
 local errors = require("formic.runtime.errors")
 local handles = require("formic.model.handles")
 local session = require("formic.runtime.session")
 local text = require("formic.text")
 
 local floor, type = math.floor, type
-local context, is = session.context, handles.is
+local context, registers, is = session.context, session.registers, handles.is
 local WIDTH, HEIGHT, WRAP = session.world.space.width, session.world.space.height, session.world.space.wrap ~= 0
 local FULL, MEASURE, SEQUENTIAL, PARALLEL = C.FMI_FULL, C.FMI_MEASURE, C.FMI_SEQUENTIAL, C.FMI_PARALLEL
 local APPLY, HUGE = C.FMI_APPLY, math.huge
@@ -40,7 +41,9 @@ end
 ---@param verb string
 function rules.may_act(verb)
   local mode = context.mode
-  if mode ~= SEQUENTIAL and mode ~= PARALLEL and mode ~= FULL then
+  if mode == FULL then
+    registers.changed = verb == "emit" and registers.changed or 1
+  elseif mode ~= SEQUENTIAL and mode ~= PARALLEL then
     rules.forbid(verb)
   end
 end
@@ -51,6 +54,7 @@ function rules.may_write(what, advice)
   if context.mode ~= FULL then
     rules.forbid(what, context.mode ~= MEASURE and advice or nil)
   end
+  registers.changed = 1
 end
 
 ---@return boolean
@@ -68,14 +72,14 @@ function rules.counted(result)
 end
 
 ---@param result integer From an action of the core.
----@return boolean? done Nil if it was buffered.
+---@return any done True, false, or what stands for nil if it was buffered.
 function rules.outcome(result)
   if result < 0 then
     errors.fail_core()
   elseif context.mode ~= PARALLEL then
     return result ~= 0
   end
-  return nil
+  return BUFFERED
 end
 
 ---@param value any

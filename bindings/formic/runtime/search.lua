@@ -54,7 +54,9 @@ local function add_goal(goal)
     errors.fail("a goal must be a cell, an entity, { x, y } or { x = x, y = y }, got %s", text.describe(goal))
   end
   local x, y = goal.x or goal[1], goal.y or goal[2]
-  C.fmi_distances_goal(world, paths, cell_at(x, y) or errors.fail("the goal %s, %s lies outside the space", x, y))
+  local cell = cell_at(x, y)
+    or errors.fail("the goal %s, %s lies outside the space", text.describe(x), text.describe(y))
+  C.fmi_distances_goal(world, paths, cell)
 end
 
 ---@param view any The model's `world`.

@@ -21,13 +21,13 @@ local session = {
   overrides = {},
   ---@type table<string, boolean> The overrides that come from a save or an earlier version, which may have had more.
   inherited = {},
-  ---@type table<formic.LayerDeclaration, table> What each middleware keeps for itself.
+  ---@type table<formic.LayerDeclaration, formic.Private> What each middleware keeps for itself.
   private = {},
   ---@type string[] The file and line of each numbered place in the source.
   sites = {},
   ---A C struct, which LuaJIT reads faster than a table. `epoch` counts callbacks with full access; see also guards.lua.
   ---@type any
-  registers = require("ffi").new("struct { int32_t epoch, site, shape, entered; uint16_t beat; }"),
+  registers = require("ffi").new("struct { int32_t epoch, site, shape, entered, called, changed; uint16_t beat; }"),
 }
 
 return session

@@ -60,13 +60,16 @@ end
 ---@param layer formic.LayerDeclaration
 ---@return formic.Turns
 function turns.alone(layer)
-  local private = layer.type ~= "setup" and layer.type ~= "measure"
+  local middleware = layer.type ~= "setup" and layer.type ~= "measure"
   return function()
-    registers.epoch = bit.tobit(registers.epoch + 1)
-    if private then
-      session.private[layer] = session.private[layer] or {}
+    registers.epoch, registers.changed = bit.tobit(registers.epoch + 1), 0
+    if not middleware then
+      return (layer.func(world, nil))
     end
-    return (layer.func(world, session.private[layer]))
+    local private = session.private[layer] or require("formic.runtime.private").new()
+    session.private[layer] = private
+    layer.func(world, private.table)
+    private:check(layer.where)
   end
 end
 

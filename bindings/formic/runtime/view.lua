@@ -22,6 +22,7 @@ local view = {}
 ---@field readers table<string, (fun(view: any): any)|false>
 ---@field writers table<string, fun(view: any, value: any)>
 ---@field members table<string, any> Verbs, and what the engine wants to know of a view.
+---@field fields? formic.Field[] Those that the model declared.
 ---@field meta? table
 
 ---@param ctype ffi.ctype*
@@ -67,6 +68,7 @@ function view.define(ctype, class)
     return class.label
   end
   ffi.metatype(ctype, meta)
+  require("formic.runtime.enums").register(ctype, class.fields or {})
 end
 
 ---@param ctype ffi.ctype*

@@ -87,7 +87,10 @@ local function add_place(unit, goal, add)
       end)[1]
     end
     local cell = cell_at(unit, point[1], point[2])
-    unit:fail_if(cell .. " < 0", "the goal lies outside the space")
+    texts.fail_if(unit, cell .. " < 0", "the goal ", function()
+      local x, y = numbers.argument(unit, point[1], "x"), numbers.argument(unit, point[2], "y")
+      return texts.join(unit, texts.join(unit, texts.describe(unit, x), unit:lift(", ")), texts.describe(unit, y))
+    end, " lies outside the space")
     add(cell)
   end)
 end

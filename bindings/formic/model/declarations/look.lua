@@ -153,7 +153,12 @@ local function part(given, sort, fields, what)
   option("size", check.between, 0.01, 100, what .. ".size")
   option("heading", heading, fields, what .. ".heading")
   if result.min and result.max and result.min >= result.max then
-    errors.fail("%s.min must be less than its max, got %s and %s", what, result.min, result.max)
+    errors.fail(
+      "%s.min must be less than its max, got %s and %s",
+      what,
+      text.describe(result.min),
+      text.describe(result.max)
+    )
   end
   return result
 end

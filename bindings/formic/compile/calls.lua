@@ -1,0 +1,91 @@
+-- What the rewriter can tell about a call from the source alone.
+local calls = {}
+
+---@param words string
+---@return table<string, boolean>
+local function set(words)
+  local result = {}
+  for word in words:gmatch("%S+") do
+    result[word] = true
+  end
+  return result
+end
+
+local ITERATORS = set("neighbours neighbours4 cells cells4 entities each")
+local VERBS =
+  set([[neighbours neighbours4 count count4 nearest nearest4 pick pick4 distance offset random_empty random_empty4
+  cell cells cells4 get entities move move_to die spawn spawn_at set add kill random uniform normal contains each sum
+  mean count_cells sum_cells stop uuid deposit sample gradient total emit path distances downhill delete]])
+local FUNCTIONS = set([[assert error getmetatable ipairs next pairs pcall print rawequal rawget rawset require select
+  setmetatable tonumber tostring type unpack xpcall]])
+local LIBRARIES = { bit = bit, coroutine = coroutine, io = io, math = math, os = os, string = string, table = table }
+
+---These can fail later, when the layer's actions are resolved.
+calls.DEFERRED = set("add spawn spawn_at deposit")
+
+---@param node formic.Node
+---@return formic.Node? value What a local was declared with, if it is never assigned.
+local function constant_value(node)
+  local variable = node.tag == "Name" and node.variable
+  return variable and not variable.assigned and variable.value or nil
+end
+
+---@param node formic.Node
+---@return boolean
+local function is_global(node)
+  return node.tag == "Name" and not node.variable
+end
+
+---@param node formic.Node
+---@param defined table<string, boolean> The names under which the file puts functions in tables or globals.
+---@return boolean standard Whether it names a function of Lua's own.
+function calls.is_standard(node, defined)
+  local value = constant_value(node)
+  if value then
+    return calls.is_standard(value, defined)
+  elseif is_global(node) then
+    return FUNCTIONS[node.name] and not defined[node.name] or false
+  end
+  local library = node.tag == "Index" and is_global(node.object) and LIBRARIES[node.object.name]
+  return library and node.key.tag == "String" and library[node.key.value] ~= nil and not defined[node.key.value]
+    or false
+end
+
+---@param call formic.Node
+---@param defined table<string, boolean>
+---@return boolean
+function calls.is_iterator(call, defined)
+  return call.tag == "Method" and ITERATORS[call.name] and not defined[call.name] or false
+end
+
+---@param node formic.Node
+---@param defined table<string, boolean>
+---@return boolean
+function calls.may_recurse(node, defined)
+  if node.tag == "Method" then
+    return not VERBS[node.name] or defined[node.name] == true
+  elseif node.tag ~= "Call" then
+    return false
+  end
+  -- Any cycle of calls has one that is not to a finished `local function` above it.
+  local callee = constant_value(node.callee)
+  if callee and callee.tag == "Function" and callee.last < node.first then
+    return false
+  end
+  return not (node.callee.tag == "Index" and calls.is_standard(node.callee, defined))
+end
+
+---@param node formic.Node
+---@return boolean unsure Whether it may call a verb, an action or a library, but also the model's own code.
+function calls.may_leave_model(node)
+  if node.tag ~= "Call" then
+    return node.tag == "Method" and VERBS[node.name] or false
+  elseif node.callee.tag == "Index" then
+    return is_global(node.callee.object)
+  end
+  local variable = node.callee.variable
+  return node.callee.tag == "Name"
+    and (not variable or variable.parameter or variable.value ~= nil and variable.value.tag ~= "Function")
+end
+
+return calls

@@ -1,0 +1,92 @@
+-- Marks the comparisons that may be of an enum field with a string. The rewriter and the translator both go by these
+-- marks, so every back end checks the same ones.
+--
+-- An operand counts as a field if it is `a.name` or `a[name]`, the last term of an `and`, or a local that was declared
+-- with one of those. Such nodes and variables get `compared`; the comparison gets `checked`, and `literal` if its other
+-- operand is spelt out.
+local tree = require("formic.compile.tree")
+
+local comparisons = {}
+
+local MAY_BE_STRING = { String = true, Name = true, Index = true, Call = true, Method = true, Vararg = true }
+
+---@param node formic.Node
+---@return formic.Node value What a node stands for, once brackets and constant locals are seen through.
+local function resolved(node)
+  local variable = node.tag == "Name" and node.variable
+  local inner = node.tag == "Paren" and node.value or variable and not variable.assigned and variable.value
+  return inner and resolved(inner) or node
+end
+
+---@param node formic.Node
+---@return boolean
+local function may_be_string(node)
+  node = resolved(node)
+  return MAY_BE_STRING[node.tag] or node.operator == ".." or node.operator == "and" or node.operator == "or"
+end
+
+---A local that is assigned again still counts if it is only ever given strings other than the one it is compared with.
+---@param variable formic.Variable
+---@param literal? string
+---@return boolean
+local function stays_a_field(variable, literal)
+  for _, value in ipairs(variable.writes or {}) do
+    value = resolved(value)
+    if not literal or value.tag ~= "String" or value.value == literal then
+      return false
+    end
+  end
+  return true
+end
+
+---@param node formic.Node
+---@return formic.Node? inner The part that gives a compared operand its value, unless it is the read itself.
+function comparisons.inner(node)
+  return node.tag == "Paren" and node.value
+    or node.operator == "and" and node.right
+    or node.tag == "Name" and node.variable and node.variable.value
+    or nil
+end
+
+---@param node formic.Node
+---@param literal? string
+---@param in_local? boolean
+---@return boolean marked
+local function mark(node, literal, in_local)
+  local variable, inner, found = node.tag == "Name" and node.variable, comparisons.inner(node), false
+  if node.tag == "Index" then
+    -- A key is read a second time, so it must be a constant, or a local that cannot have changed meanwhile.
+    found = node.key.tag == "String" or not in_local and node.key.tag == "Name" and node.key.variable ~= nil
+  elseif variable then
+    -- No field can be read at the top level.
+    found = inner and variable.owner.outer and stays_a_field(variable, literal) and mark(inner, literal, true) or false
+    variable.compared = variable.compared or found
+  elseif inner then
+    found = mark(inner, literal, in_local)
+  end
+  node.compared = node.compared or found
+  return found
+end
+
+---LuaJIT reads a local on the left only after it has worked out the right, which a guard's arguments would not do.
+---@param node formic.Node
+---@return boolean
+local function depends_on_order(node)
+  return tree.any(node.left, function(part)
+    return part.variable and part.variable.assigned and part.variable.owner.shares_writes
+  end) and tree.any(node.right, function(part)
+    return part.arguments
+  end)
+end
+
+---@param node formic.Node An `==` or `~=`, once its whole file is parsed.
+function comparisons.mark(node)
+  if may_be_string(node.left) and may_be_string(node.right) and not depends_on_order(node) then
+    local left, right = resolved(node.left), resolved(node.right)
+    local literal = left.tag == "String" and left.value or right.tag == "String" and right.value or nil
+    local on_left, on_right = mark(node.left, literal), mark(node.right, literal)
+    node.checked, node.literal = on_left or on_right, literal ~= nil
+  end
+end
+
+return comparisons

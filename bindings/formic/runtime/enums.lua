@@ -1,0 +1,93 @@
+-- Refuses to compare an enum field with a string that is none of its names. An enum reads as a plain string, so the
+-- rewritten source also hands over what the string was read from: see compile/comparisons.lua.
+local errors = require("formic.runtime.errors")
+local ffi = require("ffi")
+local text = require("formic.text")
+
+local tonumber, type, typeof = tonumber, type, ffi.typeof
+
+---@class formic.Enum
+---@field field formic.Field
+---@field has table<string, boolean>
+
+---@type table<any, table<string, formic.Enum>> By the number of a view's C type, or by a message's table.
+local by_owner = setmetatable({}, { __mode = "k" })
+
+local enums = {
+  ---@type table<string, boolean> The names of all the model's enums.
+  names = {},
+}
+
+---@param fields formic.Field[]
+---@return table<string, formic.Enum>
+local function enums_among(fields)
+  local found = {}
+  for _, field in ipairs(fields) do
+    for _, name in ipairs(field.names or {}) do
+      found[field.name] = found[field.name] or { field = field, has = {} }
+      found[field.name].has[name], enums.names[name] = true, true
+    end
+  end
+  return found
+end
+
+---@param owner ffi.ctype*|table The type of some views, or one message.
+---@param fields formic.Field[]
+function enums.register(owner, fields)
+  by_owner[type(owner) == "table" and owner or tonumber(typeof(owner))] = enums_among(fields)
+end
+
+---@param model formic.Declarations
+function enums.declare(model)
+  enums.register(typeof(model.global_access.handle), model.globals)
+  for _, owners in ipairs({ { model.space }, model.kinds, model.actions, model.messages }) do
+    for _, owner in pairs(owners) do
+      enums_among(owner.fields)
+    end
+  end
+end
+
+---@param field formic.Field
+---@param shown string The string, as a message shows it.
+---@param literal? string The string, if the source spells it out.
+---@return string
+function enums.complaint(field, shown, literal)
+  return ("%s.%s is never %s; %s"):format(field.owner, field.name, shown, text.suggest(literal, field.names))
+end
+
+---@param owner any
+---@param key any
+---@param name string
+---@param literal? boolean
+local function check(owner, key, name, literal)
+  local fields = by_owner[type(owner) == "cdata" and tonumber(typeof(owner)) or type(owner) == "table" and owner]
+  local enum = fields and fields[key]
+  if enum and not enum.has[name] then
+    errors.fail("%s", enums.complaint(enum.field, text.describe(name), literal and name or nil))
+  end
+end
+
+local names = enums.names
+
+---`a == b`. A string that is not written out may have come from another enum, so it may be any enum's name.
+---@param a any
+---@param a_owner any What `a` was read from, if it was,
+---@param a_key any and by which key.
+---@param b any
+---@param b_owner any
+---@param b_key any
+---@param literal? boolean One of them is a string that the source spells out.
+---@return boolean
+function enums.equal(a, a_owner, a_key, b, b_owner, b_key, literal)
+  if type(a) == "string" and type(b) == "string" then
+    if a_key and (literal or not names[b]) then
+      check(a_owner, a_key, b, literal)
+    end
+    if b_key and (literal or not names[a]) then
+      check(b_owner, b_key, a, literal)
+    end
+  end
+  return a == b
+end
+
+return enums
