@@ -2,8 +2,8 @@
 -- marks, so every back end checks the same ones.
 --
 -- An operand counts as a field if it is `a.name` or `a[name]`, the last term of an `and`, or a local that was declared
--- with one of those. Such nodes and variables get `compared`; the comparison gets `checked`, and `literal` if its other
--- operand is spelt out.
+-- with one of those. Such nodes and variables get `compared`; the comparison gets `checked`, and `literal` if both the
+-- field's name and the string are spelt out.
 local tree = require("formic.compile.tree")
 
 local comparisons = {}
@@ -51,20 +51,20 @@ end
 ---@param node formic.Node
 ---@param literal? string
 ---@param in_local? boolean
----@return boolean marked
+---@return formic.Node|false read The `a.name` or `a[name]` that it stands for.
 local function mark(node, literal, in_local)
-  local variable, inner, found = node.tag == "Name" and node.variable, comparisons.inner(node), false
+  local variable, inner, found = node.tag == "Name" and node.variable, comparisons.inner(node), false --[[@as formic.Node|false]]
   if node.tag == "Index" then
     -- A key is read a second time, so it must be a constant, or a local that cannot have changed meanwhile.
-    found = node.key.tag == "String" or not in_local and node.key.tag == "Name" and node.key.variable ~= nil
+    found = (node.key.tag == "String" or not in_local and node.key.tag == "Name" and node.key.variable ~= nil) and node
   elseif variable then
     -- No field can be read at the top level.
     found = inner and variable.owner.outer and stays_a_field(variable, literal) and mark(inner, literal, true) or false
-    variable.compared = variable.compared or found
+    variable.compared = variable.compared or found and true
   elseif inner then
     found = mark(inner, literal, in_local)
   end
-  node.compared = node.compared or found
+  node.compared = node.compared or found and true
   return found
 end
 
@@ -85,7 +85,8 @@ function comparisons.mark(node)
     local left, right = resolved(node.left), resolved(node.right)
     local literal = left.tag == "String" and left.value or right.tag == "String" and right.value or nil
     local on_left, on_right = mark(node.left, literal), mark(node.right, literal)
-    node.checked, node.literal = on_left or on_right, literal ~= nil
+    local read = on_left or on_right
+    node.checked, node.literal = read and true, read and literal ~= nil and read.key.tag == "String"
   end
 end
 

@@ -225,8 +225,9 @@ end
 
 function RULES.While(self, loop)
   tree.each_child(loop, function(child)
-    if child == loop.body and not ends_soon(loop, self.defined) then
-      self:add(child.after, " __formic_poll();")
+    if child == loop.body then
+      -- LuaJIT hoists a global's look-up out of a loop only if no upvalue, such as a guard, is first read after it.
+      self:add(child.after, ends_soon(loop, self.defined) and " do local _ = __formic_poll end " or " __formic_poll();")
     end
     if loop.tag == "For" and child == loop.values[1] and not (child.tag == "Number" or (literal(child) or 0) ~= 0) then
       return self:wrap(child, "start")

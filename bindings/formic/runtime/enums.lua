@@ -1,5 +1,6 @@
 -- Refuses to compare an enum field with a string that is none of its names. An enum reads as a plain string, so the
 -- rewritten source also hands over what the string was read from: see compile/comparisons.lua.
+local constants = require("formic.runtime.constants")
 local errors = require("formic.runtime.errors")
 local ffi = require("ffi")
 local text = require("formic.text")
@@ -37,15 +38,41 @@ function enums.register(owner, fields)
   by_owner[type(owner) == "table" and owner or tonumber(typeof(owner))] = enums_among(fields)
 end
 
+---@type table<string, formic.Enum>[]? For each kind, action and so on, once the model has loaded.
+local declared
+
 ---@param model formic.Declarations
 function enums.declare(model)
   enums.register(typeof(model.global_access.handle), model.globals)
-  for _, owners in ipairs({ { model.space }, model.kinds, model.actions, model.messages }) do
+  declared = {}
+  for _, owners in ipairs({ { model.space, { fields = model.globals } }, model.kinds, model.actions, model.messages }) do
     for _, owner in pairs(owners) do
-      enums_among(owner.fields)
+      declared[#declared + 1] = enums_among(owner.fields)
     end
   end
 end
+
+---@param work_out fun(key: string): any
+---@return table answers Each is worked out once, and is then a constant in compiled traces.
+local function remembered(work_out)
+  local answers = {}
+  return constants(answers, function(key)
+    answers[key] = work_out(key)
+    return answers[key]
+  end)
+end
+
+---@type table<string, table<string, boolean>> By a field's name and a string: whether some such enum lacks the string.
+local doubtful = remembered(function(key)
+  return remembered(function(name)
+    for _, found in ipairs(declared or {}) do
+      if found[key] and not found[key].has[name] then
+        return true
+      end
+    end
+    return not declared
+  end)
+end)
 
 ---@param field formic.Field
 ---@param shown string The string, as a message shows it.
@@ -76,14 +103,14 @@ local names = enums.names
 ---@param b any
 ---@param b_owner any
 ---@param b_key any
----@param literal? boolean One of them is a string that the source spells out.
+---@param literal? boolean The source spells out the key of one, and the other.
 ---@return boolean
 function enums.equal(a, a_owner, a_key, b, b_owner, b_key, literal)
   if type(a) == "string" and type(b) == "string" then
-    if a_key and (literal or not names[b]) then
+    if a_key and (literal and doubtful[a_key][b] or not literal and not names[b]) then
       check(a_owner, a_key, b, literal)
     end
-    if b_key and (literal or not names[a]) then
+    if b_key and (literal and doubtful[b_key][a] or not literal and not names[a]) then
       check(b_owner, b_key, a, literal)
     end
   end
