@@ -16,7 +16,7 @@ grammar.number = {
 grammar.axis = { '"x"', '"y"', 'store:get({ "axis" })[1]' }
 grammar.spelt = { "store:get({ 'spelt', <small> })[1]", "('1' .. <small>)" }
 grammar.short = {
-  "<word>", "me.mood", "tostring(<small>)", "('k' .. <small>)", "tostring(<number>)", "me:uuid():sub(<small>, 8)", "(<string>):sub(-20)",
+  "<word>", "(me.mood .. '')", "tostring(<small>)", "('k' .. <small>)", "tostring(<number>)", "me:uuid():sub(<small>, 8)", "(<string>):sub(-20)",
   "type(<any>)", "('%02d|%3d%%'):format(<small>, <small> - 2)", "(<bool> and <short> or <short>)", "tostring(<any>)",
 }
 grammar.string = { "<short>", "me:uuid()", "(<short> .. <short>)", "(<short> .. ':' .. <number>)", "string.format('%s/%s', <any>, <short>)", "last" }
@@ -25,7 +25,7 @@ grammar.any = {
 }
 grammar.bool = {
   "true", "false", "(world:random() < 0.5)", "(<any> == <any>)", "(<any> ~= <word>)", "(<string> < <string>)", "(<short> >= <short>)",
-  "(type(<any>) == 'string')", "(not store:get(<key>))", "(<string> == <string>)", "(held == me.mood)",
+  "(type(<any>) == 'string')", "(not store:get(<key>))", "(<string> == <string>)", "(mood(held) == me.mood)",
 }
 grammar.piece = { "<small>", "<small>", "<word>", "<bool>", "<short>", "me.mood", "(held or 0)" }
 grammar.value = { "<piece>", "<number>", "(<any> or false)" }
