@@ -39,7 +39,6 @@ void fmi_watch(fmi_host *host); /* the host to interrupt on a signal */
 void fmi_unwatch(fmi_host *host);
 int32_t fmi_caught_signal(void);
 bool fmi_is_terminal(int32_t descriptor);
-bool fmi_same_file(const char *a, const char *b);
 
 /* A number that changes whenever the file does, or 0 if there is none. */
 uint64_t fmi_file_stamp(const char *path);

@@ -52,12 +52,6 @@ int32_t fmi_caught_signal(void) { return caught; }
 
 bool fmi_is_terminal(int32_t descriptor) { return isatty(descriptor); }
 
-bool fmi_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 uint64_t fmi_file_stamp(const char *path) {
     struct stat about;
     if (stat(path, &about) != 0) return 0;

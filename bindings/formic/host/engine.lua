@@ -206,17 +206,6 @@ function Engine:replace(version, fill)
   return result
 end
 
----Fails if writing to a file would destroy part of the model.
----@param path string
----@param writer string
-function Engine:spare_sources(path, writer)
-  for source in pairs(self.program.sources) do
-    if C.fmi_same_file(source, path) then
-      error(("%s would overwrite the model's file %s; choose another name"):format(writer, source), 0)
-    end
-  end
-end
-
 local failure = ffi.new("fm_error") --[[@as any]]
 
 ---Raises the core's failure. One from a callback has its file and line already.

@@ -308,7 +308,7 @@ end
 ---@param observer? formic.Observer Without one, the session gets frames.
 ---@param notice? string
 function Simulator.run(engine, opened, options, observer, notice)
-  local writer = options.log and log.create(options.log, engine, options.resume)
+  local writer = options.log and log.create(options.log, engine)
   local self = setmetatable({
     engine = engine,
     timeline = Timeline.new(engine, { rewind = options.rewind, log = writer, resumed = options.resume ~= nil }),
