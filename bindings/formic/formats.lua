@@ -29,7 +29,7 @@ function formats.read(path)
   if content.values then
     return raster.show(content --[[@as formic.Raster]])
   end
-  return require("formic.formats.csv").records(content --[[@as formic.Sheet]])
+  return require("formic.formats.sheet").records(content --[[@as formic.Sheet]])
 end
 
 ---Makes a grid from a function that gives each cell's number, a boolean for 1 or 0, or nil for no data.

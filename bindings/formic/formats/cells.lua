@@ -14,8 +14,9 @@ function cells.resembles(line)
 end
 
 ---@param source string
+---@param allocate formic.Allocator
 ---@return formic.Raster
-function cells.read(source)
+function cells.read(source, allocate)
   local rows, height, width, blanks, first_blank, indent = {}, 0, 0, 0, nil, nil
   local filled, spaced = 0, true
   for number, line, start in input.lines(source) do
@@ -40,7 +41,7 @@ function cells.read(source)
   elseif spaced and filled > 2 then
     input.fail(first_blank, "blank lines part all rows, as spacing or as dead rows; delete them, or put `.` in them")
   end
-  local result = raster.new(width, height, "uint8_t")
+  local result = raster.new(width, height, "uint8_t", nil, allocate)
   for y, row in pairs(rows) do
     for x = 1, #row do
       result.values[(y - 1) * width + x - 1] = row:byte(x) == DEAD and 0 or 1

@@ -2,6 +2,7 @@
 local delimited = require("formic.formats.delimited")
 local input = require("formic.formats.input")
 local raster = require("formic.formats.raster")
+local sheet = require("formic.formats.sheet")
 local text = require("formic.text")
 
 local csv = {}
@@ -10,16 +11,13 @@ local LARGEST, LONGEST_NUMBER = 64 * 2 ^ 20, 64
 local MISSING = { [""] = true, na = true, ["n/a"] = true, ["#n/a"] = true, nan = true, null = true }
 local WORDS = { ["true"] = true, ["false"] = false, inf = math.huge, ["-inf"] = -math.huge }
 
----@class formic.Sheet
----@field names string[] As they are written.
----@field line integer Of the header.
----@field rows { line: integer, words: string[], values: (number|string|boolean)[] }[] A missing value is nil.
-
 ---@param word string
 ---@return boolean
 local function numeric(word)
   return input.number(word) ~= nil
-    or #word <= LONGEST_NUMBER and word:find("^[-+]?%d[%d.]*,[%d,.]*%d[eE]?[-+]?%d*$") ~= nil
+    or #word <= LONGEST_NUMBER
+      and word:find(",", 1, true) ~= nil
+      and word:find("^[-+]?%d[%d.]*,[%d,.]*%d[eE]?[-+]?%d*$") ~= nil
 end
 
 ---@param row formic.Row
@@ -43,74 +41,122 @@ local function only_numbers(row)
   return count_numbers(row) > 0
 end
 
----Drops comments and titles.
----@param all formic.Row[]
+---Skips comments and titles.
+---@param rows formic.Rows
 ---@param width integer
----@return formic.Row[] rows The header first, if there is one.
-local function find_table(all, width)
-  local rows, title = {}, nil
-  for i, row in ipairs(all) do
-    local following = all[i + 1]
+---@return formic.Row first The header, if there is one.
+---@return formic.Rows rest
+---@return formic.Row? title One that may be a header.
+local function find_table(rows, width)
+  local first, title, place, following = nil, nil, 0, rows()
+  while not first do
+    local row = following or input.fail(1, "there is no table here")
+    place, following = place + 1, rows()
     if row.comment then
       -- NumPy writes its header as a comment.
-      if #rows == 0 and #row == width and width > 1 and following and only_numbers(following) then
-        row[1], rows[1] = row[1]:gsub("^#%s*", ""), row
-      elseif #rows > 0 and #row == width and width > 1 and row[1]:find("^#%w") then
-        input.fail(row.line, "this may be a comment or a row; put a blank after `#`, or quote the first cell")
+      if #row == width and width > 1 and following and only_numbers(following) then
+        row[1], first = row[1]:gsub("^#%s*", ""), row
       end
-    elseif #rows > 0 or only_numbers(row) then
-      rows[#rows + 1] = row
-    elseif following and (width > 1 and row.filled == 1 and following.filled > 1 or width > 1 and #row == 1) then
-      title = title or false
-    elseif following and count_numbers(following) == 0 and (following.after_gap and i < 10 and row.filled < width) then
-      title = title or false
-    elseif following and count_numbers(following) == 0 and #row < width and #following == width then
-      title = row
-    else
-      rows[1] = row
+    elseif only_numbers(row) or not following then
+      first = row
+    elseif width == 1 or not (row.filled == 1 and following.filled > 1 or #row == 1) then
+      local before_names = count_numbers(following) == 0
+      if not (before_names and following.after_gap and place < 10 and row.filled < width) then
+        if before_names and #row < width and #following == width then
+          title = row
+        else
+          first = row
+        end
+      end
     end
   end
-  if not rows[1] then
-    input.fail(1, "there is no table here")
+  local function rest()
+    local row = following
+    while row and row.comment do
+      if #row == width and width > 1 and row[1]:find("^#%w") then
+        input.fail(row.line, "this may be a comment or a row; put a blank after `#`, or quote the first cell")
+      end
+      row = rows()
+    end
+    following = row and rows()
+    return row
   end
-  local first, second, third = rows[1], rows[2], rows[3]
+  return first, rest, title
+end
+
+---@param width integer
+---@param first formic.Row
+---@param rest formic.Rows
+---@param title? formic.Row
+local function check_header(width, first, rest, title)
+  local second = rest()
+  local third = rest()
   if title and not (second and count_numbers(second) > 0) then
     input.fail(title.line, "this may be a title or a header with too few names; start a title with `#`")
-  elseif third and count_numbers(second) == 0 and second.filled == width and only_numbers(third) then
+  elseif second and third and count_numbers(second) == 0 and second.filled == width and only_numbers(third) then
     for _, word in ipairs(second) do
       if MISSING[word:lower()] or WORDS[word:lower()] then
-        return rows
+        return
       end
     end
     input.fail(second.line, "this and line %d both look like a header; start the other with `#`", first.line)
   end
-  return rows
+end
+
+---@alias formic.Finding { line: integer, word: string }
+
+---What a column holds, and the first cell of each sort that may be at fault.
+---@class formic.Tally
+---@field numbers integer
+---@field texts integer
+---@field stray? formic.Finding Text without quotes.
+---@field grouped? formic.Finding A number with thousands separators.
+---@field doubtful? formic.Finding A number whose comma may be one.
+---@field sure? formic.Finding A number with a decimal comma.
+---@field point? formic.Finding
+
+---@param tallies formic.Tally[]
+---@param row formic.Row
+---@param width integer
+local function tally_row(tallies, row, width)
+  for column = 1, width do
+    local tally, word, sort = tallies[column] or { numbers = 0, texts = 0 }, row[column], nil
+    if numeric(word) then
+      tally.numbers = tally.numbers + 1
+      if word:find(",", 1, true) then
+        sort = not input.number((word:gsub(",", "."))) and "grouped"
+          or word:find("^[-+]?[1-9]%d?%d?,%d%d%d$") and "doubtful"
+          or "sure"
+      else
+        sort = word:find(".", 1, true) and "point"
+      end
+    elseif not MISSING[word:lower()] and WORDS[word:lower()] == nil then
+      tally.texts, sort = tally.texts + 1, not row[-column] and "stray"
+    end
+    if sort and not tally[sort] then
+      tally[sort] = { line = row.line, word = word }
+    end
+    tallies[column] = tally
+  end
 end
 
 ---Whether 1,234 is a thousand or one and a bit can only be told from the other numbers.
----@param rows formic.Row[]
----@param columns table<integer, boolean> Those that hold numbers.
-local function settle_commas(rows, columns)
-  local doubtful, sure, point
-  for _, row in ipairs(rows) do
-    for column, word in ipairs(row) do
-      if columns[column] and word:find(",", 1, true) then
-        row[column] = word:gsub(",", ".")
-        if not input.number(row[column]) then
-          input.fail(row.line, "%s has thousands separators; save numbers without them", text.describe(word))
-        end
-        local found = { line = row.line, word = word }
-        if word:find("^[-+]?[1-9]%d?%d?,%d%d%d$") then
-          doubtful = doubtful or found
-        else
-          sure = sure or found
-        end
-      elseif columns[column] and word:find(".", 1, true) then
-        point = point or { line = row.line, word = word }
-      end
+---@param tallies formic.Tally[]
+local function check_commas(tallies)
+  ---@param sort string
+  ---@return formic.Finding?
+  local function earliest(sort)
+    local found
+    for _, tally in ipairs(tallies) do
+      local candidate = tally.texts == 0 and tally[sort]
+      found = candidate and not (found and found.line <= candidate.line) and candidate or found
     end
+    return found
   end
-  if doubtful and not sure then
+  local grouped, doubtful, sure, point = earliest("grouped"), earliest("doubtful"), earliest("sure"), earliest("point")
+  if grouped then
+    input.fail(grouped.line, "%s has thousands separators; save numbers without them", text.describe(grouped.word))
+  elseif doubtful and not sure then
     local format = "the comma in %s may mark decimals or thousands; write %s or %s"
     input.fail(doubtful.line, format, doubtful.word, doubtful.word:gsub(",", "."), (doubtful.word:gsub(",", "")))
   elseif sure and point then
@@ -119,28 +165,26 @@ local function settle_commas(rows, columns)
   end
 end
 
----@param rows formic.Row[]
----@param width integer
----@return table<integer, boolean> columns Those with nothing but numbers, booleans and gaps.
-local function plain_columns(rows, width)
-  local columns = {}
-  for column = 1, width do
-    local numbers, texts, stray = 0, 0, nil
-    for _, row in ipairs(rows) do
-      local word = row[column]
-      if numeric(word) then
-        numbers = numbers + 1
-      elseif not MISSING[word:lower()] and WORDS[word:lower()] == nil then
-        texts, stray = texts + 1, stray or not row[-column] and row or nil
-      end
-    end
-    if stray and numbers > texts then
+---@param tallies formic.Tally[]
+---@return boolean[] plain For each column, whether it has nothing but numbers, booleans and gaps.
+local function plain_columns(tallies)
+  local plain = {}
+  for column, tally in ipairs(tallies) do
+    if tally.stray and tally.numbers > tally.texts then
       local format = "%s is not a number, unlike most of column %d; correct it, or quote it if it is text"
-      input.fail(stray.line, format, text.describe(stray[column]), column)
+      input.fail(tally.stray.line, format, text.describe(tally.stray.word), column)
     end
-    columns[column] = texts == 0
+    plain[column] = tally.texts == 0
   end
-  return columns
+  check_commas(tallies)
+  return plain
+end
+
+---@param word string
+---@param plain boolean
+---@return string word With a point for a decimal comma.
+local function pointed(word, plain)
+  return plain and word:find(",", 1, true) and word:gsub(",", ".") or word
 end
 
 ---@param word string
@@ -166,104 +210,102 @@ local function last_filled(row)
   return last
 end
 
----@param rows formic.Row[]
+---@alias formic.TableRows fun(): formic.Row, formic.Rows
+
+---@param top formic.TableRows
+---@param allocate formic.Allocator
 ---@return formic.Raster
-local function read_grid(rows)
-  local width, padded = #rows[1], true
-  for _, row in ipairs(rows) do
-    padded = padded and row[width] == ""
+local function read_grid(top, allocate)
+  local first, rest = top()
+  local row, width, height, padded, tallies = first, #first, 0, true, {}
+  while row do
     if #row ~= width then
-      input.fail(row.line, "this row has %d cells, but line %d has %d", #row, rows[1].line, width)
+      input.fail(row.line, "this row has %d cells, but line %d has %d", #row, first.line, width)
     end
+    tally_row(tallies, row, width)
+    padded, height, row = padded and row[width] == "", height + 1, rest()
   end
   width = padded and width - 1 or width
-  settle_commas(rows, plain_columns(rows, width))
-  local result = raster.new(width, #rows, "double")
-  for y, row in ipairs(rows) do
+  local plain, result = plain_columns(tallies), raster.new(width, height, "double", nil, allocate)
+  row, rest = top()
+  for y = 0, height - 1 do
     for x = 1, width do
-      local value = input.number(row[x]) or MISSING[row[x]:lower()] and 0 / 0
-      result.values[(y - 1) * width + x - 1] = value
-        or input.fail(row.line, "%s is not a number, and a file without a header is a grid", text.describe(row[x]))
+      local word = pointed(row[x], plain[x])
+      result.values[y * width + x - 1] = input.number(word)
+        or MISSING[word:lower()] and 0 / 0
+        or input.fail(row.line, "%s is not a number, and a file without a header is a grid", text.describe(word))
     end
+    row = rest() --[[@as formic.Row]]
   end
   return result
 end
 
 ---@param header formic.Row
----@param rows formic.Row[]
+---@param row formic.Row
+---@param width integer
+local function check_row(header, row, width)
+  if #row < width or last_filled(row) > width then
+    input.fail(row.line, "this row has %d cells, but the header on line %d has %d", #row, header.line, width)
+  elseif row[1] == header[1] and table.concat(row, "\n") == table.concat(header, "\n") then
+    input.fail(row.line, "the header comes again here; keep one table to a file")
+  end
+  for column = 2, width do -- R and pandas put their row labels in a first column without a name
+    if header[column] == "" and row[column] ~= "" then
+      input.fail(header.line, "column %d has values but no name", column)
+    end
+  end
+end
+
+---@param top formic.TableRows
+---@param allocate formic.Allocator
 ---@return formic.Sheet
-local function read_sheet(header, rows)
-  local width, sheet, kept, seen = last_filled(header), { names = {}, line = header.line, rows = {} }, {}, {}
+local function read_sheet(top, allocate)
+  local header, rows = top()
+  local width, names, kept, seen = last_filled(header), {}, {}, {}
   for column = 1, width do
     local name = header[column]
     if seen[name] then
       input.fail(header.line, "two columns are called %s", text.describe(name))
     elseif name ~= "" then
-      kept[#kept + 1], sheet.names[#kept + 1], seen[name] = column, name, true
+      kept[#kept + 1], names[#kept + 1], seen[name] = column, name, true
     end
   end
-  for _, row in ipairs(rows) do
-    if #row < width or last_filled(row) > width then
-      input.fail(row.line, "this row has %d cells, but the header on line %d has %d", #row, header.line, width)
-    elseif table.concat(row, "\n") == table.concat(header, "\n") then
-      input.fail(row.line, "the header comes again here; keep one table to a file")
-    end
-    for column = 2, width do -- R and pandas put their row labels in a first column without a name
-      if header[column] == "" and row[column] ~= "" then
-        input.fail(header.line, "column %d has values but no name", column)
-      end
+  local count, letters, tallies = 0, 0, {}
+  for row in rows do
+    check_row(header, row, width)
+    tally_row(tallies, row, width)
+    count = count + 1
+    for _, column in ipairs(kept) do
+      letters = letters + #row[column]
     end
   end
-  local plain = plain_columns(rows, width)
-  settle_commas(rows, plain)
-  for i, row in ipairs(rows) do
-    local words, values = {}, {}
-    for place, column in ipairs(kept) do
-      words[place], values[place] = row[column], value_of(row[column], plain[column])
+  local plain = plain_columns(tallies)
+  local result, add = sheet.new(names, header.line, count, letters, allocate)
+  rows = select(2, top())
+  for row in rows do
+    for _, column in ipairs(kept) do
+      local word = pointed(row[column], plain[column])
+      add(row.line, word, value_of(word, plain[column]))
     end
-    sheet.rows[i] = { line = row.line, words = words, values = values }
   end
-  return sheet
+  return result
 end
 
+---Goes through the text several times, so as to keep nothing of a row but its values.
 ---@param source string
+---@param allocate formic.Allocator
 ---@return formic.Sheet|formic.Raster
-function csv.read(source)
+function csv.read(source, allocate)
   if #source > LARGEST then
     input.fail(nil, "the limit for a CSV file is %d MiB", LARGEST / 2 ^ 20)
   end
-  local rows = find_table(delimited(source))
-  if only_numbers(rows[1]) or numeric(rows[1][1]) then
-    return read_grid(rows)
+  local rows, width = delimited(source)
+  local function top()
+    return find_table(rows(), width)
   end
-  return read_sheet(table.remove(rows, 1), rows)
-end
-
----Keys are in lower case, so that a header's case never matters, unless that would merge two columns.
----@param sheet formic.Sheet
----@return table[]
-function csv.records(sheet)
-  local uses, keys, records = {}, {}, {}
-  for _, name in ipairs(sheet.names) do
-    uses[name:lower()] = (uses[name:lower()] or 0) + 1
-  end
-  for place, name in ipairs(sheet.names) do
-    keys[place] = uses[name:lower()] == 1 and name:lower() or name
-  end
-  local any_case = {
-    __index = function(record, key)
-      if type(key) == "string" and uses[key:lower()] == 1 then
-        return rawget(record, key:lower())
-      end
-    end,
-  }
-  for i, row in ipairs(sheet.rows) do
-    records[i] = setmetatable({}, any_case)
-    for place, key in ipairs(keys) do
-      records[i][key] = row.values[place]
-    end
-  end
-  return records
+  check_header(width, top())
+  local first = top()
+  return ((only_numbers(first) or numeric(first[1])) and read_grid or read_sheet)(top, allocate)
 end
 
 ---Finds the name that a column stands for.

@@ -1,7 +1,7 @@
 -- Cuts CSV text into rows of cells, and works out what parts them.
 local input = require("formic.formats.input")
 
-local QUOTE, NEWLINE, HASH = ('"\n#'):byte(1, -1)
+local QUOTE, NEWLINE, HASH, BLANK = ('"\n# '):byte(1, -1)
 local DELIMITERS, SAMPLE_ROWS = { "\t", ";", ",", "|" }, 200
 
 ---The cells that were quoted are also at their negative places.
@@ -23,67 +23,93 @@ local function quoted(source, at, line)
       input.fail(line, "a quote is opened here and never closed")
     end
   until source:byte(stop + 1) ~= QUOTE
-  return source:sub(at, stop - 1):gsub('""', '"'), stop + 1
+  local cell = source:sub(at, stop - 1)
+  return cell:find('"', 1, true) and cell:gsub('""', '"') or cell, stop + 1
 end
 
+---@alias formic.Rows fun(): formic.Row?
+
+---Rows are made one at a time, since all of them together would take dozens of times the size of the text.
 ---@param source string
 ---@param delimiter string
----@param most number
----@return formic.Row[] rows Without the empty ones.
-local function split(source, delimiter, most)
-  local rows, at, line, gap = {}, 1, 1, false
-  local ending = "[\n" .. delimiter .. "]"
-  while at <= #source and #rows < most do
-    local row = { line = line, filled = 0, after_gap = gap, comment = source:byte(at) == HASH }
-    repeat
-      local cell, opened = nil, not row.comment and source:match('^ *"()', at)
-      if opened then
-        cell, at = quoted(source, opened, line)
-        line, row[-#row - 1] = line + select(2, cell:gsub("\n", "")), cell
-      end
-      local stop = source:find(ending, at) or #source + 1
-      local bare = input.trim(source:sub(at, stop - 1))
-      if cell and bare ~= "" then
-        input.fail(line, 'text follows a closing quote; inside quotes, write a quote as ""')
-      end
-      cell, at = cell and input.trim(cell) or bare, stop + 1
-      row[#row + 1], row.filled = cell, row.filled + (cell ~= "" and 1 or 0)
-    until at > #source + 1 or source:byte(stop) == NEWLINE
-    line, gap = line + 1, row.filled == 0
-    rows[#rows + 1] = not gap and row or nil
+---@return formic.Rows rows Without the empty ones.
+local function split(source, delimiter)
+  local at, line, parting = 1, 1, delimiter:byte()
+  ---@param row formic.Row
+  ---@return boolean last
+  local function add_cell(row)
+    local cell, first = nil, at
+    while source:byte(first) == BLANK do
+      first = first + 1
+    end
+    if source:byte(first) == QUOTE and not row.comment then
+      cell, first = quoted(source, first + 1, line)
+      line, row[-#row - 1] = line + (cell:find("\n", 1, true) and select(2, cell:gsub("\n", "")) or 0), cell
+    end
+    local stop, byte = first, source:byte(first)
+    while byte and byte ~= parting and byte ~= NEWLINE do
+      stop = stop + 1
+      byte = source:byte(stop)
+    end
+    local bare = input.trim(source:sub(first, stop - 1))
+    if cell and bare ~= "" then
+      input.fail(line, 'text follows a closing quote; inside quotes, write a quote as ""')
+    end
+    cell, at = cell and input.trim(cell) or bare, stop + 1
+    row[#row + 1], row.filled = cell, row.filled + (cell ~= "" and 1 or 0)
+    return byte ~= parting
   end
-  return rows
+  return function()
+    local gap = false
+    while at <= #source do
+      local row = { line = line, filled = 0, after_gap = gap, comment = source:byte(at) == HASH }
+      repeat
+      until add_cell(row)
+      line, gap = line + 1, true
+      if row.filled > 0 then
+        return row
+      end
+    end
+    return nil
+  end
 end
 
----@param rows formic.Row[]
+---@param rows formic.Rows
+---@param most number How many to look at.
 ---@return integer width The most common number of cells; one only if no row has more.
 ---@return integer count
-local function usual_width(rows)
+local function usual_width(rows, most)
   local counts, best = { 0 }, 1
-  for _, row in ipairs(rows) do
+  for row in rows do
     if not row.comment then
       counts[#row] = (counts[#row] or 0) + 1
       best = #row > 1 and (best == 1 or counts[#row] >= counts[best]) and #row or best
+    end
+    most = most - 1
+    if most == 0 then
+      break
     end
   end
   return best, counts[best]
 end
 
 ---@param source string
----@return formic.Row[] rows, integer width
+---@return fun(): formic.Rows rows Each call starts from the top.
+---@return integer width
 return function(source)
   local stated = source:match('^"?[sS][eE][pP]=([\t;,|])"?\n')
   source = stated and "#" .. source or source
   local delimiter, best = stated or ",", 0
   for _, candidate in ipairs(stated and {} or DELIMITERS) do
-    local ok, rows = pcall(split, source, candidate, SAMPLE_ROWS)
-    local width, count = usual_width(ok and rows or {})
+    local ok, width, count = pcall(usual_width, split(source, candidate), SAMPLE_ROWS)
     -- Decimal commas can fill as many rows as the true delimiter does, so commas must do better to win.
-    local score = not ok and source:find(candidate, 1, true) and 0.5 or width > 1 and count or 0
+    local score = ok and (width > 1 and count or 0) or source:find(candidate, 1, true) and 0.5 or 0
     if score > best then
       delimiter, best = candidate, score
     end
   end
-  local rows = split(source, delimiter, math.huge)
-  return rows, (usual_width(rows))
+  local function rows()
+    return split(source, delimiter)
+  end
+  return rows, (usual_width(rows(), math.huge))
 end

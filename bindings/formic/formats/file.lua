@@ -45,23 +45,25 @@ end
 
 ---@param bytes string
 ---@param extension string
+---@param allocate formic.Allocator
 ---@return formic.Raster|formic.Sheet
-local function parse(bytes, extension)
+local function parse(bytes, extension, allocate)
   if bytes:find(format("png").SIGNATURE) then
-    return format("png").read(bytes)
+    return format("png").read(bytes, allocate)
   end
   local source = format("encoding")(bytes)
   if not source:find("%S") then
     input.fail(1, "the file is empty")
   end
-  return format(choose(source, extension)).read(source)
+  return format(choose(source, extension)).read(source, allocate)
 end
 
 ---@param path string
 ---@param bytes string
+---@param allocate? formic.Allocator
 ---@return formic.Raster|formic.Sheet
-function file.parse(path, bytes)
-  return input.naming(path, parse, bytes, extension_of(path))
+function file.parse(path, bytes, allocate)
+  return input.naming(path, parse, bytes, extension_of(path), allocate or input.allocate)
 end
 
 ---@param path string

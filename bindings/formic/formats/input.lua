@@ -9,6 +9,16 @@ local input = {}
 
 local MIB, PIECE = 2 ^ 20, 2 ^ 16
 local LARGEST = 512 * MIB
+local BLANK = (" "):byte()
+
+---Gives zeroed memory for what a reader returns.
+---@alias formic.Allocator fun(c_type: string, count: integer): any
+
+---@type formic.Allocator
+function input.allocate(c_type, count)
+  garbage.charge(count * ffi.sizeof(c_type))
+  return ffi.new(c_type .. "[?]", count)
+end
 
 ---Stops a reader or writer. `input.naming` adds the file's name.
 ---@param line? integer
@@ -100,6 +110,9 @@ end
 ---@param word string
 ---@return string
 function input.trim(word)
+  if word == "" or word:byte(1) > BLANK and word:byte(-1) > BLANK then
+    return word -- LuaJIT compiles no patterns, and most words need none.
+  end
   local first = word:find("%S")
   return first and word:match(".*%S", first) or ""
 end
@@ -109,7 +122,11 @@ end
 ---@return number?
 function input.number(word)
   local value = tonumber(word)
-  return value and value * 0 == 0 and not word:find("[xXbB]") and value or nil
+  if not value or value * 0 ~= 0 then
+    return nil
+  end
+  local lower = word:lower()
+  return not (lower:find("x", 1, true) or lower:find("b", 1, true)) and value or nil
 end
 
 return input

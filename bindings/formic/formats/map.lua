@@ -20,8 +20,9 @@ function map.recognises(line)
 end
 
 ---@param lines fun(): integer?, string
+---@param allocate formic.Allocator
 ---@return formic.Raster, integer line
-local function read_header(lines)
+local function read_header(lines, allocate)
   local size, last = {}, 1
   for number, line in lines do
     local key, value = line:gsub("#.*", ""):lower():match("^(%a*)[%s:=,;]*(.*)")
@@ -35,17 +36,18 @@ local function read_header(lines)
       if not (size.width and size.height) then
         input.fail(number, "the header has no %s before `map`", size.width and "height" or "width")
       end
-      return raster.new(size.width, size.height, "uint8_t", number), number
+      return raster.new(size.width, size.height, "uint8_t", number, allocate), number
     end
   end
   return input.fail(last, "the line `map` is missing; a header is `type octile`, `height N`, `width N`, `map`")
 end
 
 ---@param source string
+---@param allocate formic.Allocator
 ---@return formic.Raster
-function map.read(source)
+function map.read(source, allocate)
   local lines = input.lines(source)
-  local result, last = read_header(lines)
+  local result, last = read_header(lines, allocate)
   local width, values, filled, row_line = result.width, result.values, 0, 0
   for number, line in lines do
     if line ~= "" and not (line:find("^#") and line:find("[^#.@T]")) then

@@ -9,8 +9,9 @@ local floor = math.floor
 local png = { SIGNATURE = "^\137PNG" }
 
 ---@param bytes string
+---@param allocate formic.Allocator
 ---@return formic.Raster
-function png.read(bytes)
+function png.read(bytes, allocate)
   local image, failure = ffi.new("fmi_png_image"), ffi.new("fm_error") --[[@as any]]
   ---@cast image any
   if C.fmi_png_decode(bytes, #bytes, raster.MOST_CELLS, image, failure) ~= C.FM_OK then
@@ -19,7 +20,8 @@ function png.read(bytes)
   local samples, channels, deep = ffi.gc(image.samples, C.fmi_png_free), image.channels, image.depth == 16
   ---@cast samples any
   local alpha = channels % 2 == 0
-  local result = raster.new(image.width, image.height, alpha and "float" or deep and "uint16_t" or "uint8_t")
+  local c_type = alpha and "float" or deep and "uint16_t" or "uint8_t"
+  local result = raster.new(image.width, image.height, c_type, nil, allocate)
   ---@param at integer
   ---@return integer
   local function sample(at)

@@ -1,6 +1,4 @@
 -- Rectangles of numbers. Users get a grid, which shows a raster but cannot change it, so a model may keep one.
-local ffi = require("ffi")
-local garbage = require("formic.garbage")
 local input = require("formic.formats.input")
 local text = require("formic.text")
 
@@ -9,6 +7,7 @@ local floor, type = math.floor, type
 ---@class formic.Raster
 ---@field width integer
 ---@field height integer
+---@field c_type string
 ---@field values any By cell; NaN where there is no data.
 ---@field white? integer The largest grey level, in a picture.
 ---@field single? boolean Whether the values are f32, and need fewer digits.
@@ -37,11 +36,12 @@ end
 ---@param height integer
 ---@param c_type string
 ---@param line? integer
+---@param allocate? formic.Allocator
 ---@return formic.Raster
-function raster.new(width, height, c_type, line)
+function raster.new(width, height, c_type, line, allocate)
   raster.check_size(width, height, line)
-  garbage.charge(width * height * ffi.sizeof(c_type))
-  return { width = width, height = height, values = ffi.new(c_type .. "[?]", width * height) }
+  local values = (allocate or input.allocate)(c_type, width * height)
+  return { width = width, height = height, c_type = c_type, values = values }
 end
 
 ---@param source formic.Raster

@@ -83,8 +83,9 @@ local function each_run(parts, visit)
 end
 
 ---@param source string
+---@param allocate formic.Allocator
 ---@return formic.Raster
-function rle.read(source)
+function rle.read(source, allocate)
   local parts, width, height = split(source), 0, 0
   raster.check_size(parts.width or 0, parts.height or 0, parts.line)
   local stated = parts.line and parts.width + parts.height > 0
@@ -97,7 +98,8 @@ function rle.read(source)
       input.fail(line, format, x + count - 1, y, parts.width, parts.height)
     end
   end)
-  local result = raster.new(stated and parts.width or width, stated and parts.height or height, "uint8_t")
+  local result =
+    raster.new(stated and parts.width or width, stated and parts.height or height, "uint8_t", nil, allocate)
   each_run(parts, function(x, y, count, state)
     for at = x, state ~= 0 and x + count - 1 or -1 do
       result.values[y * result.width + at] = state

@@ -50,33 +50,26 @@ return function(world, kind, path)
     errors.fail("spawn_from needs the path of a CSV file, got %s", text.describe(path))
   end
   local sheet, found = inputs.load(path)
-  if not sheet.rows then
+  if not sheet.names then
     errors.fail("%s:1: spawn_from needs a table whose header names x, y and fields, but this is a grid", found)
   end
   ---@cast sheet formic.Sheet
   local names = match_columns(kind, sheet, found)
-  for _, row in ipairs(sheet.rows) do
+  for line, words, values in require("formic.formats.sheet").rows(sheet) do
     local fields, at = {}, {}
     for place, name in pairs(names) do
       if name == "x" or name == "y" then
-        at[name] = row.values[place]
+        at[name] = values[place]
       else
-        fields[name] = convert(kind._columns.named[name].field, row.words[place], row.values[place])
+        fields[name] = convert(kind._columns.named[name].field, words[place], values[place])
       end
     end
     local ok, result = pcall(world.spawn, world, kind, at.x or "", at.y or "", fields)
     if not ok then
-      errors.fail("%s:%d: %s", found, row.line, (result:gsub("^.-:%d+: ", "")))
+      errors.fail("%s:%d: %s", found, line, (result:gsub("^.-:%d+: ", "")))
     elseif not result then
-      errors.fail(
-        "%s:%d: cannot spawn a %s at %s, %s: that cell is rock or taken",
-        found,
-        row.line,
-        kind.name,
-        at.x,
-        at.y
-      )
+      errors.fail("%s:%d: cannot spawn a %s at %s, %s: that cell is rock or taken", found, line, kind.name, at.x, at.y)
     end
   end
-  return #sheet.rows
+  return sheet.count
 end

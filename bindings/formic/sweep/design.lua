@@ -85,12 +85,14 @@ end
 ---@return formic.Axis
 function Design.read(path)
   local sheet = require("formic.formats.file").parse(path, input.bytes(path))
-  if not (sheet.rows and sheet.rows[1]) then
+  if not sheet.names or sheet.count == 0 then
     error(path .. ":1: a design needs a header of parameters' names, and a row for each setting", 0)
   end
   local axis = { names = sheet.names, rows = {}, where = path .. ":" .. sheet.line }
-  for i, row in ipairs(sheet.rows) do
-    axis.rows[i] = { where = path .. ":" .. row.line, words = row.words }
+  for line, words in
+    require("formic.formats.sheet").rows(sheet --[[@as formic.Sheet]])
+  do
+    table.insert(axis.rows, { where = path .. ":" .. line, words = words })
   end
   return axis
 end

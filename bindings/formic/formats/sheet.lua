@@ -1,0 +1,127 @@
+-- A table with a header, packed into one block of memory: a number for each cell, then each row's line and the start of
+-- its words, then each cell's sort, then the words, each with a zero after it.
+local ffi = require("ffi")
+local new_table = require("table.new")
+
+---@class formic.Sheet
+---@field names string[] As they are written.
+---@field line integer Of the header.
+---@field count integer Of the rows.
+---@field c_type string
+---@field cells any The block.
+
+---@alias formic.Cell number|string|boolean|nil
+
+local sheet = {}
+
+local NUMBER, TEXT, TRUE, FALSE, MISSING = 0, 1, 2, 3, 4
+
+---@param source formic.Sheet
+---@return any numbers, any lines, any starts, any sorts, any words
+local function arrays(source)
+  local cells = source.count * #source.names
+  local lines = ffi.cast("uint32_t *", source.cells + cells)
+  local sorts = ffi.cast("uint8_t *", lines + 2 * source.count)
+  return source.cells, lines, lines + source.count, sorts, ffi.cast("char *", sorts + cells)
+end
+
+---@param names string[]
+---@param line integer
+---@param count integer
+---@param letters integer The bytes of all words, at most.
+---@param allocate formic.Allocator
+---@return formic.Sheet
+---@return fun(line: integer, word: string, value: formic.Cell) add To call for each cell, row by row.
+function sheet.new(names, line, count, letters, allocate)
+  local width, cell, at = #names, 0, 0
+  local result = { names = names, line = line, count = count, c_type = "double" }
+  result.cells = allocate("double", count * width + count + math.ceil((2 * count * width + letters) / 8))
+  local numbers, lines, starts, sorts, words = arrays(result)
+  return result,
+    function(row_line, word, value)
+      if cell % width == 0 then
+        lines[cell / width], starts[cell / width] = row_line, at
+      end
+      if type(value) == "number" then
+        numbers[cell], sorts[cell] = value, NUMBER
+      else
+        sorts[cell] = value == nil and MISSING or value == true and TRUE or value == false and FALSE or TEXT
+      end
+      ffi.copy(words + at, word, #word)
+      cell, at = cell + 1, at + #word + 1
+    end
+end
+
+---@param sort integer Not NUMBER.
+---@param word string
+---@return formic.Cell
+local function other_value(sort, word)
+  if sort == TEXT then
+    return word
+  elseif sort ~= MISSING then
+    return sort == TRUE
+  end
+  return nil
+end
+
+---@param source formic.Sheet
+---@return fun(): integer?, string[], formic.Cell[] next_row Gives a row's line, and its cells as written and as read.
+function sheet.rows(source)
+  local _, lines, starts, sorts, letters = arrays(source)
+  local row, width = -1, #source.names
+  return function()
+    row = row + 1
+    local words, values = {}, {}
+    if row >= source.count then
+      return nil, words, values
+    end
+    local at = starts[row]
+    for place = 1, width do
+      local cell, word = row * width + place - 1, ffi.string(letters + at)
+      words[place], at = word, at + #word + 1
+      values[place] = sorts[cell] == NUMBER and source.cells[cell] or other_value(sorts[cell], word)
+    end
+    return lines[row], words, values
+  end
+end
+
+---Keys are in lower case, so that a header's case never matters, unless that would merge two columns.
+---@param source formic.Sheet
+---@return table[]
+function sheet.records(source)
+  local uses, keys, records, width = {}, {}, new_table(source.count + 1, 0), #source.names
+  for _, name in ipairs(source.names) do
+    uses[name:lower()] = (uses[name:lower()] or 0) + 1
+  end
+  for place, name in ipairs(source.names) do
+    keys[place] = uses[name:lower()] == 1 and name:lower() or name
+  end
+  local any_case = {
+    __index = function(record, key)
+      if type(key) == "string" and uses[key:lower()] == 1 then
+        return rawget(record, key:lower())
+      end
+    end,
+  }
+  local _, _, starts, sorts, letters = arrays(source)
+  for row = 0, source.count - 1 do
+    local record, at, reached = new_table(0, width), starts[row], 1
+    for place = 1, width do
+      local cell = row * width + place - 1
+      if sorts[cell] == NUMBER then
+        record[keys[place]] = source.cells[cell]
+      elseif sorts[cell] == TEXT then
+        while reached < place do
+          reached, at = reached + (letters[at] == 0 and 1 or 0), at + 1
+        end
+        record[keys[place]] = ffi.string(letters + at)
+      elseif sorts[cell] ~= MISSING then
+        record[keys[place]] = sorts[cell] == TRUE
+      end
+    end
+    records[row + 1] = setmetatable(record, any_case)
+  end
+  return records
+end
+
+return sheet
