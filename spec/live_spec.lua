@@ -495,7 +495,7 @@ describe("the input log", function()
     local text = support.read(folder .. "/log")
     for complaint, changed in pairs({
       ["the replay differs"] = edit(text, "0.10000000000000001", "0.2"),
-      ["format version 2"] = edit(text, "formic-log 1", "formic-log 2"),
+      ["format version 3"] = edit(text, "formic-log 2", "formic-log 3"),
       ["not a formic log"] = MODEL,
       [":2: there is no entry"] = edit(text, "model ", "mode "),
     }) do

@@ -1,14 +1,24 @@
 -- Logs and sweep folders that earlier releases wrote. Saves are in saves_spec.lua.
 local support = require("spec.support")
 
+local function replay(name)
+  local words = { support.program, "replay", support.root .. "/spec/fixtures/" .. name }
+  return support.succeed(words, { cwd = support.folder() })
+end
+
+describe("format version 2 of the input log", function()
+  it("brings back a field that a reload dropped", function()
+    assert.matches("\n10,7,f359869f55c704e5\n$", replay("version2.log"))
+  end)
+end)
+
 describe("format version 1", function()
   it("of the input log still replays to its hash", function()
-    local result = support.formic(
-      { "replay", support.root .. "/spec/fixtures/version1.log" },
-      { cwd = support.folder() }
-    )
-    assert.equal(0, result.status, result.stderr)
-    assert.matches("\n14,62,c19e074bd3c8354c\n$", result.stdout)
+    assert.matches("\n14,62,c19e074bd3c8354c\n$", replay("version1.log"))
+  end)
+
+  it("of the input log still starts a field afresh that a reload dropped and another brought back", function()
+    assert.matches("\n10,2,ec5785a4ccd65a2f\n$", replay("version1-dropped.log"))
   end)
 
   it("of a sweep's folder still gives its results from the journal", function()

@@ -1,9 +1,10 @@
 -- The data files of the model that this Lua state runs.
 local C = require("formic.ffi")
-local file = require("formic.formats.file")
 local input = require("formic.formats.input")
 local loader = require("formic.runtime.loader")
+local readings = require("formic.runtime.readings")
 local session = require("formic.runtime.session")
+local shared = require("formic.formats.shared")
 
 local inputs = {
   ---@type { path: string, digest: string, content?: formic.Raster|formic.Sheet }[] Each version read, in order.
@@ -20,24 +21,57 @@ function inputs.check_place(what)
   end
 end
 
----A file is parsed again only if it has changed, since every reset runs the setup.
+---@param path string
+---@param digest string
+---@return formic.Raster|formic.Sheet|nil content If some state has parsed that already.
+local function parsed(path, digest)
+  local known = latest[path]
+  return known and known.digest == digest and known.content or shared.find(path, digest)
+end
+
+---@param path string
+---@return string
+local function bytes_of(path)
+  local ok, bytes = pcall(input.bytes, path)
+  if not ok then
+    readings.note(path, shared.digest(path))
+    error(bytes, 0)
+  end
+  return bytes
+end
+
+---Gives what a file holds, or what it held when the past that is being repeated read it. It is parsed only if no
+---state has that content, since every thread runs the top level and every reset runs the setup.
 ---@param path string Relative to the model.
 ---@return formic.Raster|formic.Sheet content, string path
 function inputs.load(path)
   inputs.check_place("reading a file")
   path = loader.beside_model(path)
   path = require("formic.runtime.disk").reading(path)
-  local bytes = input.bytes(path)
-  local digest, known = input.digest(bytes), latest[path]
-  if not known or known.digest ~= digest then
-    local version = { path = path, digest = digest, content = not known and file.parse(path, bytes) or nil }
-    table.insert(inputs.read, version) -- a sweep must hear of a change even if that broke the file
-    if known then
-      version.content, known.content = file.parse(path, bytes), nil
+  local expected, known, bytes = readings.expected(path), latest[path], nil
+  local digest = expected or shared.digest(path)
+  local content = parsed(path, digest)
+  if not content then
+    bytes = bytes_of(path)
+    digest = input.digest(bytes)
+    if expected and digest ~= expected then
+      error(("%s has changed since the run first read it; reload the model"):format(path), 0)
     end
-    latest[path] = version
   end
-  return latest[path].content, path
+  local new = readings.note(path, digest)
+  local version = known and known.digest == digest and known or { path = path, digest = digest }
+  if version ~= known then
+    table.insert(inputs.read, version) -- a sweep must hear of a change even if that broke the file
+    version.content = content or shared.parse(path, digest, bytes --[[@as string]])
+    latest[path] = version
+    if known then
+      known.content = nil
+    end
+  end
+  if new then
+    readings.keep(version.content)
+  end
+  return version.content, path
 end
 
 ---@param source any A grid, or the path of one.

@@ -5,6 +5,7 @@ local C = require("formic.ffi")
 ---@field tick integer
 ---@field applied integer How many inputs came before it.
 ---@field version formic.Version
+---@field reads integer How many reads of data files came before it.
 ---@field kept formic.Dropped
 ---@field size number
 ---@field copy? any Without one, it is made again by running the setup.

@@ -13,6 +13,7 @@ local ffi = require("ffi")
 ---@field params? table<string, any>
 ---@field inherited? table<string, any> Values for those parameters that the model has and `params` lacks.
 ---@field program? formic.Program What is known of the model's files.
+---@field readings? formic.Reading[] What the top level is to find in data files, if not what they hold now.
 ---@field stamps? table<string, any> Gets a stamp for each file that is looked at, even if the model fails to load.
 ---@field threads? integer
 ---@field backend? string
@@ -32,6 +33,7 @@ local ffi = require("ffi")
 ---@field sources table<string, string>
 ---@field modules table<string, string>
 ---@field params table<string, any>
+---@field readings? formic.Reading[] Of its top level, in a version that has run.
 
 ---@class formic.Engine
 ---@field overrides table<string, any> The parameters that were given values.
@@ -42,6 +44,7 @@ local ffi = require("ffi")
 ---@field states formic.States
 ---@field backends formic.Backends
 ---@field world any The `fm_world *`.
+---@field reads any Points to the count of the run's reads of data files: see runtime/readings.lua.
 ---@field program formic.Program
 ---@field outline formic.Outline
 ---@field threads integer
@@ -85,6 +88,8 @@ function Engine:load()
   local options = self.options
   local program = options.program
     or { path = options.path, sources = { [options.path] = options.source }, code = {}, modules = {}, sites = {} }
+  program = copy(program)
+  program.readings = options.readings
   local ok, loaded = pcall(self.states.ask, self.states, self:load_request(program))
   for path, stamp in pairs(options.stamps and self.states:ask({ name = "stamps" }) or {}) do
     options.stamps[path] = stamp
@@ -95,6 +100,7 @@ function Engine:load()
     error(loaded:sub(1, #unread) == unread and loaded:sub(#options.path + 5) or loaded, 0)
   end
   self.program, self.outline, self.overrides = loaded.program, loaded.outline, {}
+  self.program.readings = self.states:ask({ name = "readings" }).readings
   for name, param in pairs(self.outline.params) do
     if (options.params or {})[name] ~= nil or (options.inherited or {})[name] ~= nil then
       self.overrides[name] = param.value
@@ -139,6 +145,10 @@ function Engine.open_empty(options)
   return Engine.plan(options):attempt(function(self)
     local last = self:state_count() - 1
     self.states:ask({ name = "open" })
+    for _, reading in ipairs(self.states:ask({ name = "readings" }).readings) do -- of a function that gives the rock
+      table.insert(self.program.readings, reading)
+    end
+    self.reads = ffi.cast("double *", self.states:ask({ name = "begin_readings", count = 0 }))
     self.states:ask(self:load_request(self.program), 1, last)
     self.backends:attach_device()
     self.states:ask({ name = "bind", world = ffi.cast("uint64_t", self.world) }, 0, last)
@@ -184,6 +194,7 @@ function Engine:replace(version, fill)
   local options, result = copy(self.options), nil
   options.replacing, options.outputs = true, self.outputs
   options.program, options.params, options.inherited = self:program_for(version), nil, version.params
+  options.readings = version.readings
   local ok, other = pcall(function()
     return Engine.open_empty(options):attempt(function(opened)
       result = fill and fill(opened)

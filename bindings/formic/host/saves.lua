@@ -101,13 +101,13 @@ end
 ---Gives one engine the state of another, or fails and changes nothing.
 ---@param from formic.Engine
 ---@param to formic.Engine
----@param kept? formic.Dropped What earlier reloads dropped. The parts of it that `to` has a place for come back.
+---@param kept formic.Dropped What earlier reloads dropped. The parts of it that `to` has a place for come back.
 ---@return formic.Dropped kept With what this one drops.
 ---@return string? dropped
 function saves.migrate(from, to, kept)
   local after, lost
   local dropped = using(from:snapshot(), function(snapshot)
-    after, lost = dropping.exchange(kept or dropping.NONE, snapshot, to.world)
+    after, lost = dropping.exchange(kept, snapshot, to.world)
     return restore(snapshot, to)
   end)
   lost[#lost + 1] = dropped

@@ -5,6 +5,7 @@
 local C = require("formic.ffi")
 local Checkpoints = require("formic.host.checkpoints")
 local NOTHING = require("formic.host.dropped").NONE
+local Readings = require("formic.host.readings")
 local saves = require("formic.host.saves")
 
 ---What came from outside between two ticks: a new version of the model, or a message.
@@ -20,6 +21,7 @@ local saves = require("formic.host.saves")
 ---@field engine formic.Engine
 ---@field budget number In bytes.
 ---@field log? formic.LogWriter
+---@field readings formic.Readings
 ---@field points formic.Checkpoints
 ---@field inputs table<integer, formic.Input> Numbered from the start of the run, up to `count`.
 ---@field count integer
@@ -41,21 +43,56 @@ Timeline.USUAL_MIB = 256
 
 local LEAST_SPACING, WORK_PER_COPY, BYTES_PER_SECOND = 0.05, 40, 2e9
 local INPUT_SHARE, INPUT_OVERHEAD, FIELD_OVERHEAD = 1 / 64, 400, 48
+local DATA_SHARE = 1 / 4
+
+---@param version formic.Version
+---@return formic.Version version The same, but its top level reads data files as they are now.
+local function afresh(version)
+  return { sources = version.sources, modules = version.modules, params = version.params }
+end
+
+---@param engine formic.Engine
+---@return formic.Version
+local function version_run_by(engine)
+  local version = engine:version()
+  version.readings = engine.program.readings
+  return version
+end
+
+---Takes in what the engine has read from data files.
+function Timeline:collect()
+  local new = self.readings:collect(self.engine)
+  if new and self.log then
+    self.log:read(new)
+  end
+end
 
 ---Starts afresh from the engine's present state.
 ---@param from_setup boolean
 function Timeline:begin(from_setup)
   local engine = self.engine
   self.points:keep_first(0)
-  self.version, self.kept = engine:version(), NOTHING
+  self.version, self.kept = version_run_by(engine), NOTHING
   self.wanted, self.waiting, self.behind = self.version, nil, false
   self.inputs, self.count, self.applied, self.input_size = {}, 0, 0, 0
   self.last, self.work, self.spacing, self.batch = engine:tick(), 0, LEAST_SPACING, 1
   if from_setup then
-    self.points:add({ tick = 0, applied = 0, version = self.version, kept = NOTHING, size = 0, seed = engine.seed })
+    local point = { tick = 0, applied = 0, version = self.version, reads = 0, kept = NOTHING, size = 0 }
+    point.seed = engine.seed
+    self.points:add(point)
   end
   if self.log then
     self.log:start(self.version, engine.seed, not from_setup and saves.to_string(engine) or nil)
+  end
+  local old = self.readings
+  self.readings = Readings.new(self.budget * DATA_SHARE)
+  self.readings:hold(self.version.readings)
+  if from_setup then
+    self:collect()
+  end
+  self.readings:attach(engine)
+  if old then
+    old:release(0)
   end
 end
 
@@ -90,7 +127,7 @@ end
 
 ---Keeps the present state, if it fits.
 function Timeline:checkpoint()
-  local engine, room = self.engine, self.budget * (1 - INPUT_SHARE)
+  local engine, room = self.engine, self.budget * (1 - INPUT_SHARE) - self.readings.size
   local size, forgotten = saves.size(engine) + self.kept.size, self:forgotten()
   self.spacing = size > room and math.huge or math.max(LEAST_SPACING, WORK_PER_COPY * size / BYTES_PER_SECOND)
   if size > room or self.points[1] and self.work < self.spacing then
@@ -101,6 +138,7 @@ function Timeline:checkpoint()
     tick = engine:tick(),
     applied = self.applied,
     version = self.version,
+    reads = self.readings.count,
     kept = self.kept,
     size = size,
     copy = saves.copy(engine),
@@ -157,13 +195,15 @@ end
 ---@return string? dropped
 function Timeline:migrate(version, loaded)
   local kept, dropped
+  self.readings:note_appended(self.engine)
   self.engine:replace(version, function(other)
     if loaded then
-      loaded(other:version())
+      loaded(version_run_by(other))
     end
     kept, dropped = saves.migrate(self.engine, other, self.kept)
   end)
   self.kept = kept
+  self.readings:attach(self.engine)
   return dropped
 end
 
@@ -175,7 +215,7 @@ function Timeline:reload(version)
   if not self.points[1] then
     self:checkpoint()
   end
-  local dropped = self:migrate(version, function(loaded)
+  local dropped = self:migrate(afresh(version), function(loaded)
     -- A value that was given to a parameter outlasts a version that lacks the parameter.
     for name, value in pairs(version.params) do
       if loaded.params[name] == nil then
@@ -185,6 +225,7 @@ function Timeline:reload(version)
     self.waiting = loaded
   end)
   self.version, self.wanted, self.waiting = self.waiting, self.waiting, nil
+  self.readings:hold(self.version.readings)
   local size = INPUT_OVERHEAD * 4
   for path, source in pairs(self.version.sources) do
     size = size + (source == old.sources[path] and 0 or #source)
@@ -223,6 +264,7 @@ function Timeline:apply(input)
     self.version = input.version
   else
     self.engine:handle(input.name, input.fields)
+    self:collect()
   end
 end
 
@@ -235,6 +277,7 @@ function Timeline:send(name, fields)
     size = size + (type(value) == "string" and #value or 0) + FIELD_OVERHEAD
   end
   self.engine:handle(name, fields)
+  self:collect()
   self:record({ tick = self.engine:tick(), size = size, name = name, fields = fields }, start)
 end
 
@@ -246,6 +289,7 @@ function Timeline:step(ticks)
     local batch, start = math.min(ticks, self.batch), C.fmi_now()
     local ok, problem = pcall(engine.step, engine, batch)
     local spent = C.fmi_now() - start
+    self:collect()
     self.last = math.max(self.last, engine:tick() - (ok and 0 or 1))
     self.work, ticks = self.work + spent, ticks - batch
     self.batch = spent < LEAST_SPACING / 16 and math.min(2 * batch, 2 ^ 20) or math.ceil(batch / 2)
@@ -262,6 +306,8 @@ function Timeline:return_to(point)
     engine:replace(point.version)
     self.version = point.version
   end
+  self.readings.count = point.reads
+  self.readings:attach(engine)
   if point.copy then
     saves.paste(engine, point.copy, true)
   else
@@ -271,20 +317,44 @@ function Timeline:return_to(point)
   self.applied, self.kept, self.work = point.applied, point.kept, 0
 end
 
+---Finds where to repeat the run from. Fails, and changes nothing, if a file would not be read as it was.
 ---@param tick integer
 ---@param applied integer
-function Timeline:replay(tick, applied)
+---@return formic.Checkpoint? point Nil if the present state is on the way.
+function Timeline:starting_point(tick, applied)
   local engine, point = self.engine, self.points[self.points:before(tick, applied)]
   local now = engine:tick()
   local on_the_way = now >= point.tick and now <= tick and self.applied >= point.applied and self.applied <= applied
-  if engine.world.broken ~= 0 or not on_the_way then
+  local from, readings = (engine.world.broken ~= 0 or not on_the_way) and point or nil, self.readings
+  readings:note_appended(engine)
+  if from and from.version ~= self.version then
+    readings:check(from.version.readings)
+  end
+  for i = (from or self).applied + 1, applied do
+    readings:check(self.inputs[i].version and self.inputs[i].version.readings or {})
+  end
+  if not (from and from.copy and from.tick == tick and from.applied == applied) then
+    readings:check_after(from and from.reads or readings.count, tick)
+  end
+  return from
+end
+
+---@param point? formic.Checkpoint
+---@param tick integer
+---@param applied integer
+function Timeline:replay(point, tick, applied)
+  local engine = self.engine
+  if point then
     self:return_to(point)
+  else
+    self.readings:attach(engine)
   end
   local start = C.fmi_now()
   while engine:tick() < tick and not engine:stopped() or self.applied < applied do
     local input = self.applied < applied and self.inputs[self.applied + 1]
     engine.world.replaying = 1
     engine:step((input and input.tick or tick) - engine:tick())
+    self:collect()
     if input then
       self:apply(input)
       self.applied = self.applied + 1
@@ -299,7 +369,12 @@ function Timeline:travel(tick, applied)
   if not self.points[1] then
     error("the state is larger than the memory for rewinding; raise `rewind`", 0)
   end
-  local ok, problem = pcall(self.replay, self, tick, applied)
+  local point = self:starting_point(tick, applied)
+  self.readings.repeating = true
+  local ok, problem = pcall(self.replay, self, point, tick, applied)
+  self:collect()
+  self.readings.repeating = false
+  self.readings:attach(self.engine)
   self.engine.world.replaying = 0
   self.behind = not ok or tick < self.last or applied < self.count
   if not ok then
@@ -334,9 +409,10 @@ end
 function Timeline:reset(seed)
   local engine, newest = self.engine, self.waiting or self.wanted
   if newest == self.version then
+    engine.states:ask({ name = "begin_readings", count = 0 })
     engine:reset(seed)
   else
-    engine:replace(newest, function(other)
+    engine:replace(afresh(newest), function(other)
       other:reset(seed or engine.seed)
     end)
   end
@@ -351,7 +427,7 @@ function Timeline:load(path)
   if self.wanted == self.version then
     dropped = saves.load(engine, path)
   else
-    dropped = engine:replace(self.wanted, function(other)
+    dropped = engine:replace(afresh(self.wanted), function(other)
       return saves.load(other, path)
     end)
   end
@@ -378,6 +454,7 @@ end
 function Timeline:finish()
   self:mark(true)
   self.points:keep_first(0)
+  self.readings:release(0)
   if self.log then
     self.log:close()
   end

@@ -1,7 +1,7 @@
 -- Writes the input log: a line for each thing that came into a live run from outside. docs/live.md has the format.
 local text = require("formic.text")
 
-local log = { MAGIC = "formic-log", VERSION = 1 }
+local log = { MAGIC = "formic-log", VERSION = 2 }
 
 ---@class formic.LogWriter
 ---@field path string
@@ -47,6 +47,13 @@ local function flat(map, list)
   return list
 end
 
+---@param readings formic.Reading[]
+function Writer:read(readings)
+  for _, reading in ipairs(readings) do
+    self:line("read", { reading.path, reading.digest })
+  end
+end
+
 ---@param version formic.Version
 function Writer:version(version)
   for _, path in ipairs(text.names(version.sources)) do
@@ -57,6 +64,7 @@ function Writer:version(version)
   end
   self:line("modules", flat(version.modules))
   self:line("params", flat(version.params))
+  self:read(version.readings or {})
 end
 
 ---@param version formic.Version

@@ -16,6 +16,8 @@ local text = require("formic.text")
 ---@field entries formic.LogEntry[]
 
 ---@class formic.Log
+---@field format integer
+---@field data { path: string, digest: string }[] The data files that were read, and what they held.
 ---@field model? string
 ---@field runs formic.LoggedRun[]
 ---@field cut? boolean Whether its last line was cut short.
@@ -124,6 +126,10 @@ function ENTRIES.params(read, values)
   read.params = pairs_from(values, 1)
 end
 
+function ENTRIES.read(read, values)
+  table.insert(read.data, { path = quoted(values[1]), digest = quoted(values[2]) })
+end
+
 function ENTRIES.start(read, values)
   local save = values[2] ~= nil and quoted(values[2]) or nil
   table.insert(read.runs, { version = version_of(read), seed = whole(values[1]), save = save, entries = {} })
@@ -157,8 +163,9 @@ function ENTRIES.rewind(read, values)
 end
 
 ---@param file file*
+---@param read formic.Log
 ---@return string? problem
-local function check_first_line(file)
+local function check_first_line(file, read)
   local start, cause = file:read(#log.MAGIC + 1)
   if start and start:find("^\239\187\191") then
     start = start:sub(4) .. (file:read(3) or "")
@@ -166,9 +173,10 @@ local function check_first_line(file)
   local version = start == log.MAGIC .. " " and tonumber(file:read("*l") or "")
   if not version then
     return cause or "it is not a formic log"
-  elseif version ~= log.VERSION then
-    return ("it has format version %s, and this formic reads version %d"):format(version, log.VERSION)
+  elseif not text.is_whole(version, 1, log.VERSION) then
+    return ("it has format version %s, and this formic reads versions 1 to %d"):format(version, log.VERSION)
   end
+  read.format = version
   return nil
 end
 
@@ -186,8 +194,8 @@ return function(path)
   if not file then
     error("cannot read " .. problem, 0)
   end
-  local read = { runs = {}, sources = {}, modules = {}, params = {}, line = 1 }
-  problem = check_first_line(file)
+  local read = { runs = {}, sources = {}, modules = {}, params = {}, data = {}, line = 1 }
+  problem = check_first_line(file, read)
   problem = problem and ("cannot replay %s: %s"):format(path, problem)
   while not problem do
     local line = file:read("*L")

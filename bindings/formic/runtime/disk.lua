@@ -3,6 +3,7 @@ local Aside = require("formic.aside")
 local Claims = require("formic.claims")
 local copy = require("formic.copy")
 local places = require("formic.places")
+local readings = require("formic.runtime.readings")
 local session = require("formic.runtime.session")
 
 local disk = {}
@@ -140,6 +141,11 @@ local function opening(path, mode)
     return path
   end
   path, mode = tostring(path), tostring(mode or "r")
+  if mode:find("^a") then
+    readings.appended[path] = true
+  elseif mode:find("^r") then
+    readings.raw(path)
+  end
   if not mode:find("^[wa]") and not mode:find("+", 1, true) then
     claim(path, "IO_READ", "the model's data file")
     return disk.current(path)

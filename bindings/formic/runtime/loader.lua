@@ -4,6 +4,7 @@ local C = require("formic.ffi")
 local errors = require("formic.runtime.errors")
 local freeze = require("formic.runtime.freeze")
 local guards = require("formic.runtime.guards")
+local readings = require("formic.runtime.readings")
 local sandbox = require("formic.runtime.sandbox")
 local session = require("formic.runtime.session")
 local string_methods = require("formic.runtime.string_methods")
@@ -20,6 +21,7 @@ local loader = {
 ---@field sources table<string, string> As written, by path. Those given beforehand are not read again.
 ---@field modules table<string, string> The path of each module.
 ---@field sites string[]
+---@field readings? formic.Reading[] What the first thread found in data files, for the others to find too.
 
 ---@type formic.Program
 local program
@@ -40,6 +42,9 @@ local loaded = {}
 
 ---@type table<string, formic.Source>
 local trees = {}
+
+---@type table<string, boolean> Files that the host has no copy of, since they were missing or were read after loading.
+local unlisted = {}
 
 local BYTE_ORDER_MARK, SHEBANG = "^\239\187\191", "^#[^\r\n]*"
 
@@ -116,10 +121,14 @@ local function load_file(path)
     if not program.sources[path] then
       loader.stamps[path] = C.fmi_file_stamp(path)
       program.sources[path], problem = require("formic.files").read(actual)
+      unlisted[path] = session.frozen or problem ~= nil
     end
     if program.sources[path] then
       program.code[path], problem = rewrite(program.sources[path], path)
     end
+  end
+  if unlisted[path] then
+    readings.raw(path, program.sources[path])
   end
   return instantiate(program.code[path], path, problem)
 end
@@ -160,6 +169,7 @@ local function load_module(name)
   elseif package.searchpath(name, package.cpath) then
     return require(name)
   end
+  readings.raw(loader.beside_model(name:gsub("%.", "/") .. ".lua"))
   errors.fail('cannot find the module "%s"; put %s.lua beside the model', name, (name:gsub("%.", "/")))
 end
 

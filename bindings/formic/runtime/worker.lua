@@ -4,6 +4,7 @@ local buffer = require("string.buffer")
 local errors = require("formic.runtime.errors")
 local ffi = require("ffi")
 local garbage = require("formic.garbage")
+local readings = require("formic.runtime.readings")
 local session = require("formic.runtime.session")
 local text = require("formic.text")
 
@@ -37,12 +38,30 @@ function requests.load(request)
     end
   end
   session.worker = request.controller and 1 or session.worker -- so that the top level prints once
+  readings.begin(0, request.program.readings)
   session.model = require("formic.runtime.loader").load(request.program, request.controller)
+  if request.controller then
+    readings.stop()
+  end
   return session.worker == 0 and { program = request.program, outline = require("formic.model.outline")(session.model) }
 end
 
 function requests.stamps()
   return require("formic.runtime.loader").stamps
+end
+
+function requests.readings()
+  return readings.news()
+end
+
+---@return any address Of the count of reads.
+function requests.begin_readings(request)
+  readings.begin(request.count, request.past, request.watching)
+  return ffi.cast("uint64_t", readings.count)
+end
+
+function requests.appended()
+  return readings.appended
 end
 
 function requests.plan(request)

@@ -1,4 +1,6 @@
 local Engine = require("formic.host.engine")
+local NOTHING = require("formic.host.dropped").NONE
+local changed_data = require("formic.live.changed_data")
 local options = require("formic.cli.options")
 local progress = require("formic.cli.progress")
 local read_log = require("formic.live.read_log")
@@ -20,15 +22,17 @@ end
 ---@param engine formic.Engine
 ---@param entry formic.LogEntry
 ---@param path string
-local function follow(engine, entry, path)
+---@param kept formic.Dropped
+---@return formic.Dropped kept
+local function follow(engine, entry, path, kept)
   if engine:tick() ~= entry.tick then
     error(
       ("%s:%d: the log is at tick %d, and the replay at tick %d"):format(path, entry.line, entry.tick, engine:tick()),
       0
     )
   elseif entry.version then
-    engine:replace(entry.version, function(other)
-      saves.migrate(engine, other)
+    return engine:replace(entry.version, function(other)
+      return (saves.migrate(engine, other, kept))
     end)
   elseif entry.name then
     engine:handle(entry.name, entry.fields)
@@ -37,13 +41,16 @@ local function follow(engine, entry, path)
       .. "does the model read a file that has changed, or the clock?"
     error(format:format(path, entry.line, entry.tick, engine:hash(), entry.hash), 0)
   end
+  return kept
 end
 
 ---@param engine formic.Engine
 ---@param run formic.LoggedRun
 ---@param write_row function
 ---@param arguments table
-local function replay(engine, run, write_row, arguments)
+---@param format integer Of the log. In version 1, what a reload dropped never came back.
+local function replay(engine, run, write_row, arguments, format)
+  local kept = NOTHING
   if run.save then
     saves.from_string(engine, run.save)
   else
@@ -58,7 +65,7 @@ local function replay(engine, run, write_row, arguments)
       engine:step(1)
       written = engine:tick() % arguments.every == 0 and write_row() ~= nil
     end
-    follow(engine, entry, arguments.file)
+    kept = follow(engine, entry, arguments.file, format > 1 and kept or NOTHING)
     written = written and entry.mark or false
   end
   if not written then
@@ -66,12 +73,9 @@ local function replay(engine, run, write_row, arguments)
   end
 end
 
+---@param logged formic.Log
 ---@param arguments table
-function command.run(arguments)
-  local logged = read_log(arguments.file)
-  if logged.cut then
-    io.stderr:write(("formic: the last line of %s is cut short, and is left out\n"):format(arguments.file))
-  end
+local function replay_all(logged, arguments)
   arguments.model, arguments.set = logged.model, {}
   local given, first = options.engine(arguments), logged.runs[1].version
   given.program = { path = logged.model, sources = first.sources, modules = first.modules, code = {}, sites = {} }
@@ -86,13 +90,28 @@ function command.run(arguments)
         if i > 1 then
           engine:replace(run.version)
         end
-        replay(engine, run, write_row, arguments)
+        replay(engine, run, write_row, arguments, logged.format)
       end
       if arguments.save then
         saves.write(engine, arguments.save)
       end
     end)
     :close()
+end
+
+---@param arguments table
+function command.run(arguments)
+  local logged = read_log(arguments.file)
+  if logged.cut then
+    io.stderr:write(("formic: the last line of %s is cut short, and is left out\n"):format(arguments.file))
+  end
+  local changed = changed_data(logged)
+  local ok, problem = pcall(replay_all, logged, arguments)
+  if not ok then
+    error(changed and ("%s\n%s"):format(problem, changed) or problem, 0)
+  elseif changed then
+    io.stderr:write(("formic: %s; the hashes agree, but a measure that uses it may not\n"):format(changed))
+  end
 end
 
 return command

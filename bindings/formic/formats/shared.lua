@@ -1,0 +1,92 @@
+-- The contents of data files, parsed once and shared by all Lua states of the process: see src/host/shared.h.
+local C = require("formic.ffi")
+local buffer = require("string.buffer")
+local copy = require("formic.copy")
+local ffi = require("ffi")
+local garbage = require("formic.garbage")
+
+require("formic.headers")("src/host/shared.h")
+
+local shared = {}
+
+---The digest of a file that is missing, or is no regular file.
+shared.NO_DIGEST = ("0"):rep(16)
+
+---@param path string
+---@return string digest Of what the file holds now.
+function shared.digest(path)
+  return bit.tohex(C.fmi_file_digest(path), 16)
+end
+
+---The extension can decide how the same bytes are read.
+---@param path string
+---@param digest string
+---@return string
+local function key_of(path, digest)
+  return digest .. (path:match("%.%w+$") or "")
+end
+
+---@param block any
+---@param c_type string
+---@return any pointer The block lives as long as this does.
+local function held(block, c_type)
+  garbage.charge(tonumber(C.fmi_shared_size(block)) --[[@as number]])
+  return ffi.gc(ffi.cast(c_type .. " *", block), C.fmi_shared_release)
+end
+
+---@type formic.Allocator
+local function allocate(c_type, count)
+  local block = C.fmi_shared_new(count * ffi.sizeof(c_type))
+  return held(block ~= nil and block or error({ message = "there is no memory to read it" }, 0), c_type)
+end
+
+---Keeps a file's content from being freed, until `shared.release` or the garbage collector lets go of it.
+---@param path string
+---@param digest string
+---@return any? block Nil if no state has that content.
+---@return number bytes
+function shared.hold(path, digest)
+  local block = C.fmi_shared_find(key_of(path, digest))
+  if block == nil then
+    return nil, 0
+  end
+  return ffi.gc(block, C.fmi_shared_release), tonumber(C.fmi_shared_size(block)) --[[@as number]]
+end
+
+---@param block any
+function shared.release(block)
+  C.fmi_shared_release(ffi.gc(block, nil))
+end
+
+local size = ffi.new("size_t[1]")
+
+---@param path string
+---@param digest string
+---@return formic.Raster|formic.Sheet|nil content Nil if no state has it.
+function shared.find(path, digest)
+  local block = C.fmi_shared_find(key_of(path, digest))
+  if block == nil then
+    return nil
+  end
+  local note = C.fmi_shared_note(block, size)
+  local content = garbage.decode(note, size[0])
+  content[content.names and "cells" or "values"] = held(block, content.c_type)
+  return content
+end
+
+---@param path string
+---@param digest string
+---@param bytes string
+---@return formic.Raster|formic.Sheet content
+function shared.parse(path, digest, bytes)
+  local content = require("formic.formats.file").parse(path, bytes, allocate)
+  local note = copy(content)
+  note.values, note.cells = nil, nil
+  local encoded = buffer.encode(note)
+  if not C.fmi_shared_publish(content.values or content.cells, key_of(path, digest), encoded, #encoded) then
+    error(path .. ": there is no memory to read it", 0)
+  end
+  return content
+end
+
+return shared
