@@ -97,6 +97,16 @@ describe("the loader", function()
     end
   end)
 
+  it("lets a function have 59 upvalues, however many guards it needs", function()
+    local names = {}
+    for i = 1, 59 do
+      names[i] = "v" .. i
+    end
+    local format = "local %s = 1 model:measure('m', function() local t = { %s } if t.a ~= 'x' then return -#t end end)"
+    local list = table.concat(names, ", ")
+    assert.equal(-1, support.open(support.model(SPACE .. format:format(list, list:gsub(",", " or")))):measure("m"))
+  end)
+
   it("asks for UTF-8 in place of UTF-16", function()
     support.raises("save it as UTF-8", support.open, "\255\254-\0-\0")
   end)
@@ -186,6 +196,7 @@ describe("the freeze", function()
     ["the methods of files"] = { "", "getmetatable(io.stdout).n = 1" },
     ["a coroutine to resume"] = { "local c = coroutine.create(function() end)", "coroutine.resume(c)" },
     ["a file to read"] = { "local f = io.open('README.md')", "f:read()" },
+    ["the default input"] = { "io.input('README.md')", "io.read()" },
     ["the lines of a file"] = { "local f = io.lines('README.md')", "f()" },
     ["a string buffer"] = { "local b = require('string.buffer').new() local put = b.put", "put(b, 'x')" },
     ["a field"] = { "local f = require('formic.field').grid({ width = 1, height = 1 }):channel()", "f:step()" },

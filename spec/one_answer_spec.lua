@@ -82,7 +82,8 @@ describe("a loop from -0", function()
       for dx = -self.r, self.r do self.n = self.n + math.atan2(0, dx) + 1 end
       for dx = -0.0, 0 do self.n = self.n + math.atan2(0, dx) + 1 end
       for dx = self.r * -0.5, 0, -1 do self.n = self.n + math.atan2(0, dx) + 1 end
-      for dx = "-0", 0 do self.n = self.n + math.atan2(0, dx) + 1 end]]
+      for dx = "-0", 0 do self.n = self.n + math.atan2(0, dx) + 1 end
+      for _ = 2, 1, -self.r do self.n = 0 break end]]
     everywhere(4, driver(loops))
   end)
 end)
@@ -242,6 +243,8 @@ describe("what a buffered action returns", function()
     }) do
       cases[i] = { body, MISUSE }
     end
+    cases[#cases + 1] =
+      { "self.n = self:spawn(B)", "the result of a buffered action does not fit a.n: f64 holds a number" }
     local before = 'local Rest = model:action("rest", { target = "self", apply = function() end }) '
       .. "local function step(self) local moved = self:move(1, 1) return moved end"
     each_fails(cases, before, EVERY_BACK_END)

@@ -1,9 +1,11 @@
 -- What a buffered action returns, in compiled code: see runtime/buffered.lua.
 local flow = require("formic.compile.flow")
 local numbers = require("formic.compile.numbers")
+local runtime = require("formic.runtime.buffered")
+local text = require("formic.text")
 local values = require("formic.compile.values")
 
-local MISUSE = require("formic.runtime.buffered").MISUSE
+local MISUSE = runtime.MISUSE
 
 local buffered = {}
 
@@ -28,7 +30,7 @@ end
 ---@param unit formic.Unit
 ---@return formic.Value
 function buffered.result(unit)
-  return values.of(unit:atom("buffered", { sort = "buffered", description = "nil" }))
+  return values.of(unit:atom("buffered", { sort = "buffered", description = text.describe(runtime.result) }))
 end
 
 ---Fails if a value that is about to be a condition is such a result.

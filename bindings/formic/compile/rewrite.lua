@@ -5,7 +5,7 @@ local comparisons = require("formic.compile.comparisons")
 local tree = require("formic.compile.tree")
 
 local GUARDS =
-  [[poll enter write forward key global upvalue frozen pow negate start length same call method indexed site
+  [[poll enter write forward key global upvalue frozen pow negate unsign length same call method indexed site
   shape test equal hold release]]
 local SHORT_LOOP = 64
 
@@ -22,6 +22,12 @@ local function literal(node)
     return literal(node.value) and -literal(node.value)
   end
   return node.tag == "Number" and node.value or nil
+end
+
+---@param node formic.Node
+---@return boolean
+local function may_be_minus_zero(node)
+  return node.tag ~= "Number" and (literal(node) or 0) == 0
 end
 
 ---@param loop formic.Node
@@ -229,8 +235,8 @@ function RULES.While(self, loop)
       -- LuaJIT hoists a global's look-up out of a loop only if no upvalue, such as a guard, is first read after it.
       self:add(child.after, ends_soon(loop, self.defined) and " do local _ = __formic_poll end " or " __formic_poll();")
     end
-    if loop.tag == "For" and child == loop.values[1] and not (child.tag == "Number" or (literal(child) or 0) ~= 0) then
-      return self:wrap(child, "start")
+    if loop.tag == "For" and (child == loop.values[1] or child == loop.values[3]) and may_be_minus_zero(child) then
+      return self:wrap(child, "unsign")
     elseif child == loop.condition then
       return self:test(child)
     end
@@ -378,11 +384,14 @@ return function(source, chunk, site)
     { source = source, copied = 0, output = {}, depths = {}, site = site, defined = chunk.defined },
     Rewriter
   )
-  for guard in GUARDS:gmatch("%S+") do
-    rewriter:add(0, ("local __formic_%s = (...).%s; "):format(guard, guard))
-  end
-  rewriter:add(0, "return function(...) ")
   rewriter:visit(chunk)
   rewriter:add(#source, "\nend")
-  return table.concat(rewriter.output)
+  local body, header, shared = "return function(...) " .. table.concat(rewriter.output), {}, {}
+  for guard in GUARDS:gmatch("%S+") do
+    header[#header + 1] = ("local __formic_%s = (...).%s; "):format(guard, guard)
+    shared["__formic_" .. guard] = "__formic_guards." .. guard
+  end
+  local code = table.concat(header) .. body
+  -- A function may have 60 upvalues. Where the guards take it over that, they share one, which is a little slower.
+  return loadstring(code) and code or "local __formic_guards = ...; " .. body:gsub("__formic_%w+", shared)
 end

@@ -219,6 +219,14 @@ function RULES.Repeat(unit, node)
   end)
 end
 
+---As guards.unsign does.
+---@param unit formic.Unit
+---@param number formic.Value
+---@return formic.Value
+local function unsign(unit, number)
+  return number.whole and not number.signed_zero and number or numbers.arithmetic(unit, "+", number, values.number(0))
+end
+
 function RULES.For(unit, node)
   local given = {}
   for i, value in ipairs(node.values) do
@@ -228,9 +236,7 @@ function RULES.For(unit, node)
   local first = numbers.coerce(unit, given[1], "'for' initial value must be a number")
   local last = numbers.coerce(unit, given[2], "'for' limit must be a number")
   local step = numbers.coerce(unit, given[3] or values.number(1), "'for' step must be a number")
-  if first.signed_zero or not first.whole then
-    first = numbers.arithmetic(unit, "+", first, values.number(0)) -- as guards.start does
-  end
+  first, step = unsign(unit, first), unsign(unit, step)
   local name, up = unit:name("i"), step.low and step.low > 0
   local counted = first.whole and step.whole and (up or step.high < 0)
   counted = counted and numbers.within(first, -2 ^ 50, 2 ^ 50) and numbers.within(last, -2 ^ 50, 2 ^ 50)

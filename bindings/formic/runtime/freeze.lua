@@ -67,11 +67,15 @@ function freeze.cover_files(library)
     reading(file)
     return read(file, ...)
   end
+  function library.read(...)
+    return methods.read(io.input(), ...)
+  end
   function methods.lines(file, ...)
     reading(file)
     return freeze.for_loading_only("an iterator", lines(file, ...))
   end
   function library.lines(...)
+    reading((...) == nil and io.input())
     return freeze.for_loading_only("an iterator", lines_at(...))
   end
 end
@@ -95,6 +99,7 @@ function freeze.all(pending)
     end
   end
   reach(debug.getmetatable(""))
+  reach(io.input())
   while #pending > 0 do
     local value = table.remove(pending)
     frozen_values[value] = true

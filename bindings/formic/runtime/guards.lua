@@ -173,10 +173,10 @@ function guards.negate(value)
   return -value
 end
 
----A loop from -0 starts at 0, since LuaJIT's compiler counts in integers where its interpreter would keep the sign.
+---A loop's start or step of -0 is 0, since LuaJIT's compiler counts in integers where its interpreter keeps the sign.
 ---@param value any
 ---@return any
-function guards.start(value)
+function guards.unsign(value)
   value = type(value) == "string" and tonumber(value) or value
   return type(value) == "number" and value + 0 or value
 end
