@@ -85,8 +85,8 @@ end
 function compare.run(source, backend, ticks)
   local first, refusals
   for _, watched in ipairs({ true, false }) do
-    local expected, actual = compare.trace(source, { backend = "lua", ticks = ticks, watched = watched }), nil
-    local threads = watched and 1 or 3
+    local expected = compare.trace(source, { backend = "lua", ticks = ticks, watched = watched })
+    local threads, actual = watched and 1 or 3, nil
     actual, refusals = compare.trace(source, { backend = backend, ticks = ticks, watched = watched, threads = threads })
     first = first or expected
     for i = 1, math.max(#expected, #actual) do

@@ -3,9 +3,10 @@ require("formic")
 local compare, models = require("spec.compare"), require("spec.device_models")
 
 for _, name in ipairs({ "solids", "rounds", "chains" }) do
-  local difference, _, trace = compare.run(models[name], "opencl", tonumber(arg[1]))
-  if difference or trace.problem then
-    error(name .. ": " .. (difference or trace.problem), 0)
+  local difference, refusals, trace = compare.run(models[name], "opencl", tonumber(arg[1]))
+  local problem = difference or refusals[1] or trace.problem
+  if problem then
+    error(name .. ": " .. problem, 0)
   end
   print("ok - " .. name)
 end

@@ -16,12 +16,6 @@ local function placements(options)
   return list
 end
 
-local function assert_on_device(source)
-  for _, placement in ipairs(placements({ path = "model", source = source, backend = "opencl" })) do
-    assert.is_true(not placement.parallel or placement.backend == "opencl", placement.reason)
-  end
-end
-
 local function run(path, backend, words, env)
   local result = support.formic({ "run", path, "--backend", backend, unpack(words) }, { env = env })
   assert.equal(0, result.status, result.stderr)
@@ -52,8 +46,8 @@ describe("the opencl back end", function()
 
   for _, name in ipairs({ "solids", "rounds", "chains" }) do
     it("gives the state of the CPU after every layer of the model " .. name, function()
-      assert_on_device(models[name])
-      local difference, _, trace = compare.run(models[name], "opencl", 25)
+      local difference, refusals, trace = compare.run(models[name], "opencl", 25)
+      assert.same({}, refusals)
       assert.is_nil(difference)
       assert.is_nil(trace.problem)
     end)

@@ -3,14 +3,17 @@
 local lfs = require("lfs")
 local support = require("spec.support")
 
--- Commands that run until they are stopped get a few seconds. The test command is the one that is running this.
+-- A command that runs until it is stopped must make a tick, as its log shows, and then end at Ctrl-C. The test command
+-- is the one that is running this.
 local SHIMS = {
   formic = [[
 case " $* " in
   " view "* | " serve "* | *" --watch "*)
-    status=0
-    timeout -s INT 3 "$FORMIC" "$@" || status=$?
-    [ $status = 0 ] || [ $status = 124 ] ;;
+    log=$(mktemp -u -p .)
+    timeout -s KILL 60 "$FORMIC" "$@" --log "$log" &
+    until grep -qs '^reached [1-9]' "$log"; do kill -0 $! && sleep 0.05 || exit 1; done
+    kill -INT $!
+    wait $! || [ $? = 130 ] ;;
   *) exec "$FORMIC" "$@" ;;
 esac]],
   ["scripts/start"] = 'exec "$ROOT/scripts/start" "$@"',

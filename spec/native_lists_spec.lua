@@ -1,7 +1,7 @@
 -- Lists and records in translated code, against the `lua` back end.
 require("formic")
+local compare = require("spec.compare")
 local support = require("spec.support")
-local witness = require("spec.witness")
 
 local HEAD = [[
 local p = model:params({ growback = 1 })
@@ -33,11 +33,10 @@ end
 
 ---Expects every callback to translate, and to do what Lua does.
 local function same(layers)
-  local difference, expected, actual = witness.compare(support.model(HEAD .. layers), 3)
-  assert.same({}, actual.refusals)
+  local difference, refusals, trace = compare.run(support.model(HEAD .. layers), "native", 3)
+  assert.same({}, refusals)
   assert.is_nil(difference)
-  assert.equal(expected.problem, actual.problem)
-  return expected.problem
+  return trace.problem
 end
 
 local CANDIDATES = [[
@@ -149,16 +148,6 @@ describe("translated code", function()
       assert.matches(message, same(driver(body)), 1, true)
     end)
   end
-
-  for seed = 1, 4 do
-    it("agrees with lua on random lists " .. seed, function()
-      local source = require("spec.random_lists")(seed)
-      local expected, actual = witness.run(source, "lua", 1, 4).seen, witness.run(source, "native", 2, 4)
-      assert.same({}, actual.refusals)
-      assert.same(expected, actual.seen)
-      assert.matches("^tick 0: ", expected[1])
-    end)
-  end
 end)
 
 describe("the translator", function()
@@ -193,7 +182,7 @@ describe("the translator", function()
       layers[i] = driver("if self.id > 99 then\n" .. case[2] .. "\nend")
     end
     local source, line, count = support.model(HEAD .. table.concat(layers)), 0, 0
-    local reasons = "\n" .. table.concat(witness.run(source, "native", 1, 0).refusals, "\n")
+    local reasons = "\n" .. table.concat(select(2, compare.trace(source, { backend = "native", ticks = 0 })), "\n")
     for text in source:gmatch("([^\n]*)\n") do
       line = line + 1
       if text:find("%-%-!") then
@@ -207,9 +196,9 @@ describe("the translator", function()
 
   it("gives a device the short lists, and leaves it none of the long", function()
     local source = support.model(HEAD .. SHORT .. driver(LONG))
-    local actual = witness.run(source, "opencl", 2, 3)
-    assert.same(witness.run(source, "lua", 1, 3).seen, actual.seen)
-    local reasons = table.concat(actual.refusals, "\n")
+    local difference, refusals = compare.run(source, "opencl", 3)
+    assert.is_nil(difference)
+    local reasons = table.concat(refusals, "\n")
     assert.matches("a list may grow past 256 items", reasons)
     assert.equal(1, select(2, reasons:gsub("model:%d+: [^\n]*", "")), reasons)
   end)

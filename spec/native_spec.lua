@@ -171,6 +171,14 @@ describe("the compiler and its cache", function()
     assert.equal(2, #files_in(cache))
   end)
 
+  it("takes arguments in the compiler's variable, and lets none change a result", function()
+    assert.same(expected, run(path, "native", { FORMIC_CACHE = cache, FORMIC_CC = "cc -Ofast '-DWORDS=a b'" }))
+    assert.same(expected, run(path, "native", { FORMIC_CACHE = cache, FORMIC_CC = "cc -O1" }))
+    assert.equal(2, #files_in(cache))
+    local result = run(path, "native", { FORMIC_CACHE = cache, FORMIC_CC = "gcc -fsingle-precision-constant" })
+    assert.matches("would change the results", result.stderr, 1, true)
+  end)
+
   it("serves many processes that start at once", function()
     local command = ("%s run %s --hash --ticks 4 --backend native"):format(support.program, path)
     local output = support.succeed(

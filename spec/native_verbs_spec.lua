@@ -1,6 +1,6 @@
 -- The store, messages, strings and paths in translated code, against the `lua` back end.
+local compare = require("spec.compare")
 local support = require("spec.support")
-local witness = require("spec.witness")
 
 local HEAD = [[
 model:space({ width = 9, height = 7, cell = { far = "f32", near = "f64", door = "bool", n = "u8" },
@@ -33,11 +33,11 @@ end
 
 ---Expects every callback to translate, and to do what Lua does.
 local function same(layers)
-  local difference, expected, actual = witness.compare(support.model(HEAD .. layers), 3)
-  assert.same({}, actual.refusals)
+  local difference, refusals, trace = compare.run(support.model(HEAD .. layers), "native", 3)
+  assert.same({}, refusals)
   assert.is_nil(difference)
-  assert.is_nil(expected.problem)
-  return table.concat(expected.seen, "\n")
+  assert.is_nil(trace.problem)
+  return table.concat(trace, "\n")
 end
 
 local READ = [[
@@ -277,7 +277,7 @@ describe("an error in translated code", function()
   after_each(support.close_worlds)
 
   it("comes from code that was translated", function()
-    assert.same({}, witness.run(source, "native", 1, 0).refusals)
+    assert.same({}, select(2, compare.trace(source, { backend = "native", ticks = 0 })))
   end)
 
   for seed, line in ipairs(lines) do
@@ -312,11 +312,11 @@ describe("the translator leaves on LuaJIT, and names the line of,", function()
     it(body:match("([^\n]*) %-%-!"), function()
       local top = reason:find("metatable") and 'getmetatable("").__mod = string.format\n' or ""
       local source = support.model(HEAD .. top .. driver(body))
-      local difference, _, actual = witness.compare(source, 1)
+      local difference, refusals = compare.run(source, "native", 1)
       local line = select(2, source:match("^(.-)%-%-!"):gsub("\n", "")) + 1
       assert.is_nil(difference)
-      assert.matches(("^model:%d: "):format(line), actual.refusals[1])
-      assert.matches(reason, actual.refusals[1], 1, true)
+      assert.matches(("^model:%d: "):format(line), refusals[1])
+      assert.matches(reason, refusals[1], 1, true)
     end)
   end
 end)
@@ -348,9 +348,9 @@ describe("the other targets", function()
     end)]])
 
   it("leave a layer that a device cannot run to the CPU, and say why", function()
-    local actual = witness.run(source, "opencl", 2, 3)
-    assert.same(witness.run(source, "lua", 1, 3).seen, actual.seen)
-    local reasons = table.concat(actual.refusals, "\n")
+    local difference, refusals = compare.run(source, "opencl", 3)
+    assert.is_nil(difference)
+    local reasons = table.concat(refusals, "\n")
     for _, named in ipairs({ "`world.store`", "`world:emit`", "a string", "sums `x`", "`world:path`", "math.frexp" }) do
       assert.matches("model:%d+: [^\n]*" .. named, reasons)
     end
@@ -370,15 +370,4 @@ describe("the other targets", function()
     assert.matches(word, browser:text("body"), 1, true)
     assert.same({}, browser:complaints())
   end)
-end)
-
-describe("the native back end", function()
-  for seed = 1, 3 do
-    it("agrees with lua on random store model " .. seed, function()
-      local difference, expected, actual = witness.compare(require("spec.random_store_model")(seed), 4)
-      assert.is_nil(difference)
-      assert.same({}, actual.refusals)
-      assert.matches("^tick 0: ", expected.seen[1])
-    end)
-  end
 end)
