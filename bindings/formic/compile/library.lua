@@ -22,13 +22,19 @@ local INT32 = 2 ^ 31
 ---@param most number The arguments it reads.
 ---@param lower fun(unit: formic.Unit, ...: formic.Value): formic.Value, formic.Value?
 local function numeric(func, name, least, most, lower)
+  local function complaint(place)
+    local short = name:match("%w+$")
+    return func == math[short] and ("bad argument #%d to '%s' (number expected, got %%s)"):format(place, short)
+      or func == maths.pow and "attempt to perform arithmetic on a %s value"
+      or name .. " needs a number, got %s"
+  end
   library[func] = function(unit, given)
     local arguments, constants = {}, {}
     for i = 1, math.max(least, math.min(most, #given)) do
       if i > least and most < math.huge and (values.may_be(given[i], "nil") or texts.may_be_string(given[i])) then
         unit:refuse("it passes %s an optional argument that may be nil or a string", name)
       end
-      arguments[i] = numbers.coerce(unit, given[i], name .. " needs a number, got %s")
+      arguments[i] = numbers.coerce(unit, given[i], complaint(i))
       constants[#constants + 1] = arguments[i].constant
     end
     if #constants < #arguments then
