@@ -10,6 +10,7 @@ local texts = require("formic.compile.texts")
 local values = require("formic.compile.values")
 
 local MOST_KEYS = 260 -- enough for a count of each value of a byte
+local MOST_CHOICES = 1000 -- each is a branch, and joining their types takes quadratic time
 
 local tables = {}
 
@@ -223,9 +224,16 @@ end
 ---@return formic.Value
 local function read_list(unit, source, key, keys)
   local first, last, items, type = keys[1], keys[#keys], {}, nil
+  local choices = unit.next_id
   for i, place in ipairs(keys) do
     items[i] = unit:lift(source[place])
-    type = values.join(type, items[i])
+    if unit.next_id - choices > MOST_CHOICES then
+      local format = "it picks from a list of over %d tables or strings; copy what it needs into lists of numbers"
+      unit:refuse(format, MOST_CHOICES)
+    end
+  end
+  for _, item in ipairs(items) do
+    type = values.join(type, item)
   end
   local inside = not (key.whole and numbers.within(key, first, last))
     and unit:temp(
