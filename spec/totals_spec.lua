@@ -64,3 +64,17 @@ describe("a total with a filter", function()
     support.fails(support.model(HEAD .. measure), 'did you mean "calm"?')
   end)
 end)
+
+describe("a loop that has no filter", function()
+  for _, loop in ipairs({
+    'world:each(A, "mood", "calm")',
+    'self:cells4(1, "wet", true)',
+    'self:cell():neighbours(1, "wet", true)',
+    "self:cell():entities(A, type)",
+  }) do
+    it("refuses one in " .. loop, function()
+      local driver = ("model:drive(A, function(self, world) for _ in %s do end end) --!"):format(loop)
+      support.fails(support.model(HEAD .. driver), "takes no filter", { "--backend", "native" })
+    end)
+  end
+end)

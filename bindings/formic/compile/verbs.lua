@@ -63,6 +63,12 @@ end
 ---@param arguments formic.Value[]
 ---@param round formic.Round
 function verbs.loop(unit, object, name, arguments, round)
+  local filter = not (object.atoms[1].sort == "entity" and name:find("^neighbours")) and arguments[2]
+  for _, atom in ipairs(filter and filter.atoms or {}) do
+    if values.lua_type(atom) == "string" or values.lua_type(atom) == "function" then
+      unit:refuse("`%s` takes no filter", name)
+    end
+  end
   find(unit, LOOPS, object, name)(unit, round, object, unpack(arguments))
 end
 

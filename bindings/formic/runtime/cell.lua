@@ -71,16 +71,18 @@ return function(access)
     return cell._x, cell._y
   end
 
-  function verbs.entities(cell, kind)
+  function verbs.entities(cell, kind, filter)
     local x, y = looker(cell, "entities")
+    rules.unfiltered(filter, "cell:entities")
     local count = C.fmi_in_cell(context, x, y, rules.kind(kind, "entities")._pointer)
     return kind[seen].found(count)
   end
 
   for suffix, manhattan in pairs({ [""] = false, ["4"] = true }) do
     local shape = manhattan and "around4" or "around"
-    verbs["neighbours" .. suffix] = function(cell, radius)
+    verbs["neighbours" .. suffix] = function(cell, radius, filter)
       local x, y = looker(cell, "neighbours")
+      rules.unfiltered(filter, "cell:neighbours")
       return cells[seen][shape](x, y, rules.number(radius, "the radius"))
     end
     verbs["count" .. suffix] = function(cell, radius, field, value)

@@ -116,8 +116,9 @@ return function(class)
     end
 
     local shape = manhattan and "diamond" or continuous and "disc" or "square"
-    verbs["cells" .. suffix] = function(self, radius)
+    verbs["cells" .. suffix] = function(self, radius, filter)
       local x, y = position(looker(self, "cells"))
+      rules.unfiltered(filter, "cells")
       return cells[seen][shape](floor(x), floor(y), rules.number(radius, "the radius"))
     end
   end

@@ -112,6 +112,15 @@ function rules.entity(value, verb)
   return (value._at(value))
 end
 
+---Fails if a loop that has no filter is given one, as its like among the queries would take.
+---@param filter any
+---@param verb string
+function rules.unfiltered(filter, verb)
+  if type(filter) == "string" or type(filter) == "function" then
+    errors.fail("%s takes no filter; test for what you want inside the loop", verb)
+  end
+end
+
 ---@param reason any
 function rules.reason(reason)
   if type(reason) ~= "nil" and type(reason) ~= "string" then

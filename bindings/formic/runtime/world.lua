@@ -126,8 +126,9 @@ function verbs.get(self, id)
   return (find_in_any(rules.number(id, "an id")))
 end
 
-function verbs.each(self, kind)
+function verbs.each(self, kind, filter)
   looking(self, "each")
+  rules.unfiltered(filter, "world:each")
   return views_of(rules.kind(kind, "each")).each()
 end
 
