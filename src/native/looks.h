@@ -35,7 +35,14 @@ FMI_INLINE uint32_t fmn_list_cell(const fmi_index *index, const uint8_t *flags, 
     return count;
 }
 
-/* As fmi_pick with a radius below 1 and no filter, for two grid kinds, when fmi_index_plain holds. */
+/* Whether the index is plain, and holds no crowd in the bin of a cell. */
+FMI_INLINE bool fmn_few_here(const fmi_index *index, int32_t x, int32_t y) {
+    if (!fmi_index_plain(index)) return false;
+    const uint32_t *start = index->start + fmi_grid_bin(index, x, y);
+    return start[1] - start[0] <= FMI_CROWD;
+}
+
+/* As fmi_pick with a radius below 1 and no filter, for two grid kinds, when fmn_few_here holds. */
 FMI_INLINE int32_t fmn_pick_here(fmn_turn *turn, bool entity, fmn_kind k, int32_t x, int32_t y, uint32_t skip,
                                  uint32_t top) {
     const fmi_entries out = turn->context->found;
@@ -51,12 +58,18 @@ FMI_INLINE double fmn_sample(fmn_turn *turn, int32_t channel, fmi_space space, d
     return field->values[(int32_t)y * space.width + (int32_t)x];
 }
 
+/* The core counts and chooses faster than a walk along a longer chain. */
+enum { FMN_LONG_CHAIN = 32 };
+#define FMN_CROWDED UINT32_MAX
+
 /* Lists the living in one cell, from `top` on and without their offsets, which are 0. A filter, if there is one, is of
- * the given type. */
+ * the given type. Unless `whole` is set it gives up on a long chain, with FMN_CROWDED. */
 FMI_INLINE uint32_t fmn_list_chain(fmi_chains chains, fmi_entries out, const uint8_t *flags, int32_t cell,
-                                   uint32_t skip, const void *filter, int type, double value, uint32_t top) {
+                                   uint32_t skip, const void *filter, int type, double value, uint32_t top,
+                                   bool whole) {
     uint32_t count = 0;
-    for (uint32_t link = chains.head[cell]; link; link = chains.next[link - 1]) {
+    for (uint32_t link = chains.head[cell], left = FMN_LONG_CHAIN; link; link = chains.next[link - 1]) {
+        if (!whole && FMI_UNLIKELY(--left == 0)) return FMN_CROWDED;
         const uint32_t slot = out.slot[top + count] = link - 1;
         count += (skip == UINT32_MAX || slot != skip) & !(flags[slot] & FMI_DEAD) &
                  (!filter || fmi_load(filter, type, (int32_t)slot) == fmi_comparable(type, value));

@@ -62,9 +62,11 @@ bool fmi_apply_begin(fm_context *context, int32_t action, fmi_kind *kind, int32_
 
 bool fmi_apply_end(fm_context *context, bool keep) {
     context->mode = context->outer_mode;
-    if (keep) return true;
-    restore(context->world, context->undo);
-    return fmi_note_refusal(context->undo[0].kind, context->undo[0].slot);
+    if (!keep) restore(context->world, context->undo);
+    for (const fmi_undo *undo = context->undo; undo < context->undo + 2 && undo->slot != FM_NONE; undo++) {
+        if (undo->kind) fmi_trees_follow(context->world, undo->kind, undo->slot, FMI_WRITTEN);
+    }
+    return keep || fmi_note_refusal(context->undo[0].kind, context->undo[0].slot);
 }
 
 bool fmi_apply(fm_context *context, int32_t action, fmi_kind *kind, int32_t slot, int32_t target, const double *args) {

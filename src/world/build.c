@@ -4,6 +4,7 @@
 
 #include "field/field.h"
 #include "world/actions.h"
+#include "world/tree.h"
 #include "world/workspace.h"
 
 enum { MIRRORED_FIELDS = 4 };
@@ -84,6 +85,7 @@ static void lay_out_index(const fm_world *world, fmi_arena *arena, fmi_kind *kin
     index->stray_previous = fmi_arena_take(arena, kind->slots, sizeof *index->stray_previous);
     index->entry = fmi_arena_take(arena, kind->slots, sizeof *index->entry);
     index->travelled = fmi_arena_take(arena, kind->continuous ? kind->slots : 0, sizeof *index->travelled);
+    index->trees = fmi_arena_take(arena, fmi_tree_count(kind), sizeof *index->trees);
     if (!kind->solid || kind->continuous) return;
     lay_out_mirror(world, arena, &kind->presence);
     for (uint32_t i = 0, mirrors = 0; i < kind->table.count && mirrors < MIRRORED_FIELDS; i++) {
@@ -223,6 +225,7 @@ void fmi_world_free(fm_world *world) {
     if (!world) return;
     if (world->device) world->device->destroy(world->device);
     fmi_workspace_free(world);
+    for (uint32_t i = 0; world->arena.base && i < world->kind_count; i++) fmi_trees_free(&world->kinds[i]);
     fmi_arena_close(&world->arena);
     fmi_arena_close(&world->scratch);
     fmi_undeclare(world);

@@ -64,7 +64,10 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
         occupy(world, kind, slot);
         world->vacancies.count--;
     }
-    if (fmi_index_follows(&kind->index)) fmi_index_add(kind, slot);
+    if (fmi_index_follows(&kind->index)) {
+        fmi_index_add(kind, slot);
+        fmi_trees_follow(world, kind, slot, FMI_BORN);
+    }
     return 1;
 }
 
@@ -88,6 +91,7 @@ bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, do
     if (fmi_index_follows(&kind->index)) fmi_index_move(world, kind, slot, x, y);
     set_position(kind, slot, x, y);
     if (changes_cell) occupy(world, kind, slot);
+    fmi_trees_follow(world, kind, slot, FMI_MOVED);
     return true;
 }
 
@@ -99,6 +103,7 @@ void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot) {
         kind->live--;
     }
     fmi_index_follows(&kind->index); /* queries skip the dead, so there is nothing to patch */
+    if (FMI_UNLIKELY(kind->index.crowded)) fmi_trees_remove(kind, slot);
     if (!kind->solid) return;
     vacate(world, kind, slot);
     world->vacancies.count++;
@@ -108,6 +113,7 @@ void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, 
     if (fmi_index_follows(&kind->index)) fmi_index_move(world, kind, slot, x, y);
     set_position(kind, slot, x, y);
     kind->flags[slot] &= ~FMI_DEAD;
+    fmi_trees_follow(world, kind, slot, FMI_MOVED);
     __atomic_fetch_add(&kind->live, 1, __ATOMIC_RELAXED);
     if (!kind->solid) return;
     occupy(world, kind, slot);

@@ -17,6 +17,7 @@ typedef struct scan {
     runs across, down;
     const fmi_index *index;
     fmi_entries out;
+    uint64_t *visits;
 } scan;
 
 FMI_INLINE runs runs_in_reach(double at, double reach, double size, bool wrap, double scale, int32_t bins) {
@@ -56,15 +57,21 @@ FMI_INLINE uint32_t scan_entries(const scan *s, fmi_metric metric, bool wrap, ui
 }
 
 FMI_INLINE uint32_t scan_rows(const scan *s, scanner *scan_run, fmi_metric metric, bool wrap) {
-    uint32_t count = 0;
+    uint32_t count = 0, visits = 0;
     for (int32_t down = 0; down < s->down.count; down++) {
         for (int32_t row = s->down.first[down]; row <= s->down.last[down]; row++) {
             const uint32_t *start = s->index->start + row * s->index->columns;
-            count = scan_run(s, metric, wrap, start[s->across.first[0]], start[s->across.last[0] + 1], count);
+            uint32_t begin = start[s->across.first[0]], end = start[s->across.last[0] + 1];
+            visits += end - begin;
+            count = scan_run(s, metric, wrap, begin, end, count);
             if (!wrap || s->across.count == 1) continue;
-            count = scan_run(s, metric, wrap, start[s->across.first[1]], start[s->across.last[1] + 1], count);
+            begin = start[s->across.first[1]];
+            end = start[s->across.last[1] + 1];
+            visits += end - begin;
+            count = scan_run(s, metric, wrap, begin, end, count);
         }
     }
+    *s->visits += visits;
     return count;
 }
 
@@ -137,6 +144,7 @@ static uint32_t scan_strays(const scan *s, const fmi_kind *kind, bool wrap, uint
                     for (uint32_t at = heads[bin]; at; at = s->index->stray_next[at - 1]) {
                         count = consider(s, s->search.metric, wrap, fmi_x(kind, at - 1), fmi_y(kind, at - 1), at - 1,
                                          count);
+                        ++*s->visits;
                     }
                 }
             }
@@ -152,6 +160,7 @@ uint32_t fmi_gather_cell(fm_context *context, fmi_kind *kind, int32_t x, int32_t
     const uint8_t *flags = kind->flags;
     const uint32_t bin = fmi_grid_bin(index, x, y);
     uint32_t count = 0;
+    context->visits += index->start[bin + 1] - index->start[bin];
     for (uint32_t i = index->start[bin], end = index->start[bin + 1]; i < end; i++) {
         const uint32_t slot = out.slot[count] = in.slot[i];
         out.x[count] = out.y[count] = 0;
@@ -162,8 +171,40 @@ uint32_t fmi_gather_cell(fm_context *context, fmi_kind *kind, int32_t x, int32_t
         const uint32_t slot = out.slot[count] = link - 1;
         out.x[count] = out.y[count] = 0;
         count += (slot != skip) & !(flags[slot] & FMI_DEAD) & (xs[slot] == x) & (ys[slot] == y);
+        context->visits++;
     }
     return count;
+}
+
+FMI_INLINE double reach_of(const fmi_index *index, const fmi_search *search) {
+    return search->whole ? search->radius : search->radius + index->drift + MARGIN;
+}
+
+/* Adds the visits to some bins of one row, and may stop once there are more than `most`. */
+static uint32_t add_visits(const fmi_index *index, int32_t first, int32_t last, uint32_t visits, uint32_t most) {
+    visits += index->start[last + 1] - index->start[first];
+    for (int32_t bin = first; index->strays && bin <= last && visits <= most; bin++) {
+        for (uint32_t at = index->stray_head[bin]; at && visits <= most; at = index->stray_next[at - 1]) visits++;
+    }
+    return visits;
+}
+
+bool fmi_gather_exceeds(const fm_context *context, const fmi_kind *kind, const fmi_search *search, uint32_t most) {
+    const fmi_space space = context->world->space;
+    const fmi_index *index = &kind->index;
+    const double reach = search->whole ? __builtin_floor(search->radius) : reach_of(index, search);
+    const runs across = runs_in_reach(search->x, reach, space.width, space.wrap, index->scale, index->columns);
+    const runs down = runs_in_reach(search->y, reach, space.height, space.wrap, index->scale, index->rows);
+    uint32_t visits = 0;
+    for (int32_t i = 0; i < down.count * across.count; i++) {
+        const int32_t rows = i / across.count, run = i % across.count;
+        for (int32_t row = down.first[rows]; row <= down.last[rows]; row++) {
+            const int32_t base = row * index->columns;
+            visits = add_visits(index, base + across.first[run], base + across.last[run], visits + 1, most);
+            if (visits > most) return true;
+        }
+    }
+    return false;
 }
 
 uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *search) {
@@ -171,7 +212,7 @@ uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *searc
     const fmi_index *index = &kind->index;
     fmi_index_use(context->world, kind);
 
-    const double reach = search->whole ? search->radius : search->radius + index->drift + MARGIN;
+    const double reach = reach_of(index, search);
     const scan s = {*search,
                     fmi_gauge(search->metric, search->radius, 0),
                     space.width,
@@ -179,7 +220,8 @@ uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *searc
                     runs_in_reach(search->x, reach, space.width, space.wrap, index->scale, index->columns),
                     runs_in_reach(search->y, reach, space.height, space.wrap, index->scale, index->rows),
                     index,
-                    fmi_found(context)};
+                    fmi_found(context),
+                    &context->visits};
 #ifdef __x86_64__
     uint32_t count = context->world->avx2 ? scan_avx2(&s) : scan_portable(&s);
 #else

@@ -12,7 +12,6 @@
 #include "world/internal.h"
 
 enum { TWO_PASSES_FROM = 32768, FINEST_SCALE = 1 << 20 };
-#define STRAY UINT32_MAX
 
 static double bins_at(fmi_space space, double scale) { return ceil(space.width * scale) * ceil(space.height * scale); }
 
@@ -137,6 +136,7 @@ static void sort_in_two_passes(const fm_world *world, const fmi_kind *kind, fmi_
 void fmi_index_build(fm_world *world, fmi_kind *kind, fmi_pool *pool) {
     fmi_index *index = &kind->index;
     if (FMI_LOAD(index->valid)) return;
+    if (index->crowded) fmi_trees_drop(kind);
     fmi_index_choose_bins(world->space, kind);
     if (kind->used >= TWO_PASSES_FROM) {
         sort_in_two_passes(world, kind, pool);
@@ -159,7 +159,9 @@ void fmi_index_prepare(fm_world *world, fmi_kind *kind) {
     fmi_unlock(world);
 }
 
-void fmi_index_settle(fmi_index *index) {
+void fmi_index_settle(fmi_kind *kind) {
+    fmi_index *index = &kind->index;
+    if (index->crowded) fmi_trees_drop(kind);
     if (index->patched) index->valid = index->patched = 0;
     index->queried = 0;
 }
@@ -187,7 +189,7 @@ static void unlink_stray(fmi_index *index, uint32_t slot, uint32_t bin) {
 
 static void make_stray(fmi_index *index, uint32_t slot, uint32_t bin) {
     if (index->strays == 0) memset(index->stray_head, 0, bin_count(index) * sizeof *index->stray_head);
-    index->entry[slot] = STRAY;
+    index->entry[slot] = FMI_STRAY;
     link_stray(index, slot, bin);
     /* The bins were sized for those it was built with. */
     if (++index->strays > index->population / 2 + 64) index->valid = 0;
@@ -217,7 +219,7 @@ void fmi_index_move(const fm_world *world, fmi_kind *kind, int32_t slot, double 
     fmi_index *index = &kind->index;
     if (FMI_UNLIKELY(!index->tracking)) start_tracking(kind);
     const uint32_t entry = index->entry[slot];
-    if (entry == STRAY) {
+    if (entry == FMI_STRAY) {
         unlink_stray(index, slot, fmi_bin(index, fmi_x(kind, slot), fmi_y(kind, slot)));
         link_stray(index, slot, fmi_bin(index, x, y));
     } else if (stays_in_entry(world->space, kind, slot, x, y)) {

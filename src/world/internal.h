@@ -105,13 +105,30 @@ int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, 
                          fmi_column *column, double value);
 
 /* index.c */
+#define FMI_STRAY UINT32_MAX /* in place of an entry */
 uint64_t fmi_index_bin_room(const fm_world *world, const fmi_kind *kind);
 void fmi_index_choose_bins(fmi_space space, fmi_kind *kind);
 void fmi_index_build(fm_world *world, fmi_kind *kind, fmi_pool *pool);
 void fmi_index_prepare(fm_world *world, fmi_kind *kind);
-void fmi_index_settle(fmi_index *index);
+void fmi_index_settle(fmi_kind *kind);
 void fmi_index_move(const fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
 void fmi_index_add(fmi_kind *kind, int32_t slot);
+
+FMI_INLINE bool fmi_is_stray(const fmi_index *index, int32_t slot) {
+    return index->tracking && index->entry[slot] == FMI_STRAY;
+}
+
+/* tree.c. A scan of no more entries than this is always cheaper than a search of a tree. */
+enum { FMI_CROWD = 256 };
+typedef enum fmi_change { FMI_BORN, FMI_MOVED, FMI_WRITTEN } fmi_change;
+void fmi_trees_update(fmi_space space, const fmi_kind *kind, int32_t slot, fmi_change change);
+void fmi_trees_remove(const fmi_kind *kind, int32_t slot); /* after a death, if the index is `crowded` */
+void fmi_trees_drop(fmi_kind *kind);
+
+/* Call after a change to an entity. */
+FMI_INLINE void fmi_trees_follow(const fm_world *world, const fmi_kind *kind, int32_t slot, fmi_change change) {
+    if (FMI_UNLIKELY(kind->index.crowded)) fmi_trees_update(world->space, kind, slot, change);
+}
 
 /* chains.c. A grid kind's living, linked cell by cell in order of id. */
 typedef struct fmi_chains {
@@ -179,7 +196,10 @@ typedef struct fmi_search {
 /* Lists the living within reach in context->found, from `top` on. */
 uint32_t fmi_gather(fm_context *context, fmi_kind *kind, const fmi_search *search);
 
-/* The same for a grid kind and one cell. */
+/* Whether fmi_gather would make more than `most` visits. The index must be ready. */
+bool fmi_gather_exceeds(const fm_context *context, const fmi_kind *kind, const fmi_search *search, uint32_t most);
+
+/* As fmi_gather, for a grid kind and one cell. */
 uint32_t fmi_gather_cell(fm_context *context, fmi_kind *kind, int32_t x, int32_t y, uint32_t skip);
 
 /* A number that orders offsets as their distance does. */

@@ -28,6 +28,7 @@ void fmi_context_begin(fm_context *context, fmi_mode mode, uint64_t key, fmi_kin
     context->order = order;
     context->source = 0;
     context->draws = 0;
+    context->tree_gain = 0;
     context->site = context->top = context->total_count = 0;
     context->cursor = context->block_end = NULL;
 }
@@ -111,7 +112,7 @@ static void build_indexes(fm_world *world) {
 }
 
 static fm_status resolve(fm_world *world, fm_error *error) {
-    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
+    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i]);
     fm_status status = world->layer->desc.actions ? fmi_resolve(world, error) : FM_OK;
     charge(world, FMI_RESOLVING);
     return status;
@@ -159,7 +160,7 @@ fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error) {
     world->layer = layer;
     world->failed_site = 0;
     fmi_charge(world, NULL);
-    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i].index);
+    for (uint32_t i = 0; i < world->kind_count; i++) fmi_index_settle(&world->kinds[i]);
     bool done = false;
     const fm_status status = world->residence ? world->residence->enter(world, &done, error) : FM_OK;
     if (status || done) return status;

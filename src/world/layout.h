@@ -27,6 +27,7 @@ typedef struct fmi_column {
     const char *name, *owner;
     const char **names;
     uint8_t type, size, memory;
+    uint8_t watched; /* a search tree is sorted by it, so call fmi_watched_write after a write */
 } fmi_column;
 
 typedef struct fmi_table {
@@ -51,11 +52,13 @@ typedef struct fmi_index {
     uint8_t queried;     /* in this layer */
     uint8_t patched;     /* changed since it was built */
     uint8_t tracking;    /* the arrays below are in use */
+    uint8_t crowded;     /* a query has met a crowd in this layer, so there may be trees */
     double drift;        /* no entry lies farther than this outside its bin */
     double *travelled;   /* by slot */
     uint32_t *entry;     /* by slot */
     uint32_t strays;     /* entities that are in their bin's list instead of among the entries */
     uint32_t *stray_head, *stray_next, *stray_previous; /* 1 + a slot, or 0 */
+    struct fmi_tree *trees;                             /* see tree.h */
 } fmi_index;
 
 enum { FMI_BUILT_IN_COLUMNS = 4 };
@@ -212,6 +215,8 @@ struct fm_context {
      * FMI_FOUND_LISTS lists of the largest kind. */
     fmi_entries found;
     uint32_t top;
+    uint64_t visits;   /* by all its queries, to entries of an index and nodes of a tree */
+    int64_t tree_gain; /* the visits that trees have saved it in this layer */
 
     /* The bindings' counts of views and cursors handed out in this turn. */
     int32_t views, cursors;

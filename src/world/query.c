@@ -1,10 +1,20 @@
 /* The questions an entity can ask about those around it. */
 #include <math.h>
 
-#include "world/internal.h"
+#include "world/tree.h"
 
 int32_t fmi_bad_radius(fm_context *context, double radius) {
     return FMI_RAISE(context, FM_INVALID, "a radius must be 0 or more, got %s", FMI_SHOWN(radius));
+}
+
+FMI_INLINE fmi_search search_of(const fmi_kind *from, int32_t slot, const fmi_kind *kind, double radius,
+                                bool manhattan) {
+    return (fmi_search){fmi_x(from, slot),
+                        fmi_y(from, slot),
+                        radius,
+                        fmi_metric_of(from, manhattan),
+                        from == kind ? (uint32_t)slot : UINT32_MAX,
+                        !from->continuous && !kind->continuous};
 }
 
 FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
@@ -16,8 +26,7 @@ FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t 
         if (radius < 1) return fmi_gather_cell(context, kind, x, y, skip);
         if (from != kind && fmi_none_near(&kind->index, context->world->space, x, y, (int32_t)radius)) return 0;
     }
-    const fmi_search search = {
-        fmi_x(from, slot), fmi_y(from, slot), radius, fmi_metric_of(from, manhattan), skip, whole};
+    const fmi_search search = search_of(from, slot, kind, radius, manhattan);
     return fmi_gather(context, kind, &search);
 }
 
@@ -40,10 +49,54 @@ FMI_INLINE int32_t choose_one(fm_context *context, uint32_t count) {
     return count > 0;
 }
 
+/* Where a bin has several cells the index mixes their entities, and boxes cannot tell them apart. */
+static bool goes_by_cell(const fmi_kind *from, const fmi_kind *kind, double radius, fmi_question question) {
+    if (from->continuous || kind->continuous) return false;
+    return radius < 1 || (kind->index.shift > 0 && radius < FMI_CELL_RADIUS && question != FMI_NEIGHBOURS);
+}
+
+/* The answer of a tree, or FM_NONE where a scan as far as `reach` should come first. */
+static __attribute__((noinline)) int32_t ask_tree(fm_context *context, const fmi_kind *from, int32_t slot,
+                                                  fmi_kind *kind, double radius, bool manhattan,
+                                                  const fmi_column *column, double value, fmi_question question,
+                                                  double reach) {
+    /* A search for the nearest scans again and again, so it turns to the tree sooner. */
+    const uint32_t most = question == FMI_NEAREST ? FMI_CROWD / 4 : FMI_CROWD;
+    fmi_index_use(context->world, kind);
+    fmi_tree *tree = fmi_tree_of(kind, column, goes_by_cell(from, kind, radius, question));
+    const fmi_search scan = search_of(from, slot, kind, reach, manhattan);
+    if (FMI_LOAD(tree->state) != FMI_TREE_READY || !fmi_gather_exceeds(context, kind, &scan, most)) return FM_NONE;
+    const fmi_search search = search_of(from, slot, kind, radius, manhattan);
+    return fmi_tree_search(context, tree, kind, question, &search, column ? fmi_comparable(column->type, value) : 0);
+}
+
+/* Call after scanning. `expected` is what the context's visits would be had that cost nothing. */
+FMI_INLINE void note_scan(const fm_context *context, const fmi_kind *from, fmi_kind *kind, double radius,
+                          fmi_column *column, fmi_question question, uint64_t expected) {
+    if (FMI_UNLIKELY(context->visits > expected + FMI_CROWD)) {
+        fmi_tree_note_scan(context, kind, column, goes_by_cell(from, kind, radius, question),
+                           context->visits - expected);
+    }
+}
+
+FMI_INLINE int32_t ask(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                       bool manhattan, fmi_column *column, double value, fmi_question question) {
+    if (!(radius >= 0)) return fmi_bad_radius(context, radius);
+    if (FMI_UNLIKELY(FMI_LOAD(kind->index.crowded))) {
+        const int32_t answer = ask_tree(context, from, slot, kind, radius, manhattan, column, value, question, radius);
+        if (answer != FM_NONE) return answer;
+    }
+    const uint64_t visits = context->visits;
+    const uint32_t count = matching(context, from, slot, kind, radius, manhattan, column, value);
+    /* A tree would have to visit all whom it lists. */
+    note_scan(context, from, kind, radius, column, question,
+              visits + (question == FMI_NEIGHBOURS ? (uint64_t)count * FMI_NODE_COST : 0));
+    return question == FMI_PICK ? choose_one(context, count) : (int32_t)count;
+}
+
 int32_t fmi_neighbours(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
                        bool manhattan, fmi_column *column, double value) {
-    if (!(radius >= 0)) return fmi_bad_radius(context, radius);
-    return (int32_t)matching(context, from, slot, kind, radius, manhattan, column, value);
+    return ask(context, from, slot, kind, radius, manhattan, column, value, FMI_NEIGHBOURS);
 }
 
 int32_t fmi_count(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
@@ -56,13 +109,41 @@ int32_t fmi_count(fm_context *context, const fmi_kind *from, int32_t slot, fmi_k
             return count - (!column || ((const uint8_t *)column->seen)[slot] == value);
         }
     }
-    return fmi_neighbours(context, from, slot, kind, radius, manhattan, column, value);
+    return ask(context, from, slot, kind, radius, manhattan, column, value, FMI_COUNT);
 }
 
 int32_t fmi_pick(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius, bool manhattan,
                  fmi_column *column, double value) {
-    if (!(radius >= 0)) return fmi_bad_radius(context, radius);
-    return choose_one(context, matching(context, from, slot, kind, radius, manhattan, column, value));
+    return ask(context, from, slot, kind, radius, manhattan, column, value, FMI_PICK);
+}
+
+/* The nearest within a short radius is the nearest within any, and a tree by cell can find it. */
+static double short_radius(const fmi_kind *from, const fmi_kind *kind, double radius) {
+    const double shorter = FMI_CELL_RADIUS - 1;
+    return radius > shorter && goes_by_cell(from, kind, shorter, FMI_NEAREST) ? shorter : radius;
+}
+
+static __attribute__((noinline)) int32_t ask_trees_for_nearest(fm_context *context, const fmi_kind *from, int32_t slot,
+                                                               fmi_kind *kind, double radius, bool manhattan,
+                                                               const fmi_column *column, double value, double reach) {
+    const double shorter = short_radius(from, kind, radius);
+    if (shorter < radius &&
+        ask_tree(context, from, slot, kind, shorter, manhattan, column, value, FMI_NEAREST, reach) == 1) {
+        return 1;
+    }
+    return ask_tree(context, from, slot, kind, radius, manhattan, column, value, FMI_NEAREST, reach);
+}
+
+/* Keeps those of a list who are nearest, and returns their number. */
+FMI_INLINE uint32_t keep_nearest(fmi_entries found, uint32_t count, fmi_metric metric) {
+    double least = INFINITY;
+    uint32_t ties = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        double gauge = fmi_gauge(metric, found.x[i], found.y[i]);
+        ties = fmi_keep(found, i, gauge < least ? 0 : ties, gauge <= least);
+        least = gauge < least ? gauge : least;
+    }
+    return ties;
 }
 
 int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
@@ -71,24 +152,26 @@ int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi
     fmi_index_use(context->world, kind);
     /* Look close by first, so that a long sight costs no more than the distance to what it finds. */
     const double everywhere = (double)context->world->space.width + context->world->space.height;
+    const uint64_t visits = context->visits;
     double reach = radius * kind->index.scale <= 2 ? radius : 1 / kind->index.scale;
-    uint32_t count = matching(context, from, slot, kind, reach, manhattan, column, value);
-    while (count == 0 && reach < radius && reach < everywhere) {
-        reach = 2 * reach < radius ? 2 * reach : radius;
+    uint32_t count;
+    for (;; reach = 2 * reach < radius ? 2 * reach : radius) {
+        if (FMI_UNLIKELY(FMI_LOAD(kind->index.crowded))) {
+            const int32_t answer =
+                ask_trees_for_nearest(context, from, slot, kind, radius, manhattan, column, value, reach);
+            if (answer != FM_NONE) return answer;
+        }
         count = matching(context, from, slot, kind, reach, manhattan, column, value);
+        if (count > 0 || reach >= radius || reach >= everywhere) break;
     }
-    if (count <= 1) return (int32_t)count;
-
-    const fmi_entries found = fmi_found(context);
-    const fmi_metric metric = fmi_metric_of(from, manhattan);
-    double least = INFINITY;
-    uint32_t ties = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        double gauge = fmi_gauge(metric, found.x[i], found.y[i]);
-        ties = fmi_keep(found, i, gauge < least ? 0 : ties, gauge <= least);
-        least = gauge < least ? gauge : least;
+    if (count > 1) count = keep_nearest(fmi_found(context), count, fmi_metric_of(from, manhattan));
+    if (FMI_UNLIKELY(context->visits > visits + FMI_CROWD)) {
+        const fmi_entries found = fmi_found(context);
+        const double shorter = short_radius(from, kind, radius);
+        const bool close = count > 0 && fmi_gauge(fmi_metric_of(from, manhattan), *found.x, *found.y) <= shorter;
+        note_scan(context, from, kind, close ? shorter : radius, column, FMI_NEAREST, visits);
     }
-    return choose_one(context, ties);
+    return choose_one(context, count);
 }
 
 int32_t fmi_in_cell(fm_context *context, int32_t x, int32_t y, fmi_kind *kind) {

@@ -31,7 +31,7 @@ static fm_status finish(fm_world *world, fm_status status, bool ticked) {
     for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
         fmi_compact(world, kind);
         if (ticked) age_refusals(kind);
-        fmi_index_settle(&kind->index);
+        fmi_index_settle(kind);
         kind->elders = kind->used;
     }
     fmi_charge(world, &world->tidying);
@@ -119,7 +119,12 @@ void fmi_measure_begin(fm_world *world, uint32_t number) {
     fmi_context_begin(world->contexts[0], FMI_MEASURE, key, NULL, NULL);
 }
 
-void fmi_measure_end(fm_world *world) { world->contexts[0]->mode = FMI_IDLE; }
+void fmi_measure_end(fm_world *world) {
+    world->contexts[0]->mode = FMI_IDLE;
+    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
+        if (kind->index.crowded) fmi_trees_drop(kind);
+    }
+}
 
 fm_status fm_world_measure(fm_world *world, fm_world_fn *measure, void *user, fm_error *error) {
     fm_status status = fmi_world_usable(world, error);

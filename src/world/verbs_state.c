@@ -64,6 +64,7 @@ void fm_set(fm_context *context, fm_entity entity, int32_t column, double value)
     if (!c || !fits(context, c, value)) return;
     fmi_store(c->data, c->type, entity.slot, value);
     if (FMI_LOAD(c->mirror.built)) fmi_mirror_write(context, kind, entity.slot, c);
+    if (c->watched) fmi_watched_write(context, kind, entity.slot);
 }
 
 fm_entity fm_find(fm_context *context, int64_t id) {

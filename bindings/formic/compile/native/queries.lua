@@ -19,6 +19,14 @@ function Target:found(member, at)
   return ("%s.%s[%s]"):format(self:list(), member, at)
 end
 
+---Whether a search tree may have to learn of a write to an entity's field. The core sees to those of an `apply`.
+---@param ref formic.FieldRef
+---@return boolean
+function Target:may_be_watched(ref)
+  local known = self.unit.known
+  return self.unit.mode == "full" or known ~= nil and known[("look %d.%s"):format(ref.owner, ref.field.name)] == true
+end
+
 ---A layer on one thread builds the mirrors that it counts in before its first turn.
 ---@param kind formic.KindDeclaration
 ---@param filter? formic.FieldRef
@@ -82,9 +90,10 @@ end
 ---@param query { kind: formic.KindDeclaration, top: string, filter?: formic.FieldRef, value?: formic.Value }
 ---@param x string
 ---@param y string
+---@param whole boolean Whether to list even a crowd.
 ---@param skip? string A slot.
 ---@return string? condition, string? count
-function Target:list_in_chain(query, x, y, skip)
+function Target:list_in_chain(query, x, y, whole, skip)
   local chains, filter = self:chains(query.kind), query.filter
   if not chains then
     return nil, nil
@@ -93,7 +102,7 @@ function Target:list_in_chain(query, x, y, skip)
   self:prefetch(("if (%s.head) fmn_fetch_rows(%s.head, 4, SPACE.width, x, y, REACH);"):format(chains, chains))
   self:prefetch(("if (%s.head) fmn_fetch_chain(%s, %s, %s);"):format(chains, chains, flags, cell))
   return ("__builtin_expect(%s.head != 0, 1)"):format(chains),
-    ("fmn_list_chain(%s, %s, %s, %s * SPACE.width + %s, %s, %s, FM_%s, %s, %s)"):format(
+    ("fmn_list_chain(%s, %s, %s, %s * SPACE.width + %s, %s, %s, FM_%s, %s, %s, %s)"):format(
       chains,
       self:list(),
       flags,
@@ -103,7 +112,8 @@ function Target:list_in_chain(query, x, y, skip)
       filter and self:array(filter, "seen") or "0",
       filter and filter.field.type:upper() or "F64",
       filter and query.value.real or "0",
-      query.top
+      query.top,
+      whole
     )
 end
 
@@ -119,17 +129,28 @@ function Target:query_on_grid(verb, query, code)
     return condition and ("__builtin_expect(%s, 1) ? %s : %s"):format(condition, count, code) or code
   end
   local index, skip = "&" .. self:kind(kind) .. ".kind->index", from == kind and query.slot or nil
-  local chained, count = self:list_in_chain(query, x, y, skip)
+  local chained, count = self:list_in_chain(query, x, y, false, skip)
   if chained then
-    local choice = "fmn_choose_listed(turn, 1, %s.slot + %s, %s)"
-    count = (verb == "pick" or verb == "nearest") and choice:format(self:list(), query.top, count) or count
-    return ("%s ? %s : %s"):format(chained, count, code)
+    local choice = ("fmn_choose_listed(turn, 1, %s.slot + %s, listed)"):format(self:list(), query.top)
+    local either = "({ const uint32_t listed = %s ? %s : FMN_CROWDED; FMN_UNLIKELY(listed == FMN_CROWDED) ? %s : %s; })"
+    return either:format(chained, count, code, (verb == "pick" or verb == "nearest") and choice or "listed")
   end
   self:prefetch(("fmn_fetch_bin(%s, x, y);"):format(index))
   self:prefetch(("fmn_fetch_entries(%s, x, y);"):format(index))
   if verb == "pick" and radius < 1 and not query.filter then
-    local here = "fmi_index_plain(%s) ? fmn_pick_here(turn, %s, %s, %s, %s, %s, %s) : %s"
-    return here:format(index, self:stream_is_entity(), self:kind(kind), x, y, skip or "UINT32_MAX", query.top, code)
+    local here = "fmn_few_here(%s, %s, %s) ? fmn_pick_here(turn, %s, %s, %s, %s, %s, %s) : %s"
+    return here:format(
+      index,
+      x,
+      y,
+      self:stream_is_entity(),
+      self:kind(kind),
+      x,
+      y,
+      skip or "UINT32_MAX",
+      query.top,
+      code
+    )
   elseif from == kind then
     return code -- the asker is always there
   end
@@ -170,7 +191,7 @@ function Target:in_cell(kind, x, y, top)
   if kind.continuous then
     self.unit.uses["search " .. kind.number] = true
   end
-  local chained, count = self:list_in_chain({ kind = kind, top = top }, x, y)
+  local chained, count = self:list_in_chain({ kind = kind, top = top }, x, y, true)
   return chained and ("%s ? %s : %s"):format(chained, count, code) or code
 end
 

@@ -1,0 +1,222 @@
+/* Builds search trees and keeps them up to date. They are weight-balanced, and last no longer than a layer. */
+#include "world/tree.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    BUILD_COST = 128, /* in visits to entries, for each entity */
+    MOST_FAILURES = 12,
+    LOPSIDED = 3,    /* a subtree may weigh this many times its sibling, */
+    ROTATE_TWICE = 2 /* and an inner grandchild this much heavier than the outer one needs two rotations */
+};
+
+static const uint32_t FIRST_STRAY = 1U << 31;
+
+FMI_INLINE double lesser(double a, double b) { return a < b ? a : b; }
+FMI_INLINE double greater(double a, double b) { return a > b ? a : b; }
+
+static uint32_t summarise(fmi_node *nodes, uint32_t at) {
+    fmi_node *node = &nodes[at];
+    const fmi_node *a = &nodes[node->child[0]], *b = &nodes[node->child[1]];
+    node->size = a->size + b->size + 1;
+    node->box = (fmi_box){
+        lesser(node->x, lesser(a->box.left, b->box.left)), greater(node->x, greater(a->box.right, b->box.right)),
+        lesser(node->y, lesser(a->box.top, b->box.top)), greater(node->y, greater(a->box.bottom, b->box.bottom))};
+    return at;
+}
+
+/* Lifts the child on one side, and returns it. */
+static uint32_t rotate(fmi_node *nodes, uint32_t at, int side) {
+    const uint32_t lifted = nodes[at].child[side];
+    nodes[at].child[side] = nodes[lifted].child[!side];
+    nodes[lifted].child[!side] = summarise(nodes, at);
+    return summarise(nodes, lifted);
+}
+
+FMI_INLINE uint64_t weight(const fmi_node *nodes, uint32_t at, int side) {
+    return nodes[nodes[at].child[side]].size + (uint64_t)1;
+}
+
+static uint32_t balance(fmi_node *nodes, uint32_t at) {
+    const int heavy = weight(nodes, at, 1) > weight(nodes, at, 0);
+    if (weight(nodes, at, heavy) <= LOPSIDED * weight(nodes, at, !heavy)) return summarise(nodes, at);
+    const uint32_t child = nodes[at].child[heavy];
+    if (weight(nodes, child, !heavy) >= ROTATE_TWICE * weight(nodes, child, heavy)) {
+        nodes[at].child[heavy] = rotate(nodes, child, !heavy);
+    }
+    return rotate(nodes, at, heavy);
+}
+
+static int compare(const fmi_node *a, const fmi_node *b) {
+    const int side = fmi_group_side(a, b->value, b->cell);
+    return side ? side : (a->order > b->order) - (a->order < b->order);
+}
+
+/* These return the subtree's new root. */
+static uint32_t insert(fmi_node *nodes, uint32_t at, uint32_t item) {
+    if (!at) {
+        nodes[item].child[0] = nodes[item].child[1] = 0;
+        return summarise(nodes, item);
+    }
+    uint32_t *child = &nodes[at].child[compare(&nodes[item], &nodes[at]) > 0];
+    *child = insert(nodes, *child, item);
+    return balance(nodes, at);
+}
+
+static uint32_t take_out(fmi_node *nodes, uint32_t at, uint32_t item) {
+    uint32_t *children = nodes[at].child;
+    if (at != item) {
+        uint32_t *child = &children[compare(&nodes[item], &nodes[at]) > 0];
+        *child = take_out(nodes, *child, item);
+        return balance(nodes, at);
+    }
+    nodes[at].size = 0;
+    if (!children[0] || !children[1]) return children[0] | children[1];
+    uint32_t heir = children[1];
+    while (nodes[heir].child[0]) heir = nodes[heir].child[0];
+    const uint32_t rest = take_out(nodes, children[1], heir);
+    nodes[heir].child[0] = children[0];
+    nodes[heir].child[1] = rest;
+    return balance(nodes, heir);
+}
+
+static uint32_t join(fmi_node *nodes, fmi_node *const *sorted, uint32_t count) {
+    if (count == 0) return 0;
+    fmi_node *middle = sorted[count / 2];
+    middle->child[0] = join(nodes, sorted, count / 2);
+    middle->child[1] = join(nodes, sorted + count / 2 + 1, count - count / 2 - 1);
+    return summarise(nodes, (uint32_t)(middle - nodes));
+}
+
+/* Strays come after all the entries, bin by bin. */
+static uint64_t stray_order(uint32_t bin, uint32_t place) { return (bin + (uint64_t)1) << 32 | place; }
+
+static double value_of(const fmi_tree *tree, int32_t slot) {
+    return tree->column ? fmi_load(tree->column->seen, tree->column->type, slot) : 0;
+}
+
+/* Fills in a node that is not in the tree, and says whether it belongs there. No filter finds a NaN. */
+static bool describe(const fmi_tree *tree, fmi_space space, const fmi_kind *kind, int32_t slot, uint64_t order) {
+    const double value = value_of(tree, slot);
+    tree->nodes[slot + 1] = (fmi_node){.value = value,
+                                       .cell = tree->by_cell ? (uint32_t)fmi_cell_of(space, kind, slot) : 0,
+                                       .order = order,
+                                       .x = fmi_x(kind, slot),
+                                       .y = fmi_y(kind, slot)};
+    return fmi_alive(kind, slot) && !isnan(value);
+}
+
+static int compare_pointed(const void *a, const void *b) {
+    return compare(*(fmi_node *const *)a, *(fmi_node *const *)b);
+}
+
+/* The nodes are followed by room to sort pointers to them. */
+uint64_t fmi_tree_bytes(const fmi_kind *kind) {
+    return (kind->slots + (uint64_t)1) * (sizeof(fmi_node) + sizeof(fmi_node *));
+}
+
+static bool build(fmi_tree *tree, fmi_space space, const fmi_kind *kind) {
+    const uint64_t bytes = fmi_tree_bytes(kind);
+    if (!tree->nodes && bytes == (size_t)bytes) tree->nodes = malloc(bytes);
+    if (!tree->nodes) return false;
+    const fmi_index *index = &kind->index;
+    const uint32_t bins = (uint32_t)index->columns * (uint32_t)index->rows;
+    fmi_node **sorted = (fmi_node **)(tree->nodes + kind->slots + 1);
+    uint32_t count = 0;
+    tree->nodes[0] = (fmi_node){.box = {INFINITY, -INFINITY, INFINITY, -INFINITY}};
+    for (uint32_t i = 0; i < index->start[bins]; i++) {
+        const int32_t slot = (int32_t)index->entries.slot[i];
+        if (!fmi_is_stray(index, slot) && describe(tree, space, kind, slot, i))
+            sorted[count++] = &tree->nodes[slot + 1];
+    }
+    for (uint32_t bin = 0; index->strays && bin < bins; bin++) {
+        for (uint32_t at = index->stray_head[bin], place = FIRST_STRAY; at; at = index->stray_next[at - 1]) {
+            if (describe(tree, space, kind, (int32_t)at - 1, stray_order(bin, place++))) {
+                sorted[count++] = &tree->nodes[at];
+            }
+        }
+    }
+    if (tree->column || tree->by_cell) qsort((void *)sorted, count, sizeof(fmi_node *), compare_pointed);
+    tree->root = join(tree->nodes, sorted, count);
+    tree->next_stray = FIRST_STRAY;
+    return true;
+}
+
+void fmi_tree_note_scan(const fm_context *context, fmi_kind *kind, fmi_column *column, bool by_cell, uint64_t visits) {
+    fmi_tree *tree = fmi_tree_of(kind, column, by_cell);
+    if (FMI_LOAD(tree->state) != FMI_TREE_NONE) return;
+    FMI_STORE(kind->index.crowded, 1);
+    __atomic_fetch_add(&tree->scans, 1, __ATOMIC_RELAXED);
+    const uint64_t excess = __atomic_add_fetch(&tree->excess, visits - FMI_CROWD, __ATOMIC_RELAXED);
+    if (excess < (uint64_t)kind->used * BUILD_COST << 2 * tree->failures) return;
+    /* One thread builds it, while the others go on scanning. */
+    uint8_t none = FMI_TREE_NONE;
+    if (!__atomic_compare_exchange_n(&tree->state, &none, FMI_TREE_BUILDING, false, __ATOMIC_ACQUIRE,
+                                     __ATOMIC_RELAXED)) {
+        return;
+    }
+    tree->column = column;
+    tree->by_cell = by_cell;
+    const bool built = build(tree, context->world->space, kind);
+    /* What a parallel layer writes is not seen until it ends. */
+    if (column && context->mode != FMI_PARALLEL) column->watched = 1;
+    FMI_STORE(tree->state, built ? FMI_TREE_READY : FMI_TREE_ABANDONED);
+}
+
+void fmi_tree_note_search(fm_context *context, fmi_tree *tree, const fmi_kind *kind, uint64_t visits) {
+    context->visits += visits;
+    const uint64_t scan = FMI_CROWD + FMI_LOAD(tree->excess) / FMI_LOAD(tree->scans);
+    context->tree_gain += (int64_t)scan - (int64_t)visits * FMI_NODE_COST;
+    if (context->tree_gain >= -(int64_t)kind->used * FMI_NODE_COST) return;
+    context->tree_gain = 0;
+    FMI_STORE(tree->state, FMI_TREE_ABANDONED);
+}
+
+/* An index that is no longer valid takes its trees with it when it is next built. */
+static bool is_kept_up(const fmi_kind *kind, const fmi_tree *tree) {
+    return kind->index.valid && tree->state == FMI_TREE_READY;
+}
+
+void fmi_trees_remove(const fmi_kind *kind, int32_t slot) {
+    for (fmi_tree *tree = kind->index.trees; tree < kind->index.trees + fmi_tree_count(kind); tree++) {
+        if (is_kept_up(kind, tree) && tree->nodes[slot + 1].size) {
+            tree->root = take_out(tree->nodes, tree->root, (uint32_t)slot + 1);
+        }
+    }
+}
+
+void fmi_trees_update(fmi_space space, const fmi_kind *kind, int32_t slot, fmi_change change) {
+    const fmi_index *index = &kind->index;
+    for (fmi_tree *tree = index->trees; tree < index->trees + fmi_tree_count(kind); tree++) {
+        if (!is_kept_up(kind, tree)) continue;
+        const uint32_t item = (uint32_t)slot + 1;
+        const fmi_node *node = &tree->nodes[item];
+        if (change == FMI_WRITTEN && node->value == value_of(tree, slot)) continue;
+        if (change != FMI_BORN && node->size) tree->root = take_out(tree->nodes, tree->root, item);
+        const bool linked = change != FMI_WRITTEN && fmi_is_stray(index, slot);
+        const uint32_t bin = fmi_bin(index, fmi_x(kind, slot), fmi_y(kind, slot));
+        if (describe(tree, space, kind, slot, linked ? stray_order(bin, --tree->next_stray) : node->order)) {
+            tree->root = insert(tree->nodes, tree->root, item);
+        }
+        if (tree->next_stray == 0) tree->state = FMI_TREE_ABANDONED;
+    }
+}
+
+void fmi_watched_write(const fm_context *context, const fmi_kind *kind, int32_t slot) {
+    fmi_trees_update(context->world->space, kind, slot, FMI_WRITTEN);
+}
+
+void fmi_trees_drop(fmi_kind *kind) {
+    for (fmi_tree *tree = kind->index.trees; tree < kind->index.trees + fmi_tree_count(kind); tree++) {
+        if (tree->state == FMI_TREE_READY) tree->failures = 0;
+        if (tree->state == FMI_TREE_ABANDONED) tree->failures += tree->failures < MOST_FAILURES;
+        if (tree->column) tree->column->watched = 0;
+        *tree = (fmi_tree){.nodes = tree->nodes, .failures = tree->failures};
+    }
+    FMI_STORE(kind->index.crowded, 0);
+}
+
+void fmi_trees_free(fmi_kind *kind) {
+    for (uint32_t i = 0; kind->index.trees && i < fmi_tree_count(kind); i++) free(kind->index.trees[i].nodes);
+}
