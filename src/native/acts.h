@@ -51,7 +51,9 @@ FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_op op, double x, double y
 FMI_INLINE int32_t fmn_remove(fmn_kind k, int32_t slot, bool alive) {
     if (!alive) return false;
     k.kind->live--;
-    if (fmn_seldom(k.kind->index.valid)) fmi_index_follows(&k.kind->index);
+    if (fmn_seldom(k.kind->index.valid) && fmi_index_follows(&k.kind->index) && k.kind->index.crowded) {
+        fmi_trees_remove(k.kind, slot);
+    }
     k.flags[slot] |= FMI_DEAD;
     return true;
 }

@@ -40,7 +40,8 @@ return function(field, pointer, number, kind, previous)
   local name, field_type, low, high = field.name, field.type, pointer.low, pointer.high
   local c_type = C_TYPES[field_type] or field_type:gsub("^u", "uint"):gsub("^i", "int") .. "_t"
   local arrays = ffi.cast(c_type .. " **", pointer) -- `data`, then `seen`
-  local mirrored = kind ~= nil and pointer.mirror.cells ~= nil
+  local of_entity = kind ~= nil
+  local mirrored = of_entity and pointer.mirror.cells ~= nil
   local single = ffi.new("struct { float value; }") --[[@as any]]
 
   ---@param value any
@@ -140,6 +141,9 @@ return function(field, pointer, number, kind, previous)
       arrays[0][row] = encode(value)
       if mirrored and pointer.mirror.built ~= 0 then
         C.fmi_mirror_write(context, kind, row, pointer)
+      end
+      if of_entity and pointer.watched ~= 0 then
+        C.fmi_watched_write(context, kind, row)
       end
     end,
     take = function(values)

@@ -253,6 +253,10 @@ function Target:store(ref, row, access, value)
     local mirror = "%s if (FMN_UNLIKELY(%s)) fmi_mirror_write(turn->context, %s.kind, %s, &%s);"
     statement = mirror:format(statement, self:mirror_built(ref), self:kind(ref.kind), row, column(ref))
   end
+  if ref.kind and self:may_be_watched(ref) then
+    local watched = "%s if (FMN_UNLIKELY(%s.watched)) fmi_watched_write(turn->context, %s.kind, %s);"
+    statement = watched:format(statement, column(ref), self:kind(ref.kind), row)
+  end
   return held and self:deferred(statement) or statement
 end
 
