@@ -8,6 +8,7 @@
 #include <lualib.h>
 
 #include "base/embedded.h"
+#include "host/slice.h"
 
 extern const fmi_embedded fmi_host_files[];
 
@@ -59,7 +60,11 @@ int luaopen_formic_core(lua_State *L) {
 
     lua_newtable(L);
     luaL_register(L, NULL,
-                  (const luaL_Reg[]){{"read", read_file}, {"list", list_files}, {"compile", compile}, {NULL, NULL}});
+                  (const luaL_Reg[]){{"read", read_file},
+                                     {"list", list_files},
+                                     {"compile", compile},
+                                     {"resume_for", fmi_resume_for},
+                                     {NULL, NULL}});
     lua_pushstring(L, own_path());
     lua_setfield(L, -2, "library");
     return 1;
