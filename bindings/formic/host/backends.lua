@@ -84,7 +84,7 @@ function Backends:attach()
   local skipped, wanted, required = self:wants_native()
   required = required and not self.engine.options.replacing
   if required then
-    self.native:start(self.engine, skipped)
+    self.native:advance(self.engine, skipped, math.huge)
     self.native:finish(self.engine)
     if self.native.problem then
       error("the native back end cannot run: " .. self.native.problem, 0)
@@ -95,8 +95,9 @@ end
 
 ---Called between ticks while `pending`.
 function Backends:poll()
-  if self.native:is_due() then
-    self.native:start(self.engine, (self:wants_native()))
+  local seconds = not self.native.translated and self.native:next_slice()
+  if seconds then
+    self.native:advance(self.engine, (self:wants_native()), seconds)
   end
   if self.native:is_ready() then
     self.native:finish(self.engine)
@@ -132,7 +133,9 @@ function Backends:placement(layer)
   elseif device:leaves_lazy(place) then
     return { backend = "lua", reason = "so that it fetches from the device only when it looks" }
   end
-  local placement = self:place(self:code().refusals[place])
+  -- A run that has ended must not wait for a translation that it never used.
+  local code = self.native.code or not (self.pending or self.native.problem) and self:code() or nil
+  local placement = self:place(code and code.refusals[place])
   if self:asks_for_device(layer) and (layer.parallel or layer.type == "drive") then
     local refusal = device.refusals[place]
     placement.reason = refusal and ("%s: %s"):format(refusal.where, refusal.reason)
@@ -145,7 +148,7 @@ end
 
 ---@return formic.NativeCode
 function Backends:code()
-  return self.native:translate(self.engine, (self:wants_native()))
+  return (assert(self.native:translate(self.engine, (self:wants_native()), math.huge)))
 end
 
 ---@param refusal? formic.Refusal

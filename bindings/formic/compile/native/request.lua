@@ -6,23 +6,45 @@ local session = require("formic.runtime.session")
 ---@field refusals table<integer, formic.Refusal>
 ---@field actions { name: string, where: string, refusal?: formic.Refusal }[]
 
----@param request { skipped: table<integer, boolean>, tunables?: formic.Tunable[] }
+-- The model runs between slices, so a slice ends only in code that the model does not use.
+local TRANSLATOR = "@bindings/formic/compile/"
+
+---@type thread? The translation that is under way.
+local task
+
+---@param skipped table<integer, boolean>
 ---@return formic.NativeCode
-return function(request)
-  -- This code runs once, so compiling it would cost more than it saves.
-  local compiling = jit.status()
-  jit.off()
-  require("formic.compile.native.variables").choose(request.tunables)
+local function translate(skipped)
   local translation =
-    require("formic.compile.whole")(session.model, require("formic.compile.native.target").new, request.skipped)
+    require("formic.compile.whole")(session.model, require("formic.compile.native.target").new, skipped)
   local code, anything = { refusals = translation.refusals, actions = {} }, #translation.layers > 0
   for i, action in ipairs(session.model.actions) do
     code.actions[i] = { name = action.name, where = action.where, refusal = translation.action_refusals[i] }
     anything = anything or #translation.actions[i] > 0
   end
   code.source = anything and require("formic.compile.native.module").source(translation, "fmi_host_apply") or nil
+  return code
+end
+
+---Begins a translation or goes on with it, for about `seconds`.
+---@param request { skipped: table<integer, boolean>, tunables?: formic.Tunable[], seconds: number }
+---@return formic.NativeCode? code Nil if it needs more time.
+return function(request)
+  -- This code runs once, so compiling it would cost more than it saves.
+  local compiling = jit.status()
+  jit.off()
+  if not task then
+    require("formic.compile.native.variables").choose(request.tunables)
+    task = coroutine.create(function()
+      return translate(request.skipped)
+    end)
+  end
+  local ok, result = pcall(require("formic.core").resume_for, task, request.seconds, TRANSLATOR)
   if compiling then
     jit.on()
   end
-  return code
+  if not ok or result then
+    task = nil
+  end
+  return not ok and error(result, 0) or result
 end
