@@ -43,12 +43,12 @@ static int follow(fmi_location *place, const char *path) {
 int32_t fmi_location_find(fmi_location *place, const char *path) {
     struct stat about = {0};
     const bool exists = stat(path, &about) == 0;
-    if (!exists && (errno != ENOENT || !*path)) return errno;
     place->type = !exists ? FMI_LOCATION_FREE : S_ISREG(about.st_mode) ? FMI_LOCATION_FILE : FMI_LOCATION_SPECIAL;
     place->mode = about.st_mode & 0777;
     place->device = about.st_dev;
     place->inode = about.st_ino;
     place->path[0] = 0;
+    if (!exists && (errno != ENOENT || !*path)) return errno;
     return place->type == FMI_LOCATION_SPECIAL ? 0 : follow(place, path);
 }
 

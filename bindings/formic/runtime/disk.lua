@@ -162,7 +162,7 @@ end
 
 ---@return table
 local function io_library()
-  local library = copy(io)
+  local library = copy(io) --[[@as table]]
   function library.open(path, mode)
     local file, problem, errno = io.open(opening(path, mode), mode)
     if not file then
@@ -172,12 +172,13 @@ local function io_library()
     return file
   end
   function library.output(target)
-    local file = io.output(opening(target, "w"))
-    handles[file] = true
-    return file
+    io.output(opening(target, "w"))
+    handles[io.output()] = true
+    return io.output()
   end
   function library.input(source)
-    return io.input(opening(source))
+    io.input(opening(source))
+    return io.input()
   end
   function library.lines(...)
     if ... == nil then

@@ -119,6 +119,30 @@ local function simulate(engine, study, seed)
   end
 end
 
+---Vouches for the data files that a run has read, and completes the files that it has written.
+---@param engine formic.Engine
+---@param aside string The run's folder.
+---@return string? problem
+function Runner:finish(engine, aside)
+  local read_back = false
+  for _, used in ipairs(engine.states:ask(INPUTS_SINCE) or {}) do
+    if used.path:sub(1, #aside + 1) == aside .. "/" then
+      read_back = true
+    else
+      self.folder:vouch(used.path, used.digest)
+    end
+  end
+  if engine:state_count() > 1 then
+    engine.states:ask(FINISH_FILES, 1, engine:state_count() - 1)
+  end
+  local ok, outcome = pcall(engine.states.ask, engine.states, FINISH_FILES)
+  -- A file that the top level wrote is this run's alone, and what it read back would otherwise stay in memory.
+  if outcome or read_back then
+    self:close()
+  end
+  return not ok and outcome or nil
+end
+
 ---@param run integer
 ---@return boolean ok, string[] cells Or the message.
 function Runner:make(run)
@@ -137,20 +161,9 @@ function Runner:make(run)
   if not ok and C.fmi_caught_signal() ~= 0 then
     error("interrupted", 0)
   end
-  if engine then
-    for _, used in ipairs(engine.states:ask(INPUTS_SINCE) or {}) do
-      if used.path:sub(1, #aside + 1) ~= aside .. "/" then
-        self.folder:vouch(used.path, used.digest)
-      end
-    end
-    local finished, outcome = pcall(engine.states.ask, engine.states, FINISH_FILES, 0, engine:state_count() - 1)
-    if ok and not finished then
-      ok, result = false, outcome
-    end
-    -- A file that the model's top level wrote is this run's, so the next run needs a load of its own.
-    if outcome then
-      self:close()
-    end
+  local problem = engine and self:finish(engine, aside)
+  if ok and problem then
+    ok, result = false, problem
   end
   return ok, ok and result or { csv.text(tostring(result)) }
 end
