@@ -281,6 +281,7 @@ describe("a number in a message", function()
         "self.mood = self.r > 0 and 'a' .. self.r or " .. almost,
         "28.999999999999996 does not fit a.mood: the choices are happy, sad",
       },
+      { "self.mood = " .. almost, "28.999999999999996 does not fit a.mood: the choices are happy, sad" },
       { "error('at ' .. " .. almost .. ")", "at 29" },
     })
     everywhere(

@@ -233,7 +233,7 @@ end
 ---@param message fun(atom: formic.Atom): string
 ---@return formic.Value
 function Unit:expect(value, test, message)
-  local shown = value.text ~= nil
+  local shown = value.constant or self.target.include -- a kernel cannot make strings
   for _, atom in ipairs(value.atoms) do
     if not test(atom) then
       local condition = #value.atoms == 1 or ("%s == %d"):format(value.tag, atom.id)
