@@ -71,6 +71,8 @@ local function deliver(queue, due)
     if not letter then
       return true
     elseif declared.on[letter[1]] then
+      local message = model.messages[letter[1]]
+      require("formic.runtime.enums").register(letter[2], message and message.fields or {})
       declared.on[letter[1]](control, letter[2])
     end
   until C.fmi_now() >= due
