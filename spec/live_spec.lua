@@ -505,6 +505,30 @@ describe("the input log", function()
     end
   end)
 
+  it("replays a field that went and came back, around a rewind", function()
+    local path, folder = model_with()
+    local live = start(path, { paused = true, log = folder .. "/log" })
+    local function reload(source)
+      reloaded(live, function()
+        support.write(path, source)
+        live:reload()
+      end)
+    end
+    steps(live, 4)
+    reload((MODEL:gsub("%f[%w]age", "aeg")))
+    live:send("spawn", { kind = "ant" })
+    steps(live, 3)
+    reload(MODEL)
+    steps(live, 2)
+    live:seek(6)
+    await(live, 6)
+    local state = steps(live, 1).state
+    assert.same({ 5, 1 }, { state:get(1).age, state:get(41).age })
+    live:close()
+    local rows = support.rows(support.succeed({ support.program, "replay", folder .. "/log" }))
+    assert.same({ 7, 201 / 41 }, { rows[#rows].tick, rows[#rows].age })
+  end)
+
   it("replays a resumed run with a controller, from the command line", function()
     local path, folder = model_with([[
       model:controller({ rate = 500, update = function(control, state)

@@ -10,7 +10,7 @@ local LARGE = 2 ^ 12
 ---Has the collector do the work that is due for some bytes which were allocated in one call.
 ---@param bytes number
 function garbage.charge(bytes)
-  if bytes >= LARGE and collectgarbage("isrunning") then
+  if bytes >= LARGE and collectgarbage("isrunning" --[[@as any]]) then
     collectgarbage("step", bytes / 1024)
   end
 end

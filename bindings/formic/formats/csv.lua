@@ -42,10 +42,10 @@ local function only_numbers(row)
 end
 
 ---Skips comments and titles.
----@param rows formic.Rows
+---@param rows formic.NextRow
 ---@param width integer
 ---@return formic.Row first The header, if there is one.
----@return formic.Rows rest
+---@return formic.NextRow rest
 ---@return formic.Row? title One that may be a header.
 local function find_table(rows, width)
   local first, title, place, following = nil, nil, 0, rows()
@@ -86,7 +86,7 @@ end
 
 ---@param width integer
 ---@param first formic.Row
----@param rest formic.Rows
+---@param rest formic.NextRow
 ---@param title? formic.Row
 local function check_header(width, first, rest, title)
   local second = rest()
@@ -210,7 +210,7 @@ local function last_filled(row)
   return last
 end
 
----@alias formic.TableRows fun(): formic.Row, formic.Rows
+---@alias formic.TableRows fun(): formic.Row, formic.NextRow
 
 ---@param top formic.TableRows
 ---@param allocate formic.Allocator
@@ -223,7 +223,7 @@ local function read_grid(top, allocate)
       input.fail(row.line, "this row has %d cells, but line %d has %d", #row, first.line, width)
     end
     tally_row(tallies, row, width)
-    padded, height, row = padded and row[width] == "", height + 1, rest()
+    padded, height, row = padded and row[width] == "", height + 1, rest() --[[@as formic.Row]]
   end
   width = padded and width - 1 or width
   local plain, result = plain_columns(tallies), raster.new(width, height, "double", nil, allocate)

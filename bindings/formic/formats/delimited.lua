@@ -27,12 +27,12 @@ local function quoted(source, at, line)
   return cell:find('"', 1, true) and cell:gsub('""', '"') or cell, stop + 1
 end
 
----@alias formic.Rows fun(): formic.Row?
+---@alias formic.NextRow fun(): formic.Row?
 
 ---Rows are made one at a time, since all of them together would take dozens of times the size of the text.
 ---@param source string
 ---@param delimiter string
----@return formic.Rows rows Without the empty ones.
+---@return formic.NextRow rows Without the empty ones.
 local function split(source, delimiter)
   local at, line, parting = 1, 1, delimiter:byte()
   ---@param row formic.Row
@@ -74,7 +74,7 @@ local function split(source, delimiter)
   end
 end
 
----@param rows formic.Rows
+---@param rows formic.NextRow
 ---@param most number How many to look at.
 ---@return integer width The most common number of cells; one only if no row has more.
 ---@return integer count
@@ -94,7 +94,7 @@ local function usual_width(rows, most)
 end
 
 ---@param source string
----@return fun(): formic.Rows rows Each call starts from the top.
+---@return fun(): formic.NextRow rows Each call starts from the top.
 ---@return integer width
 return function(source)
   local stated = source:match('^"?[sS][eE][pP]=([\t;,|])"?\n')

@@ -10,7 +10,7 @@ local new_table = require("table.new")
 ---@field c_type string
 ---@field cells any The block.
 
----@alias formic.Cell number|string|boolean|nil
+---@alias formic.SheetValue number|string|boolean|nil
 
 local sheet = {}
 
@@ -31,7 +31,7 @@ end
 ---@param letters integer The bytes of all words, at most.
 ---@param allocate formic.Allocator
 ---@return formic.Sheet
----@return fun(line: integer, word: string, value: formic.Cell) add To call for each cell, row by row.
+---@return fun(line: integer, word: string, value: formic.SheetValue) add To call for each cell, row by row.
 function sheet.new(names, line, count, letters, allocate)
   local width, cell, at = #names, 0, 0
   local result = { names = names, line = line, count = count, c_type = "double" }
@@ -54,7 +54,7 @@ end
 
 ---@param sort integer Not NUMBER.
 ---@param word string
----@return formic.Cell
+---@return formic.SheetValue
 local function other_value(sort, word)
   if sort == TEXT then
     return word
@@ -65,7 +65,7 @@ local function other_value(sort, word)
 end
 
 ---@param source formic.Sheet
----@return fun(): integer?, string[], formic.Cell[] next_row Gives a row's line, and its cells as written and as read.
+---@return fun(): integer?, string[], formic.SheetValue[] next_row Gives a row's line, and its cells as written and as read.
 function sheet.rows(source)
   local _, lines, starts, sorts, letters = arrays(source)
   local row, width = -1, #source.names

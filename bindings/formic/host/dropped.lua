@@ -2,6 +2,7 @@
 -- changes, so a checkpoint can share it.
 local C = require("formic.ffi")
 local ffi = require("ffi")
+local garbage = require("formic.garbage")
 
 require("formic.headers")("src/store/state.h")
 
@@ -54,6 +55,7 @@ end
 ---@param width integer
 local function keep(part, member, source, width)
   local bytes = part.count * width
+  garbage.charge(bytes)
   part[member], part.size = ffi.new("int64_t[?]", math.ceil(bytes / 8)), part.size + bytes
   ffi.copy(part[member], source, bytes)
 end
