@@ -78,7 +78,7 @@ describe("the store", function()
       local function same(a, b)
         for i = 1, 9 do assert(a[i] == b[i], "the tuples differ") end
       end
-      model:before(function(world, plain)
+      local function operate(world, plain)
         local store, key, name = world.store, draw(world, 1, 2)
         local count = 0
         for _ in pairs(plain) do count = count + 1 end
@@ -103,8 +103,12 @@ describe("the store", function()
           same(values, plain[names[found] ][2])
         end
         assert(found == #names)
+      end
+      model:before(function(world)
+        local plain = {}
+        for _ = 1, 5000 do operate(world, plain) end
       end)]]))
-    assert.equal(5000, world:step(5000).tick)
+    assert.equal(1, world:step().tick)
   end)
 
   it("is in the hash by its contents, not by how it came to have them", function()

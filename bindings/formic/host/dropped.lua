@@ -139,9 +139,8 @@ end
 ---@param count integer
 ---@param ids? any Rows whose id the part lacks were born meanwhile, and stay zero.
 local function fill_column(snapshot, part, to, column, count, ids)
-  local width, kept =
-    part.width, --[[@as integer]]
-    ffi.cast("uint8_t *", part.data) --[[@as any]]
+  local width = part.width --[[@as integer]]
+  local kept = ffi.cast("uint8_t *", part.data) --[[@as any]]
   local data, names, places = array(snapshot, "uint8_t", count * width), nil, {}
   column.name, column.type, column.size, column.data = to.name, part.type, width, data
   if part.type == C.FM_ENUM and to.type == C.FM_ENUM then
