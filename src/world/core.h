@@ -49,8 +49,9 @@ int32_t fmi_find(const fmi_kind *kind, double id);
 /* mirror.c. Call it after writing a field whose mirror is built. */
 void fmi_mirror_write(fm_context *context, const fmi_kind *kind, int32_t slot, const fmi_column *column);
 
-/* tree.c. Call it after writing a field that is `watched`. */
+/* tree.c. Call the first after writing a field that is `watched`. */
 void fmi_watched_write(const fm_context *context, const fmi_kind *kind, int32_t slot);
+uint64_t fmi_tree_bytes(const fmi_kind *kind);
 
 /* The count of a byte in a built mirror's square around a cell, which on a wrapped space must not cross an edge. */
 int32_t fmi_mirror_square(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,

@@ -19,12 +19,15 @@ typedef struct fmi_path_entry {
     int32_t cell;
 } fmi_path_entry;
 
-/* One thread's scratch, which the caller owns: zeroed, with an item for each cell in both arrays. */
+/* One thread's scratch: zeroed, with an item for each cell in both arrays. */
 typedef struct fmi_paths {
     fmi_path_node *nodes;
     fmi_path_entry *heap;
     uint32_t search, waiting;
 } fmi_paths;
+
+/* workspace.c. This thread's scratch, which its first search reserves, or NULL with the cause in context->error. */
+fmi_paths *fmi_workspace_paths(fm_context *context);
 
 /* The length of a shortest way between two cells, or -1. The nodes' parents then lead from `to` back to `from`. */
 double fmi_path_find(const fm_world *world, fmi_paths *paths, int32_t from, int32_t to);

@@ -56,7 +56,6 @@ FMI_INLINE int fmi_group_side(const fmi_node *node, double value, uint32_t cell)
 }
 
 /* tree.c */
-uint64_t fmi_tree_bytes(const fmi_kind *kind);
 /* Notes a scan that made more than FMI_CROWD visits, and builds the tree once such scans have cost as much as that. */
 void fmi_tree_note_scan(const fm_context *context, fmi_kind *kind, fmi_column *column, bool by_cell, uint64_t visits);
 /* Notes a search of the tree, and abandons the tree if scanning was cheaper. */

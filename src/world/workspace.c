@@ -31,20 +31,18 @@ static fmi_workspace *workspace_of(fm_world *world) {
     if (!space) return NULL;
     *space = (fmi_workspace){0};
     for (uint32_t i = 0; i < world->threads; i++) space->searchers[i] = (searcher){0};
-    return world->workspace = space;
+    FMI_STORE(world->workspace, space);
+    return space;
 }
 
 void fmi_reserve_searches(fm_world *world, uint32_t ways) {
     fmi_workspace *space = workspace_of(world);
-    if (!space) return;
+    if (!space || ways <= space->ways) return;
     for (searcher *s = space->searchers; s < space->searchers + world->threads; s++) {
-        if (!s->paths.nodes) s->paths.nodes = calloc(world->space.cells, sizeof *s->paths.nodes);
-        if (!s->paths.heap) s->paths.heap = calloc(world->space.cells, sizeof *s->paths.heap);
-        if (ways <= space->ways) continue;
         free(s->ways);
-        s->ways = calloc(world->space.cells, ways * sizeof *s->ways);
+        s->ways = NULL;
     }
-    if (ways > space->ways) space->ways = ways;
+    space->ways = ways;
 }
 
 void fmi_reserve_scans(fm_world *world, uint32_t scans) {
@@ -106,8 +104,17 @@ void fmi_workspace_free(fm_world *world) {
 }
 
 fmi_paths *fmi_workspace_paths(fm_context *context) {
-    fmi_workspace *space = context->world->workspace;
+    fm_world *world = context->world;
+    fmi_workspace *space = FMI_LOAD(world->workspace);
+    if (!space) {
+        fmi_lock(world);
+        space = workspace_of(world);
+        fmi_unlock(world);
+    }
     searcher *s = space ? &space->searchers[context->worker] : NULL;
+    if (s && !s->paths.nodes) s->paths.nodes = calloc(world->space.cells, sizeof *s->paths.nodes);
+    if (s && !s->paths.heap) s->paths.heap = calloc(world->space.cells, sizeof *s->paths.heap);
+    if (s && !s->ways && space->ways) s->ways = calloc(world->space.cells, space->ways * sizeof *s->ways);
     if (s && s->paths.nodes && s->paths.heap && (s->ways || !space->ways)) return &s->paths;
     (void)FMI_RAISE(context, FM_MEMORY, "there is no memory to search for paths in");
     return NULL;

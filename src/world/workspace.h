@@ -1,12 +1,13 @@
-/* Scratch that only some compiled models need. It is reserved when their code is installed, between ticks, and the
- * system gives it pages as they are first used. Where it could not be had, the verb that needs it fails. */
+/* Scratch that only some models need. It is reserved when their code is installed, between ticks, or else by a thread's
+ * first search, and the system gives it pages as they are first used. Where it could not be had, the verb that needs it
+ * fails. */
 #ifndef FORMIC_WORLD_WORKSPACE_H
 #define FORMIC_WORLD_WORKSPACE_H
 
 #include "store/tuples.h"
 #include "world/paths.h"
 
-/* Each thread can then search, and keep the steps of that many ways at once. */
+/* Each thread that searches can then keep the steps of that many ways at once. */
 void fmi_reserve_searches(fm_world *world, uint32_t ways);
 
 /* That many scans of the store can then be copied at once. */
@@ -16,9 +17,6 @@ void fmi_reserve_scans(fm_world *world, uint32_t scans);
 void fmi_reserve_lists(fm_world *world, const char *callback, size_t bytes);
 
 void fmi_workspace_free(fm_world *world);
-
-/* This thread's scratch for searches, or NULL with the cause in context->error. */
-fmi_paths *fmi_workspace_paths(fm_context *context);
 
 /* This thread's room for the lists of a callback, or NULL. */
 __attribute__((pure)) void *fmi_workspace_lists(const fm_context *context, const char *callback);

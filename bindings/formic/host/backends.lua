@@ -1,6 +1,7 @@
 -- Decides what runs each layer of a world.
 local Device = require("formic.host.device")
 local Native = require("formic.host.native")
+local memory = require("formic.host.memory")
 
 ---@class formic.Placement
 ---@field backend string
@@ -81,6 +82,10 @@ end
 
 ---Sets up the back ends of a world that is open.
 function Backends:attach()
+  local shortage = memory.shortage(self.engine)
+  if shortage then
+    error(("%s: %s"):format(self.engine.options.path, shortage), 0)
+  end
   local skipped, wanted, required = self:wants_native()
   required = required and not self.engine.options.replacing
   if required then
@@ -151,6 +156,12 @@ function Backends:code()
   return (assert(self.native:translate(self.engine, (self:wants_native()), math.huge)))
 end
 
+---@return formic.Scratch? scratch That of the compiled code, if a run would use any.
+function Backends:scratch()
+  local _, wanted = self:wants_native()
+  return wanted and self:place().backend == "native" and self:code().scratch or nil
+end
+
 ---@param refusal? formic.Refusal
 ---@return formic.Placement
 function Backends:place(refusal)
@@ -159,7 +170,7 @@ function Backends:place(refusal)
   elseif self.pending then
     return { backend = "lua", reason = "the run was too short to wait for the compiler" }
   end
-  local problem = self.native.problem or Native.missing_compiler()
+  local problem = self.native.problem or Native.missing_compiler() or memory.shortage(self.engine, self:code().scratch)
   return { backend = problem and "lua" or "native", reason = problem }
 end
 

@@ -1,6 +1,7 @@
 -- Has a world's model translated, compiled and loaded.
 local C = require("formic.ffi")
 local ffi = require("ffi")
+local memory = require("formic.host.memory")
 
 require("formic.headers")("src/native/compiler.h")
 
@@ -83,7 +84,8 @@ function Native:advance(engine, skipped, seconds)
     self.started, self.problem = true, Native.missing_compiler()
   end
   local code, out = not self.problem and self:translate(engine, skipped, seconds) or nil, ffi.new("fmi_build *[1]")
-  local source = code and code.source
+  self.problem = self.problem or code and memory.shortage(engine, code.scratch)
+  local source = code and not self.problem and code.source
   if source and C.fmi_build_start(source, #source, out, failure) ~= C.FM_OK then
     self.problem = ffi.string(failure.message)
   elseif source then

@@ -1,6 +1,7 @@
 local C = require("formic.ffi")
 local Engine = require("formic.host.engine")
 local Timeline = require("formic.host.timeline")
+local memory = require("formic.host.memory")
 local options = require("formic.cli.options")
 local section = require("formic.cli.section")
 local text = require("formic.text")
@@ -69,36 +70,53 @@ end
 ---@return string[]
 local function size_row(name, bytes)
   bytes = tonumber(bytes)
-  return { name, require("ffi").string(C.fmi_format_size(bytes).text), ("%.0f bytes"):format(bytes) }
+  return { name, memory.size(bytes), ("%.0f bytes"):format(bytes) }
+end
+
+---@param engine formic.Engine
+local function print_memory(engine)
+  local budget, rows = engine.world.budget, {}
+  for i, part in ipairs({ "cells", "fields", "entities", "index", "actions", "store", "total" }) do
+    rows[i] = size_row(part, budget[part])
+  end
+  section.print("Memory reserved for the world (pages count only once they are used)", rows)
+
+  local parts, bytes = memory.needed(engine, engine.backends:scratch())
+  rows = {}
+  for i, part in ipairs(parts) do
+    rows[i] = size_row(part.name, part.bytes)
+  end
+  rows[#rows + 1] = size_row("with the world", bytes)
+  section.print(("Scratch for a run on %d thread%s"):format(engine.threads, engine.threads > 1 and "s" or ""), rows)
+
+  section.print("Memory for each thread, besides", {
+    size_row("lists of neighbours, at most", budget.per_thread),
+    size_row("Lua heap, as loaded", engine.states:ask({ name = "heap" })),
+  })
+  rows = {}
+  for i, kind in ipairs(engine.outline.kinds) do
+    rows[i] = size_row(kind.name, C.fmi_tree_bytes(engine.world.kinds + (i - 1)))
+  end
+  section.print("Memory for each search tree, if queries meet a crowd", rows)
+  section.print("Memory for a live run or a host program, besides", {
+    size_row("rewind, at most", Timeline.USUAL_MIB * 2 ^ 20),
+  })
 end
 
 ---@param arguments table
 function command.run(arguments)
   local engine = Engine.plan(options.engine(arguments))
-  local outline, budget = engine.outline, engine.world.budget
+  local outline = engine.outline
   require("formic.cli.advice")(outline)
   print(("Model %s (%s)"):format(outline.name, arguments.model))
   section.print("Parameters", param_rows(outline))
   section.print("State", state_rows(engine))
   section.print("Layers, in the order they run", layer_rows(engine))
   section.print("Measures", outline.measures[1] and { { table.concat(outline.measures, ", ") } } or {})
-  local parts = {}
-  for i, part in ipairs({ "cells", "fields", "entities", "index", "actions", "store", "total" }) do
-    parts[i] = size_row(part, budget[part])
-  end
-  section.print("Memory reserved for the world (pages count only once they are used)", parts)
-  section.print("Memory for each thread, besides", {
-    size_row("scratch", budget.per_thread),
-    size_row("Lua heap, as loaded", engine.states:ask({ name = "heap" })),
-  })
-  section.print("Memory for a live run or a host program, besides", {
-    size_row("rewind, at most", Timeline.USUAL_MIB * 2 ^ 20),
-  })
-  if budget.total > C.fmi_memory_limit() then
-    error(
-      ("%s: this world needs %s, more than this machine has"):format(arguments.model, size_row("", budget.total)[2]),
-      0
-    )
+  print_memory(engine)
+  local shortage = memory.shortage(engine)
+  if shortage then
+    error(("%s: %s"):format(arguments.model, shortage), 0)
   end
   engine:close()
 end

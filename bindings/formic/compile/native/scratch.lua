@@ -9,6 +9,7 @@ local BYTES = { uint8_t = 1, int16_t = 2, int32_t = 4, int64_t = 8, double = 8, 
 ---@class formic.Target
 ---@field most_items integer In one array.
 ---@field most_scratch integer In bytes, for one callback on one thread.
+---@field scratch_bytes? number
 ---@field scratch? string The C type of the callback's room, if it has any.
 local Target = { most_items = 2 ^ 27, most_scratch = 2 ^ 30 }
 
@@ -48,7 +49,7 @@ function Target:place_arrays()
     unit:refuse("its lists may need over %d MiB; lower a capacity or the limit of a loop", self.most_scratch / 2 ^ 20)
   end
   self:include("src/world/workspace.h")
-  self.scratch = unit.prefix .. "_lists"
+  self.scratch, self.scratch_bytes = unit.prefix .. "_lists", bytes
   table.insert(unit.constants, ("typedef struct { %s } %s;"):format(table.concat(members, " "), self.scratch))
   local source = ('fmi_workspace_lists(context, "%s")'):format(unit.prefix)
   unit.room = self:pointer({ name = "lists", ctype = self.scratch .. " *", source = source })

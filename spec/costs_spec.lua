@@ -1,0 +1,132 @@
+-- What a run spends besides its ticks: the time to translate, and scratch memory.
+local Engine = require("formic.host.engine")
+local support = require("spec.support")
+
+---A driver whose helpers the translator writes out 2 ^ depth times.
+local function helper_tree(depth)
+  local lines = { "local function level0(v) return v end" }
+  for i = 1, depth do
+    local line = "local function level%d(v) return v < 100 and level%d(v * 1.1) or level%d(v * 0.9) end"
+    lines[i + 1] = line:format(i, i - 1, i - 1)
+  end
+  return support.model(table.concat(lines, "\n") .. ([[
+
+    model:space({ width = 1, height = 1 })
+    local Trader = model:kind("trader", { capacity = 1, state = { price = "f64" } })
+    model:setup(function(world) world:spawn(Trader, 0, 0, { price = 1 }) end)
+    model:drive(Trader, function(self) self.price = level%d(self.price) end)
+  ]]):format(depth))
+end
+
+describe("under auto", function()
+  it("a run goes on while its model is translated, and may end first", function()
+    local source = helper_tree(16)
+    local engine = Engine.open({ path = "model", source = source, threads = 1, compile_after = 0 })
+    local plain = Engine.open({ path = "model", source = source, threads = 1, backend = "lua" })
+    engine:step(20)
+    plain:step(20)
+    assert.equal(plain:hash(), engine:hash())
+    assert.matches("too short", engine.backends:placement(engine.outline.layers[1]).reason)
+    assert.is_true(engine.backends.native.started)
+    assert.is_nil(engine.backends.native.code)
+    engine:close()
+    plain:close()
+  end)
+
+  it("a translation in slices, with ticks between them, gives the code of one in a piece", function()
+    for _, path in ipairs({ "examples/wolfsheep.lua", "examples/evacuation.lua" }) do
+      local engine = Engine.open({ path = path, threads = 1, compile_after = math.huge })
+      local slices = 0
+      while not engine.backends.native:translate(engine, {}, 0) do
+        slices = slices + 1
+        engine:step(slices % 16 == 0 and 1 or 0)
+      end
+      local whole = Engine.plan({ path = path, threads = 1 })
+      assert.is_true(slices > 16)
+      assert.equal(whole.backends:code().source, engine.backends.native.code.source)
+      engine:close()
+      whole:close()
+    end
+  end)
+
+  it("a run that ends does not wait for the C compiler", function()
+    local compiler = support.folder({ cc = '#!/bin/sh\ntouch "$0.started"\nexec sleep 1000\n' }) .. "/cc"
+    support.succeed({ "chmod", "+x", compiler })
+    local path = support.model_file(support.model(([[
+      model:space({ width = 1, height = 1, cell = { v = "u8" } })
+      model:cells(function(cell) cell.v = 1 end)
+      model:after(function(world) if os.rename("%s.started", "%s.seen") then world:stop() end end)
+    ]]):format(compiler, compiler)))
+    local words = { "run", path, "--backend", "auto", "--ticks", "1000000000", "--every", "1000000000" }
+    local result = support.formic(words, { env = { FORMIC_CC = compiler }, timeout = 60 })
+    assert.equal(0, result.status, result.stderr)
+  end)
+end)
+
+describe("scratch memory", function()
+  local WALKERS = [[
+    model:space({ width = %d, height = 1000 })
+    local Walker = model:kind("walker", { capacity = 1, state = { far = "f64" } })
+    model:drive(Walker, function(self, world) self.far = %s end)
+  ]]
+  local LISTING = [[
+    model:space({ width = 1, height = 1 })
+    model:store({ capacity = 1000 })
+    local One = model:kind("one", { capacity = 1, state = { v = "f64" } })
+    model:drive(One, function(self)
+      local list = {}
+      for i = 1, %d do list[#list + 1] = self.v + i end
+      self.v = list[math.random(#list)]
+    end)
+    model:after(function(world) for key in world.store:each({}) do world.store:delete(key) end end)
+  ]]
+
+  local function info(declarations, ...)
+    return support.succeed({ support.program, "info", support.model_file(support.model(declarations)), ... })
+  end
+
+  local function bytes(text, name)
+    return tonumber(text:match("\n  " .. name .. " [^\n]- (%d+) bytes"))
+  end
+
+  ---Runs the command with 2 GiB of address space.
+  local function confined(command, declarations, ...)
+    local path = support.model_file(support.model(declarations))
+    return support.shell({ "prlimit", "--as=" .. 2 ^ 31, support.program, command, path, ... })
+  end
+
+  it("of path searches is counted for each thread, and only where there are any", function()
+    local searching = WALKERS:format(1000, "world:path(0, 0, 5, 5) or 0")
+    assert.equal(3 * 36e6, bytes(info(searching, "--threads", "3", "--backend", "lua"), "path searches"))
+    local text = info(searching, "--threads", "2")
+    assert.equal(2 * 40e6, bytes(text, "path searches"))
+    assert.equal(bytes(text, "total") + 2 * 40e6, bytes(text, "with the world"))
+    assert.equal(0, bytes(info(WALKERS:format(1000, "1")), "path searches"))
+  end)
+
+  it("of lists and of copies of the store is counted", function()
+    local text = info(LISTING:format(1e6), "--threads", "2")
+    assert.near(2 * 8e6, bytes(text, "lists in compiled code"), 100)
+    assert.near(1000 * 512, bytes(text, "copies of the store"), 1000 * 20)
+  end)
+
+  -- The sanitizers reserve more address space than any limit allows.
+  if support.shell({ "prlimit", "--as=" .. 2 ^ 31, support.program, "--version" }).status == 0 then
+    it("that the machine does not have refuses a run before it starts", function()
+      for _, command in ipairs({ "run", "info" }) do
+        local result = confined(command, WALKERS:format(40000, "world:path(0, 0, 5, 5) or 0"), "--threads", "2")
+        assert.equal(1, result.status)
+        assert.matches("would need [%d.]+ GiB of memory %([%d.]+ GiB of it for path searches%)", result.stderr)
+      end
+      assert.equal(0, confined("run", WALKERS:format(40000, "1"), "--threads", "2", "--ticks", "1").status)
+    end)
+
+    it("that only compiled code needs keeps a model on LuaJIT", function()
+      local result = confined("run", LISTING:format(1e8), "--threads", "3", "--backend", "native")
+      assert.matches("native back end cannot run.*for lists in compiled code", result.stderr)
+      result = confined("info", LISTING:format(1e8), "--threads", "3")
+      assert.equal(0, result.status, result.stderr)
+      assert.matches("all threads +lua +this run would need", result.stdout)
+    end)
+  end
+end)
