@@ -1,7 +1,6 @@
 -- Path searches. This is loaded by the first one, so a model without any pays nothing for their scratch.
 local C = require("formic.ffi")
 local errors = require("formic.runtime.errors")
-local ffi = require("ffi")
 local handles = require("formic.model.handles")
 local rules = require("formic.runtime.rules")
 local session = require("formic.runtime.session")
@@ -10,8 +9,8 @@ local text = require("formic.text")
 local world = session.world
 local WIDTH, CELLS, MOST_CELLS = world.space.width, world.space.cells, 1e8
 
----@type any, any, any
-local paths, nodes, heap
+---@type any, any
+local paths, nodes
 
 local search = {}
 
@@ -19,8 +18,11 @@ local function prepare()
   if CELLS > MOST_CELLS then
     errors.fail("paths can be found in a space of up to %.0f cells, and this one has %.0f", MOST_CELLS, CELLS)
   elseif not paths then
-    nodes, heap = ffi.new("fmi_path_node[?]", CELLS), ffi.new("fmi_path_entry[?]", CELLS)
-    paths = ffi.new("fmi_paths", nodes, heap)
+    local reserved = C.fmi_workspace_paths(session.context)
+    if reserved == nil then
+      errors.fail_core()
+    end
+    paths, nodes = reserved, reserved.nodes
   end
 end
 
