@@ -63,8 +63,8 @@ if arithmetic.needed then
   ---@param x number
   ---@return number
   function maths.floor(x)
-    x = number(x, "floor")
-    return x == 0 and x or floor(x)
+    local whole = floor(x)
+    return whole == 0 and x * 0 or whole
   end
 end
 
