@@ -95,7 +95,12 @@ local function find_device()
     end
   end
   if status ~= 0 then
-    print(status == TIMED_OUT and "no OpenCL driver answered in time" or (found:gsub("\n$", "")))
+    io.write(found)
+    if status > 128 then
+      print(
+        status == TIMED_OUT and "no OpenCL driver answered in time" or "a driver crashed, on signal " .. status - 128
+      )
+    end
     print("FAILED: there is no device to check. OCL_ICD_VENDORS may name a driver's library, such as " .. NVIDIA)
     os.exit(1)
   end
