@@ -7,10 +7,13 @@ local garbage = {}
 
 local LARGE = 2 ^ 12
 
+---@type any LuaJIT has this option, though Lua 5.1 does not.
+local IS_RUNNING = "isrunning"
+
 ---Has the collector do the work that is due for some bytes which were allocated in one call.
 ---@param bytes number
 function garbage.charge(bytes)
-  if bytes >= LARGE and collectgarbage("isrunning" --[[@as any]]) then
+  if bytes >= LARGE and collectgarbage(IS_RUNNING) then
     collectgarbage("step", bytes / 1024)
   end
 end

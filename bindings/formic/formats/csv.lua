@@ -223,7 +223,8 @@ local function read_grid(top, allocate)
       input.fail(row.line, "this row has %d cells, but line %d has %d", #row, first.line, width)
     end
     tally_row(tallies, row, width)
-    padded, height, row = padded and row[width] == "", height + 1, rest() --[[@as formic.Row]]
+    padded, height = padded and row[width] == "", height + 1
+    row = rest() --[[@as formic.Row]]
   end
   width = padded and width - 1 or width
   local plain, result = plain_columns(tallies), raster.new(width, height, "double", nil, allocate)

@@ -65,7 +65,7 @@ local function other_value(sort, word)
 end
 
 ---@param source formic.Sheet
----@return fun(): integer?, string[], formic.SheetValue[] next_row Gives a row's line, and its cells as written and as read.
+---@return fun(): integer?, string[], formic.SheetValue[] next_row Gives a row's line, words and values.
 function sheet.rows(source)
   local _, lines, starts, sorts, letters = arrays(source)
   local row, width = -1, #source.names
