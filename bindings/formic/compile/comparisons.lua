@@ -51,21 +51,20 @@ end
 ---@param node formic.Node
 ---@param literal? string
 ---@param in_local? boolean
----@return formic.Node|false read The `a.name` or `a[name]` that it stands for.
+---@return formic.Node? read The `a.name` or `a[name]` that it stands for.
 local function mark(node, literal, in_local)
-  local variable, inner, found = node.tag == "Name" and node.variable, comparisons.inner(node), false --[[@as formic.Node|false]]
+  local variable, inner, read = node.tag == "Name" and node.variable, comparisons.inner(node), nil
   if node.tag == "Index" then
     -- A key is read a second time, so it must be a constant, or a local that cannot have changed meanwhile.
-    found = (node.key.tag == "String" or not in_local and node.key.tag == "Name" and node.key.variable ~= nil) and node
-  elseif variable then
-    -- No field can be read at the top level.
-    found = inner and variable.owner.outer and stays_a_field(variable, literal) and mark(inner, literal, true) or false
-    variable.compared = variable.compared or found and true
-  elseif inner then
-    found = mark(inner, literal, in_local)
+    read = (node.key.tag == "String" or not in_local and node.key.tag == "Name" and node.key.variable) and node or nil
+  elseif inner and not variable then
+    read = mark(inner, literal, in_local)
+  elseif inner and variable.owner.outer and stays_a_field(variable, literal) then -- the top level can read no field
+    read = mark(inner, literal, true)
+    variable.compared = variable.compared or read ~= nil
   end
-  node.compared = node.compared or found and true
-  return found
+  node.compared = node.compared or read ~= nil
+  return read
 end
 
 ---LuaJIT reads a local on the left only after it has worked out the right, which a guard's arguments would not do.

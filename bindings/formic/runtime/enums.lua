@@ -44,8 +44,8 @@ local declared
 ---@param model formic.Declarations
 function enums.declare(model)
   enums.register(typeof(model.global_access.handle), model.globals)
-  declared = {}
-  for _, owners in ipairs({ { model.space, { fields = model.globals } }, model.kinds, model.actions, model.messages }) do
+  declared = { enums_among(model.globals) }
+  for _, owners in ipairs({ { model.space }, model.kinds, model.actions, model.messages }) do
     for _, owner in pairs(owners) do
       declared[#declared + 1] = enums_among(owner.fields)
     end

@@ -17,7 +17,10 @@ end
 ---If the model has replaced a method, from now on only the model's own code gets the replacement.
 function string_methods.separate()
   local methods, replaced = meta.__index, false
-  for name, func in pairs(type(methods) == "table" and standard or {}) do
+  if type(methods) ~= "table" then
+    return
+  end
+  for name, func in pairs(standard) do
     replaced = replaced or rawget(methods, name) ~= func
   end
   if replaced then
