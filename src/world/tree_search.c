@@ -1,5 +1,6 @@
 /* Answers queries from a search tree. Offsets are worked out as gather.c does, and rounding never reverses the order of
  * two of them, so the bounds of a box are exact. */
+#include <assert.h>
 #include <math.h>
 
 #include "world/tree.h"
@@ -171,6 +172,7 @@ static const fmi_node *select_among(probe *p, uint32_t root, span *spans, uint32
             left += s->end - s->begin;
             if (s->end - s->begin > longest->end - longest->begin) longest = s;
         }
+        assert(place < left);
         /* Cells are usually well mixed, so the answer lies at about the same fraction of each. The ends are kept clear
          * of, so that every round removes a part of the longest. */
         const uint32_t length = longest->end - longest->begin, margin = length / 16;

@@ -10,7 +10,7 @@ local WORTH_COMPILING, LOOK_EVERY = 0.05, 0.005
 
 -- The translator needs the model's own Lua state, so it works there between ticks. Its first slice is enough for most
 -- models. After that it gets a share of the time that the run takes, however long it goes on.
-local FIRST_SLICE, SHORTEST_SLICE, SHARE = 0.02, 0.002, 1 / 8
+local FIRST_SLICE, SHORTEST_SLICE, SHARE = 0.03, 0.002, 1 / 8
 
 ---@class formic.Native
 ---@field code? formic.NativeCode

@@ -69,7 +69,7 @@ end
 ---@param bytes any
 ---@return string[]
 local function size_row(name, bytes)
-  bytes = tonumber(bytes)
+  bytes = assert(tonumber(bytes))
   return { name, memory.size(bytes), ("%.0f bytes"):format(bytes) }
 end
 
