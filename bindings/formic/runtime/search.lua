@@ -18,7 +18,7 @@ local function prepare()
   if CELLS > MOST_CELLS then
     errors.fail("paths can be found in a space of up to %.0f cells, and this one has %.0f", MOST_CELLS, CELLS)
   elseif not paths then
-    local reserved = C.fmi_workspace_paths(session.context)
+    local reserved = C.fmi_workspace_paths(session.context) --[[@as any]]
     if reserved == nil then
       errors.fail_core()
     end
