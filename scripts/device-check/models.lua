@@ -1,4 +1,4 @@
--- Writes the tests' models into FOLDER/models, and lists in FOLDER/models.txt all that run something on a device.
+-- Writes the tests' models into FOLDER/models, and lists them and some examples in FOLDER/models.txt.
 -- Usage, from the root: luajit scripts/device-check/models.lua FOLDER RANDOM_MODELS
 require("formic")
 local Engine = require("formic.host.engine")
@@ -6,7 +6,8 @@ local device_models, random_model = require("spec.device_models"), require("spec
 local files = require("formic.files")
 local text = require("formic.text")
 
-local EXAMPLES = "flocking fish life ants particles slime swarm wealth sir"
+-- Those that have a layer for a device.
+local EXAMPLES = "flocking fish life ants particles slime swarm sir"
 local TICKS = 20 -- as in steps.lua
 
 local folder, wanted, list = arg[1], tonumber(arg[2]), {}

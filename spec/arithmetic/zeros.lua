@@ -38,7 +38,7 @@ model:cells(function(cell)
   local whole, fraction = math.modf(real)
   cell.fmod, cell.modf, cell.fraction = 1 / math.fmod(b, 2), 1 / whole, 1 / fraction
   cell.abs, cell.min, cell.max = 1 / -math.abs(a), 1 / math.min(real, a), 1 / math.max(a, real)
-  cell.sqrt, cell.rad, cell.ldexp = 1 / math.sqrt(-a), 1 / math.rad(real), 1 / math.ldexp(real, b)
+  cell.sqrt, cell.rad = 1 / math.sqrt(-a), 1 / math.rad(real)
   cell.power, cell.odd_power, cell.atan2 = 1 / (-a) ^ 2, 1 / (-a) ^ 3, math.atan2(a * b, -1) / 0
 end)
 
@@ -47,6 +47,11 @@ model:cells(function(cell)
   for i = -1, cell.a do
     cell.counted = 1 / (i * cell.b)
   end
+end)
+
+-- No device runs this one.
+model:cells(function(cell)
+  cell.ldexp = 1 / math.ldexp(cell.real, cell.b)
 end)
 
 return model
