@@ -18,7 +18,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Fast maths and fused multiply-adds would make results depend on the compiler and the processor. These come after the
 # user's flags, and so undo them. A link with fast maths or -Ofast adds code that makes the process flush denormals.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
-add_link_options(-O3 -fno-fast-math -fno-unsafe-math-optimizations)
+foreach(type EXE SHARED MODULE) # add_link_options may come before LDFLAGS
+  string(APPEND CMAKE_${type}_LINKER_FLAGS " -O3 -fno-fast-math -fno-unsafe-math-optimizations")
+endforeach()
 string(REPLACE -Ofast -O3 CMAKE_C_FLAGS "${CMAKE_C_FLAGS}") # it also lets the compiler add data races
 add_compile_options(-fno-semantic-interposition -Wall -Wextra -Wshadow)
 add_compile_definitions(_GNU_SOURCE FM_BLOCK_SIZE=${FORMIC_BLOCK_SIZE} FM_VERSION="${PROJECT_VERSION}")
