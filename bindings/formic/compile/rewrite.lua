@@ -1,13 +1,17 @@
 -- Puts the guards of runtime/guards.lua into a model's source. Only text within lines is added, so every line keeps
 -- its number.
+local arithmetic = require("formic.runtime.arithmetic")
 local calls = require("formic.compile.calls")
 local comparisons = require("formic.compile.comparisons")
 local tree = require("formic.compile.tree")
 
 local GUARDS =
   [[poll enter write forward key global upvalue frozen pow negate unsign length same call method indexed site
-  shape test equal hold release]]
+  shape test equal hold release real modulo]]
 local SHORT_LOOP = 64
+
+-- The guards that take the place of operators.
+local OPERATORS = { ["^"] = "pow", ["%"] = arithmetic.needed and "modulo" or nil }
 
 ---@param node formic.Node
 ---@return boolean
@@ -328,10 +332,13 @@ function RULES.Binary(self, node)
   elseif node.operator == "and" or node.operator == "or" then
     self:test(node.left)
     return self:visit(node.right)
-  elseif node.operator ~= "^" then
+  elseif node.operator == "*" and arithmetic.needed then
+    self:visit(node.left)
+    return self:wrap(node.right, "real")
+  elseif not OPERATORS[node.operator] then
     return self:children(node)
   end
-  self:add(node.first - 1, " __formic_pow(")
+  self:add(node.first - 1, (" __formic_%s("):format(OPERATORS[node.operator]))
   self:visit(node.left)
   self:add(node.at - 1, ",")
   self.copied = node.at

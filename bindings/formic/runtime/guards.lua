@@ -1,5 +1,6 @@
 -- What rewritten source calls: see compile/rewrite.lua. Each is small enough for LuaJIT to inline, and most fold away.
 local C = require("formic.ffi")
+local arithmetic = require("formic.runtime.arithmetic")
 local enums = require("formic.runtime.enums")
 local errors = require("formic.runtime.errors")
 local lengths = require("formic.runtime.lengths")
@@ -13,6 +14,8 @@ local ADVICE = "which is frozen once the model has loaded; keep state in `memory
 local LONGEST_CHAIN = 100 -- of metatables, after which LuaJIT gives up too
 
 local guards = {
+  real = arithmetic.real,
+  modulo = arithmetic.modulo,
   test = require("formic.runtime.buffered").test,
   equal = enums.equal,
   same = tail_calls.same,
@@ -161,12 +164,12 @@ function guards.pow(base, exponent)
   return (C.fm_pow(base, exponent))
 end
 
----LuaJIT's compiler negates a whole number as an integer, and so loses the sign of -0 that its interpreter keeps.
+---LuaJIT may negate or multiply a whole number as an integer, and so lose the sign of -0. It never divides as one.
 ---@param value any
 ---@return any
 function guards.negate(value)
   if type(value) == "number" then
-    return value * -1
+    return value / -1
   elseif type(value) == "nil" or type(value) == "boolean" then
     errors.fail("attempt to perform arithmetic on a %s value", type(value))
   end
