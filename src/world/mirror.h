@@ -12,6 +12,11 @@ FMI_INLINE int32_t fmi_count_bytes(const uint8_t *corner, int64_t stride, int32_
     static const uint8_t window[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     fmi_bytes sums = {0}, row;
     for (int32_t i = 0; i < rows; i++) {
+#ifdef __SANITIZE_ADDRESS__
+        /* A fenced array may not be read past its end. */
+        row = (fmi_bytes){0};
+        __builtin_memcpy(&row, corner + i * stride, (size_t)span);
+#else
         if (span <= 8) { /* half as likely to reach into a second cache line */
             uint64_t eight;
             __builtin_memcpy(&eight, corner + i * stride, sizeof eight);
@@ -19,6 +24,7 @@ FMI_INLINE int32_t fmi_count_bytes(const uint8_t *corner, int64_t stride, int32_
         } else {
             __builtin_memcpy(&row, corner + i * stride, sizeof row);
         }
+#endif
         sums -= (fmi_bytes)(row == wanted);
     }
     __builtin_memcpy(&row, window + 16 - span, sizeof row);
