@@ -16,7 +16,6 @@ _Static_assert(sizeof 0.1 == sizeof(double), "the compiler's constants would cha
 
 #define fmn_abs __builtin_fabs
 #define fmn_floor __builtin_floor
-#define fmn_fmod __builtin_fmod
 #define fmn_sqrt __builtin_sqrt
 #define fmn_trunc __builtin_trunc
 #define fmn_negative __builtin_signbit
@@ -32,6 +31,9 @@ FMI_INLINE uint64_t fmn_below(uint64_t bits, uint64_t n) {
     if (result >= n) __builtin_unreachable();
     return result;
 }
+
+/* icx divides whole numbers as integers, even without fast maths, and so loses the sign of a remainder of -0. */
+FMI_INLINE double fmn_fmod(double a, double b) { return __builtin_copysign(__builtin_fmod(a, b), a); }
 
 /* NaN spreads, and the result is never -0. */
 FMI_INLINE double fmn_min(double a, double b) { return b != b ? b : (b < a ? b : a) + 0.0; }
