@@ -48,6 +48,7 @@ static const char *const FLAGS[] = {
     "-O0", /* an optimiser would drop a stray load whose value is not used */
     "-fsanitize=address,undefined,float-cast-overflow",
     "-fno-sanitize-recover=all",
+    "-Dalways_inline=unused", /* it halves the time that compiling takes */
 #elif defined(__SANITIZE_THREAD__)
     "-O1",
     "-fsanitize=thread",
