@@ -111,6 +111,8 @@ describe("a library function that a model replaces", function()
     local replaced = "function string.format(s)\nreturn #s end\nfunction string.sub(_)\nreturn 10 end load('')"
     everywhere(13, driver("self.n = string.format('abc') + string.sub('a')", replaced))
     everywhere(13, driver("self.n = ('abc'):format() + ('a'):sub()", replaced), true)
+    local added = " function string.count(s) return #s end local function size(s) return s:count() end"
+    everywhere(3, driver("self.n = size('abc')", replaced .. added), true)
     everywhere(
       'model:11: "x" does not fit a.mood: the choices are happy, sad (at tick 1)',
       driver("self.mood = 'x'", replaced)
@@ -193,6 +195,11 @@ describe("comparing an enum", function()
       },
       { 'if self.mood == "sad" .. self.r then self.n = 1 end', 'a.mood is never "sad0"; the choices are happy, sad' },
     })
+  end)
+
+  it("needs no space between a local's declaration and the next statement", function()
+    local body = [[local a=self["mood"]if a=="happy"then self.n=1 end local b=(self.mood)add(self,b=="happy")]]
+    everywhere(3, driver(body, "local function add(e, yes) e.n = e.n + (yes and 2 or 0) end\n"))
   end)
 
   it("is checked in an action's arguments and in a message", function()

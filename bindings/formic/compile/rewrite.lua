@@ -268,7 +268,7 @@ function RULES.Local(self, node)
   for i, value in ipairs(node.values) do
     self:visit(value)
     if node.variables[i] and node.variables[i].compared then
-      self:add(value.last, ", " .. origin(value))
+      self:add(value.last, (", %s "):format((origin(value)))) -- the next statement may follow without a space
     end
   end
 end

@@ -25,7 +25,8 @@ function string_methods.separate()
   end
   if replaced then
     function meta.__index(_, name)
-      return (errors.is_from_model(debug.getinfo(2, "f").func) and methods or standard)[name]
+      -- A guard may look up, on the model's behalf, a method that the model added.
+      return not errors.is_from_model(debug.getinfo(2, "f").func) and standard[name] or methods[name]
     end
   end
 end
