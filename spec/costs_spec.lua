@@ -104,6 +104,16 @@ describe("scratch memory", function()
     assert.equal(0, bytes(info(WALKERS:format(1000, "1")), "path searches"))
   end)
 
+  it("of path searches is counted once where no parallel layer can reach them", function()
+    local function counted(step)
+      local helper = "local function route(world) return world:path(0, 0, 5, 5) or 0 end\n"
+      local model = helper .. WALKERS:format(1000, step) .. "model:before(function(world) route(world) end)"
+      return bytes(info(model, "--threads", "3", "--backend", "lua"), "path searches")
+    end
+    assert.equal(36e6, counted("1"))
+    assert.equal(3 * 36e6, counted("route(world)"))
+  end)
+
   it("of lists and of copies of the store is counted", function()
     local text = info(LISTING:format(1e6), "--threads", "2")
     assert.near(2 * 8e6, bytes(text, "lists in compiled code"), 100)

@@ -28,8 +28,8 @@ end
 ---@param engine formic.Engine
 ---@return integer count The threads that may search for paths.
 local function searchers(engine)
-  local calls = engine.states:ask({ module = "formic.model.searches", paths = engine.program.code })
-  return calls.path and engine:state_count() or calls.distances and 1 or 0
+  local searches = engine.states:ask({ module = "formic.model.searches", paths = engine.program.code })
+  return searches.parallel and engine:state_count() or searches.any and 1 or 0
 end
 
 ---@param engine formic.Engine

@@ -1,20 +1,41 @@
 -- Answers a host that asks whether a model may search for paths. It goes by the names of the methods that are called.
 local loader = require("formic.runtime.loader")
+local reachable = require("formic.runtime.reachable")
+local session = require("formic.runtime.session")
 local tree = require("formic.compile.tree")
 
----@param request { paths: table<string, any> } The model's files, as keys.
----@return { path?: boolean, distances?: boolean }
-return function(request)
-  local calls = {}
-  ---@param node formic.Node
-  local function visit(node)
-    if node.tag == "Method" and (node.name == "path" or node.name == "distances") then
-      calls[node.name] = true
+---@param lines table<string, integer[]> By the name of a chunk.
+---@return boolean runs Whether a parallel layer can reach a function that spans one of the lines.
+local function may_run_in_parallel(lines)
+  local callbacks = {}
+  for place, layer in ipairs(require("formic.model.outline")(session.model).layers) do
+    callbacks[#callbacks + 1] = layer.parallel and session.model.layers[place].func or nil
+  end
+  for value in pairs(reachable(callbacks, {})) do
+    local info = type(value) == "function" and debug.getinfo(value, "S") or {}
+    for _, line in ipairs(lines[info.source] or {}) do
+      if line >= info.linedefined and line <= info.lastlinedefined then
+        return true
+      end
     end
-    tree.each_child(node, visit)
   end
+  return false
+end
+
+---@param request { paths: table<string, any> } The model's files, as keys.
+---@return { any: boolean, parallel: boolean } searches Whether it may search at all, and on several threads.
+return function(request)
+  local any, path_calls = false, {}
   for path in pairs(request.paths) do
+    local lines = {}
+    ---@param node formic.Node
+    local function visit(node)
+      local verb = node.tag == "Method" and node.name
+      any, lines[#lines + 1] = any or verb == "path" or verb == "distances", verb == "path" and node.line or nil
+      tree.each_child(node, visit)
+    end
     visit(assert(loader.tree(path)).chunk)
+    path_calls["@" .. path] = lines
   end
-  return calls
+  return { any = any, parallel = any and may_run_in_parallel(path_calls) }
 end

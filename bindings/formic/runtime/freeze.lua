@@ -1,13 +1,13 @@
 -- Freezes what a model made while it loaded. Writes to tables and variables are stopped by guards.lua; this also covers
 -- the objects whose state is out of sight: iterators, coroutines, open files and string buffers.
 local errors = require("formic.runtime.errors")
+local reachable = require("formic.runtime.reachable")
 local session = require("formic.runtime.session")
 
 local frozen_values = session.frozen_values
 
 local ADVICE = "keep state in `memory` or `model:globals`"
 local BUFFER_WRITERS = "put putf putcdata set reset free reserve commit skip get encode decode"
-local REFERENCES = { table = true, ["function"] = true, thread = true, cdata = true, userdata = true }
 
 local freeze = {
   ---@type table<any, boolean> The files that have been read from, whose position is therefore state.
@@ -89,36 +89,10 @@ function freeze.cover_buffers()
 end
 
 ---Freezes all that can be reached from some values.
----@param pending any[]
-function freeze.all(pending)
-  ---@param value any
-  local function reach(value)
-    if REFERENCES[type(value)] and not frozen_values[value] then
-      frozen_values[value] = true
-      pending[#pending + 1] = value
-    end
-  end
-  reach(debug.getmetatable(""))
-  reach(io.input())
-  while #pending > 0 do
-    local value = table.remove(pending)
-    frozen_values[value] = true
-    if type(value) == "table" then
-      reach(debug.getmetatable(value))
-      for key, item in next, value do
-        reach(key)
-        reach(item)
-      end
-    elseif type(value) == "userdata" then
-      reach(debug.getmetatable(value))
-    elseif type(value) == "function" and errors.is_from_model(value) then
-      reach(getfenv(value))
-      for i = 1, debug.getinfo(value, "u").nups do
-        local name, upvalue = debug.getupvalue(value, i)
-        reach(not name:find("^__formic_") and upvalue)
-      end
-    end
-  end
+---@param roots any[]
+function freeze.all(roots)
+  reachable(roots, frozen_values)
+  reachable({ debug.getmetatable(""), io.input() }, frozen_values)
   session.frozen = true
 end
 
