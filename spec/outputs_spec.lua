@@ -181,6 +181,8 @@ describe("a resumed run", function()
     for text, cause in pairs({
       [PEOPLE] = "its columns are not tick,n",
       ["x,y"] = "its columns are not tick,n",
+      ["tick,n\n4,4\nnote\n5,5\n"] = 'it has the line "note"',
+      ["tick,n\r\n5,5\r\n"] = "Windows line ends",
       ["tick,n\n5,50\n"] = "its row for tick 5",
       ["tick,n\n2,2\n"] = "its rows stop at tick 2",
       ["tick,n\n7,7\n"] = "its rows begin after",
