@@ -22,6 +22,7 @@ local ffi = require("ffi")
 ---@field compile_after? number The seconds that a run lasts before `auto` starts a compiler, if not the usual.
 ---@field replacing? boolean It takes over from a running engine, so it must not wait for a compiler.
 ---@field outputs? formic.Outputs What becomes of the files that the model writes.
+---@field logs? table<string, boolean> The files that the model goes on writing: see runtime/model_logs.lua.
 ---@field profile? boolean
 ---@field jit? boolean False turns LuaJIT's compiler off.
 ---@field tracing? boolean Hash after every layer.
@@ -67,6 +68,7 @@ function Engine:load_request(program)
     params = self.options.params or {},
     program = program,
     outputs = self.outputs,
+    logs = self.options.logs,
     inherited = self.options.inherited or {},
   }
 end
@@ -186,6 +188,12 @@ function Engine:program_for(version)
     or { path = self.options.path, sources = version.sources, modules = version.modules, code = {}, sites = {} }
 end
 
+---Keeps the model from emptying the files that it is writing when its code runs again.
+---@return table<string, boolean> paths
+function Engine:interrupt_logs()
+  return self.states:ask({ name = "interrupt_logs" })
+end
+
 ---Makes this the engine of another version, with a new world and new Lua states. On failure nothing changes.
 ---@param version formic.Version
 ---@param fill? fun(other: formic.Engine): any Gives the new world its state, while the old one is still there.
@@ -194,7 +202,7 @@ function Engine:replace(version, fill)
   local options, result = copy(self.options), nil
   options.replacing, options.outputs = true, self.outputs
   options.program, options.params, options.inherited = self:program_for(version), nil, version.params
-  options.readings = version.readings
+  options.readings, options.logs = version.readings, self:interrupt_logs()
   local ok, other = pcall(function()
     return Engine.open_empty(options):attempt(function(opened)
       result = fill and fill(opened)

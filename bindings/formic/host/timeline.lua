@@ -306,6 +306,7 @@ function Timeline:return_to(point)
     engine:replace(point.version)
     self.version = point.version
   end
+  engine:interrupt_logs()
   self.readings.count = point.reads
   self.readings:attach(engine)
   if point.copy then
@@ -425,6 +426,7 @@ function Timeline:load(path)
   local engine = self.engine
   local dropped
   if self.wanted == self.version then
+    engine:interrupt_logs()
     dropped = saves.load(engine, path)
   else
     dropped = engine:replace(afresh(self.wanted), function(other)

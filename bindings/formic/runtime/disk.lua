@@ -2,6 +2,7 @@
 local Aside = require("formic.aside")
 local Claims = require("formic.claims")
 local copy = require("formic.copy")
+local model_logs = require("formic.runtime.model_logs")
 local places = require("formic.places")
 local readings = require("formic.runtime.readings")
 local session = require("formic.runtime.session")
@@ -21,9 +22,6 @@ local owners = {}
 
 ---@type fun(ending: formic.Ending)[] What is left to do when the run ends.
 local finishers = {}
-
----@type table<file*, boolean> Those that the model has opened for writing.
-local handles = setmetatable({}, { __mode = "k" })
 
 ---@type table<string, boolean> The names from os.tmpname, which are nobody else's.
 local temporary = {}
@@ -90,11 +88,7 @@ end
 function disk.finish(ending)
   local due, problem = finishers, nil
   finishers = {}
-  for handle in pairs(handles) do
-    if io.type(handle) == "file" then
-      handle:flush()
-    end
-  end
+  model_logs.flush()
   for _, finisher in ipairs(due) do
     local ok, cause = pcall(finisher, ending)
     problem = problem or not ok and cause or nil
@@ -134,57 +128,61 @@ local function is_tracked(path)
 end
 
 ---@param path any
----@param mode? any As for io.open.
----@return any path The one to open.
-local function opening(path, mode)
+---@return any path The one to read.
+local function for_reading(path)
   if not is_tracked(path) then
     return path
   end
-  path, mode = tostring(path), tostring(mode or "r")
+  path = tostring(path)
+  readings.raw(path)
+  claim(path, "IO_READ", "the model's data file")
+  return disk.current(path)
+end
+
+---As io.open.
+---@param path any
+---@param mode? any
+---@return file*? file, string? problem, integer? errno
+local function open(path, mode)
+  if not is_tracked(path) or not tostring(mode):find("^[wa]") and not tostring(mode):find("^r.*%+") then
+    return io.open(for_reading(path), mode)
+  end
+  path = tostring(path)
   if mode:find("^a") then
     readings.appended[path] = true
   elseif mode:find("^r") then
     readings.raw(path)
   end
-  if not mode:find("^[wa]") and not mode:find("+", 1, true) then
-    claim(path, "IO_READ", "the model's data file")
-    return disk.current(path)
-  elseif mode:find("^a") and outputs().shares_appends and disk.current(path) == path then
-    claim(path, "IO_WRITE", "the model")
-    return path
+  if mode:find("^a") and outputs().shares_appends and disk.current(path) == path then
+    return model_logs.open(path, path, mode, claim(path, "IO_WRITE", "the model"))
   end
-  local actual, first = disk.writing(path, "IO_WRITE", "the model", { keeping = not mode:find("^w[b+]*$") })
-  if first and outputs().resumed and mode:find("^w[b+]*$") then
+  local actual, first = disk.writing(path, "IO_WRITE", "the model", { keeping = not mode:find("^w") })
+  if first and outputs().resumed and mode:find("^w") then
     places.keep_earlier(actual)
   end
-  return actual
+  return model_logs.open(path, actual, mode, first)
 end
 
 ---@return table
 local function io_library()
   local library = copy(io) --[[@as table]]
-  function library.open(path, mode)
-    local file, problem, errno = io.open(opening(path, mode), mode)
-    if not file then
-      return nil, problem, errno
-    end
-    handles[file] = mode ~= nil and not mode:find("^rb?$") or nil
-    return file
-  end
+  library.open = open
   function library.output(target)
-    io.output(opening(target, "w"))
-    handles[io.output()] = true
-    return io.output()
+    if not is_tracked(target) then
+      return io.output(target)
+    end
+    local file, problem = open(target, "w")
+    return io.output(file or error("cannot write " .. problem, 2))
   end
   function library.input(source)
-    io.input(opening(source))
+    io.input(for_reading(source))
     return io.input()
   end
   function library.lines(...)
     if ... == nil then
       return io.lines(...)
     end
-    return io.lines(opening((...)), select(2, ...))
+    return io.lines(for_reading((...)), select(2, ...))
   end
   return library
 end

@@ -4,6 +4,7 @@ local buffer = require("string.buffer")
 local errors = require("formic.runtime.errors")
 local ffi = require("ffi")
 local garbage = require("formic.garbage")
+local model_logs = require("formic.runtime.model_logs")
 local readings = require("formic.runtime.readings")
 local session = require("formic.runtime.session")
 local text = require("formic.text")
@@ -39,7 +40,9 @@ function requests.load(request)
   end
   session.worker = request.controller and 1 or session.worker -- so that the top level prints once
   readings.begin(0, request.program.readings)
-  session.model = require("formic.runtime.loader").load(request.program, request.controller)
+  session.model = model_logs.loading(request.logs, function()
+    return require("formic.runtime.loader").load(request.program, request.controller)
+  end)
   if request.controller then
     readings.stop()
   end
@@ -58,6 +61,10 @@ end
 function requests.begin_readings(request)
   readings.begin(request.count, request.past, request.watching)
   return ffi.cast("uint64_t", readings.count)
+end
+
+function requests.interrupt_logs()
+  return model_logs.interrupt()
 end
 
 function requests.appended()
