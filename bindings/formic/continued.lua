@@ -1,6 +1,5 @@
 -- A CSV file of an earlier run, which a resumed run continues. The earlier run may have got further than its save, so
 -- new rows are checked against those that are there already. If one differs, the file is copied before it is cut.
-local C = require("formic.view.native")
 local places = require("formic.places")
 
 ---@class formic.Continued
@@ -37,9 +36,7 @@ function Continued:pass(text)
     return text:sub(#found + 1)
   end
   places.keep_earlier(self.path)
-  if not C.fmi_cut_file(self.path, offset) then
-    error(("cannot write %s: it cannot be cut short"):format(self.path), 0)
-  end
+  places.cut(self.path, offset)
   return text
 end
 

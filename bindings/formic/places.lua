@@ -52,6 +52,12 @@ function places.copy(from, to)
   places.check(C.fmi_file_copy(from, to), to)
 end
 
+---@param path string
+---@param size integer The bytes that stay.
+function places.cut(path, size)
+  places.check(C.fmi_file_cut(path, size), path)
+end
+
 ---Copies a file that a resumed run is about to replace, if there is one, and says so.
 ---@param path string
 function places.keep_earlier(path)

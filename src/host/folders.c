@@ -40,6 +40,8 @@ int32_t fmi_file_copy(const char *from, const char *to) {
     return failure;
 }
 
+int32_t fmi_file_cut(const char *path, int64_t size) { return truncate(path, size) == 0 ? 0 : errno; }
+
 uint64_t fmi_random_tag(void) {
     uint64_t tag;
     return getentropy(&tag, sizeof tag) == 0 ? tag : (uint64_t)getpid();

@@ -22,7 +22,4 @@ fm_status fmi_child_start(fmi_child *child, const char *const *words, fm_error *
 bool fmi_child_send(const fmi_child *child, const void *bytes, size_t size);
 bool fmi_child_finish(fmi_child *child); /* waits for it; true if it succeeded */
 
-/* cut_file.c. Drops what lies past `size`. */
-bool fmi_cut_file(const char *path, int64_t size);
-
 #endif

@@ -1,10 +1,5 @@
 #include "web/files.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <sys/stat.h>
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -24,18 +19,3 @@ const char *fmi_web_include_folder(uint32_t number) {
 }
 
 uint64_t fmi_web_digest(const char *text, size_t size, uint64_t seed) { return XXH3_64bits_withSeed(text, size, seed); }
-
-bool fmi_web_make_folder(const char *path) {
-    char whole[PATH_MAX];
-    if (snprintf(whole, sizeof whole, "%s/", path) >= PATH_MAX) {
-        errno = ENAMETOOLONG;
-        return false;
-    }
-    struct stat info;
-    for (char *slash = whole; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (stat(whole, &info) && mkdir(whole, 0777) && errno != EEXIST) return false;
-        *slash = '/';
-    }
-    return stat(whole, &info) == 0;
-}

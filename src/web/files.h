@@ -2,7 +2,6 @@
 #ifndef FORMIC_WEB_FILES_H
 #define FORMIC_WEB_FILES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,8 +12,5 @@ const char *fmi_web_file(uint32_t number, const char **text, size_t *size);
 const char *fmi_web_include_folder(uint32_t number);
 
 uint64_t fmi_web_digest(const char *text, size_t size, uint64_t seed);
-
-/* Makes a folder, and those above it. False, with errno set, unless it exists afterwards. */
-bool fmi_web_make_folder(const char *path);
 
 #endif

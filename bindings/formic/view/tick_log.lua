@@ -1,6 +1,5 @@
 -- A CSV file whose rows start with their tick. When a run goes on from an earlier tick, or under a reloaded model, the
 -- rows before that tick stay and the rest are replaced. Those of an earlier run are continued instead.
-local C = require("formic.view.native")
 local Continued = require("formic.continued")
 local Draft = require("formic.draft")
 local disk = require("formic.runtime.disk")
@@ -57,7 +56,7 @@ end
 ---@param cause? string
 function TickLog:check(ok, cause)
   if not ok then
-    error(("cannot write %s: %s"):format(self.path, (cause or "it cannot be cut short"):gsub("^.*: ", "")), 0)
+    error(("cannot write %s: %s"):format(self.path, cause), 0)
   end
 end
 
@@ -83,7 +82,9 @@ function TickLog:start(header, tick)
     old:seek("set", #header + 1)
     kept = find_tick(old, tick)
     old:close()
-    self:check(first or C.fmi_cut_file(path, kept))
+    if not first then
+      places.cut(path, kept)
+    end
   end
   self.file, self.header = kept and Continued.open(path, kept) or Draft.stream(path), header
   self:add(tick - 1, kept and "" or header .. "\n", true)

@@ -4,6 +4,8 @@ local core = require("formic.core")
 local embedded = require("formic.web.files")
 local ffi = require("ffi")
 local files = require("formic.files")
+local input = require("formic.formats.input")
+local places = require("formic.places")
 local text = require("formic.text")
 
 require("formic.headers")("src/native/cache.h")
@@ -38,21 +40,9 @@ end
 
 ---@param path string
 ---@param content string
-function emscripten.write(path, content)
-  local folder = path:match("^(.+)/")
-  if folder and not C.fmi_web_make_folder(folder) then
-    local _, problem = io.open(folder .. "/.")
-    error(("cannot make the folder %s%s"):format(folder, problem and problem:match(".*(: .*)") or ""), 0)
-  end
-  local file, problem = io.open(path, "wb")
-  if not file then
-    error("cannot write " .. problem, 0)
-  end
-  local written, cause = file:write(content)
-  local closed, late_cause = file:close()
-  if not (written and closed) then
-    error(("cannot write %s: %s"):format(path, cause or late_cause), 0)
-  end
+local function write(path, content)
+  places.make_folder(path:match("^(.+)/"))
+  input.replace(path, content)
 end
 
 ---A folder to build in. Its commands hold only the names of formic's own files, and nothing from the model.
@@ -65,7 +55,7 @@ Build.__index = Build
 ---Runs emcc once for each line of arguments, on all cores.
 ---@param lines string[]
 function Build:run(lines)
-  emscripten.write(self.folder .. "/jobs", table.concat(lines, "\n") .. "\n")
+  write(self.folder .. "/jobs", table.concat(lines, "\n") .. "\n")
   -- emcc would put EMCC_CFLAGS after FLAGS, where it could turn fast maths back on.
   local format = "cd %s && env -u EMCC_CFLAGS xargs -L 1 -P %d %s <jobs >log 2>&1"
   local status = os.execute(format:format(quote(self.folder), C.fmi_core_count(), quote(self.emcc)))
@@ -112,7 +102,7 @@ function Build:compile_core(sources)
     local group = path == "src/base/random.c" and "-D__aarch64__" or "-DGROUP=" .. i % (2 * C.fmi_core_count())
     if path:find("%.c$") then
       local name = path:gsub("/", "_")
-      emscripten.write(self.folder .. "/" .. name, ('#include "%s"\n'):format(path))
+      write(self.folder .. "/" .. name, ('#include "%s"\n'):format(path))
       groups[group], objects[#objects + 1] = (groups[group] or "") .. " " .. name, name:gsub("c$", "o")
     end
   end
@@ -128,15 +118,15 @@ function Build:provide_core(cache)
   local sources, digest = core_sources(), C.fmi_web_digest(FLAGS, #FLAGS, C.fmi_file_stamp(self.emcc))
   for _, path in ipairs(text.names(sources)) do
     digest = C.fmi_web_digest(sources[path], #sources[path], digest)
-    emscripten.write(self.folder .. "/" .. path, sources[path])
+    write(self.folder .. "/" .. path, sources[path])
   end
   local kept, object = cache and ("%s/formic-web-%s.so"):format(cache, bit.tohex(digest, 16)), self.folder .. "/core.o"
   local content = kept and C.fmi_cache_check(kept) and files.read(kept)
   if content then
-    return emscripten.write(object, content:sub(1, -1 - SEAL_BYTES))
+    return write(object, content:sub(1, -1 - SEAL_BYTES))
   end
   self:compile_core(sources)
-  emscripten.write(self.folder .. "/sealed", assert(files.read(object)))
+  write(self.folder .. "/sealed", assert(files.read(object)))
   if kept and C.fmi_cache_seal(self.folder .. "/sealed") and os.rename(self.folder .. "/sealed", kept) then
     C.fmi_cache_prune(cache)
   end
@@ -155,7 +145,7 @@ function emscripten.compile(sources)
     build:provide_core(cached and ffi.string(cache) or nil)
     local lines, objects = {}, { "core.o" }
     for i, source in ipairs(sources) do
-      emscripten.write(("%s/model%d.c"):format(build.folder, i), source)
+      write(("%s/model%d.c"):format(build.folder, i), source)
       lines[i], objects[i + 1] = ("%s -c model%d.c"):format(FLAGS, i), ("model%d.o"):format(i)
     end
     build:run(lines)
