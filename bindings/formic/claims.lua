@@ -8,7 +8,7 @@ require("formic.headers")("src/host/claims.h")
 ---What the Lua states of a run need to know about its files. It is plain data, since it crosses threads.
 ---@class formic.Outputs
 ---@field run? integer The number of its claims.
----@field aside? string A folder that takes the files that the model writes, in place of their own paths.
+---@field overlay? string A folder that takes the files that the model writes, in place of their own paths.
 ---@field shares_appends? boolean Appending to a file that is not in that folder goes to the file itself.
 ---@field resumed? boolean
 

@@ -50,9 +50,9 @@ end
 ---@param arguments table
 ---@return formic.Outputs
 function run_files.outputs(arguments)
-  local aside = not WRITING_COMMANDS[arguments.command] and places.temporary() or nil
-  scratch_folders[#scratch_folders + 1] = aside
-  return { run = run_files.claims().run, aside = aside }
+  local overlay = not WRITING_COMMANDS[arguments.command] and places.temporary() or nil
+  scratch_folders[#scratch_folders + 1] = overlay
+  return { run = run_files.claims().run, overlay = overlay }
 end
 
 function run_files.remove_scratch()

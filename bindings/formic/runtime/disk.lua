@@ -1,5 +1,5 @@
--- A model's way to the disk. Each file is claimed, and goes aside in a sweep or a run that only checks the model.
-local Aside = require("formic.aside")
+-- A model's way to the disk. Each file is claimed, and goes to an overlay in a sweep or a run that only checks the model.
+local Overlay = require("formic.overlay")
 local Claims = require("formic.claims")
 local copy = require("formic.copy")
 local model_logs = require("formic.runtime.model_logs")
@@ -14,8 +14,8 @@ local disk = {}
 ---@type formic.Claims?
 local claims
 
----@type formic.Aside?
-local aside
+---@type formic.Overlay?
+local overlay
 
 ---@type table<string, any> The writer of each file, by absolute name. Claims know all of a model's writers as one.
 local owners = {}
@@ -32,7 +32,7 @@ local wrote_while_loading = false
 local function outputs()
   if not claims then
     session.outputs = session.outputs or {}
-    claims, aside = Claims.new(session.outputs.run), session.outputs.aside and Aside.new(session.outputs.aside)
+    claims, overlay = Claims.new(session.outputs.run), session.outputs.overlay and Overlay.new(session.outputs.overlay)
   end
   return session.outputs
 end
@@ -50,7 +50,7 @@ end
 ---@return string path Of the file that the model sees there.
 function disk.current(path)
   outputs()
-  return aside and aside:current(path) or path
+  return overlay and overlay:current(path) or path
 end
 
 ---Called before a file is read.
@@ -79,7 +79,7 @@ function disk.writing(path, use, who, settings)
     owners[name] = owner
   end
   wrote_while_loading = wrote_while_loading or not session.frozen
-  return aside and aside:writable(path, settings and settings.keeping) or path, first
+  return overlay and overlay:writable(path, settings and settings.keeping) or path, first
 end
 
 ---Completes the run's recordings, and flushes its files.
@@ -116,9 +116,9 @@ end
 
 ---Sends the files of the next run to another folder.
 ---@param folder string
-function disk.move_aside(folder)
+function disk.switch_overlay(folder)
   outputs()
-  aside, owners = Aside.new(folder), {}
+  overlay, owners = Overlay.new(folder), {}
 end
 
 ---@param path any
@@ -198,8 +198,8 @@ local function os_library()
   function library.remove(path)
     if is_tracked(path) then
       claim(tostring(path), "IO_WRITE", "the model")
-      if aside then
-        return aside:remove(tostring(path))
+      if overlay then
+        return overlay:remove(tostring(path))
       end
     end
     return os.remove(path)
@@ -208,11 +208,11 @@ local function os_library()
     if type(from) == "string" and type(to) == "string" then
       claim(from, "IO_WRITE", "the model")
       claim(to, "IO_WRITE", "the model")
-      if aside and temporary[from] then
-        places.copy(from, temporary[to] and to or aside:writable(to))
+      if overlay and temporary[from] then
+        places.copy(from, temporary[to] and to or overlay:writable(to))
         return os.remove(from)
-      elseif aside then
-        return aside:rename(from, to)
+      elseif overlay then
+        return overlay:rename(from, to)
       end
     end
     return os.rename(from, to)

@@ -3,5 +3,5 @@ local disk = require("formic.runtime.disk")
 
 ---@param request { folder: string }
 return function(request)
-  disk.move_aside(request.folder)
+  disk.switch_overlay(request.folder)
 end

@@ -1,5 +1,5 @@
 -- The files that the runs of a sweep write. Each run has a folder for them, so that none replaces another's.
-local Aside = require("formic.aside")
+local Overlay = require("formic.overlay")
 local Ledger = require("formic.sweep.ledger")
 local places = require("formic.places")
 local text = require("formic.text")
@@ -48,7 +48,7 @@ function run_folders.deliver(folder)
     end
   end
   for _, relative in ipairs(text.names(writers)) do
-    local intended = Aside.intended(relative)
+    local intended = Overlay.intended(relative)
     if writers[relative] and select(2, places.find(intended)) == "free" then
       move(writers[relative], places.find(intended) --[[@as string]], parent)
       left = left - 1

@@ -36,12 +36,12 @@ function Runner:close()
 end
 
 ---@param setting integer
----@param aside string The folder of the run that is next.
-function Runner:open(setting, aside)
+---@param overlay string The folder of the run that is next.
+function Runner:open(setting, overlay)
   self:close()
   local study, options = self.study, copy(self.study.options)
   options.params = copy(options.params)
-  options.outputs = { run = study.options.outputs.run, aside = aside, shares_appends = true }
+  options.outputs = { run = study.options.outputs.run, overlay = overlay, shares_appends = true }
   for place, value in ipairs(study.design:setting(setting)) do
     options.params[study.design.names[place]] = value
   end
@@ -59,7 +59,7 @@ function Runner:open(setting, aside)
     self.problem = "this setting declares other measures than the first, so it does not fit the table"
   end
   for path, source in pairs(engine.program.sources) do
-    if path ~= study.options.path and require("formic.aside").new(aside):current(path) == path then
+    if path ~= study.options.path and require("formic.overlay").new(overlay):current(path) == path then
       self.folder:vouch(path, input.digest(source))
     end
   end
@@ -121,12 +121,12 @@ end
 
 ---Vouches for the data files that a run has read, and completes the files that it has written.
 ---@param engine formic.Engine
----@param aside string The run's folder.
+---@param overlay string The run's folder.
 ---@return string? problem
-function Runner:finish(engine, aside)
+function Runner:finish(engine, overlay)
   local read_back = false
   for _, used in ipairs(engine.states:ask(INPUTS_SINCE) or {}) do
-    if used.path:sub(1, #aside + 1) == aside .. "/" then
+    if used.path:sub(1, #overlay + 1) == overlay .. "/" then
       read_back = true
     else
       self.folder:vouch(used.path, used.digest)
@@ -147,12 +147,12 @@ end
 ---@return boolean ok, string[] cells Or the message.
 function Runner:make(run)
   local setting = math.floor(run / self.study.seeds)
-  local aside = run_folders.of(self.folder, run)
-  places.remove_folder(aside) -- an attempt that was killed may have left it
+  local overlay = run_folders.of(self.folder, run)
+  places.remove_folder(overlay) -- an attempt that was killed may have left it
   if setting ~= self.setting and not self:retune(setting) then
-    self:open(setting, aside)
+    self:open(setting, overlay)
   elseif self.engine then
-    self.engine.states:ask({ module = "formic.sweep.next_run", folder = aside }, 0, self.engine:state_count() - 1)
+    self.engine.states:ask({ module = "formic.sweep.next_run", folder = overlay }, 0, self.engine:state_count() - 1)
   end
   local engine, ok, result = self.engine, false, self.problem --[[@as any]]
   if engine and not self.problem then
@@ -161,7 +161,7 @@ function Runner:make(run)
   if not ok and C.fmi_caught_signal() ~= 0 then
     error("interrupted", 0)
   end
-  local problem = engine and self:finish(engine, aside)
+  local problem = engine and self:finish(engine, overlay)
   if ok and problem then
     ok, result = false, problem
   end

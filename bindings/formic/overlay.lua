@@ -1,43 +1,43 @@
 -- A folder that takes a model's files in place of their own paths. Only the model sees its changes.
 local places = require("formic.places")
 
----@class formic.Aside
+---@class formic.Overlay
 ---@field folder string
 ---@field removed table<string, boolean> By place in the folder.
-local Aside = {}
-Aside.__index = Aside
+local Overlay = {}
+Overlay.__index = Overlay
 
 -- Files under the working folder keep their relative paths, and others go under this name with their absolute ones.
 local ELSEWHERE = "_root"
 
 ---@param folder string
----@return formic.Aside
-function Aside.new(folder)
-  return setmetatable({ folder = folder, removed = {} }, Aside)
+---@return formic.Overlay
+function Overlay.new(folder)
+  return setmetatable({ folder = folder, removed = {} }, Overlay)
 end
 
 ---@param relative string The path of a file within such a folder.
 ---@return string path Where the model meant it to be.
-function Aside.intended(relative)
+function Overlay.intended(relative)
   return relative:match("^" .. ELSEWHERE .. "(/.*)") or relative
 end
 
 ---@param path string
 ---@return string? own Its place in the folder; nil for a device, and for a path that leads nowhere.
-function Aside:place(path)
+function Overlay:place(path)
   local name, type = places.find(path)
   if not name or type ~= "free" and type ~= "file" then
     return nil
   end
   local here = (places.find(ELSEWHERE) or ""):match(".*/") or "/"
   local relative = name:sub(1, #here) == here and name:sub(#here + 1)
-  local plain = relative and Aside.intended(relative) == relative
+  local plain = relative and Overlay.intended(relative) == relative
   return self.folder .. "/" .. (plain and relative or ELSEWHERE .. name)
 end
 
 ---@param path string
 ---@return string path Of the file that the model would see there.
-function Aside:current(path)
+function Overlay:current(path)
   local own = self:place(path)
   return own and (self.removed[own] or places.is_file(own)) and own or path
 end
@@ -45,7 +45,7 @@ end
 ---@param path string
 ---@param keeping? boolean Whether the writer starts from what is there.
 ---@return string path To write in its place.
-function Aside:writable(path, keeping)
+function Overlay:writable(path, keeping)
   local own = self:place(path)
   if not own then
     return path
@@ -60,7 +60,7 @@ end
 ---As os.remove.
 ---@param path string
 ---@return boolean? ok, string? problem, integer? errno
-function Aside:remove(path)
+function Overlay:remove(path)
   local current, own = self:current(path), self:place(path)
   if own then
     self.removed[own] = true
@@ -77,7 +77,7 @@ end
 ---@param from string
 ---@param to string
 ---@return boolean? ok, string? problem, integer? errno
-function Aside:rename(from, to)
+function Overlay:rename(from, to)
   local current = self:current(from)
   if not places.find(to) then
     return nil, from .. ": No such file or directory", 2
@@ -90,4 +90,4 @@ function Aside:rename(from, to)
   return self:remove(from)
 end
 
-return Aside
+return Overlay
