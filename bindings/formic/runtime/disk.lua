@@ -1,4 +1,4 @@
--- A model's way to the disk. Each file is claimed, and goes to an overlay in a sweep or a run that only checks the model.
+-- A model's way to the disk. Each file is claimed, and goes to an overlay in a sweep or a check of the model.
 local Overlay = require("formic.overlay")
 local Claims = require("formic.claims")
 local copy = require("formic.copy")
