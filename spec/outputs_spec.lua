@@ -298,7 +298,15 @@ describe("a sweep", function()
     end
   end)
 
-  it("does so for a file that the top level opens", function()
+  it("closes the files that each run leaves open", function()
+    start(
+      'model:after(function(world, private) private.file = io.open("seed", "w") private.file:write(world.seed) end)'
+    )
+    succeed("ulimit -n 40; formic sweep m.lua --seeds 100 --ticks 1 --threads 1 --backend lua --out study")
+    assert.equal("100", read("study/runs/setting-1-seed-100/seed"))
+  end)
+
+  it("gives each its own of a file that the top level opens", function()
     start('local file = io.open("seeds", "w") model:after(function(world) file:write(world.seed) end)')
     succeed("formic sweep m.lua --seeds 2 --ticks 2 --threads 1 --out study")
     assert.same(

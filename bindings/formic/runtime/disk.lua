@@ -118,6 +118,7 @@ end
 ---@param folder string
 function disk.switch_overlay(folder)
   outputs()
+  model_logs.close_leftovers()
   overlay, owners = Overlay.new(folder), {}
 end
 

@@ -26,6 +26,15 @@ function model_logs.flush()
   end
 end
 
+---Closes what a run's callbacks left open. The garbage collector may not come before the descriptors run out.
+function model_logs.close_leftovers()
+  for handle in pairs(handles) do
+    if io.type(handle) == "file" and not session.frozen_values[handle] and handle ~= io.output() then
+      handle:close()
+    end
+  end
+end
+
 ---@return string[] paths Of the open files that are not known as logs yet.
 local function new_logs()
   local paths = {}
