@@ -244,20 +244,51 @@ describe("what a buffered action returns", function()
       "local _ = self:move(1, 0) or self:move(0, 1)",
       "local done = false if self.r == 0 then done = world:set(0, 0, 'soil', 'clay') end if done then self.n = 1 end",
       "if step(self) then self.n = 1 end",
-      "local t = { done = scent:deposit(0, 0, 1) } if t.done then self.n = 1 end",
+      "local done = scent:deposit(0, 0, 1) local same = done if same == true then self.n = 1 end",
+      "if relay(self) then self.n = 1 end",
+      "if not rest(self) then self.n = 1 end",
       "if Rest(self) == false then self.n = 1 end",
       "assert(self:die())",
     }) do
-      cases[i] = { body, MISUSE }
+      cases[i] = { body, MISUSE, line = 11 + i }
     end
-    cases[#cases + 1] =
-      { "self.n = self:spawn(B)", "the result of a buffered action does not fit a.n: f64 holds a number" }
     local before = 'local Rest = model:action("rest", { target = "self", apply = function() end }) '
-      .. "local function step(self) local moved = self:move(1, 1) return moved end"
+      .. "local function step(self) local moved = self:move(1, 1) return moved end\n"
+      .. "local function go(self) return self:move(1, 1) end\nlocal function relay(self) return go(self) end\n"
+      .. "local function rest(self) return self.r == 0 and Rest(self), 1 end"
     each_fails(cases, before, EVERY_BACK_END)
     everywhere(
       "model:8: " .. MISUSE .. " (at tick 1)",
       "model:cells(function() if scent:deposit(0, 0, 1) then return end end)"
+    )
+  end)
+
+  it("is nil in every other respect, even where it could also reach a condition", function()
+    local helpers = [[local function step(self) return self:move(1, 0) end
+      local function try(self, really) if really then return step(self) end step(self) end
+      local function is_nil(value) return type(value) == "nil" end]]
+    local body = [[local done, list = step(self), assert({})
+      if self.r > 0 and (done or try(self, true)) then return end
+      list[#list + 1] = done
+      for _ in pairs({ a = done, b = step(self), c = try(self, true) }) do self.n = 100 end
+      if try(self, false) or world:get(done) then self.n = 100 end
+      local skipped = self.r > 0 and step(self)
+      if is_nil(done) and is_nil(step(self)) and skipped == false then self.n = self.n + 1 + #list end
+      self:kill(done)
+      return self.r == 0 and self:move(0, 1) or nil]]
+    for _, way in ipairs(EVERY_BACK_END) do
+      assert.equal(1, outcome(driver(body, helpers .. "\n"), way, way.backend == "opencl"), way.backend)
+    end
+  end)
+
+  it("is not confused with a model's own method, whose results and tail calls stay", function()
+    local helpers = [[local t = {}
+      function t:add(n) if n > 0 then return self:add(n - 1) end return nil, 7 end
+      local function down(e, n) if n == 0 then return e:add(1e5) end return down(e, n - 1) end]]
+    everywhere(
+      7,
+      driver("if self.id == 1 then local a, b = down(t, 1e5) self.n = a or 200 * b end", helpers .. "\n"),
+      true
     )
   end)
 

@@ -23,8 +23,6 @@ function text.describe(value)
     return "a " .. kind
   elseif kind == "number" and value - value == 0 then
     return shortest(value)
-  elseif kind == "cdata" and tostring(value) == "nil" then
-    return "the result of a buffered action" -- see runtime/buffered.lua
   end
   return tostring(value)
 end

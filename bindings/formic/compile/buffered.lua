@@ -1,19 +1,11 @@
--- What a buffered action returns, in compiled code: see runtime/buffered.lua.
+-- The guards of runtime/buffered.lua, in compiled code.
 local flow = require("formic.compile.flow")
-local numbers = require("formic.compile.numbers")
-local runtime = require("formic.runtime.buffered")
-local text = require("formic.text")
 local values = require("formic.compile.values")
 
-local MISUSE = runtime.MISUSE
+local MISUSE = require("formic.runtime.buffered").MISUSE
+local ACTORS = { entity = true, world = true, channel = true, action = true }
 
 local buffered = {}
-
----@param atom formic.Atom
----@return boolean
-local function is_buffered(atom)
-  return atom.sort == "buffered"
-end
 
 ---@param atom formic.Atom
 ---@return boolean
@@ -21,19 +13,18 @@ local function is_other(atom)
   return atom.sort ~= "buffered"
 end
 
----@param atom formic.Atom
----@return boolean
-local function is_boolean(atom)
-  return atom.sort == "boolean"
-end
-
 ---@param unit formic.Unit
----@return formic.Value
-function buffered.result(unit)
-  return values.of(unit:atom("buffered", { sort = "buffered", description = text.describe(runtime.result) }))
+---@param call formic.Node
+---@param subject formic.Atom The callee, or what a method is called on.
+---@param results formic.Value[]
+---@return formic.Value[]
+function buffered.outcome(unit, call, subject, results)
+  if call.acts and ACTORS[subject.sort] and (unit.mode == "parallel" or unit.mode == "cell") then
+    return { values.of(unit:atom("buffered", { sort = "buffered" })) }
+  end
+  return results
 end
 
----Fails if a value that is about to be a condition is such a result.
 ---@param unit formic.Unit
 ---@param value formic.Value
 ---@return formic.Value
@@ -46,26 +37,15 @@ end
 ---@param unit formic.Unit
 ---@param value formic.Value
 ---@return formic.Value
-local function as_nil(unit, value)
-  return flow.branch(unit, values.test(value, is_buffered), function()
-    return { values.none }
-  end, function()
-    return { values.narrow(value, is_other) }
-  end)[1]
-end
-
----Such a result equals nil, and cannot be compared with true or false.
----@param unit formic.Unit
----@param a formic.Value
----@param b formic.Value
----@return formic.Value a, formic.Value b
-function buffered.compared(unit, a, b)
-  if not (values.may_be(a, "buffered") or values.may_be(b, "buffered")) then
-    return a, b
+function buffered.plain(unit, value)
+  if not values.may_be(value, "buffered") then
+    return value
   end
-  unit:fail_if(numbers.both(values.test(a, is_buffered), values.test(b, is_boolean)), "%s", MISUSE)
-  unit:fail_if(numbers.both(values.test(b, is_buffered), values.test(a, is_boolean)), "%s", MISUSE)
-  return as_nil(unit, a), as_nil(unit, b)
+  return flow.branch(unit, values.test(value, is_other), function()
+    return { values.narrow(value, is_other) }
+  end, function()
+    return { values.none }
+  end)[1]
 end
 
 return buffered

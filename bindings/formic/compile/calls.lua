@@ -16,6 +16,7 @@ local VERBS =
   set([[neighbours neighbours4 count count4 nearest nearest4 pick pick4 distance offset random_empty random_empty4
   cell cells cells4 get entities move move_to die spawn spawn_at set add kill random uniform normal contains each sum
   mean count_cells sum_cells stop uuid deposit sample gradient total emit path distances downhill delete]])
+local ACTIONS = set("move move_to die kill spawn spawn_at set add deposit")
 local FUNCTIONS = set([[assert error getmetatable ipairs next pairs pcall print rawequal rawget rawset require select
   setmetatable tonumber tostring type unpack xpcall]])
 local LIBRARIES = { bit = bit, coroutine = coroutine, io = io, math = math, os = os, string = string, table = table }
@@ -28,6 +29,25 @@ calls.DEFERRED = set("add spawn spawn_at deposit")
 local function constant_value(node)
   local variable = node.tag == "Name" and node.variable
   return variable and not variable.assigned and variable.value or nil
+end
+calls.constant_value = constant_value
+
+---@param node formic.Node
+---@return formic.Node? func What it calls, if that is a local function which is never replaced.
+function calls.local_function(node)
+  local value = node.callee and constant_value(node.callee)
+  return value and value.tag == "Function" and value or nil
+end
+
+---@param node formic.Node
+---@return boolean may Whether it may be an action that can be buffered, called by or on a plain name.
+function calls.may_act(node)
+  if node.tag == "Method" then
+    return ACTIONS[node.name] and node.object.tag == "Name" and (node.object.name ~= "world" or node.name ~= "spawn")
+      or false
+  end
+  local value = node.callee and constant_value(node.callee)
+  return value and value.tag == "Method" and value.name == "action" or false
 end
 
 ---@param node formic.Node

@@ -20,6 +20,7 @@ local verbs = require("formic.compile.verbs")
 ---@field path string The calls that led here.
 ---@field caller? formic.Frame
 ---@field site string The file and line of the call.
+---@field asked? boolean See conditions.lua.
 ---@field dying? formic.Dying Those of its callers, once it has its result.
 ---@field bindings table<formic.Variable|formic.Node, formic.Slot|formic.Value> For a node, see enums.behind.
 ---@field varargs formic.Value[]
@@ -94,8 +95,9 @@ end
 ---@param arguments formic.Value[]
 ---@param place string|integer Tells this call from the caller's others.
 ---@param dying? formic.Dying
+---@param asked? boolean
 ---@return formic.Value[]
-function expressions.inline(unit, atom, arguments, place, dying)
+function expressions.inline(unit, atom, arguments, place, dying, asked)
   local caller, where, node, source = unit.frame, unit.where, atom.node, atom.frame and atom.frame.source
   if not node then
     node, source = sources.find(atom.value)
@@ -116,6 +118,7 @@ function expressions.inline(unit, atom, arguments, place, dying)
     caller = caller,
     site = where,
     dying = dying,
+    asked = asked,
     bindings = setmetatable({}, { __index = atom.frame and atom.frame.bindings }),
     varargs = { unpack(arguments, #node.parameters + 1) },
     exit = flow.label(unit),
@@ -155,7 +158,7 @@ end
 function expressions.apply(unit, callee, arguments, node, dying)
   return flow.split(unit, callee, function(_, atom)
     if atom.sort == "action" then
-      return verbs.emit(unit, atom, arguments)
+      return buffered.outcome(unit, node, atom, verbs.emit(unit, atom, arguments))
     elseif atom.sort == "function" and library[atom.value] then
       if atom.value ~= require("formic.runtime.table_library").insert then
         expressions.counted(unit, arguments)
@@ -165,7 +168,7 @@ function expressions.apply(unit, callee, arguments, node, dying)
       local written = node.object and node.name or unit.frame.source.text:sub(node.first, node.last)
       unit:refuse("`%s` has no compiled form", written:match("^[^(\r\n]*"))
     elseif atom.sort == "function" or atom.sort == "closure" then
-      return expressions.inline(unit, atom, arguments, node.last, dying)
+      return expressions.inline(unit, atom, arguments, node.last, dying, node.asks)
     elseif atom.sort == "frozen" then
       unit:refuse("it calls a table")
     end
@@ -208,7 +211,7 @@ function MANY.Method(unit, node, dying)
       return call(tables.read(unit, unit:lift(texts.methods(unit)).atoms[1], unit:lift(node.name)), one)
     end
     unit.dying = dying
-    return verbs.call(unit, one, node.name, arguments)
+    return buffered.outcome(unit, node, atom, verbs.call(unit, one, node.name, arguments))
   end)
 end
 
@@ -252,11 +255,11 @@ function ONE.Name(unit, node)
     if bound.atoms and values.may_be(bound, "private") then
       unit:refuse("it uses its private table")
     end
-    if bound.atoms then
-      return bound
+    local value = bound.atoms and bound or unit:load(bound)
+    value = node.kept and value or buffered.plain(unit, value)
+    if not bound.atoms and value ~= values.none then
+      value.holder = not node.variable.assigned and bound or nil
     end
-    local value = unit:load(bound)
-    value.holder = not node.variable.assigned and bound or nil
     return value
   elseif node.variable then
     return unit:lift(sources.upvalue(frame.live, node.name))
@@ -303,7 +306,7 @@ function ONE.Table(unit, node, dying)
 end
 
 function ONE.Unary(unit, node)
-  local value = (node.operator == "not" and expressions.tested or expressions.one)(unit, node.value)
+  local value = expressions.one(unit, node.value)
   expressions.at(unit, node)
   if node.operator == "-" then
     return numbers.negate(unit, value)
@@ -325,17 +328,16 @@ end
 
 ---@param unit formic.Unit
 ---@param node formic.Node
----@param translate fun(unit: formic.Unit, node: formic.Node): formic.Value For the right operand.
 ---@return formic.Value
-local function short_circuit(unit, node, translate)
-  local left = expressions.tested(unit, node.left)
+local function short_circuit(unit, node)
+  local left = expressions.one(unit, node.left)
   local function keeps(atom)
     return values.is_truthy(atom) == (node.operator == "or")
   end
   local results = flow.branch(unit, values.test(left, keeps), function()
     return { values.narrow(left, keeps) }
   end, function()
-    local right, enum = translate(unit, node.right), enums.behind(unit, node.right)
+    local right, enum = expressions.one(unit, node.right), enums.behind(unit, node.right)
     return { right, node.compared and enum ~= values.none and enum or nil }
   end)
   unit.frame.bindings[node] = results[2]
@@ -350,27 +352,23 @@ local function at_start(unit, node)
   unit.where = source.path .. ":" .. sources.line_at(source, node.first)
 end
 
----Translates an expression whose truth is about to be tested.
 ---@param unit formic.Unit
 ---@param node formic.Node
+---@param value formic.Value The node's.
 ---@return formic.Value
-function expressions.tested(unit, node)
-  if node.tag == "Paren" then
-    return expressions.tested(unit, node.value)
-  elseif node.operator == "and" or node.operator == "or" then
-    return short_circuit(unit, node, expressions.tested)
+local function tested(unit, node, value)
+  if node.tested then
+    local where = unit.where
+    at_start(unit, node)
+    value, unit.where = buffered.test(unit, value), where
   end
-  local value, where = expressions.one(unit, node), unit.where
-  at_start(unit, node)
-  value = buffered.test(unit, value)
-  unit.where = where
   return value
 end
 
 function ONE.Binary(unit, node)
   local operator = node.operator
   if operator == "and" or operator == "or" then
-    return short_circuit(unit, node, expressions.one)
+    return short_circuit(unit, node)
   end
   local left = expressions.one(unit, node.left)
   local check, right = expressions.held(unit, node.left), expressions.one(unit, node.right)
@@ -382,7 +380,7 @@ function ONE.Binary(unit, node)
       enums.check(unit, enums.behind(unit, node.left), right, node.literal)
       enums.check(unit, enums.behind(unit, node.right), left, node.literal)
     end
-    local equal = numbers.equal(unit, buffered.compared(unit, left, right))
+    local equal = numbers.equal(unit, left, right)
     return values.boolean(operator == "==" and equal or operator == "~=" and numbers.negation(equal))
   elseif operator:find("[<>]") then
     return numbers.order(unit, operator, left, right)
@@ -398,9 +396,9 @@ end
 ---@return formic.Value
 function expressions.one(unit, node, dying)
   if MANY[node.tag] then
-    return MANY[node.tag](unit, node, dying)[1] or values.none
+    return tested(unit, node, MANY[node.tag](unit, node, dying)[1] or values.none)
   end
-  return ONE[node.tag](unit, node, dying)
+  return tested(unit, node, ONE[node.tag](unit, node, dying))
 end
 
 ---@param unit formic.Unit
@@ -412,8 +410,8 @@ function expressions.list(unit, nodes, dying)
   for i, node in ipairs(nodes) do
     local given = i == #nodes and MANY[node.tag] and MANY[node.tag](unit, node, dying)
       or { expressions.one(unit, node, dying) }
-    for _, value in ipairs(given) do
-      list[#list + 1] = value
+    for place, value in ipairs(given) do
+      list[#list + 1] = place == 1 and tested(unit, node, value) or value
     end
     list.padded = rawget(given, "padded")
   end

@@ -285,8 +285,8 @@ library[error] = function(unit, arguments)
   return {}
 end
 
-library[require("formic.runtime.buffered").assert] = function(unit, arguments)
-  local checked = require("formic.compile.buffered").test(unit, arguments[1] or values.none)
+library[assert] = function(unit, arguments)
+  local checked = arguments[1] or values.none
   raise_if(
     unit,
     numbers.negation(values.test(checked, values.is_truthy)),

@@ -1,5 +1,6 @@
 -- Parses Lua that LuaJIT has accepted into a tree, and ties each name to its declaration.
 local comparisons = require("formic.compile.comparisons")
+local conditions = require("formic.compile.conditions")
 local lex = require("formic.compile.lexer")
 
 ---A statement or expression. Its other members depend on `tag`: see where each is made below.
@@ -19,6 +20,7 @@ local lex = require("formic.compile.lexer")
 ---@field parameter? boolean
 ---@field last? integer The last byte of its name, for one that `local` declares.
 ---@field compared? boolean See comparisons.lua.
+---@field carries? boolean See conditions.lua.
 
 -- The binding power to the left and to the right.
 local BINARY = { ["or"] = { 1, 1 }, ["and"] = { 2, 2 }, [".."] = { 5, 4 }, ["^"] = { 10, 9 } }
@@ -417,5 +419,6 @@ return function(source)
   for _, node in ipairs(parser.equalities) do
     comparisons.mark(node)
   end
+  conditions.mark(chunk.body, chunk.defined)
   return parser:finish("Function", before, chunk)
 end

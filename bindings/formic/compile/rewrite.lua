@@ -7,7 +7,7 @@ local tree = require("formic.compile.tree")
 
 local GUARDS =
   [[poll enter write forward key global upvalue frozen pow negate unsign length same call method indexed site
-  shape test equal hold release real modulo]]
+  shape test outcome answer ask asked plain equal hold release real modulo]]
 local SHORT_LOOP = 64
 
 -- The guards that take the place of operators.
@@ -55,20 +55,6 @@ local function has_fixed_keys(node)
     end
   end
   return node.tag == "Table"
-end
-
----@param node formic.Node
----@return boolean may Whether its value may be what a buffered action returned.
-local function may_be_buffered(node)
-  local variable = node.tag == "Name" and node.variable
-  if variable then
-    return variable.owner.outer ~= nil and (variable.assigned or not variable.value or may_be_buffered(variable.value))
-  elseif node.operator == "and" or node.operator == "or" then
-    return may_be_buffered(node.right)
-  elseif node.tag == "Paren" then
-    return may_be_buffered(node.value)
-  end
-  return node.tag == "Index" or node.tag == "Vararg" or node.arguments ~= nil
 end
 
 ---@param variable formic.Variable One that is `compared`.
@@ -151,20 +137,6 @@ function Rewriter:guard_name(statement, target)
   end
 end
 
----@param node formic.Node Its truth is about to be tested.
-function Rewriter:test(node)
-  if node.tag == "Paren" then
-    self:test(node.value)
-  elseif node.operator == "and" or node.operator == "or" then
-    self:test(node.left)
-    self:test(node.right)
-  elseif may_be_buffered(node) then
-    self:wrap(node, "test")
-  else
-    self:visit(node)
-  end
-end
-
 ---@param node formic.Node A comparison that is `checked`.
 function Rewriter:comparison(node)
   self:add(node.first - 1, node.operator == "==" and " (__formic_equal(" or " (not __formic_equal(")
@@ -196,22 +168,38 @@ function Rewriter:arguments(call)
   end
 end
 
----Hands a tail call to runtime/tail_calls.lua.
+---Makes a call's arguments the last ones of a guard that has been opened before it.
 ---@param call formic.Node
-function Rewriter:tail_call(call)
-  local head, site = call.object or call.callee, self.site(call.line)
-  if call.object then
-    self:add(call.first - 1, (" __formic_method(%d, %q, __formic_indexed("):format(site, call.name))
-  else
-    self:add(call.first - 1, (" __formic_call(%d, %s, ("):format(site, self:quote(head)))
-  end
-  self:receiver(call)
-  self:add(head.last, call.object and (", %s)"):format(self:quote(head)) or ")")
+function Rewriter:pass_arguments(call)
+  local head = call.object or call.callee
   local line_ends = self.source:sub(head.last + 1, call.open - 1):gsub("[^\r\n]", " ")
   self:add(head.last, line_ends .. (call.arguments[1] and "," or ""))
   self.copied = call.bracketed and call.open or call.open - 1
   self:arguments(call)
   self:add(call.last, call.bracketed and "" or ")")
+end
+
+---Hands a tail call to runtime/tail_calls.lua.
+---@param call formic.Node
+function Rewriter:tail_call(call)
+  local head, site = call.object or call.callee, self.site(call.line)
+  local start = call.acts and (" __formic_answer(__formic_wanted, %s, __formic_%%s, "):format(head.name)
+    or " __formic_%s("
+  if call.object then
+    self:add(call.first - 1, start:format("method") .. ("%d, %q, __formic_indexed("):format(site, call.name))
+  else
+    self:add(call.first - 1, start:format("call") .. ("%d, %s, ("):format(site, self:quote(head)))
+  end
+  self:receiver(call)
+  self:add(head.last, call.object and (", %s)"):format(self:quote(head)) or ")")
+  self:pass_arguments(call)
+end
+
+---@param call formic.Node One that `asks`.
+---@param wanted string
+function Rewriter:ask(call, wanted)
+  self:add(call.first - 1, (" __formic_ask(%s, "):format(wanted))
+  self:pass_arguments(call)
 end
 
 ---By tag. Each takes the rewriter and the node.
@@ -220,6 +208,9 @@ local RULES = {}
 function RULES.Function(self, node)
   local outer = self.owner
   self.owner, self.depths[node] = node, (self.depths[outer] or 0) + 1
+  if node.asked then
+    self:add(node.body.after, " local __formic_wanted = __formic_asked();")
+  end
   if node.shares_writes then
     self:add(node.body.after, (" local __formic_born%d = __formic_frozen();"):format(self.depths[node]))
   end
@@ -241,21 +232,16 @@ function RULES.While(self, loop)
     end
     if loop.tag == "For" and (child == loop.values[1] or child == loop.values[3]) and may_be_minus_zero(child) then
       return self:wrap(child, "unsign")
-    elseif child == loop.condition then
-      return self:test(child)
     end
     self:visit(child)
   end)
 end
 RULES.Repeat, RULES.For, RULES.ForIn = RULES.While, RULES.While, RULES.While
 
-function RULES.If(self, node)
-  for _, clause in ipairs(node.clauses) do
-    self:test(clause.condition)
-    self:visit(clause.body)
-  end
-  if node.otherwise then
-    self:visit(node.otherwise)
+function RULES.Name(self, node)
+  if node.variable and node.variable.carries and not node.kept then
+    self:add(node.first - 1, " __formic_plain(")
+    self:add(node.last, ")")
   end
 end
 
@@ -329,9 +315,6 @@ end
 function RULES.Binary(self, node)
   if node.checked then
     return self:comparison(node)
-  elseif node.operator == "and" or node.operator == "or" then
-    self:test(node.left)
-    return self:visit(node.right)
   elseif node.operator == "*" and arithmetic.needed then
     self:visit(node.left)
     return self:wrap(node.right, "real")
@@ -348,9 +331,7 @@ end
 
 function RULES.Unary(self, node)
   local length = node.operator == "#"
-  if node.operator == "not" then
-    return self:test(node.value)
-  elseif not length and (literal(node) or 0) ~= 0 then
+  if node.operator == "not" or not length and (literal(node) or 0) ~= 0 then
     return self:children(node)
   end
   local named = node.value.tag == "Name" or node.value.tag == "Index"
@@ -364,22 +345,43 @@ function RULES.Return(self, node)
   local call = #node.values == 1 and node.values[1]
   if call and call.callee and calls.is_standard(call.callee, self.defined) then
     self:wrap(call, "same") -- so that an error has this frame's line
+  elseif call and call.asks then
+    self:ask(call, "__formic_wanted")
   elseif call and calls.may_leave_model(call) then
     self:tail_call(call)
+  elseif node.answers then
+    self:wrap(node.values[1], "plain", "__formic_wanted")
+    for i = 2, #node.values do
+      self:visit(node.values[i])
+    end
   else
     self:children(node)
   end
 end
 
 function RULES.Call(self, node)
+  if node.asks then
+    return self:ask(node, "true")
+  elseif node.acts then
+    self:add(node.first - 1, (" __formic_outcome(%s, "):format((node.object or node.callee).name))
+  end
   self:receiver(node)
   self:arguments(node)
+  if node.acts then
+    self:add(node.last, ")")
+  end
 end
 RULES.Method = RULES.Call
 
 ---@param node formic.Node
 function Rewriter:visit(node)
-  return (RULES[node.tag] or Rewriter.children)(self, node)
+  local rule = RULES[node.tag] or Rewriter.children
+  if not node.tested then
+    return rule(self, node)
+  end
+  self:add(node.first - 1, " __formic_test(")
+  rule(self, node)
+  self:add(node.last, ")")
 end
 
 ---@param source string

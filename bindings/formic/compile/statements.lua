@@ -1,4 +1,5 @@
 -- Translates statements.
+local buffered = require("formic.compile.buffered")
 local expressions = require("formic.compile.expressions")
 local flow = require("formic.compile.flow")
 local holders = require("formic.compile.holders")
@@ -92,6 +93,9 @@ function RULES.Return(unit, node)
   local frame = unit.frame
   local results = expressions.list(unit, node.values, #node.values == 1 and holders.at_return(frame) or nil)
   expressions.counted(unit, results)
+  if results[1] and not frame.asked then
+    results[1] = buffered.plain(unit, results[1])
+  end
   for _, value in ipairs(results) do
     if values.may_be(value, "closure") then
       unit:refuse("it returns a function made in a callback")
@@ -135,7 +139,7 @@ end
 ---@param node formic.Node
 ---@return string|boolean
 local function condition(unit, node)
-  return values.test(expressions.tested(unit, node), values.is_truthy)
+  return values.test(expressions.one(unit, node), values.is_truthy)
 end
 
 function RULES.If(unit, node)

@@ -73,7 +73,7 @@ function strings.tostring(unit, value)
   return unless_string(unit, value, function(one, atom)
     if is_number(atom) then
       return texts.of_number(unit, one)
-    elseif atom.sort ~= "nil" and atom.sort ~= "boolean" and atom.sort ~= "buffered" then
+    elseif atom.sort ~= "nil" and atom.sort ~= "boolean" then
       unit:refuse("it makes a string of %s", values.describe(atom))
     end
     return unit:lift(tostring(atom.value))

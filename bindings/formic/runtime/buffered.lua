@@ -1,10 +1,12 @@
--- What a buffered action returns. It equals nil, but unlike nil it can be recognised wherever the model takes it, and
--- so be refused as a condition, which would never hold.
+-- Refuses a buffered action's result as a condition, which would never hold. The result is nil, so on its way to a
+-- condition these guards put a stand-in in its place, which the model never sees: see compile/conditions.lua.
+local C = require("formic.ffi")
 local errors = require("formic.runtime.errors")
-local ffi = require("ffi")
+local session = require("formic.runtime.session")
 
-local istype, type = ffi.istype, type
-local Result = ffi.typeof("struct {}")
+local rawequal, registers, type = rawequal, session.registers, type
+local STAND_IN = {}
+local ACTORS = { entity = true, world = true, channel = true, ["rally field"] = true, action = true }
 
 local buffered = {
   MISUSE = "this action is buffered until its layer ends, so it has no result to test; "
@@ -12,41 +14,71 @@ local buffered = {
     .. 'put what depends on it in an action\'s `apply`, or give the layer order = "shuffled"',
 }
 
-ffi.metatype(Result, {
-  __eq = function(a, b)
-    if type(a) == "boolean" or type(b) == "boolean" then
-      errors.fail("%s", buffered.MISUSE)
-    end
-    return (type(a) == "nil" or istype(Result, a)) and (type(b) == "nil" or istype(Result, b))
-  end,
-  __index = function(_, key)
-    if key ~= "_role" then
-      errors.fail("attempt to index the result of a buffered action")
-    end
-  end,
-  __tostring = function()
-    return "nil"
-  end,
-})
+---@param subject any An action, or what a method with an action's name is called on.
+---@return boolean
+local function buffers(subject)
+  local mode = type(subject) == "cdata" and session.frozen and session.context and session.context.mode
+  return (mode == C.FMI_PARALLEL or mode == C.FMI_CELL_RULE) and ACTORS[subject._role] or false
+end
 
-buffered.result = Result()
+---@param subject any As for `buffers`.
+---@param ... any The results of the call.
+---@return any ...
+function buffered.outcome(subject, ...)
+  if type((...)) == "nil" and buffers(subject) then
+    return STAND_IN
+  end
+  return ...
+end
 
----@generic T
----@param value T
----@return T
-function buffered.test(value)
-  if type(value) == "cdata" and istype(Result, value) then
-    errors.fail("%s", buffered.MISUSE)
+local outcome = buffered.outcome
+
+---Makes a tail call that may be an action.
+---@param wanted boolean Whether the caller's caller takes the stand-in.
+---@param subject any As for `buffers`.
+---@param call function From tail_calls.lua.
+---@param ... any
+---@return any ...
+function buffered.answer(wanted, subject, call, ...)
+  if wanted and buffers(subject) then
+    return outcome(subject, call(...))
+  end
+  return call(...)
+end
+
+---@param wanted boolean
+---@param func function It begins by calling `asked`.
+---@param ... any
+---@return any ...
+function buffered.ask(wanted, func, ...)
+  registers.asked = wanted
+  return func(...)
+end
+
+---@return boolean wanted Whether the caller of the function that has just begun takes the stand-in.
+function buffered.asked()
+  local wanted = registers.asked
+  registers.asked = false
+  return wanted
+end
+
+---@param value any
+---@param wanted? boolean
+---@return any value Nil in place of a stand-in that is not wanted.
+function buffered.plain(value, wanted)
+  if rawequal(value, STAND_IN) and not wanted then
+    return nil
   end
   return value
 end
 
----A model's `assert`.
 ---@param ... any
 ---@return any ...
-function buffered.assert(...)
-  buffered.test((...))
-  return assert(...)
+function buffered.test(...)
+  if rawequal((...), STAND_IN) then
+    errors.fail("%s", buffered.MISUSE)
+  end
+  return ...
 end
 
 return buffered

@@ -1,6 +1,5 @@
 -- The verbs of a channel or rally field. Compiled anew for each: see fresh.lua.
 local C = require("formic.ffi")
-local BUFFERED = require("formic.runtime.buffered").result
 local errors = require("formic.runtime.errors")
 local rules = require("formic.runtime.rules")
 local session = require("formic.runtime.session")
@@ -64,7 +63,7 @@ return function(channel)
     local done =
       rules.outcome(C.fmi_deposit(context, number, rules.number(x, "x"), rules.number(y, "y"), amount, amount_y))
     if context.mode == C.FMI_CELL_RULE then
-      return BUFFERED
+      return nil
     end
     return done
   end

@@ -1,6 +1,7 @@
 -- What rewritten source calls: see compile/rewrite.lua. Each is small enough for LuaJIT to inline, and most fold away.
 local C = require("formic.ffi")
 local arithmetic = require("formic.runtime.arithmetic")
+local buffered = require("formic.runtime.buffered")
 local enums = require("formic.runtime.enums")
 local errors = require("formic.runtime.errors")
 local lengths = require("formic.runtime.lengths")
@@ -16,7 +17,12 @@ local LONGEST_CHAIN = 100 -- of metatables, after which LuaJIT gives up too
 local guards = {
   real = arithmetic.real,
   modulo = arithmetic.modulo,
-  test = require("formic.runtime.buffered").test,
+  test = buffered.test,
+  outcome = buffered.outcome,
+  answer = buffered.answer,
+  ask = buffered.ask,
+  asked = buffered.asked,
+  plain = buffered.plain,
   equal = enums.equal,
   same = tail_calls.same,
   call = tail_calls.call,

@@ -1,6 +1,5 @@
 -- What each kind of callback may do, and checks on the arguments of verbs.
 local C = require("formic.ffi")
-local BUFFERED = require("formic.runtime.buffered").result
 local errors = require("formic.runtime.errors")
 local handles = require("formic.model.handles")
 local session = require("formic.runtime.session")
@@ -72,14 +71,14 @@ function rules.counted(result)
 end
 
 ---@param result integer From an action of the core.
----@return any done True, false, or what stands for nil if it was buffered.
+---@return boolean? done Nil if it was buffered.
 function rules.outcome(result)
   if result < 0 then
     errors.fail_core()
   elseif context.mode ~= PARALLEL then
     return result ~= 0
   end
-  return BUFFERED
+  return nil
 end
 
 ---@param value any

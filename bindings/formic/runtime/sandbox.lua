@@ -9,7 +9,7 @@ local session = require("formic.runtime.session")
 
 local sandbox = {}
 
-local KEPT = [[_VERSION collectgarbage error getmetatable ipairs pcall rawequal rawget select tonumber tostring
+local KEPT = [[_VERSION assert collectgarbage error getmetatable ipairs pcall rawequal rawget select tonumber tostring
   type unpack xpcall]]
 
 ---@return table
@@ -39,7 +39,6 @@ function sandbox.create()
   for name in KEPT:gmatch("%S+") do
     env[name] = _G[name]
   end
-  env.assert = require("formic.runtime.buffered").assert
   env._G, env.pairs, env.next, env.print = env, order.pairs, order.next, heard_once(print)
   -- The model may change its libraries, and the translator knows the standard functions by the originals.
   env.math, env.bit = copy(require("formic.runtime.maths")), copy(require("formic.runtime.bits"))

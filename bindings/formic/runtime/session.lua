@@ -27,7 +27,9 @@ local session = {
   sites = {},
   ---A C struct, which LuaJIT reads faster than a table. `epoch` counts callbacks with full access; see also guards.lua.
   ---@type any
-  registers = require("ffi").new("struct { int32_t epoch, site, shape, entered, called, changed; uint16_t beat; }"),
+  registers = require("ffi").new(
+    "struct { int32_t epoch, site, shape, entered, called, changed; uint16_t beat; bool asked; }"
+  ),
 }
 
 return session

@@ -1,5 +1,4 @@
 -- Translates actions. Each is noted in `unit.uses`: "move KIND", "spawn KIND", "kill KIND", "emit ACTION" and so on.
-local buffered = require("formic.compile.buffered")
 local common = require("formic.compile.verbs.common")
 local fields = require("formic.compile.verbs.fields")
 local flow = require("formic.compile.flow")
@@ -18,8 +17,7 @@ local function outcome(unit, code, sure)
     unit:fail_core_if(result .. " < 0")
   end
   return {
-    (unit.mode == "parallel" or unit.mode == "cell") and buffered.result(unit)
-      or values.boolean(("(%s != 0)"):format(result)),
+    (unit.mode == "parallel" or unit.mode == "cell") and values.none or values.boolean(("(%s != 0)"):format(result)),
   }
 end
 
