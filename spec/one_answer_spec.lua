@@ -157,9 +157,11 @@ describe("a tail call", function()
 end)
 
 describe("comparing an enum", function()
+  local NONE = "; nil or false can stand for none of them"
+
   it("with a string that is none of its names is an error", function()
-    local SPELT, LISTED =
-      'a.mood is never "hapy"; did you mean "happy"?', 'a.mood is never "hapy"; the choices are happy, sad'
+    local SPELT = 'a.mood is never "hapy"; did you mean "happy"?'
+    local LISTED = 'a.mood is never "hapy"; the choices are happy, sad' .. NONE
     each_fails({
       { 'if self.mood == "hapy" then self.n = 1 end', SPELT },
       { 'if ("hapy") ~= (self["mood"]) then self.n = 1 end', SPELT },
@@ -173,10 +175,10 @@ describe("comparing an enum", function()
       { "if self.mood == HAPPY then self.n = 1 end", SPELT },
       { "if self.mood == p.wanted then self.n = 1 end", LISTED },
       { 'if is(self, "hapy") then self.n = 1 end', LISTED, line = 8 },
-      { 'if self.mood == "calm" then self.n = 1 end', 'a.mood is never "calm"; the choices are happy, sad' },
+      { 'if self.mood == "clay" then self.n = 1 end', 'a.mood is never "clay"; the choices are happy, sad' .. NONE },
       {
-        'if self:nearest(B, 1).mood == "happy" then self.n = 1 end',
-        'b.mood is never "happy"; the choices are calm, sad',
+        'if self:nearest(B, 1).mood == "wet" then self.n = 1 end',
+        'b.mood is never "wet"; the choices are calm, sad' .. NONE,
       },
       {
         'local soil = self:cell().soil if soil == "snad" then self.n = 1 end',
@@ -190,11 +192,28 @@ describe("comparing an enum", function()
   it("is checked for the kind that an entity turns out to be, and for a string made at run time", function()
     each_fails({
       {
-        'if world:get(1).mood == "happy" and world:get(201).mood == "happy" then self.n = 1 end',
-        'b.mood is never "happy"; the choices are calm, sad',
+        'if world:get(201).mood == "wet" then self.n = 1 end',
+        'b.mood is never "wet"; the choices are calm, sad' .. NONE,
       },
-      { 'if self.mood == "sad" .. self.r then self.n = 1 end', 'a.mood is never "sad0"; the choices are happy, sad' },
+      {
+        'if self.mood == (self.r == 0 and "a" or "b") .. 0 then self.n = 1 end',
+        'a.mood is never "a0"; the choices are happy, sad' .. NONE,
+      },
     })
+  end)
+
+  it("lets one function serve kinds whose enums are called the same", function()
+    local act = 'local function act(e) return e.mood == "calm" or e.mood == "happy" end'
+    everywhere(1, driver("self.n = act(self) and act(self:nearest(B, 1)) and 1 or 0", act .. "\n"))
+  end)
+
+  it("leaves alone a string that changes, which may start as no name", function()
+    local body = [[local last, seen = "", { mood = "none" }
+      for _ = 1, 2 do
+        if self.mood ~= last and seen.mood ~= self.mood and differs(self, last) then self.n = self.n + 1 end
+        last = self.mood
+      end]]
+    everywhere(1, driver(body, "local function differs(e, mood) return e.mood ~= mood end\n"))
   end)
 
   it("needs no space between a local's declaration and the next statement", function()

@@ -78,12 +78,10 @@ local function edits(a, b)
   return rows[#a][#b]
 end
 
----The end of a message about an unknown name: the nearest choice, or else all of them.
 ---@param name any
 ---@param choices string[]
----@param listed? string[] The choices worth listing, if not all.
----@return string
-function text.suggest(name, choices, listed)
+---@return string? choice The one that the name is likely a misspelling of.
+function text.nearest(name, choices)
   local best, least = nil, math.huge
   for _, choice in ipairs(type(name) == "string" and #name < 100 and choices or {}) do
     local distance = edits(name:lower(), choice:lower())
@@ -91,6 +89,16 @@ function text.suggest(name, choices, listed)
       best, least = choice, distance
     end
   end
+  return best
+end
+
+---The end of a message about an unknown name: the nearest choice, or else all of them.
+---@param name any
+---@param choices string[]
+---@param listed? string[] The choices worth listing, if not all.
+---@return string
+function text.suggest(name, choices, listed)
+  local best = text.nearest(name, choices)
   if best then
     return ('did you mean "%s"?'):format(best)
   end

@@ -3,7 +3,8 @@
 --
 -- An operand counts as a field if it is `a.name` or `a[name]`, the last term of an `and`, or a local that was declared
 -- with one of those. Such nodes and variables get `compared`; the comparison gets `checked`, and `literal` if both the
--- field's name and the string are spelt out.
+-- field's name and the string are spelt out. The other operand must be a string that cannot change: one that does, such
+-- as the last name seen, may well start as something that is no name.
 local tree = require("formic.compile.tree")
 
 local comparisons = {}
@@ -23,6 +24,37 @@ end
 local function may_be_string(node)
   node = resolved(node)
   return MAY_BE_STRING[node.tag] or node.operator == ".." or node.operator == "and" or node.operator == "or"
+end
+
+---@param node formic.Node
+---@param seen table<formic.Variable, boolean> The parameters that are being judged.
+---@return boolean fixed Whether it comes only from literals and from what was frozen when the model loaded.
+local function is_fixed(node, seen)
+  local variable = node.variable
+  if node.tag == "Paren" then
+    return is_fixed(node.value, seen)
+  elseif node.tag == "Index" then
+    return is_fixed(node.object, seen)
+  elseif node.operator == "and" then
+    return is_fixed(node.right, seen)
+  elseif node.operator == "or" or node.operator == ".." then
+    return is_fixed(node.left, seen) and is_fixed(node.right, seen)
+  elseif node.tag ~= "Name" then
+    return node.tag == "String" or node.tag == "Number" or node.tag == "Nil"
+  elseif not variable or not variable.owner.outer or seen[variable] then
+    return true
+  elseif variable.value and not variable.assigned then
+    return is_fixed(variable.value, seen)
+  end
+  local callers = variable.parameter and not variable.assigned and variable.owner.calls
+  seen[variable] = true
+  for _, call in ipairs(callers or {}) do
+    local argument = call.arguments[variable.parameter] or call.arguments[#call.arguments]
+    if argument and not is_fixed(argument, seen) then
+      return false
+    end
+  end
+  return callers and true or false
 end
 
 ---A local that is assigned again still counts if it is only ever given strings other than the one it is compared with.
@@ -83,7 +115,8 @@ function comparisons.mark(node)
   if may_be_string(node.left) and may_be_string(node.right) and not depends_on_order(node) then
     local left, right = resolved(node.left), resolved(node.right)
     local literal = left.tag == "String" and left.value or right.tag == "String" and right.value or nil
-    local on_left, on_right = mark(node.left, literal), mark(node.right, literal)
+    local on_left = is_fixed(node.right, {}) and mark(node.left, literal) or nil
+    local on_right = is_fixed(node.left, {}) and mark(node.right, literal) or nil
     local read = on_left or on_right
     node.checked, node.literal = read and true, read and literal ~= nil and read.key.tag == "String"
   end

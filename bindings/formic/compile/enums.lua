@@ -55,7 +55,7 @@ end
 function enums.check(unit, enum, other, literal)
   local function accepts(field, atom)
     return not texts.is_string(atom)
-      or atom.value ~= nil and (fields.place_of(field, atom.value) or not literal and runtime.names[atom.value])
+      or atom.value ~= nil and (literal and runtime.by_field[field.name] or runtime.names)[atom.value]
   end
   local doubtful = false
   for _, declared in ipairs(enum.atoms) do

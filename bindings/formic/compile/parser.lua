@@ -1,4 +1,5 @@
 -- Parses Lua that LuaJIT has accepted into a tree, and ties each name to its declaration.
+local calls = require("formic.compile.calls")
 local comparisons = require("formic.compile.comparisons")
 local conditions = require("formic.compile.conditions")
 local lex = require("formic.compile.lexer")
@@ -17,7 +18,7 @@ local lex = require("formic.compile.lexer")
 ---@field value? formic.Node What it was declared with.
 ---@field assigned? boolean
 ---@field writes? formic.Node[] What it is assigned. Where that is not one node, the target stands in.
----@field parameter? boolean
+---@field parameter? integer Its place among the parameters.
 ---@field last? integer The last byte of its name, for one that `local` declares.
 ---@field compared? boolean See comparisons.lua.
 ---@field carries? boolean See conditions.lua.
@@ -41,6 +42,7 @@ local ENDS_BLOCK = { ["end"] = true, ["else"] = true, ["elseif"] = true, ["until
 ---@field scope table<string, formic.Variable>
 ---@field owner formic.Node
 ---@field equalities formic.Node[]
+---@field calls formic.Node[]
 ---@field defined table<string, boolean> The keys and globals that are given a function.
 local Parser = {}
 Parser.__index = Parser
@@ -148,8 +150,8 @@ function Parser:func(start, method)
       self:accept(",")
     end
   end
-  for _, variable in ipairs(node.parameters) do
-    variable.parameter = true
+  for i, variable in ipairs(node.parameters) do
+    variable.parameter = i
   end
   node.body = self:block()
   self:expect("end")
@@ -214,6 +216,7 @@ function Parser:suffixed()
       node = self:finish("Method", start, self:arguments({ object = node, name = self:expect("name").text }))
     elseif type == "(" or type == "{" or type == "string" then
       node = self:finish("Call", start, self:arguments({ callee = node }))
+      table.insert(self.calls, node)
     else
       return node
     end
@@ -412,10 +415,17 @@ return function(source)
   local tokens, chunk = lex(source), { parameters = {}, vararg = true, defined = {} }
   local before = { type = "", text = "", first = 1, last = 0, line = 1 }
   local parser = { tokens = tokens, at = 1, token = tokens[1], previous = before, scope = {}, owner = chunk }
-  parser.equalities, parser.defined = {}, chunk.defined
+  parser.equalities, parser.calls, parser.defined = {}, {}, chunk.defined
   parser = setmetatable(parser, Parser)
   chunk.body = parser:block()
   parser:expect("eof")
+  for _, call in ipairs(parser.calls) do
+    local func = calls.local_function(call)
+    if func then
+      func.calls = func.calls or {}
+      table.insert(func.calls, call)
+    end
+  end
   for _, node in ipairs(parser.equalities) do
     comparisons.mark(node)
   end

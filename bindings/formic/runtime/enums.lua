@@ -7,26 +7,25 @@ local text = require("formic.text")
 
 local tonumber, type, typeof = tonumber, type, ffi.typeof
 
----@class formic.Enum
----@field field formic.Field
----@field has table<string, boolean>
-
----@type table<any, table<string, formic.Enum>> By the number of a view's C type, or by a message's table.
+---@type table<any, table<string, formic.Field>> By the number of a view's C type, or by a message's table.
 local by_owner = setmetatable({}, { __mode = "k" })
 
 local enums = {
   ---@type table<string, boolean> The names of all the model's enums.
   names = {},
+  ---@type table<string, table<string, boolean>> Those of all the enums called the same, which one function may serve.
+  by_field = {},
 }
 
 ---@param fields formic.Field[]
----@return table<string, formic.Enum>
+---@return table<string, formic.Field>
 local function enums_among(fields)
   local found = {}
   for _, field in ipairs(fields) do
     for _, name in ipairs(field.names or {}) do
-      found[field.name] = found[field.name] or { field = field, has = {} }
-      found[field.name].has[name], enums.names[name] = true, true
+      local has = enums.by_field[field.name] or {}
+      found[field.name], enums.by_field[field.name] = field, has
+      has[name], enums.names[name] = true, true
     end
   end
   return found
@@ -38,16 +37,15 @@ function enums.register(owner, fields)
   by_owner[type(owner) == "table" and owner or tonumber(typeof(owner))] = enums_among(fields)
 end
 
----@type table<string, formic.Enum>[]? For each kind, action and so on, once the model has loaded.
-local declared
+local declared = false
 
 ---@param model formic.Declarations
 function enums.declare(model)
   enums.register(typeof(model.global_access.handle), model.globals)
-  declared = { enums_among(model.globals) }
+  declared = true
   for _, owners in ipairs({ { model.space }, model.kinds, model.actions, model.messages }) do
     for _, owner in pairs(owners) do
-      declared[#declared + 1] = enums_among(owner.fields)
+      enums_among(owner.fields)
     end
   end
 end
@@ -62,15 +60,11 @@ local function remembered(work_out)
   end)
 end
 
----@type table<string, table<string, boolean>> By a field's name and a string: whether some such enum lacks the string.
+---@type table<string, table<string, boolean>> By a field's name and a string: whether it may be no name of such a field.
 local doubtful = remembered(function(key)
   return remembered(function(name)
-    for _, found in ipairs(declared or {}) do
-      if found[key] and not found[key].has[name] then
-        return true
-      end
-    end
-    return not declared
+    local has = enums.by_field[key]
+    return not declared or has ~= nil and not has[name]
   end)
 end)
 
@@ -79,7 +73,8 @@ end)
 ---@param literal? string The string, if the source spells it out.
 ---@return string
 function enums.complaint(field, shown, literal)
-  return ("%s.%s is never %s; %s"):format(field.owner, field.name, shown, text.suggest(literal, field.names))
+  local advice = text.nearest(literal, field.names) and "" or "; nil or false can stand for none of them"
+  return ("%s.%s is never %s; %s%s"):format(field.owner, field.name, shown, text.suggest(literal, field.names), advice)
 end
 
 ---@param owner any
@@ -88,9 +83,9 @@ end
 ---@param literal? boolean
 local function check(owner, key, name, literal)
   local fields = by_owner[type(owner) == "cdata" and tonumber(typeof(owner)) or type(owner) == "table" and owner]
-  local enum = fields and fields[key]
-  if enum and not enum.has[name] then
-    errors.fail("%s", enums.complaint(enum.field, text.describe(name), literal and name or nil))
+  local field = fields and fields[key]
+  if field and not enums.by_field[key][name] then
+    errors.fail("%s", enums.complaint(field, text.describe(name), literal and name or nil))
   end
 end
 
