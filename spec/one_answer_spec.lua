@@ -325,6 +325,42 @@ describe("what a buffered action returns", function()
   end)
 end)
 
+describe("a second filter", function()
+  local MESSAGE = "a query takes only one filter, a field and its value; test for the rest in a loop"
+
+  local function cases(bodies)
+    for i, body in ipairs(bodies) do
+      bodies[i] = { body, MESSAGE }
+    end
+    return bodies
+  end
+
+  it("is an error in a look around", function()
+    local bodies = {
+      'self.n = self:count(A, 1, "mood", "sad", "r", 1)',
+      'self:nearest4(A, 1, "mood", "sad", "r", 1)',
+      'self:pick(A, 1, "mood", "sad", math.abs)',
+      'for _ in self:neighbours(A, 1, "mood", "sad", "r", 1) do end',
+      'self.n = self:cell():count(1, "soil", "clay", "far", 1)',
+    }
+    each_fails(cases(bodies), nil, EVERY_BACK_END)
+  end)
+
+  it("is an error in a total", function()
+    each_fails(cases({
+      'world:count(A, "mood", "sad", "r", 1)',
+      'world:sum(A, "n", "mood", "sad", "r", 1)',
+      'world:mean(A, "n", "mood", "sad", "r", 1)',
+      'world:count_cells("soil", "clay", "far", 1)',
+      'world:sum_cells("far", "soil", "clay", "far", 1)',
+    }))
+  end)
+
+  it("is not seen in a number that a call leaves after the value", function()
+    everywhere(200, driver('self.n = world:count(A, "r", math.modf(self.r + 0.5))'))
+  end)
+end)
+
 describe("a number in a message", function()
   it("has the digits that show the fault", function()
     local almost = "(self.r + 0.29) * 100"

@@ -6,6 +6,13 @@ local values = require("formic.compile.values")
 
 local UUID_BYTES = 36
 
+-- The place of the argument after a query's filter.
+local AFTER_FILTER = {
+  entity = { neighbours = 5, count = 5, nearest = 5, pick = 5 },
+  cell = { count = 4 },
+  world = { count = 4, sum = 5, mean = 5, count_cells = 3, sum_cells = 4 },
+}
+
 ---@alias formic.Verb fun(unit: formic.Unit, self: formic.Value, ...: formic.Value): formic.Value[]?
 ---@alias formic.Round fun(exit: formic.Label, given: formic.Value[])
 ---@alias formic.LoopVerb fun(unit: formic.Unit, round: formic.Round, self: formic.Value, ...: formic.Value)
@@ -34,6 +41,22 @@ end
 local verbs = { read = fields.read, write = fields.write, indexable = fields.indexable }
 verbs.emit = require("formic.compile.verbs.acts").emit
 
+---@param atom formic.Atom
+---@return boolean
+local function is_filter(atom)
+  return values.lua_type(atom) == "string" or values.lua_type(atom) == "function"
+end
+
+---As rules.one_filter does.
+---@param unit formic.Unit
+---@param object formic.Value
+---@param name string
+---@param arguments formic.Value[]
+local function one_filter(unit, object, name, arguments)
+  local extra = arguments[(AFTER_FILTER[object.atoms[1].sort] or {})[name:gsub("4$", "")]]
+  unit:fail_if(extra and values.test(extra, is_filter) or false, "%s", require("formic.runtime.errors").SECOND_FILTER)
+end
+
 ---@param unit formic.Unit
 ---@param known table
 ---@param object formic.Value
@@ -54,7 +77,9 @@ end
 ---@param arguments formic.Value[]
 ---@return formic.Value[]
 function verbs.call(unit, object, name, arguments)
-  return find(unit, CALLS, object, name)(unit, object, unpack(arguments)) or {}
+  local verb = find(unit, CALLS, object, name)
+  one_filter(unit, object, name, arguments)
+  return verb(unit, object, unpack(arguments)) or {}
 end
 
 ---@param unit formic.Unit
@@ -64,12 +89,12 @@ end
 ---@param round formic.Round
 function verbs.loop(unit, object, name, arguments, round)
   local filter = not (object.atoms[1].sort == "entity" and name:find("^neighbours")) and arguments[2]
-  for _, atom in ipairs(filter and filter.atoms or {}) do
-    if values.lua_type(atom) == "string" or values.lua_type(atom) == "function" then
-      unit:refuse("`%s` takes no filter", name)
-    end
+  if filter and values.test(filter, is_filter) then
+    unit:refuse("`%s` takes no filter", name)
   end
-  find(unit, LOOPS, object, name)(unit, round, object, unpack(arguments))
+  local verb = find(unit, LOOPS, object, name)
+  one_filter(unit, object, name, arguments)
+  verb(unit, round, object, unpack(arguments))
 end
 
 ---@param sort string

@@ -81,21 +81,24 @@ return function(class)
 
   for suffix, manhattan in pairs({ [""] = false, ["4"] = true }) do
     local count_in_core = asking(C.fmi_count, "count" .. suffix, manhattan)
-    verbs["count" .. suffix] = function(self, kind, radius, field, value)
+    verbs["count" .. suffix] = function(self, kind, radius, field, value, extra)
+      rules.one_filter(extra)
       local quick = not manhattan
         and count_in_mirror(looker(self, "count"), rules.kind(kind, "count"), radius, field, value)
       return quick or (count_in_core(self, kind, radius, field, value))
     end
 
     local gather = asking(C.fmi_neighbours, "neighbours" .. suffix, manhattan)
-    verbs["neighbours" .. suffix] = function(self, kind, radius, field, value)
+    verbs["neighbours" .. suffix] = function(self, kind, radius, field, value, extra)
+      rules.one_filter(extra)
       local count = gather(self, kind, radius, field, value)
       return kind[seen].found(count)
     end
 
     for name, query in pairs({ nearest = C.fmi_nearest, pick = C.fmi_pick }) do
       local ask = asking(query, name .. suffix, manhattan)
-      verbs[name .. suffix] = function(self, kind, radius, field, value)
+      verbs[name .. suffix] = function(self, kind, radius, field, value, extra)
+        rules.one_filter(extra)
         if ask(self, kind, radius, field, value) == 0 then
           return nil
         end

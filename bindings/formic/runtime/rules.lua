@@ -120,6 +120,13 @@ function rules.unfiltered(filter, verb)
   end
 end
 
+---@param extra any The argument after a query's filter.
+function rules.one_filter(extra)
+  if type(extra) == "string" or type(extra) == "function" then
+    errors.fail("%s", errors.SECOND_FILTER)
+  end
+end
+
 ---@param reason any
 function rules.reason(reason)
   if type(reason) ~= "nil" and type(reason) ~= "string" then

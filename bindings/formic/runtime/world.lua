@@ -190,7 +190,8 @@ function verbs.add(self, x, y, field, amount)
   return (rules.outcome(C.fmi_cell_add(context, cell, column.number, rules.number(amount, "the amount"))))
 end
 
-function verbs.count(self, kind, field, value)
+function verbs.count(self, kind, field, value, extra)
+  rules.one_filter(extra)
   looking(self, "count")
   local pointer = rules.kind(kind, "count")._pointer
   if type(field) == "nil" then
@@ -220,21 +221,25 @@ local function sum(self, verb, kind, field, by, value)
   return (C.fmi_total_sum_where(context, pointer, summed, column.pointer, column.filter(value)))
 end
 
-function verbs.sum(self, kind, field, by, value)
+function verbs.sum(self, kind, field, by, value, extra)
+  rules.one_filter(extra)
   return (sum(self, "sum", kind, field, by, value))
 end
 
-function verbs.mean(self, kind, field, by, value)
+function verbs.mean(self, kind, field, by, value, extra)
+  rules.one_filter(extra)
   return sum(self, "mean", kind, field, by, value) / verbs.count(self, kind, by, value)
 end
 
-function verbs.count_cells(self, field, value)
+function verbs.count_cells(self, field, value, extra)
+  rules.one_filter(extra)
   looking(self, "count_cells")
   local column = rules.column(cells.columns, field)
   return (C.fmi_total_count(context, nil, column.pointer, column.filter(value)))
 end
 
-function verbs.sum_cells(self, field, by, value)
+function verbs.sum_cells(self, field, by, value, extra)
+  rules.one_filter(extra)
   looking(self, "sum_cells")
   local summed = numeric(rules.column(cells.columns, field), "sum_cells").pointer
   if type(by) == "nil" then
