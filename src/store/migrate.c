@@ -169,14 +169,16 @@ static void block_solids(const migration *m) {
     fm_world *world = m->world;
     fmi_vacancies_reset(world);
     world->vacancies.count -= m->solids;
-    /* Eight cells at once. The last few spill into the arena's spare bytes, as zeros. */
-    for (size_t i = 0, count = m->solids ? (world->space.cells + (size_t)7) / 8 : 0; i < count; i++) {
+    const size_t cells = m->solids ? world->space.cells : 0;
+    for (size_t i = 0; i < cells / 8; i++) { /* eight cells at once */
         const uint64_t ones = 0x0101010101010101, spread = (m->taken[i] * ones) & 0x8040201008040201;
         uint64_t eight;
         memcpy(&eight, world->blocked + 8 * i, sizeof eight);
         eight |= (spread + 0x7f * ones) >> 7 & ones;
         memcpy(world->blocked + 8 * i, &eight, sizeof eight);
     }
+    for (size_t cell = cells - cells % 8; cell < cells; cell++)
+        world->blocked[cell] |= m->taken[cell / 8] >> cell % 8 & 1;
 }
 
 static void note(fm_load_report *report, const char *first, const char *between, const char *second) {
