@@ -70,6 +70,7 @@ describe("an output", function()
     end
     refuse("formic run m.lua --csv part.lua", "--csv would overwrite the model's file part.lua")
     refuse("formic run m.lua >> people.csv", "would overwrite the model's data file")
+    refuse("formic run m.lua >> m.lua", "/m.lua; choose another name")
     succeed("formic run m.lua --ticks 1 --log run.log --rate 0 --save s")
     refuse("formic replay run.log --csv people.csv", "--csv would overwrite the model's data file")
     refuse("formic replay run.log --save ./run.log", "would overwrite the log")
@@ -115,6 +116,32 @@ describe("an output", function()
     start(at(3, 'pcall(formats.read, "t.asc")'), { ["t.asc"] = "precious" })
     refuse("formic run m.lua --grid h=t.asc", "--grid would overwrite")
     assert.equal("precious", read("t.asc"))
+  end)
+
+  it("gives back a file that the model turns out to write", function()
+    for _, writer in ipairs({ 'io.open("people.csv", "a")', 'pcall(io.open, "people.csv", "a")' }) do
+      start(at(2, writer))
+      refuse("ln people.csv hard; formic run m.lua --csv hard", "which --csv writes")
+      assert.same({ PEOPLE, "hard m.lua people.csv " }, { read("people.csv"), listing() })
+    end
+  end)
+
+  it("is streamed in place, and keeps its owner", function()
+    start(LOG, { rows = "old", log = "old", ["tracks.csv"] = "old", save = "old" })
+    shell("chown 1234:1234 save")
+    local STAT = "stat -c %i rows log tracks.csv; stat -c %u:%g save"
+    local before = succeed(STAT).stdout
+    succeed("formic run m.lua --ticks 1 --rate 0 --csv rows --log log --save save")
+    assert.same({ before, "tick,n\n0,0\n1,1\n" }, { succeed(STAT).stdout, read("rows") })
+  end)
+
+  it("of the model's own may be one that it has looked for", function()
+    start(
+      [[if not io.open("c.asc") then formats.write("c.asc", formats.grid(4, 4, math.max)) end
+      assert(formats.read("c.asc").width == 4)]]
+        .. at(1, 'io.open("h.asc") formats.write("h.asc", world:grid("h"))')
+    )
+    succeed("formic run m.lua --ticks 1 --threads 2 && formic run m.lua --ticks 1 --threads 2")
   end)
 
   it("of the model's own spares its inputs too", function()
@@ -193,6 +220,22 @@ describe("a resumed run", function()
     end
   end)
 
+  it("refuses a table that ended before the save, between two rows", function()
+    start()
+    succeed("formic run m.lua --ticks 5 --save half; formic run m.lua --ticks 3 --every 10 --csv rows")
+    refuse("formic run m.lua --every 10 --resume half --csv rows", "its rows stop at tick 3")
+  end)
+
+  it("leaves the log of another run alone", function()
+    start(LOG:gsub('"x"', '"x", "y"') .. "model:after(middleware.delay(0))")
+    succeed("formic run m.lua --ticks 3 --save half")
+    local other = read("tracks.csv"):gsub("3\n$", "2\n")
+    support.write(here .. "/tracks.csv", other)
+    assert.matches("go to tracks-4.csv", succeed("formic run m.lua --ticks 1 --resume half").stderr, 1, true)
+    assert.equal(other, read("tracks.csv"))
+    assert.matches("^tick,id,x,y\n4,1,%d,0\n$", read("tracks-4.csv"))
+  end)
+
   it("keeps the files that it cannot continue", function()
     start('local notes = io.open("notes.txt", "w") model:after(function(world) notes:write(world.tick) end)')
     local words = "formic run m.lua --threads 1 --ticks 2 --rate 0 --pixels 16 --log run.log --record a.gif "
@@ -228,6 +271,12 @@ describe("a run that does not end well", function()
     refuse(RUN .. "a.gif", "a.gif is left as it was; see a-partial.gif")
     expect_earlier()
     assert.equal(3, #require("spec.pictures").frames(here .. "/a-partial.gif"))
+  end)
+
+  it("keeps what its table replaced", function()
+    start(at(2, 'error("no luck")'))
+    refuse("formic run m.lua --csv people.csv", "kept as people-earlier.csv")
+    assert.same({ PEOPLE, "tick,n\n0,0\n1,1\n" }, { read("people-earlier.csv"), read("people.csv") })
   end)
 
   it("leaves them if it is killed, or the disk is full", function()
@@ -284,7 +333,49 @@ describe("a command that only checks a model", function()
   end)
 end)
 
+describe("a replay", function()
+  it("writes only those of the model's files that are missing", function()
+    start(LOG .. at(1, 'io.open("added", "a"):write("+") io.open("new", "w"):write("new")'))
+    succeed("formic run m.lua --ticks 2 --log run.log --rate 0 && formic run m.lua --ticks 9 && rm new")
+    local tracks = read("tracks.csv")
+    assert.matches("added and 1 more stayed", succeed("formic replay run.log").stderr)
+    assert.same({ tracks, "++", "new" }, { read("tracks.csv"), read("added"), read("new") })
+  end)
+end)
+
+describe("a model's shell command", function()
+  it("finds the files of its own run", function()
+    local statement = [[local name = "a=1 " .. world.seed
+      local file = io.open(name, "w") file:write(world.seed) file:close()
+      assert(io.popen('cat "./' .. name .. '" people.csv'):read("*a") == world.seed .. io.open("people.csv"):read("*a"))
+      assert(os.execute(("gzip -f '%s' && test -f '%s.gz'"):format(name, name)) == 0 and not io.open(name))]]
+    start(at(1, statement), { ["a=1 1"] = "earlier", ["a=1 1.gz"] = "earlier" })
+    succeed([[formic verify m.lua --ticks 2 && formic sweep m.lua --seeds 2 --ticks 1 --out "it's $ here"]])
+    assert.same({ "earlier", "earlier" }, { read("a=1 1"), read("a=1 1.gz") })
+    assert.equal("12", succeed("zcat it*/runs/*/*.gz 'a=1 2.gz'").stdout)
+  end)
+end)
+
 describe("a sweep", function()
+  it("takes back what an unfinished run appended to a file of its own", function()
+    local append = [[model:after(function(world)
+      for _, name in ipairs({ "own" .. world.seed, "all" }) do
+        local file = io.open(name, "a") file:write(world.tick) file:close()
+      end
+      if world.seed == 2 and world.tick == 2 then
+        os.execute("rm kill && kill -KILL $PPID")
+        assert(not os.getenv("FAIL"))
+      end
+    end)]]
+    start(append, { kill = "", own2 = "old" })
+    local SWEEP = "formic sweep m.lua --seeds 2 --ticks 3 --threads 1 --out study"
+    refuse("FAIL=1 " .. SWEEP, "1 of 2 runs failed")
+    assert.equal("old12", read("own2"))
+    succeed(SWEEP .. " --retry")
+    assert.same({ "123", "old123", "1231212123" }, { read("own1"), read("own2"), read("all") })
+    assert.equal("old12", read("study/journal/own2-earlier"))
+  end)
+
   it("gives each run its own files", function()
     start(LOG .. 'model:after(middleware.record("a.gif", { pixels = 16 }))', { ["tracks.csv"] = "earlier" })
     local result = succeed("formic sweep m.lua --seeds 3 --ticks 9 --threads 2 --out study")

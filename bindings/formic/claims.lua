@@ -2,6 +2,7 @@
 -- would replace an input or another output. src/host/claims.h has the rules.
 local C = require("formic.ffi")
 local ffi = require("ffi")
+local places = require("formic.places")
 
 require("formic.headers")("src/host/claims.h")
 
@@ -9,7 +10,7 @@ require("formic.headers")("src/host/claims.h")
 ---@class formic.Outputs
 ---@field run? integer The number of its claims.
 ---@field overlay? string A folder that takes the files that the model writes, in place of their own paths.
----@field shares_appends? boolean Appending to a file that is not in that folder goes to the file itself.
+---@field appends? string If given, appending to a file outside the overlay goes to the file itself, and is listed here.
 ---@field resumed? boolean
 
 ---@alias formic.Use "INPUT"|"RESUMED"|"IO_READ"|"OUTPUT"|"SAVE"|"MODEL_OUTPUT"|"IO_WRITE"
@@ -43,6 +44,26 @@ function Claims:add(path, use, who)
     error(ffi.string((failure --[[@as any]]).message), 0)
   end
   return first[0]
+end
+
+---Starts a file that grows as the run goes on.
+---@param path string
+---@return file*
+function Claims:stream(path)
+  places.check(C.fmi_claims_empty(assert(self.held), path), path)
+  local file, problem = io.open(path, "ab")
+  return file or error("cannot write " .. problem, 0)
+end
+
+---Writes what a stream's file held before beside it, and says so.
+---@param path string
+function Claims:keep_emptied(path)
+  local earlier = C.fmi_claims_earlier(assert(self.held), path)
+  if earlier >= 0 then
+    local copy = places.beside(path, "earlier")
+    places.check(C.fmi_draft_copy(earlier, copy), copy)
+    io.stderr:write(("formic: the run was cut short, so what was in %s is kept as %s\n"):format(path, copy))
+  end
 end
 
 function Claims:close()

@@ -53,15 +53,4 @@ function Draft.probe(path)
   end
 end
 
----Starts a file that grows as a run goes on. The earlier one is replaced and not emptied, so claims can put it back.
----@param path string
----@return file*
-function Draft.stream(path)
-  if select(2, places.find(path)) == "file" then
-    Draft.open(path):commit()
-  end
-  local file, problem = io.open(path, "ab")
-  return file or error("cannot write " .. problem, 0)
-end
-
 return Draft

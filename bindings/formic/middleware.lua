@@ -19,6 +19,14 @@ local function replaying()
   return session.world.replaying ~= 0
 end
 
+---@param func function
+---@param resumed? fun(world: any)
+---@return function func
+local function observer(func, resumed)
+  session.observers[func] = resumed or function() end
+  return func
+end
+
 ---Gives up at an interrupt, which then ends the tick.
 ---@param time number
 local function sleep_until(time)
@@ -33,9 +41,9 @@ end
 ---@return function
 function middleware.delay(seconds)
   check.between(seconds, 0, LONGEST_WAIT, "the seconds of middleware.delay")
-  return function()
+  return observer(function()
     sleep_until(C.fmi_now() + seconds)
-  end
+  end)
 end
 
 ---Waits for as long as it takes to keep ticks `seconds` apart.
@@ -43,10 +51,10 @@ end
 ---@return function
 function middleware.minimum_tick_time(seconds)
   check.between(seconds, 0, LONGEST_WAIT, "the seconds of middleware.minimum_tick_time")
-  return function(_, private)
+  return observer(function(_, private)
     sleep_until((private.last or C.fmi_now()) + seconds)
     private.last = C.fmi_now()
-  end
+  end)
 end
 
 ---@param path any
@@ -98,7 +106,7 @@ function middleware.record(path, options)
     pixels = options.pixels and math.floor(check.between(options.pixels, 16, 8192, "`pixels` of middleware.record")),
   }
   local recorder, outline
-  return function(world, private)
+  return observer(function(world, private)
     if replaying() or world.tick % every ~= 0 then
       return
     elseif private.started then
@@ -116,7 +124,7 @@ function middleware.record(path, options)
     disk.at_end(function(ending)
       started:close(ending)
     end)
-  end
+  end)
 end
 
 ---@param kind any
@@ -136,6 +144,38 @@ local function logged_fields(kind, given)
   return names
 end
 
+---@param kind any
+---@param names string[]
+---@return string
+local function header_of(kind, names)
+  local known, header = { "x", "y", "refused" }, { "tick", "id" }
+  for _, column in ipairs(kind._columns.list) do
+    known[#known + 1] = column.field.name
+  end
+  for i, name in ipairs(names) do
+    check.choice(name, known, "a field of middleware.log_csv")
+    header[i + 2] = require("formic.cli.csv").heading(name)
+  end
+  return table.concat(header, ",")
+end
+
+---@param world any
+---@param kind any
+---@param names string[]
+---@return string
+local function rows_of(world, kind, names)
+  local csv = require("formic.cli.csv")
+  local rows, row = {}, { csv.value(world.tick) }
+  for entity in world:each(kind) do
+    row[2] = csv.value(entity.id)
+    for i, name in ipairs(names) do
+      row[i + 2] = csv.value(entity[name])
+    end
+    rows[#rows + 1] = table.concat(row, ",") .. "\n"
+  end
+  return table.concat(rows)
+end
+
 ---Writes a row of `tick`, `id` and the chosen fields for each entity of a kind.
 ---@param path string
 ---@param kind any
@@ -147,35 +187,21 @@ function middleware.log_csv(path, kind, fields, options)
   local names = logged_fields(kind, fields)
   options = check.options(options == nil and {} or options, { "every" }, "middleware.log_csv")
   local every = check.count(options.every or 1, 1, "`every` of middleware.log_csv")
-  local log
-  return function(world, private)
+  local log = require("formic.view.tick_log").new(path)
+  local function write(world, private)
     if replaying() or world.tick % every ~= 0 then
       return
-    end
-    local csv = require("formic.cli.csv")
-    if not private.started then
-      local known, header = { "x", "y", "refused" }, { "tick", "id" }
-      for _, column in ipairs(kind._columns.list) do
-        known[#known + 1] = column.field.name
-      end
-      for i, name in ipairs(names) do
-        check.choice(name, known, "a field of middleware.log_csv")
-        header[i + 2] = csv.heading(name)
-      end
-      log = log or require("formic.view.tick_log").new(path)
-      log:start(table.concat(header, ","), world.tick <= every and 0 or world.tick)
+    elseif not private.started then
+      log:start(header_of(kind, names), world.tick <= every and 0 or world.tick)
       private.started = true
     end
-    local rows, row = {}, { csv.value(world.tick) }
-    for entity in world:each(kind) do
-      row[2] = csv.value(entity.id)
-      for i, name in ipairs(names) do
-        row[i + 2] = csv.value(entity[name])
-      end
-      rows[#rows + 1] = table.concat(row, ",") .. "\n"
-    end
-    log:add(world.tick, table.concat(rows))
+    log:add(world.tick, rows_of(world, kind, names))
   end
+  return observer(write, function(world)
+    if world.tick > 0 and world.tick % every == 0 then
+      log:compare(header_of(kind, names), world.tick, rows_of(world, kind, names))
+    end
+  end)
 end
 
 return middleware

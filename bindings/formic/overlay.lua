@@ -1,9 +1,11 @@
 -- A folder that takes a model's files in place of their own paths. Only the model sees its changes.
 local places = require("formic.places")
+local shell_words = require("formic.shell_words")
 
 ---@class formic.Overlay
 ---@field folder string
 ---@field removed table<string, boolean> By place in the folder.
+---@field written table<string, string> The place of each path that the model has written, as it gave that.
 local Overlay = {}
 Overlay.__index = Overlay
 
@@ -13,7 +15,7 @@ local ELSEWHERE = "_root"
 ---@param folder string
 ---@return formic.Overlay
 function Overlay.new(folder)
-  return setmetatable({ folder = folder, removed = {} }, Overlay)
+  return setmetatable({ folder = folder, removed = {}, written = {} }, Overlay)
 end
 
 ---@param relative string The path of a file within such a folder.
@@ -51,10 +53,21 @@ function Overlay:writable(path, keeping)
     return path
   end
   places.make_folder(own:match("(.*)/"))
+  self.written[path:gsub("^%./", "")] = own
   if keeping and self:current(path) == path and places.is_file(path) then
     places.copy(path, own)
   end
   return own
+end
+
+---Has a shell command name the files in the folder, wherever it names them as the model did.
+---@param command string
+---@return string
+function Overlay:command(command)
+  return shell_words.replace(command, self.written, function(own)
+    self.removed[own] = true -- The command may remove it, which must not bring an earlier file into view.
+    return places.find(own) or own
+  end)
 end
 
 ---As os.remove.

@@ -1,5 +1,6 @@
 #include "host/claims.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <search.h>
@@ -7,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,12 +18,17 @@
 /* A host program may save to any number of files, and each one that is kept takes a descriptor. */
 enum { MOST_KEPT = 64 };
 
+/* A larger file is replaced and not emptied, since the temporary folder may be in memory. */
+enum { LARGEST_COPY = 256 << 20 };
+
 typedef struct claim {
     const char *path;
     uint64_t device, inode;
     fmi_use reading, writing;
     char reader[32], writer[32]; /* empty if there is none */
     int earlier;                 /* the file that was there before the writer, kept open; or -1 */
+    bool emptied;                /* the writer has emptied that file, so `earlier` is a copy */
+    char rival[32];              /* a writer in the model, which was refused the emptied file */
 } claim;
 
 struct fmi_claims {
@@ -92,7 +99,7 @@ static claim *find(fmi_claims *claims, const fmi_location *place) {
     if (found) return *found;
     found = place->type == FMI_LOCATION_FREE ? NULL : tfind(&key, &claims->by_inode, compare_inodes);
     /* The inode of a file that has since been deleted may have gone to another. */
-    return found && ((*found)->earlier >= 0 || is_in_place(*found)) ? *found : NULL;
+    return found && (((*found)->earlier >= 0 && !(*found)->emptied) || is_in_place(*found)) ? *found : NULL;
 }
 
 static claim *add(fmi_claims *claims, const fmi_location *place) {
@@ -116,6 +123,34 @@ static fm_status refuse(const claim *known, const char *writer, const char *path
     return fmi_fail(error, FM_INVALID, "%s would overwrite %s %s; choose another name", writer, known->reader, path);
 }
 
+static fm_status clash(const claim *known, const char *writer, const char *path, fm_error *error) {
+    return fmi_fail(error, FM_INVALID, "%s would overwrite %s, which %s writes; give each a file of its own", writer,
+                    path, known->writer);
+}
+
+static int copy_in_place(int from, int to) {
+    if (to < 0) return errno;
+    off_t at = 0;
+    ssize_t sent = 1;
+    while (sent > 0) sent = sendfile(to, from, &at, LARGEST_COPY);
+    return sent < 0 ? errno : 0;
+}
+
+/* Undoes what the writer has done, and passes on the refusal that calls for this. */
+static fm_status put_back(const claim *known, fm_status refusal, fm_error *error) {
+    int failure = 0;
+    if (known->emptied) {
+        const int file = open(known->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        failure = copy_in_place(known->earlier, file);
+        if (file >= 0 && close(file) != 0) failure = errno;
+    } else if (known->earlier >= 0 && !is_in_place(known)) {
+        failure = fmi_draft_copy(known->earlier, known->path);
+    }
+    if (!failure) return refusal;
+    return fmi_fail(error, FM_IO, "%s has overwritten %s, which cannot be put back: %s", known->writer, known->path,
+                    strerror(failure));
+}
+
 static fm_status claim_to_read(claim *known, const char *path, fmi_use use, const char *who, fm_error *error) {
     if (*known->writer && is_models(known->writing)) return FM_OK;
     if (!*known->reader || use < known->reading) {
@@ -123,10 +158,7 @@ static fm_status claim_to_read(claim *known, const char *path, fmi_use use, cons
         snprintf(known->reader, sizeof known->reader, "%s", who);
     }
     if (!*known->writer || (use == FMI_USE_RESUMED && known->writing == FMI_USE_SAVE)) return FM_OK;
-    const int failure = known->earlier >= 0 && !is_in_place(known) ? fmi_draft_copy(known->earlier, known->path) : 0;
-    if (!failure) return refuse(known, known->writer, path, error);
-    return fmi_fail(error, FM_IO, "%s has overwritten %s %s, which cannot be put back: %s", known->writer, who, path,
-                    strerror(failure));
+    return refuse(known, known->writer, path, error);
 }
 
 /* Outputs replace a file by renaming, so an open descriptor keeps its bytes. A save is no data file, and may be large.
@@ -145,16 +177,17 @@ static void keep_earlier(fmi_claims *claims, claim *known) {
 
 static fm_status claim_to_write(claim *known, const char *path, fmi_use use, const char *who, fm_error *error) {
     const bool may_replace = (known->reading == FMI_USE_RESUMED && use == FMI_USE_SAVE) ||
-                             (known->reading == FMI_USE_IO_READ && use == FMI_USE_IO_WRITE);
+                             (known->reading == FMI_USE_IO_READ && is_models(use));
     if (*known->reader && !may_replace) return refuse(known, who, path, error);
     if (!*known->writer) {
         known->writing = use;
         snprintf(known->writer, sizeof known->writer, "%s", who);
     } else if (strcmp(known->writer, who) != 0 && !(is_models(use) && is_models(known->writing))) {
-        return fmi_fail(error, FM_INVALID, "%s would overwrite %s, which %s writes; give each a file of its own", who,
-                        path, known->writer);
+        /* A stream goes on writing to the file that is put back, so its own claims must fail from now on too. */
+        if (known->emptied && is_models(use)) snprintf(known->rival, sizeof known->rival, "%s", who);
+        return clash(known, who, path, error);
     }
-    return FM_OK;
+    return *known->rival ? clash(known, known->rival, path, error) : FM_OK;
 }
 
 fm_status fmi_claim(fmi_claims *claims, const char *path, fmi_use use, const char *who, bool *first, fm_error *error) {
@@ -167,6 +200,7 @@ fm_status fmi_claim(fmi_claims *claims, const char *path, fmi_use use, const cha
     if (writes && use != FMI_USE_SAVE && place.type == FMI_LOCATION_REDIRECTED) {
         use = FMI_USE_OUTPUT;
         who = "the redirected output";
+        path = place.path;
     }
     pthread_mutex_lock(&lock);
     fm_status status = FM_OK;
@@ -180,6 +214,40 @@ fm_status fmi_claim(fmi_claims *claims, const char *path, fmi_use use, const cha
     } else if (known) {
         status = claim_to_read(known, path, use, who, error);
     }
+    if (status && known && (use != FMI_USE_SAVE || *known->reader)) status = put_back(known, status, error);
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+static bool back_up(claim *known) {
+    struct stat about;
+    FILE *copy = fstat(known->earlier, &about) == 0 && about.st_size <= LARGEST_COPY ? tmpfile() : NULL;
+    if (!copy) return false;
+    known->emptied =
+        copy_in_place(known->earlier, fileno(copy)) == 0 && dup3(fileno(copy), known->earlier, O_CLOEXEC) >= 0;
+    fclose(copy);
+    return known->emptied;
+}
+
+int32_t fmi_claims_empty(fmi_claims *claims, const char *path) {
+    fmi_draft draft;
+    if (fmi_location_find(&draft.place, path) != 0 || draft.place.type != FMI_LOCATION_FILE) return 0;
+    pthread_mutex_lock(&lock);
+    claim *known = find(claims, &draft.place);
+    const bool in_place = !known || known->earlier < 0 || known->emptied || !is_in_place(known) || back_up(known);
+    pthread_mutex_unlock(&lock);
+    if (in_place) return truncate(path, 0) == 0 ? 0 : errno;
+    const int failure = fmi_draft_open(&draft, path);
+    return failure ? failure : fmi_draft_commit(&draft, false);
+}
+
+int32_t fmi_claims_earlier(fmi_claims *claims, const char *path) {
+    fmi_location place;
+    if (fmi_location_find(&place, path) != 0 || place.type != FMI_LOCATION_FILE) return -1;
+    pthread_mutex_lock(&lock);
+    const claim *known = find(claims, &place);
+    const bool gone = known && !*known->reader && !*known->rival && (known->emptied || !is_in_place(known));
+    const int earlier = gone && known->earlier >= 0 && lseek(known->earlier, 0, SEEK_END) > 0 ? known->earlier : -1;
+    pthread_mutex_unlock(&lock);
+    return earlier;
 }

@@ -45,6 +45,8 @@ int32_t fmi_location_find(fmi_location *place, const char *path) {
     const bool exists = stat(path, &about) == 0;
     place->type = !exists ? FMI_LOCATION_FREE : S_ISREG(about.st_mode) ? FMI_LOCATION_FILE : FMI_LOCATION_SPECIAL;
     place->mode = about.st_mode & 0777;
+    place->owner = about.st_uid;
+    place->group = about.st_gid;
     place->device = about.st_dev;
     place->inode = about.st_ino;
     place->path[0] = 0;
@@ -75,7 +77,11 @@ static int open_beside(fmi_draft *draft) {
         memcpy(draft->handle, draft->name, sizeof draft->handle);
         file = open(draft->name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     }
-    if (file >= 0 && place->type == FMI_LOCATION_FILE) fchmod(file, place->mode);
+    if (file >= 0 && place->type == FMI_LOCATION_FILE) {
+        fchmod(file, place->mode);
+        /* Only root may give a file away, but any member may give it to a group. */
+        if (fchown(file, (uid_t)-1, place->group) == 0) (void)!fchown(file, place->owner, (gid_t)-1);
+    }
     return file;
 }
 

@@ -21,7 +21,7 @@ typedef enum fmi_location_type {
 typedef struct fmi_location {
     char path[FMI_PATH_SIZE]; /* absolute, and without links or dots */
     fmi_location_type type;
-    uint32_t mode;
+    uint32_t mode, owner, group;
     uint64_t device, inode;
 } fmi_location;
 

@@ -32,7 +32,7 @@ end
 ---@param continued? formic.Continued What to write to, in place of a new file.
 ---@return fun(cells: string[]) write Each row is flushed, so none is lost however the run ends.
 function csv.open(path, continued)
-  local file = continued or path and require("formic.draft").stream(path) or io.stdout
+  local file = continued or path and require("formic.cli.run_files").claims():stream(path) or io.stdout
   local on_terminal = not path and C.fmi_is_terminal(1)
   return function(cells)
     if on_terminal then

@@ -20,7 +20,7 @@ end
 ---A live run may have written several tables, and the same tick several times.
 ---@param file file*
 ---@param tick integer
----@return { header?: string, row?: string, tick?: integer, stop: integer } found The last row up to a tick.
+---@return table found The last row up to a tick.
 ---@return boolean has_rows
 local function search(file, tick)
   local header, has_rows = next_record(file), false
@@ -32,7 +32,9 @@ local function search(file, tick)
     if whole and not number then
       header = record
     elseif whole and number <= tick then
-      found.header, found.row, found.tick, found.stop = header, record, number, offset
+      found = { header = header, row = record, tick = number, stop = offset, is_first = not found.tick, is_last = true }
+    elseif whole then
+      found.is_last = false
     end
   end
   return found, has_rows
@@ -48,6 +50,8 @@ return function(path, header, row, tick, every)
   local file, problem = io.open(path, "rb")
   local found, has_rows = search(file or error("cannot read " .. problem, 0), tick)
   assert(file):close()
+  -- A row off the beat is the first or the last of a run.
+  local ended = found.is_last and not found.is_first and found.tick % every ~= 0
   local complaint
   if (found.header or "") ~= (has_rows and header or header:sub(1, #(found.header or ""))) then
     local line = assert(found.header):gsub("\n$", "")
@@ -57,7 +61,7 @@ return function(path, header, row, tick, every)
     complaint = ("its row for tick %d is not that of the save"):format(tick)
   elseif has_rows and not found.tick then
     complaint = ("its rows begin after the save's tick %d"):format(tick)
-  elseif has_rows and found.tick - found.tick % every + every < tick then
+  elseif has_rows and (found.tick - found.tick % every + every < tick or found.tick < tick and ended) then
     complaint = ("its rows stop at tick %d, and the save is of tick %d"):format(found.tick, tick)
   end
   if complaint then

@@ -4,8 +4,8 @@ local places = require("formic.places")
 
 local run_files = {}
 
--- Any other command runs a model only to check, time or describe it, or gives each run a folder of its own.
-local WRITING_COMMANDS = { run = true, view = true, serve = true, replay = true }
+-- Any other command runs a model only to check, time, describe or repeat it, or gives each run a folder of its own.
+local WRITING_COMMANDS = { run = true, view = true, serve = true }
 
 ---@type formic.Claims?
 local claims
@@ -53,6 +53,40 @@ function run_files.outputs(arguments)
   local overlay = not WRITING_COMMANDS[arguments.command] and places.temporary() or nil
   scratch_folders[#scratch_folders + 1] = overlay
   return { run = run_files.claims().run, overlay = overlay }
+end
+
+---Copies the files of an overlay to where the model asked for them, unless something is there already.
+---@param overlay string
+function run_files.deliver(overlay)
+  local left = {}
+  for _, path in ipairs(places.list(overlay)) do
+    local intended = require("formic.overlay").intended(path:sub(#overlay + 2))
+    if select(2, places.find(intended)) == "free" then
+      places.copy(path, intended)
+    else
+      left[#left + 1] = intended
+    end
+  end
+  if left[1] then
+    table.sort(left)
+    local others = left[2] and (" and %d more"):format(#left - 1) or ""
+    io.stderr:write(
+      ("formic: the model's own %s%s stayed as before; move a file away to have it written again\n"):format(
+        left[1],
+        others
+      )
+    )
+  end
+end
+
+---Keeps what `--csv` and `--log` held before a run that was cut short. The model might yet have read it.
+---@param arguments table
+function run_files.keep_emptied(arguments)
+  for _, option in ipairs({ "csv", "log" }) do
+    if arguments[option] and not arguments.resume then
+      run_files.claims():keep_emptied(arguments[option])
+    end
+  end
 end
 
 function run_files.remove_scratch()

@@ -253,6 +253,9 @@ function saves.open(options, path)
     return Engine.open_empty(options):attempt(function(opened)
       opened.claims:add(path, "RESUMED", "the save")
       dropped = take(snapshot, opened)
+      if not opened.outputs.overlay then
+        opened.states:ask({ module = "formic.runtime.resumed" })
+      end
     end)
   end)
   return engine, dropped

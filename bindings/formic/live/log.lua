@@ -112,7 +112,7 @@ function log.create(path, engine)
   if engine.outputs.resumed then
     require("formic.places").keep_earlier(path)
   end
-  local writer = setmetatable({ path = path, file = require("formic.draft").stream(path), sources = {} }, Writer)
+  local writer = setmetatable({ path = path, file = engine.claims:stream(path), sources = {} }, Writer)
   writer:line(log.MAGIC, { log.VERSION })
   writer:line("model", { engine.options.path })
   return writer

@@ -26,6 +26,9 @@ local finishers = {}
 ---@type table<string, boolean> The names from os.tmpname, which are nobody else's.
 local temporary = {}
 
+---@type table<string, boolean> The paths outside its overlay that this run of a sweep has appended to.
+local appended = {}
+
 local wrote_while_loading = false
 
 ---@return formic.Outputs
@@ -82,6 +85,12 @@ function disk.writing(path, use, who, settings)
   return overlay and overlay:writable(path, settings and settings.keeping) or path, first
 end
 
+---@param path string From `disk.writing`.
+---@return file* file Emptied.
+function disk.stream(path)
+  return assert(claims):stream(path)
+end
+
 ---Completes the run's recordings, and flushes its files.
 ---@param ending formic.Ending
 ---@return boolean wrote_while_loading
@@ -119,7 +128,7 @@ end
 function disk.switch_overlay(folder)
   outputs()
   model_logs.close_leftovers()
-  overlay, owners = Overlay.new(folder), {}
+  overlay, owners, appended = Overlay.new(folder), {}, {}
 end
 
 ---@param path any
@@ -154,8 +163,14 @@ local function open(path, mode)
   elseif mode:find("^r") then
     readings.raw(path)
   end
-  if mode:find("^a") and outputs().shares_appends and disk.current(path) == path then
-    return model_logs.open(path, path, mode, claim(path, "IO_WRITE", "the model"))
+  if mode:find("^a") and outputs().appends and disk.current(path) == path then
+    local first = claim(path, "IO_WRITE", "the model")
+    if not appended[path] and (session.frozen or session.worker == 0) then
+      -- A file that the top level opens serves the later runs too.
+      require("formic.sweep.appends").note(outputs().appends, session.frozen and assert(overlay).folder or "", path)
+      appended[path] = true
+    end
+    return model_logs.open(path, path, mode, first)
   end
   local actual, first = disk.writing(path, "IO_WRITE", "the model", { keeping = not mode:find("^w") })
   if first and outputs().resumed and mode:find("^w") then
@@ -164,10 +179,19 @@ local function open(path, mode)
   return model_logs.open(path, actual, mode, first)
 end
 
+---@param command any
+---@return any command One that finds the run's files.
+local function for_shell(command)
+  return overlay and type(command) == "string" and overlay:command(command) or command
+end
+
 ---@return table
 local function io_library()
   local library = copy(io) --[[@as table]]
   library.open = open
+  function library.popen(command, mode)
+    return io.popen(for_shell(command), mode)
+  end
   function library.output(target)
     if not is_tracked(target) then
       return io.output(target)
@@ -191,6 +215,9 @@ end
 ---@return table
 local function os_library()
   local library = copy(os)
+  function library.execute(command)
+    return os.execute(for_shell(command))
+  end
   function library.tmpname()
     local path = os.tmpname()
     temporary[path] = true

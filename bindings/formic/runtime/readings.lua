@@ -78,6 +78,10 @@ function readings.expected(path)
   while place > 1 and list[place].number > readings.count[0] + 1 do
     place = place - 1
   end
+  -- A top level that made the file after a look for it finds it there when it runs again, and so takes another way.
+  while not session.context and list[place] and list[place].raw do
+    place = place + 1
+  end
   return list[place] and list[place].digest
 end
 
@@ -93,7 +97,12 @@ function readings.note(path, digest, raw)
   local numbered = not session.context or session.context.mode < C.FMI_MEASURE
   local number, before = readings.count[0] + 1, known[path]
   readings.count[0], news.last[path] = numbered and number or number - 1, number
-  if not before or before.digest ~= digest or raw and not before.raw then
+  if
+    not before
+    or before.digest ~= digest
+    or raw and not before.raw
+    or before.raw and not raw and not session.context
+  then
     local tick = session.context and tonumber(session.world.tick) or 0
     known[path] = { number = number, tick = tick, path = path, digest = digest, raw = raw }
     table.insert(news.readings, known[path])

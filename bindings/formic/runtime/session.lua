@@ -23,6 +23,8 @@ local session = {
   inherited = {},
   ---@type table<formic.LayerDeclaration, formic.Private> What each middleware keeps for itself.
   private = {},
+  ---@type table<function, fun(world: any)> Middleware that changes no state, and what it does with a resumed one.
+  observers = {},
   ---@type string[] The file and line of each numbered place in the source.
   sites = {},
   ---A C struct, which LuaJIT reads faster than a table. `epoch` counts callbacks with full access; see also guards.lua.

@@ -20,6 +20,14 @@ function run_folders.of(folder, run)
   return ("%s/setting-%d-seed-%d"):format(run_folders.parent(folder), math.floor(run / seeds) + 1, run % seeds + 1)
 end
 
+---@param folder formic.SweepFolder
+---@param name string Of a run's folder.
+---@return integer? run
+function run_folders.number(folder, name)
+  local setting, seed = name:match("^setting%-(%d+)%-seed%-(%d+)$")
+  return setting and (tonumber(setting) - 1) * folder.study.seeds + tonumber(seed) - 1
+end
+
 ---@param from string
 ---@param to string
 ---@param top string The folders below this that the move leaves empty are removed.
@@ -39,9 +47,9 @@ end
 function run_folders.deliver(folder)
   local parent, writers, left = run_folders.parent(folder), {}, 0
   for _, path in ipairs(places.list(parent)) do
-    local setting, seed, relative = path:match("^/setting%-(%d+)%-seed%-(%d+)/(.*)", #parent + 1)
-    if relative then
-      local run = (tonumber(setting) - 1) * folder.study.seeds + tonumber(seed) - 1
+    local name, relative = path:match("^/([^/]*)/(.*)", #parent + 1)
+    local run = name and run_folders.number(folder, name)
+    if run then
       -- What a failed run wrote may be half done, and --retry writes it again.
       local sole = writers[relative] == nil and folder.ledger:read(run, 1)[0] == Ledger.DONE
       writers[relative], left = sole and path, left + 1

@@ -1,6 +1,7 @@
 -- Makes the runs of one worker. A world is reset for each seed, and opened again only if a setting needs that.
 local C = require("formic.ffi")
 local Engine = require("formic.host.engine")
+local appends = require("formic.sweep.appends")
 local copy = require("formic.copy")
 local csv = require("formic.cli.csv")
 local input = require("formic.formats.input")
@@ -41,7 +42,7 @@ function Runner:open(setting, overlay)
   self:close()
   local study, options = self.study, copy(self.study.options)
   options.params = copy(options.params)
-  options.outputs = { run = study.options.outputs.run, overlay = overlay, shares_appends = true }
+  options.outputs = { run = study.options.outputs.run, overlay = overlay, appends = appends.list(self.folder) }
   for place, value in ipairs(study.design:setting(setting)) do
     options.params[study.design.names[place]] = value
   end

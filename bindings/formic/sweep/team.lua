@@ -2,6 +2,7 @@
 local C = require("formic.ffi")
 local Journal = require("formic.sweep.journal")
 local Ledger = require("formic.sweep.ledger")
+local appends = require("formic.sweep.appends")
 local csv = require("formic.cli.csv")
 local ffi = require("ffi")
 local work = require("formic.sweep.worker")
@@ -68,6 +69,9 @@ function Team:replace(number, status)
     self.journal:publish()
     self.folder.ledger:mark(run, Ledger.FAILED)
   end
+  self.folder.ledger:alone(function()
+    appends.take_back(self.folder)
+  end)
   self:start(number)
 end
 

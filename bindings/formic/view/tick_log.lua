@@ -1,7 +1,6 @@
 -- A CSV file whose rows start with their tick. When a run goes on from an earlier tick, or under a reloaded model, the
 -- rows before that tick stay and the rest are replaced. Those of an earlier run are continued instead.
 local Continued = require("formic.continued")
-local Draft = require("formic.draft")
 local disk = require("formic.runtime.disk")
 local places = require("formic.places")
 
@@ -9,6 +8,7 @@ local places = require("formic.places")
 ---@field path string As the model sees it.
 ---@field header string
 ---@field tick number Of the last rows.
+---@field foreign? boolean Whether the file is known to be that of another run.
 ---@field file? file*|formic.Continued
 local TickLog = {}
 TickLog.__index = TickLog
@@ -52,6 +52,21 @@ local function find_tick(file, tick)
   return (row_from(low))
 end
 
+---Leaves the file to the run that wrote it, if its rows for the tick of a save are not those of that save.
+---@param header string
+---@param tick number
+---@param rows string
+function TickLog:compare(header, tick, rows)
+  if first_line(self.path) == header .. "\n" then
+    local file = assert(io.open(self.path, "rb"))
+    file:seek("set", #header + 1)
+    file:seek("set", find_tick(file, tick))
+    local found, more = file:read(#rows) or "", file:read("*L") or ""
+    file:close()
+    self.foreign = found ~= rows:sub(1, #found) or tonumber(more:match("^(%d+),")) == tick
+  end
+end
+
 ---@param ok any
 ---@param cause? string
 function TickLog:check(ok, cause)
@@ -68,11 +83,18 @@ function TickLog:start(header, tick)
   end
   self.file = nil
   local heading = first_line(disk.current(self.path))
-  local continues = tick > 0 and heading == header .. "\n"
+  local continues = tick > 0 and heading == header .. "\n" and not self.foreign
   if tick > 0 and heading and not continues then
-    -- Rows of other columns cannot share the file, and must not be lost.
-    self.path, heading = places.beside(self.path, ("%d"):format(tick)), nil
+    -- Rows of other columns or of another run cannot share the file, and must not be lost.
+    local other = places.beside(self.path, ("%d"):format(tick))
+    if self.foreign then
+      io.stderr:write(
+        ("formic: %s does not have the rows of the save, so this run's go to %s\n"):format(self.path, other)
+      )
+    end
+    self.path, heading = other, nil
   end
+  self.foreign = nil
   -- The model may read its log back, but if the file is something else, a read means that it was an input.
   local use = (heading or "tick,id,"):find("^tick,id[,\n]") and "MODEL_OUTPUT" or "OUTPUT"
   local path, first = disk.writing(self.path, use, "middleware.log_csv", { owner = self, keeping = continues })
@@ -86,7 +108,7 @@ function TickLog:start(header, tick)
       places.cut(path, kept)
     end
   end
-  self.file, self.header = kept and Continued.open(path, kept) or Draft.stream(path), header
+  self.file, self.header = kept and Continued.open(path, kept) or disk.stream(path), header
   self:add(tick - 1, kept and "" or header .. "\n", true)
 end
 

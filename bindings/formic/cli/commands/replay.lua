@@ -5,6 +5,7 @@ local options = require("formic.cli.options")
 local progress = require("formic.cli.progress")
 local read_log = require("formic.live.read_log")
 local rows = require("formic.cli.rows")
+local run_files = require("formic.cli.run_files")
 local saves = require("formic.host.saves")
 
 local command = { summary = "Repeat a logged live run, check its hashes, and print its measures as CSV." }
@@ -97,6 +98,7 @@ local function replay_all(logged, arguments)
       end
     end)
     :close()
+  run_files.deliver(given.outputs.overlay)
 end
 
 ---@param arguments table
@@ -108,6 +110,7 @@ function command.run(arguments)
   local changed = changed_data(logged)
   local ok, problem = pcall(replay_all, logged, arguments)
   if not ok then
+    run_files.keep_emptied(arguments)
     error(changed and ("%s\n%s"):format(problem, changed) or problem, 0)
   elseif changed then
     io.stderr:write(("formic: %s; the hashes agree, but a measure that uses it may not\n"):format(changed))

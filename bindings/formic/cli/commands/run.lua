@@ -186,6 +186,9 @@ local function open_and_run(arguments, wires)
   local ending = (ok or meant) and "done" or "cut short"
   watchers[#watchers + 1] = {
     finish = function()
+      if ending == "cut short" then
+        require("formic.cli.run_files").keep_emptied(arguments)
+      end
       engine.states:ask({ module = "formic.runtime.finish_files", ending = ending })
     end,
   }

@@ -108,6 +108,7 @@ function command.run(arguments)
     folder:forget_failures()
   end
   folder.ledger:alone(function()
+    require("formic.sweep.appends").take_back(folder)
     return files.exists(folder.path .. "/manifest.json") or require("formic.sweep.manifest")(folder)
   end)
   if not share_runs(folder, launch, arguments.threads or launch.cores) then
@@ -115,7 +116,8 @@ function command.run(arguments)
   end
   local _, failed = folder.ledger:tally()
   if (folder.files_left or 0) > 0 then
-    local format = "%d files that the model wrote would have replaced others, so each run's are in a folder under %s"
+    local format =
+      "%d files of the model's stay in their runs' folders under %s, since a name was taken or a run failed"
     say(format, folder.files_left, require("formic.sweep.run_folders").parent(folder))
   end
   if launch.rank > 0 and not launch.array then
