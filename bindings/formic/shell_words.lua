@@ -23,7 +23,7 @@ local function find(command, paths)
     local first, last = command:find(path, 1, true)
     while first and last do
       local start = first > 2 and command:sub(first - 2, first - 1) == "./" and first - 2 or first
-      local begins = command:sub(start - 1, start - 1):find("^[%s'\"<>=]")
+      local begins = start == 1 or command:find("^[%s'\"<>=;&|(]", start - 1)
       local ends = not command:find("^[%w_/\128-\255-]", last + 1)
       if begins and ends and last > (found[start] and found[start].last or 0) then
         found[start] = { path = path, last = last }
