@@ -17,7 +17,7 @@ local buffered = {
 ---@param subject any An action, or what a method with an action's name is called on.
 ---@return boolean
 local function buffers(subject)
-  local mode = type(subject) == "cdata" and session.frozen and session.context and session.context.mode
+  local mode = type(subject) == "cdata" and session.context and session.context.mode
   return (mode == C.FMI_PARALLEL or mode == C.FMI_CELL_RULE) and ACTORS[subject._role] or false
 end
 
@@ -40,7 +40,7 @@ local outcome = buffered.outcome
 ---@param ... any
 ---@return any ...
 function buffered.answer(wanted, subject, call, ...)
-  if wanted and buffers(subject) then
+  if wanted and type(subject) == "cdata" then -- no code of the model, so it need not be a tail call
     return outcome(subject, call(...))
   end
   return call(...)

@@ -60,7 +60,7 @@ local function remembered(work_out)
   end)
 end
 
----@type table<string, table<string, boolean>> By a field's name and a string: whether it may be no name of such a field.
+---@type table<string, table<string, boolean>> By a field's name and a string: whether no such enum may have it.
 local doubtful = remembered(function(key)
   return remembered(function(name)
     local has = enums.by_field[key]
