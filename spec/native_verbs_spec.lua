@@ -252,10 +252,16 @@ describe("an error in translated code", function()
     'assert(world.tick > 1, ("%s is %5.2f, or %d%%"):format(WORD, world.tick / 3, world.tick))',
     'world:distances("n", "door")',
     'world:sum(A, "mood")',
+    "G.v = WORD < 1",
+    "G.v = WORD > (world.tick > 0)",
+    "G.v = (world.tick > 0 and nil) <= (world.tick > 1)",
+    "G.v = math.floor(world.tick > 1)",
+    "G.v = 2 ^ (world.tick > 1)",
+    "world:cell(0, 0).far = world.tick * 1e39",
+    "world:cell(0, 0).far = world.tick > 1",
   }
   local PLACED = {
     "G.v = WORD + 1",
-    "G.v = WORD < 1",
     'G.v = #(WORD .. world.store:get({ "words" })[8])',
     "world.store:get({ 1, 2, 3, 4, 5, 6, 7, 8, 9 })",
     "world:count(A, WORD, 1)",

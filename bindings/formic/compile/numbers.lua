@@ -9,6 +9,7 @@ local values = require("formic.compile.values")
 local numbers = {}
 
 local EXACT = values.EXACT
+local UNORDERED = { "nil", "boolean", "string" }
 
 ---@param unit formic.Unit
 ---@param low? number Never nil: the bounds of whole numbers are always known.
@@ -247,6 +248,25 @@ function numbers.compare(operator, a, b)
   return ("(%s %s %s)"):format(a[member], operator, b[member])
 end
 
+---Fails in Lua's words if two values are ordered that are neither numbers nor tables, and not both strings.
+---@param unit formic.Unit
+---@param a formic.Value
+---@param b formic.Value
+local function fail_unordered(unit, a, b)
+  local function is(value, type)
+    return values.test(value, function(atom)
+      return values.lua_type(atom) == type
+    end)
+  end
+  for _, left in ipairs(UNORDERED) do
+    for _, right in ipairs(UNORDERED) do
+      local format = left == right and "attempt to compare two %s values" or "attempt to compare %s with %s"
+      local strings = left == "string" and right == "string"
+      unit:fail_if(not strings and numbers.both(is(a, left), is(b, right)), format, left, right)
+    end
+  end
+end
+
 ---@param unit formic.Unit
 ---@param operator string
 ---@param a formic.Value
@@ -261,6 +281,9 @@ function numbers.order(unit, operator, a, b)
     local left, right = "attempt to compare %s with number", "attempt to compare number with %s"
     if operator:find(">") then -- Lua works out `a > b` as `b < a`
       left, right = right, left
+      fail_unordered(unit, b, a)
+    else
+      fail_unordered(unit, a, b)
     end
     local first, second = expect_number(unit, a, left), expect_number(unit, b, right)
     return { values.boolean(numbers.compare(operator, first, second)) }

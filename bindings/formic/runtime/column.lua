@@ -92,8 +92,10 @@ return function(field, pointer, number, kind, previous)
     end
   elseif field_type == "f32" then
     function encode(value)
-      if type(value) ~= "number" or abs(value) >= F32_ROUNDS_TO_INFINITY and abs(value) < math.huge then
-        misfit(value, "f32 holds a number up to 3.4e38")
+      if type(value) ~= "number" then
+        misfit(value, "f32 holds a number")
+      elseif abs(value) >= F32_ROUNDS_TO_INFINITY and abs(value) < math.huge then
+        misfit(value, "f32 ends at 3.4e38; use f64")
       end
       single.value = value
       value = single.value
