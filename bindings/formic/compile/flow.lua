@@ -43,7 +43,7 @@ end
 ---@field lines table
 ---@field flow? formic.Flow At its end.
 ---@field results formic.Value[]
----@field total boolean All its code has no effect and is defined on any input, so it needs no branch.
+---@field speculatable boolean Its code has no effect and is defined on any input, so it needs no branch.
 
 ---Translates a part aside, leaving the unit as it was.
 ---@param unit formic.Unit
@@ -54,7 +54,8 @@ local function aside(unit, part, start)
   local lines, before, guarded, where = unit.lines, unit.flow, unit.guarded, unit.where
   unit.lines, unit.flow = {}, join(start or before)
   local results = unit:attempt(part) or {}
-  local arm = { lines = unit.lines, flow = unit.flow, results = results, total = unit.flow and unit.guarded == guarded }
+  local arm =
+    { lines = unit.lines, flow = unit.flow, results = results, speculatable = unit.flow and unit.guarded == guarded }
   unit.lines, unit.flow, unit.where = lines, before, where
   return arm
 end
@@ -98,9 +99,9 @@ function flow.select(unit, condition, yes, no)
   return Unit.assemble(type, function(member, ctype)
     local a, b = yes[member] or no[member], no[member] or yes[member]
     if member == "tag" and boolean then
-      return unit:total(ctype, "(%s & %s) | (!%s & %s)", condition, a, condition, b)
+      return unit:speculatable(ctype, "(%s & %s) | (!%s & %s)", condition, a, condition, b)
     end
-    return a == b and a or unit:total(ctype, "%s ? %s : %s", condition, a, b)
+    return a == b and a or unit:speculatable(ctype, "%s ? %s : %s", condition, a, b)
   end)
 end
 
@@ -114,7 +115,7 @@ function flow.branch(unit, condition, yes, no)
     return (condition and yes or no)() or {}
   end
   local first, second = aside(unit, yes), aside(unit, no)
-  if first.total and second.total then
+  if first.speculatable and second.speculatable then
     table.insert(unit.lines, { first.lines, second.lines })
     local results = {}
     for i = 1, math.max(#first.results, #second.results) do

@@ -135,7 +135,7 @@ end
 ---@param format string
 ---@param ... any
 ---@return string name
-function Unit:total(ctype, format, ...)
+function Unit:speculatable(ctype, format, ...)
   local name = self:name("t")
   table.insert(self.lines, ("const %s %s = %s;"):format(ctype, name, format:format(...)))
   return name
@@ -148,7 +148,7 @@ end
 ---@return string name
 function Unit:temp(ctype, format, ...)
   self.guarded = self.guarded + 1
-  return self:total(ctype, format, ...)
+  return self:speculatable(ctype, format, ...)
 end
 
 ---Names the result of code that has an effect.
@@ -336,7 +336,7 @@ end
 function Unit:load(slot, type, index)
   return Unit.assemble(type or self.flow[slot], function(member, ctype)
     slot.used[member], slot.read[member] = true, true
-    return (index and self.temp or self.total)(self, ctype, "%s_%s%s", slot.name, member, index or "")
+    return (index and self.temp or self.speculatable)(self, ctype, "%s_%s%s", slot.name, member, index or "")
   end)
 end
 
