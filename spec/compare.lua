@@ -83,10 +83,10 @@ end
 ---Compares a back end with `lua`: watched on one thread, then left alone on three.
 ---@return string? difference, string[] refusals, string[] trace That of `lua`, watched.
 function compare.run(source, backend, ticks)
-  local first, refusals
+  local first, actual, refusals
   for _, watched in ipairs({ true, false }) do
     local expected = compare.trace(source, { backend = "lua", ticks = ticks, watched = watched })
-    local threads, actual = watched and 1 or 3, nil
+    local threads = watched and 1 or 3
     actual, refusals = compare.trace(source, { backend = backend, ticks = ticks, watched = watched, threads = threads })
     first = first or expected
     for i = 1, math.max(#expected, #actual) do

@@ -86,8 +86,7 @@ describe("a rewind after a data file has changed", function()
   end)
 
   it("does not mind a log that the model looks for and appends to", function()
-    local world =
-      open({ tick = '((io.open(HERE .. "/log") or 1) and io.open(HERE .. "/log", "a"):write("x") and 1)' })
+    local world = open({ tick = '((io.open(HERE .. "/log") or 1) and io.open(HERE .. "/log", "a"):write("x") and 1)' })
     assert.equal(2, world:step(4):rewind(2):measure("level"))
   end)
 

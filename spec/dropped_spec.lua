@@ -6,7 +6,8 @@ local MODEL = support.model([[
   model:space({ width = 4, height = 1, cell = { worn = "u16" } })
   local G = model:globals({ total = "f64" })
   local Scent = model:channel("scent", {})
-  local Ant = model:kind("ant", { capacity = 9, state = { wealth = "u32", mood = { "calm", "glad" } }, memory = { home = "i8" } })
+  local Ant = model:kind("ant", { capacity = 9,
+    state = { wealth = "u32", mood = { "calm", "glad" } }, memory = { home = "i8" } })
   local Wall = model:kind("wall", { capacity = 2, solid = true, state = { height = "f32" } })
   local Cart = model:kind("cart", { capacity = 1, solid = true })
   model:setup(function(world)

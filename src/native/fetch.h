@@ -9,6 +9,7 @@ FMI_INLINE void fmn_fetch(const void *address) { __builtin_prefetch(address); }
 /* A row may lie beyond the edge. A prefetch takes any address, but C's pointers may not leave their array. */
 FMI_INLINE void fmn_fetch_rows(const void *cells, int64_t size, int64_t stride, int32_t x, int32_t y, int32_t r) {
     for (int32_t dy = -r; dy <= r; dy++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
         fmn_fetch((const void *)((uintptr_t)cells + (uintptr_t)(((y + dy) * stride + x) * size)));
     }
 }
