@@ -1,5 +1,6 @@
 local ffi = require("ffi")
 local field = require("formic.field")
+local support = require("spec.support")
 
 local function bytes(channel, count)
   return ffi.string(channel:values(), count * 4)
@@ -199,20 +200,23 @@ describe("formic.field", function()
     end)
   end)
 
+  -- In a process of its own, since the traces that other tests leave now and then keep this loop from compiling whole.
   it("makes no garbage in a compiled loop", function()
-    local scent = grid:channel({ diffuse = 0.2 })
-    local function run()
-      for i = 1, 20000 do
-        scent:deposit(i % 5, 6, scent:sample(0, 6) * 0 + scent:gradient(0, 6) * 0)
+    local program = [[
+      local scent = require("formic.field").grid({ width = 8, height = 8 }):channel({ diffuse = 0.2 })
+      local function run()
+        for i = 1, 20000 do
+          scent:deposit(i % 10, 6, scent:sample(0, 6) * 0 + scent:gradient(0, 6) * 0)
+        end
       end
-    end
-    run()
-    collect()
-    collectgarbage("stop")
-    local before = collectgarbage("count")
-    run()
-    local grown = collectgarbage("count") - before
-    collectgarbage("restart")
+      run()
+      collectgarbage()
+      collectgarbage("stop")
+      local before = collectgarbage("count")
+      run()
+      print(collectgarbage("count") - before)]]
+    local env = { LUA_PATH = package.path, LUA_CPATH = package.cpath }
+    local grown = tonumber(support.succeed({ "luajit", "-e", program }, { env = env }))
     assert.is_true(grown < 50, grown .. " KiB")
   end)
 end)
