@@ -32,13 +32,7 @@ local function reload(world, ...)
   return select(2, world:reload())
 end
 
-local function column(world, kind, field)
-  local values = {}
-  for i, entity in ipairs(world:entities(kind)) do
-    values[i] = entity[field]
-  end
-  return values
-end
+local column = support.column
 
 local TICK = "%-%-%[=%[tick%]=%]"
 

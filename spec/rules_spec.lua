@@ -5,13 +5,7 @@ local function open(declarations, options)
   return support.open(support.model(declarations), options)
 end
 
-local function column(world, kind, field)
-  local values = {}
-  for i, entity in ipairs(world:entities(kind)) do
-    values[i] = entity[field]
-  end
-  return values
-end
+local column = support.column
 
 ---Expects counts that are as even as chance makes them: chi-squared within four standard deviations.
 local function assert_even(counts)

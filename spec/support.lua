@@ -133,6 +133,15 @@ function support.open_file(path, options)
   return open(formic.open, path, options)
 end
 
+---One field of every entity of a kind, in order of id.
+function support.column(world, kind, field)
+  local values = {}
+  for i, entity in ipairs(world:entities(kind)) do
+    values[i] = entity[field]
+  end
+  return values
+end
+
 ---Closes every world opened so far. For `after_each`.
 function support.close_worlds()
   for world in pairs(worlds) do
