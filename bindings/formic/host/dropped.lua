@@ -1,6 +1,7 @@
 -- The state that reloads have dropped, kept so that it comes back if its name does. A value of this class never
 -- changes, so a checkpoint can share it.
 local C = require("formic.ffi")
+local copy = require("formic.copy")
 local ffi = require("ffi")
 local garbage = require("formic.garbage")
 
@@ -248,10 +249,7 @@ end
 ---@return formic.Dropped after
 ---@return string[] lost What could not come back.
 function dropped.exchange(before, snapshot, world)
-  local parts, lost, size = {}, {}, 0
-  for key, part in pairs(before.parts) do
-    parts[key] = part
-  end
+  local parts, lost, size = copy(before.parts), {}, 0
   keep_missing(parts, snapshot, world)
   return_columns(parts, snapshot, "globals", snapshot.globals, world.globals, 1)
   return_columns(parts, snapshot, "cell", snapshot.cell, world.cell, snapshot.space.cells)
