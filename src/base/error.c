@@ -39,3 +39,10 @@ fmi_number_text fmi_format_number(double value) {
     }
     return number;
 }
+
+fmi_extent_text fmi_format_extent(double width, double height, double depth) {
+    fmi_extent_text extent;
+    const int length = snprintf(extent.text, sizeof extent.text, "%.0f by %.0f", width, height);
+    if (depth) snprintf(extent.text + length, sizeof extent.text - (size_t)length, " by %.0f", depth);
+    return extent;
+}

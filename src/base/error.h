@@ -30,6 +30,13 @@ typedef struct fmi_number_text {
 /* A number for a message: it reads back exactly, so 28.999999999999996 never shows as 29. */
 fmi_number_text fmi_format_number(double value);
 
+typedef struct fmi_extent_text {
+    char text[80];
+} fmi_extent_text;
+
+/* Such as "30 by 20", or with a depth that is not 0, "30 by 20 by 10". */
+fmi_extent_text fmi_format_extent(double width, double height, double depth);
+
 #define FMI_SHOWN(value) (fmi_format_number(value).text)
 
 #endif

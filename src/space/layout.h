@@ -4,11 +4,15 @@
 
 #include "formic/world.h"
 
+typedef enum fmi_cell_shape { FMI_SQUARES, FMI_HEXAGONS } fmi_cell_shape;
+
 typedef struct fmi_space {
     int32_t width, height;
     uint32_t cells;
     uint8_t wrap;
     uint8_t absent; /* the model has none, and its entities stand in one cell that is never shown */
+    uint8_t shape;  /* an fmi_cell_shape */
+    int32_t depth;  /* 0 if it has no third axis */
 } fmi_space;
 
 enum { FMI_DEAD = 1 };

@@ -209,9 +209,16 @@ static fm_status check_sizes(const fm_world *world, const fmi_snapshot *from, fm
     if (from->space.absent != world->space.absent) {
         return fmi_fail(error, FM_INVALID, "the model would %s its space", from->space.absent ? "gain" : "lose");
     }
-    if (from->space.width != world->space.width || from->space.height != world->space.height) {
-        return fmi_fail(error, FM_INVALID, "the space would change size, from %d by %d to %d by %d", from->space.width,
-                        from->space.height, world->space.width, world->space.height);
+    const fmi_space old = from->space, new = world->space;
+    if (old.shape != new.shape) {
+        static const char *const SHAPES[] = {[FMI_SQUARES] = "squares", [FMI_HEXAGONS] = "hexagons"};
+        return fmi_fail(error, FM_INVALID, "the space would change shape, from %s to %s", SHAPES[old.shape],
+                        SHAPES[new.shape]);
+    }
+    if (old.width != new.width || old.height != new.height || old.depth != new.depth) {
+        return fmi_fail(error, FM_INVALID, "the space would change size, from %s to %s",
+                        fmi_format_extent(old.width, old.height, old.depth).text,
+                        fmi_format_extent(new.width, new.height, new.depth).text);
     }
     if (from->record_count <= world->store.capacity) return FM_OK;
     return fmi_fail(

@@ -115,7 +115,17 @@ static void take_params(source *s) {
     s->snapshot->params = params;
 }
 
-static void take_header(source *s) {
+static void take_geometry(source *s, fmi_space *space) {
+    space->shape = (uint8_t)take_number(s, 1, FMI_HEXAGONS, "its cells have an unknown shape");
+    const uint64_t depth = take_number(s, 4, INT32_MAX, "the size of its space is out of range");
+    demand(s, space->cells * depth <= INT32_MAX, "the size of its space is out of range");
+    demand(s, (space->shape != FMI_SQUARES) + (depth > 0) + space->absent <= 1, "its space is of two sorts at once");
+    if (s->fault || depth == 0) return;
+    space->depth = (int32_t)depth;
+    space->cells *= (uint32_t)depth;
+}
+
+static void take_header(source *s, uint32_t version) {
     fmi_snapshot *state = s->snapshot;
     state->seed = take_number(s, 8, UINT64_MAX, NULL);
     state->tick = (int64_t)take_number(s, 8, 1ULL << 53, "its tick is out of range");
@@ -127,7 +137,8 @@ static void take_header(source *s) {
     demand(s, width && height && width * height <= INT32_MAX, "the size of its space is out of range");
     demand(s, state->next_id > 0, "its next id is out of range");
     state->record_count = (uint32_t)take_number(s, 4, FMI_MAX_RECORDS, "its store is too large");
-    state->space = (fmi_space){(int32_t)width, (int32_t)height, (uint32_t)(width * height), take_flag(s), absent};
+    state->space =
+        (fmi_space){(int32_t)width, (int32_t)height, (uint32_t)(width * height), take_flag(s), .absent = absent};
     state->rock = take_flag(s) ? (const uint8_t *)s->bytes : NULL; /* until take_region finds where it lies */
     state->stopped = take_flag(s);
     state->model = take_name(s);
@@ -149,7 +160,10 @@ static void take_header(source *s) {
         kind->continuous = take_flag(s);
         take_schema(s, &kind->table);
     }
-    take_array(s, 0);
+    if (version >= 3) take_geometry(s, &state->space);
+    /* No checksum covers the version, and an earlier one would take the rest of the header for padding. */
+    for (uint64_t left = fmi_save_padding(s->at); left; left--)
+        take_number(s, 1, 0, "its header does not suit its version");
 }
 
 static void take_region(void *user, const fmi_region *region) {
@@ -200,7 +214,7 @@ fm_status fmi_save_unpack(const void *bytes, uint64_t size, bool trusted, fmi_sn
     fmi_snapshot *snapshot = calloc(1, sizeof *snapshot);
     if (!snapshot) return fmi_fail(error, FM_MEMORY, "there is no memory for its header");
     source s = {bytes, sizeof(fmi_save_start), ((const fmi_save_start *)bytes)->header_size, snapshot, NULL};
-    take_header(&s);
+    take_header(&s, ((const fmi_save_start *)bytes)->version);
     demand(&s, s.at == s.end, "its header has the wrong size");
     s.end = size;
     fmi_regions_visit(snapshot, FMI_SAVE_ORDER, take_region, &s);

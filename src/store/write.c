@@ -101,6 +101,10 @@ static uint32_t put_header(sink *s, const fmi_snapshot *state) {
         put_u8(s, kind->continuous);
         put_schema(s, &kind->table);
     }
+    if (fmi_save_version(state) >= 3) {
+        put_u8(s, state->space.shape);
+        put_u32(s, (uint32_t)state->space.depth);
+    }
     put_array(s, NULL, 0);
     return (uint32_t)s->at;
 }
@@ -159,6 +163,7 @@ static void raise_version(void *user, const fmi_region *region) {
 }
 
 uint32_t fmi_save_version(const fmi_snapshot *snapshot) {
+    if (snapshot->space.shape != FMI_SQUARES || snapshot->space.depth) return 3;
     uint32_t version = 1;
     fmi_regions_visit(snapshot, FMI_SAVE_ORDER, raise_version, &version);
     return version;

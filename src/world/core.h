@@ -16,12 +16,14 @@ typedef struct fmi_declaration {
     uint32_t number;
 } fmi_declaration;
 
-/* What a description says by its function pointers, for bindings that have none. */
+/* What a description says by its function pointers, for bindings that have none, and what only they can ask for. */
 typedef struct fmi_world_extras {
     const fmi_layer_type *types;
     bool rock;
     fmi_declaration *refused; /* NULL, or room for the one at fault if planning fails */
     const bool *alone;        /* NULL, or by action: see fmi_action_type */
+    fmi_cell_shape shape;
+    int64_t depth; /* 0 for no third axis */
 } fmi_world_extras;
 
 /* build.c. A planned world knows its budget but has no memory. `pool` is borrowed, and may be NULL for one thread. */

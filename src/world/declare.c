@@ -235,7 +235,7 @@ static bool needs_space(const fm_world *world, const fm_world_desc *desc) {
     return needs;
 }
 
-static fm_status declare_space(declaring *d, const fm_world_desc *desc) {
+static fm_status declare_space(declaring *d, const fm_world_desc *desc, const fmi_world_extras *extras) {
     fm_world *world = d->world;
     const bool absent = desc->width == 0 && desc->height == 0 && !needs_space(world, desc);
     double width = absent ? 1 : (double)desc->width, height = absent ? 1 : (double)desc->height;
@@ -244,16 +244,18 @@ static fm_status declare_space(declaring *d, const fm_world_desc *desc) {
     }
     fm_status status = declare_table(d, &world->cell, desc->cell, "cell");
     if (status) return status;
-    if (width * height > INT32_MAX) {
+    const double depth = (double)extras->depth, cells = width * height * (depth ? depth : 1);
+    if (cells > INT32_MAX) {
         double cell_size = 0;
         for (uint32_t i = 0; i < world->cell.count; i++) cell_size += world->cell.columns[i].size;
-        return fmi_fail(d->error, FM_MEMORY,
-                        "a space of %.0f by %.0f would need %s of memory at %.0f B a cell; the limit is %d cells",
-                        width, height, fmi_format_size(width * height * (cell_size ? cell_size : 1)).text,
-                        cell_size ? cell_size : 1, INT32_MAX);
+        return fmi_fail(
+            d->error, FM_MEMORY, "a space of %s would need %s of memory at %.0f B a cell; the limit is %d cells",
+            fmi_format_extent(width, height, depth).text, fmi_format_size(cells * (cell_size ? cell_size : 1)).text,
+            cell_size ? cell_size : 1, INT32_MAX);
     }
-    world->space = (fmi_space){(int32_t)width, (int32_t)height, (uint32_t)(width * height), desc->wrap, absent};
-    status = check_arrays(d, &world->cell, width * height, "the cells");
+    world->space = (fmi_space){(int32_t)width, (int32_t)height,        (uint32_t)cells, desc->wrap,
+                               absent,         (uint8_t)extras->shape, (int32_t)depth};
+    status = check_arrays(d, &world->cell, cells, "the cells");
     return status ? status : declare_table(d, &world->globals, desc->globals, "globals");
 }
 
@@ -285,7 +287,7 @@ static fm_status declare_store(declaring *d, uint64_t capacity) {
     return FM_OK;
 }
 
-static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_layer_type *types) {
+static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_world_extras *extras) {
     fm_world *world = d->world;
     if (desc->kind_count > FM_MAX_KINDS || desc->action_count > MAX_TYPES || desc->layer_count > MAX_TYPES) {
         return fmi_fail(d->error, FM_INVALID, "a model may have %d kinds, and %d actions and layers", FM_MAX_KINDS,
@@ -305,7 +307,7 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
     world->layer_count = desc->layer_count;
     world->setup = (fmi_layer){.desc.middleware = desc->setup, .number = UINT32_MAX, .run = fmi_run_callbacks};
 
-    fm_status status = declare_space(d, desc);
+    fm_status status = declare_space(d, desc, extras);
     if (!status) status = declare_channels(d, desc);
     if (!status) status = declare_store(d, desc->store_capacity);
     for (uint32_t i = 0; !status && i < desc->kind_count; i++) {
@@ -318,7 +320,7 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
     }
     for (uint32_t i = 0; !status && i < desc->layer_count; i++) {
         world->layers[i].number = i;
-        status = declare_layer(d, &world->layers[i], &desc->layers[i], types ? &types[i] : NULL);
+        status = declare_layer(d, &world->layers[i], &desc->layers[i], extras->types ? &extras->types[i] : NULL);
     }
     if (!status) world->description = own(d, fmi_description_size(world), 1);
     return status;
@@ -326,7 +328,7 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
 
 fm_status fmi_declare(fm_world *world, const fm_world_desc *desc, const fmi_world_extras *extras, fm_error *error) {
     declaring d = {.world = world, .error = error, .present = {"space", 0}};
-    fm_status status = declare_all(&d, desc, extras->types);
+    fm_status status = declare_all(&d, desc, extras);
     for (uint32_t i = 0; !status && extras->alone && i < world->action_count; i++) {
         world->actions[i].alone = extras->alone[i];
     }

@@ -44,6 +44,8 @@ uint64_t fmi_snapshot_hash(const fmi_snapshot *state) {
     const fmi_space space = state->space;
     const int64_t header[] = {state->tick, state->next_id, state->stopped, space.width, space.height, space.wrap};
     uint64_t hash = add(0, header, sizeof header);
+    const int64_t geometry[] = {space.shape, space.depth};
+    if (space.shape != FMI_SQUARES || space.depth) hash = add(hash, geometry, sizeof geometry);
     fmi_regions_visit(state, FMI_WORLD_ORDER, add_region, &hash);
     return add_records(hash, state);
 }

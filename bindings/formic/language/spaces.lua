@@ -68,8 +68,7 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field in_line? boolean Only those in the row or the column of its spot.
 
 ---@class formic.Shape A module in spaces/.
----@field options string[] Those of `model:space` that are its own.
----@field declare fun(options: table, map?: formic.Raster): table Checks them, and gives them as plain data.
+---@field declare fun(options: table, map?: formic.Raster): table Checks those of `model:space`, and gives plain data.
 ---@field new fun(declared: table): formic.Space
 ---@field lowering fun(declared: table): formic.SpaceLowering
 

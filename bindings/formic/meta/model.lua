@@ -11,6 +11,8 @@
 ---@class formic.SpaceOptions
 ---@field width integer
 ---@field height integer
+---@field depth? integer Adds a third axis, z.
+---@field shape? "square"|"hex"
 ---@field wrap? boolean
 ---@field cell? formic.FieldTypes The fields of each cell.
 ---@field rock? string|fun(x: integer, y: integer): boolean A map file, or a test. Nothing enters rock.

@@ -14,6 +14,8 @@ local wording = require("formic.base.wording")
 ---@class formic.SpaceOutline
 ---@field width integer
 ---@field height integer
+---@field depth? integer
+---@field shape? "hex"
 ---@field wrap boolean
 ---@field rock boolean
 ---@field absent? boolean

@@ -99,7 +99,9 @@ function plan.world(model, threads)
   })
   local refused, out = ffi.new("fmi_declaration", "space"), ffi.new("fm_world *[1]") --[[@as any]]
   local has_rock = model.space.rock ~= nil
+  ---@type any
   local extras = ffi.new("fmi_world_extras", array("fmi_layer_type", types), has_rock, refused, array("bool", alone))
+  extras.shape, extras.depth = model.space.shape and "FMI_HEXAGONS" or "FMI_SQUARES", model.space.depth or 0
   if C.fmi_world_plan(desc, extras, out, status.error) ~= C.FM_OK then
     local among = model[ffi.string(refused.among)] or model.space
     errors.fail_at((among[refused.number + 1] or among).where, "%s", status.failure().text)

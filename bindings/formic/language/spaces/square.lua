@@ -4,7 +4,7 @@ local errors = require("formic.language.errors")
 
 local abs, floor, fmod = math.abs, math.floor, math.fmod
 
-local square = { options = { "width", "height", "wrap" } }
+local square = {}
 
 ---@param options table
 ---@param map? formic.Raster That of the rock.

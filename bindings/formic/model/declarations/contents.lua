@@ -24,6 +24,8 @@ local spaces = require("formic.language.spaces")
 ---@class formic.SpaceDeclaration
 ---@field width integer
 ---@field height integer
+---@field depth? integer
+---@field shape? "hex"
 ---@field wrap boolean
 ---@field absent? boolean The model declared none: see language/no_space.lua.
 ---@field fields formic.Field[]
@@ -51,13 +53,17 @@ end
 local declare = {}
 
 function declare.space(model, options)
-  local shape = spaces.shape(check.type(options, "table", "the options of model:space"))
-  local allowed = { unpack(shape.options) }
-  check.options(options, table.move({ "cell", "rock" }, 1, 2, #allowed + 1, allowed), "model:space")
+  check.options(options, { "width", "height", "depth", "shape", "wrap", "cell", "rock" }, "model:space")
+  local is_hex = options.shape ~= nil and check.choice(options.shape, { "square", "hex" }, "the space's shape") == "hex"
+  if is_hex and options.depth ~= nil then
+    errors.fail("a space of hexagons is flat, so it can have no depth; leave out `shape` or `depth`")
+  end
   local rock = options.rock
   local map = (type(rock) == "string" or type(rock) == "table")
     and model.read_raster(rock, "rock, if it is no function,")
-  local space = shape.declare(options, map or nil)
+  local space = spaces.shape(options).declare(options, map or nil)
+  space.shape = is_hex and "hex" or nil
+  space.depth = options.depth ~= nil and check.count(options.depth, 1, "the space's depth") or nil
   space.fields = fields.add({}, options.cell, "cell", { of = "cell" })
   space.rock, space.where = map or rock and declaring.callback(model, rock, "rock"), errors.where()
   model.space = space

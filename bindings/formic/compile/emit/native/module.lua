@@ -28,8 +28,9 @@ end
 ---@return string
 local function constants(model)
   local space = model.space
-  local format = "#define SPACE ((fmi_space){%d, %d, %du, %s})"
-  local lines = { format:format(space.width, space.height, space.width * space.height, space.wrap) }
+  local format = "#define SPACE ((fmi_space){%d, %d, %du, %s, 0, FMI_%s, %d})"
+  local cells, shape = space.width * space.height * (space.depth or 1), space.shape and "HEXAGONS" or "SQUARES"
+  local lines = { format:format(space.width, space.height, cells, space.wrap, shape, space.depth or 0) }
   for _, kind in ipairs(model.kinds) do
     local mirrors = "0"
     for i, ref in ipairs(fields.all(model, { sort = "entity", kind = kind })) do

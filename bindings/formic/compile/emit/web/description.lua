@@ -115,7 +115,8 @@ return function(model, world)
     (".channel_count = %d,"):format(#model.channels),
     (".channels = %s,"):format(array("fm_channel_desc", model.channels, describe_channel)),
     (".layer_count = %d, .layers = %s},"):format(#model.layers, array("fm_layer_desc", model.layers, describe_layer)),
-    (".extras = {.rock = %s, .types = %s, .alone = %s},"):format(
+    (".extras = {.shape = FMI_%s, .depth = %d,"):format(space.shape and "HEXAGONS" or "SQUARES", space.depth or 0),
+    (".rock = %s, .types = %s, .alone = %s},"):format(
       space.rock ~= nil,
       array("fmi_layer_type", model.layers, layer_type),
       array("bool", model.actions, function(action)
