@@ -6,6 +6,7 @@ local verbs = require("formic.language.verbs")
 local CLASSES = {
   { "entity", "Entity", "A view of an entity, good until the callback returns.", "Its own fields." },
   { "cell", "Cell", "A view of a cell, good until the callback returns.", "The fields that `model:space` declares." },
+  { "link", "Link", "A view of a link, good until the callback returns.", "Its own fields." },
   { "world", "World", "The world, as a callback is given it." },
   { "set", "Set", "Some entities or cells, good until the callback returns. It works in `for`." },
   { "array", "Array", "A view of an array field. It has a set's methods too, with the key optional.", "Its elements." },
@@ -16,6 +17,7 @@ local CLASSES = {
 local HEADINGS = {
   entity = "An entity",
   cell = "A cell",
+  link = "A link",
   world = "The world",
   channel = "A channel",
   set = "A set",
@@ -163,4 +165,5 @@ return {
   ["docs/models.md"] = manual,
   ["docs/sets.md"] = manual,
   ["docs/arrays.md"] = manual,
+  ["docs/networks.md"] = manual,
 }

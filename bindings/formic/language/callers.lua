@@ -58,7 +58,7 @@ callers.READ_ONLY = "cannot make another entity %s: " .. NOT_ITS_OWN:format("sel
 callers.UNWRITABLE = "cannot write `%s` of another entity: " .. NOT_ITS_OWN:format("model:action")
 
 ---@type table<string, boolean> The roles of the values whose calls a layer may buffer.
-callers.ACTORS = { entity = true, world = true, channel = true, ["rally field"] = true, action = true }
+callers.ACTORS = { entity = true, link = true, world = true, channel = true, ["rally field"] = true, action = true }
 
 ---@param mode formic.Mode
 ---@param what string

@@ -4,6 +4,7 @@ local callers = require("formic.language.callers")
 local array_types = require("formic.language.array_types")
 local errors = require("formic.language.errors")
 local is = require("formic.language.handles").is
+local links = require("formic.language.links")
 local no_space = require("formic.language.no_space")
 local sets = require("formic.language.sets")
 local spaces = require("formic.language.spaces")
@@ -181,6 +182,48 @@ sorts.kind = {
     return value
   end,
 }
+
+---A kind of entity or of link.
+sorts.any_kind = {
+  arguments = { "Kind: formic.Kind|formic.LinkKind" },
+  gives = 1,
+  owns = true,
+  says = sorts.kind.says,
+  check = function(on, use, columns, value)
+    return is(value, "link kind") and value or (sorts.kind.check(on, use, columns, value))
+  end,
+}
+
+sorts.link_kind = {
+  arguments = { "Link: formic.LinkKind" },
+  gives = 1,
+  owns = true,
+  says = { wrong = "%s needs a link kind from model:link, got %s" },
+  check = function(_, use, _, value)
+    if not is(value, "link kind") then
+      fail(sorts.link_kind.says.wrong, use.verb, describe(value))
+    end
+    return value
+  end,
+}
+
+---A link kind, for a verb of an entity. Gives the way by which that follows it: see links.lua.
+---@param ways "_outward"|"_inward" The member of the link kind that has them, by the name of the entity's kind.
+---@return formic.Sort
+local function way(ways)
+  return {
+    arguments = sorts.link_kind.arguments,
+    gives = 1,
+    owns = true,
+    says = sorts.link_kind.says,
+    check = function(on, use, columns, value)
+      return sorts.link_kind.check(on, use, columns, value)[ways][on.kind.name]
+        or (fail("%s", links.no_way(use.verb, value._declaration, on.kind._declaration)))
+    end,
+  }
+end
+
+sorts.outward, sorts.inward = way("_outward"), way("_inward")
 
 ---@param value any It was wanted as an entity.
 ---@return string
@@ -527,6 +570,20 @@ sorts.fields = {
   end,
 }
 
+---Those of a new link. What follows the entity in `self:link(Link, set:pick())`, a link or two offsets, is none.
+sorts.link_fields = {
+  arguments = sorts.fields.arguments,
+  peeks = 1,
+  gives = 0,
+  says = sorts.fields.says,
+  check = function(_, _, columns, values, dy)
+    if is(values, "link") or type(values) == "number" and type(dy) == "number" then
+      values = nil
+    end
+    columns.take(values)
+  end,
+}
+
 ---Those in which a clone differs from its parent. They are handed on, to be checked as the parent's are copied.
 sorts.changed_fields =
   { arguments = sorts.fields.arguments, gives = 1, says = sorts.fields.says, check = sorts.any.check }
@@ -547,14 +604,14 @@ sorts.reason = {
   check = death_reason,
 }
 
----Two numbers are no reason, but the offsets that follow the entity in `self:kill(self:nearest(...))`.
+---Two numbers are no reason, but the offsets that follow the entity in `self:kill(self:nearest(...))`. Nor is a link.
 sorts.reason_or_offset = {
   arguments = sorts.reason.arguments,
   peeks = 1,
   gives = 1,
   says = sorts.reason.says,
   check = function(on, use, columns, reason, dy)
-    if type(reason) == "number" and type(dy) == "number" then
+    if type(reason) == "number" and type(dy) == "number" or is(reason, "link") then
       return nil
     end
     return (death_reason(on, use, columns, reason))
@@ -608,8 +665,8 @@ sorts.parties = {
       local shown = (aim == "cell" and describe or no_entity)(target)
       fail(sorts.parties.says.target, on.label, wording.a(aim == "cell" and aim or on.target.name), shown)
     end
-    if type(values) == "number" and (on.takes_none or type(dy) == "number") then
-      values = nil -- the offsets that follow the entity in Action(self, self:nearest(...))
+    if type(values) == "number" and (on.takes_none or type(dy) == "number") or is(values, "link") then
+      values = nil -- the link or the offsets that follow the entity in Action(self, self:nearest(...))
     end
     on.args.take(values)
     return kind, slot, place

@@ -12,6 +12,7 @@ local FILES = {
   "sets",
   "actions",
   "headings",
+  "links",
   "channels",
   "maps",
   "paths",
@@ -20,7 +21,7 @@ local FILES = {
   "arrays",
 }
 
----@alias formic.Subject "world"|"entity"|"cell"|"channel"|"store"|"set"|"kind"|"action"|"math"|"array"
+---@alias formic.Subject "world"|"entity"|"cell"|"link"|"channel"|"store"|"set"|"kind"|"action"|"math"|"array"
 
 ---A call is checked in this order: the colon, the callers, and each parameter.
 ---@class formic.Verb
@@ -83,12 +84,13 @@ for _, file in ipairs(FILES) do
   end
 end
 
----@param subject "entity"|"cell"
+---@param subject "entity"|"cell"|"link"
 ---@param name string Of one of its members.
 ---@return formic.Field field What a set's test takes it for.
 function verbs.member_field(subject, name)
-  local is_flag = verbs.of[subject][name].results[1]:find("boolean")
-  return { owner = subject, name = name, type = name == "id" and "id" or is_flag and "bool" or "f64" }
+  local result = verbs.of[subject][name].results[1]
+  local is_id = name == "id" and subject == "entity" or result:find("formic.Entity")
+  return { owner = subject, name = name, type = is_id and "id" or result:find("boolean") and "bool" or "f64" }
 end
 
 return verbs

@@ -207,6 +207,40 @@ function Entity:face(goal, y) end
 ---@return formic.Cell? cell
 function Entity:ahead(distance, degrees) end
 
+---The set of `other, link`, in order of the other's id. If directed, those that it points to.
+---@param Link formic.LinkKind
+---@return formic.Set|fun(): formic.Entity, formic.Link
+function Entity:linked(Link) end
+
+---The same for those that point to it. If undirected, it is `linked`.
+---@param Link formic.LinkKind
+---@return formic.Set|fun(): formic.Entity, formic.Link
+function Entity:linked_from(Link) end
+
+---The size of `linked`.
+---@param Link formic.LinkKind
+---@return integer degree
+function Entity:degree(Link) end
+
+---Its link to another, or nil.
+---@param Link formic.LinkKind
+---@param other formic.Entity?
+---@return formic.Link? link
+function Entity:link_to(Link, other) end
+
+---An action that makes a link. It is refused for nil, for itself, and if they have that link.
+---@param Link formic.LinkKind
+---@param other formic.Entity?
+---@param fields? table
+---@return formic.Link? link Nil in a `together` layer.
+function Entity:link(Link, other, fields) end
+
+---An action that removes its link to another. It is refused if there is none.
+---@param Link formic.LinkKind
+---@param other formic.Entity?
+---@return boolean? done Nil in a `together` layer.
+function Entity:unlink(Link, other) end
+
 ---A view of a cell, good until the callback returns.
 ---@class formic.Cell
 ---@field x integer Read only.
@@ -243,6 +277,18 @@ function Cell:count(r, test, value) end
 ---@param value? any
 ---@return integer count
 function Cell:count4(r, test, value) end
+
+---A view of a link, good until the callback returns.
+---@class formic.Link
+---@field from formic.Entity Its ends, which never change. If it is undirected within one kind, `from` has the lower id.
+---@field to formic.Entity
+---@field id integer From a counter that all link kinds share, apart from that of entities. It starts at 1.
+---@field [string] any Its own fields.
+local Link = {}
+
+---An action that removes it.
+---@return boolean? done Nil in a `together` layer.
+function Link:die() end
 
 ---The world, as a callback is given it.
 ---@class formic.World
@@ -332,7 +378,7 @@ function World:shuffle(list) end
 function World:get(id) end
 
 ---The set of the living, in order of id. Those born after the call are left out.
----@param Kind formic.Kind
+---@param Kind formic.Kind|formic.LinkKind
 ---@return formic.Set|fun(): formic.Entity
 function World:each(Kind) end
 
@@ -353,14 +399,14 @@ function World:cells() end
 function World:contains(x, y) end
 
 ---How many are alive.
----@param Kind formic.Kind
+---@param Kind formic.Kind|formic.LinkKind
 ---@param test? formic.Key
 ---@param value? any
 ---@return integer count
 function World:count(Kind, test, value) end
 
 ---Of a key. True counts as 1.
----@param Kind formic.Kind
+---@param Kind formic.Kind|formic.LinkKind
 ---@param key formic.Key
 ---@param test? formic.Key
 ---@param value? any
@@ -368,7 +414,7 @@ function World:count(Kind, test, value) end
 function World:sum(Kind, key, test, value) end
 
 ---`sum` over `count`. The mean of nobody is NaN.
----@param Kind formic.Kind
+---@param Kind formic.Kind|formic.LinkKind
 ---@param key formic.Key
 ---@param test? formic.Key
 ---@param value? any

@@ -148,6 +148,8 @@ function arguments.kind(b, use, go, value)
   end)
 end
 
+arguments.any_kind = arguments.kind
+
 function arguments.entity(b, use, go, value)
   return flow.split(b, expect_entity(b, use, value, is("entity")), function(entity, atom)
     return go(atom.kind, entity)

@@ -275,7 +275,7 @@ return {
     name = "each",
     of = "world",
     callers = "looking",
-    parameters = { { sort = "kind" }, { sort = "no_filter", what = "world:each" } },
+    parameters = { { sort = "any_kind" }, { sort = "no_filter", what = "world:each" } },
     results = { "entity: formic.Entity" },
     summary = "The set of the living, in order of id. Those born after the call are left out.",
     loop = true,

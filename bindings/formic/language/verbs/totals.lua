@@ -3,7 +3,7 @@ local C = require("formic.base.ffi")
 local narrow, type = require("formic.language.sets").narrow, type
 
 local FILTER = { sort = "filter", optional = true }
-local SUM = { { sort = "kind" }, { sort = "summable_field" }, FILTER }
+local SUM = { { sort = "any_kind" }, { sort = "summable_field" }, FILTER }
 
 ---@param on formic.Receiver
 ---@param kind any Nil for the cells.
@@ -97,7 +97,7 @@ return {
     name = "count",
     of = "world",
     callers = "looking",
-    parameters = { { sort = "kind" }, { sort = "filter", optional = true } },
+    parameters = { { sort = "any_kind" }, { sort = "filter", optional = true } },
     results = { "count: integer" },
     summary = "How many are alive.",
     on_device = true,
