@@ -261,6 +261,13 @@ describe("the compiler's passes", function()
     assert.is_false(shows_work(CARRIED, WALK:format("self.x, self.y - d")))
   end)
 
+  it("tabulate a function of a small count, and still work it out for a large one", function()
+    local body = "Snail: self.mass = 0.99 ^ (self:count(Spore, self.age * 4) * 2)"
+    local crowd = "model:before(function(world) for _ = 1, 300 do world:spawn(Spore, 5, 5) end end) "
+    assert.is_true(shows_work("= constant_item.*= pow", body))
+    assert.is_nil((compare.run(support.model(HEAD .. crowd .. layer(body)), "native", 1)))
+  end)
+
   it("read no constant array ahead of the test that guards its index", function()
     local body = "Snail: local k if self.age > 7 then k = self.age % 4 + 9 end for s in self:neighbours(Snail, 2) do "
       .. "if s.age ~= 1 then goto on end if not k then break end self.mass = self.mass + s.id * 0.9 ^ k ::on:: end"

@@ -1,6 +1,9 @@
 -- Reads a slow function from a constant array, where its arguments follow from one whole number with few values, as in
 -- `(1 - p) ^ neighbours`. The array is filled by the functions of the `lua` back end, so it has their bits.
+-- A count of others has many values, but is usually small. So the array holds the first few, and the call stays for
+-- the rest.
 local Builder = require("formic.compile.ir.builder")
+local effects = require("formic.compile.ir.effects")
 local guards = require("formic.runtime.guards")
 local ir = require("formic.compile.ir.instructions")
 local maths = require("formic.runtime.maths")
@@ -18,18 +21,34 @@ for op, code in pairs({ add = "+ b", subtract = "- b", multiply = "* b", divide 
   FUNCTIONS[op] = assert(loadstring("local a, b = ...; return a / 1 " .. code))
 end
 
+---@param callback formic.Callback
+---@return table<any, boolean> counts The instructions that count others, and the variables that loops over others set.
+local function find_counts(callback)
+  local counts = {}
+  ir.walk_all(callback, function(instruction)
+    local op = instruction.op
+    counts[instruction] = op == "degree" or op == "count_links" or op == "fold" and instruction.kind ~= nil
+    ir.walk((op == "each" or op == "each_link") and instruction.blocks[1] or {}, function(inner)
+      counts[effects.variable_set_by(inner) or false] = true
+    end)
+  end)
+  return counts
+end
+
 ---@param instruction formic.Instruction
 ---@param depth integer
+---@param counts table<any, boolean>
 ---@return formic.Instruction|false|nil whole The one that its operands follow from, or false if there is none such.
-local function sole_source(instruction, depth)
+local function sole_source(instruction, depth, counts)
   local found
   for _, operand in ipairs(instruction) do
     local source
     if type(operand) == "table" then
       local low, high = ir.range(operand)
-      local few = ir.is_whole(operand) and high - low < MOST_VALUES
+      local is_count = low == 0 and (counts[operand] or operand.op == "get" and counts[operand.variable])
+      local few = ir.is_whole(operand) and (high - low < MOST_VALUES or is_count)
       local follows = FUNCTIONS[operand.op] or operand.op == "constant_item" and operand.type == "f64"
-      source = few and operand or follows and depth < DEEPEST and sole_source(operand, depth + 1)
+      source = few and operand or follows and depth < DEEPEST and sole_source(operand, depth + 1, counts)
       if not source or found and found ~= source then
         return false
       end
@@ -57,16 +76,33 @@ end
 
 ---@param callback formic.Callback
 return function(callback)
+  local counts = find_counts(callback)
   return Builder.rewrite_all(callback, function(b, call)
-    local source = SLOW[call.op] and sole_source(call, 0)
+    local source = SLOW[call.op] and sole_source(call, 0, counts)
     if not source then
       return false
     end
     local data, low, high = { type = "f64" }, ir.range(source)
-    for value = low, high do
+    local last = math.min(high, low + MOST_VALUES - 1)
+    for value = low, last do
       data[#data + 1] = evaluate(call, source, value == 0 and 0 or value)
     end
-    local index = b:plus(source, 0 - low)
-    return true, b:emit("constant_item", { index, data = data, type = "f64", low = call.low, high = call.high })
+    local function look_up()
+      local index = b:plus(source, 0 - low)
+      return b:emit("constant_item", { index, data = data, type = "f64", low = call.low, high = call.high })
+    end
+    if last == high then
+      return true, look_up()
+    end
+    local variable = { type = "f64" }
+    local small = b:nested(function()
+      b:emit("set", { look_up(), variable = variable })
+    end)
+    local large = b:nested(function()
+      b:append(call)
+      b:emit("set", { call, variable = variable })
+    end)
+    b:emit("if", { b:compare(source, "<=", last), blocks = { small, large }, stays = true })
+    return true, b:emit("get", { variable = variable, type = "f64", low = call.low, high = call.high })
   end)
 end
