@@ -2,6 +2,7 @@
 local C = require("formic.base.ffi")
 local ffi = require("ffi")
 local memory = require("formic.engine.memory")
+local spaces = require("formic.language.spaces")
 local status = require("formic.base.status")
 
 require("formic.base.headers")("src/backend/native/race.h")
@@ -47,7 +48,7 @@ end
 ---@param outline formic.Outline
 function Native:size_up(outline)
   local space = outline.space
-  local rows = space.fields[1] and space.width * space.height or 0
+  local rows = space.fields[1] and spaces.of(space).cells or 0
   for _, kind in ipairs(outline.kinds) do
     rows = rows + kind.capacity
   end

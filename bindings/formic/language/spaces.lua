@@ -46,13 +46,13 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field axes string[]
 ---@field sizes table<string, integer>
 ---@field cells integer
----@field contains fun(b: formic.Toolkit, x: formic.Value, y: formic.Value): formic.Operand
----@field locate fun(b: formic.Toolkit, x: formic.Value, y: formic.Value): formic.Spot
----@field index fun(b: formic.Toolkit, x: formic.Operand, y: formic.Operand): formic.Operand
----@field coordinates fun(b: formic.Toolkit, cell: formic.Operand): formic.Value, formic.Value
+---@field contains fun(b: formic.Toolkit, ...: formic.Value): formic.Operand
+---@field locate fun(b: formic.Toolkit, ...: formic.Value): formic.Spot
+---@field index fun(b: formic.Toolkit, x: formic.Operand, y: formic.Operand, z?: formic.Operand): formic.Operand
+---@field coordinates fun(b: formic.Toolkit, cell: formic.Operand): formic.Value, formic.Value, formic.Value?
 ---@field short_way fun(b: formic.Toolkit, offset: formic.Value, axis: string): formic.Value
 ---@field short_way_from_afar fun(b: formic.Toolkit, offset: formic.Value, axis: string): formic.Value
----@field length fun(b: formic.Toolkit, dx: formic.Value, dy: formic.Value, continuous: boolean): formic.Value
+---@field length fun(b: formic.Toolkit, offset: formic.Value[], continuous: boolean): formic.Value
 ---@field most_within fun(reach: integer): integer How many cells lie that near one.
 ---@field offsets fun(b: formic.Toolkit, radius: formic.Value, whole: boolean): formic.Value[] For a query to yield.
 ---@field check_reach fun(b: formic.Toolkit, radius: formic.Value) Fails if a cell may not look that far.
@@ -65,7 +65,7 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field manhattan boolean
 ---@field continuous? boolean
 ---@field by_offset? boolean As formic.AreaLoop has it.
----@field in_line? boolean Only those in the row or the column of its spot.
+---@field in_line? boolean Only those along an axis from its spot.
 
 ---@class formic.Shape A module in spaces/.
 ---@field declare fun(options: table, map?: formic.Raster): table Checks those of `model:space`, and gives plain data.

@@ -106,7 +106,7 @@ end
 ---@param at any A cell's number, or a coordinate of one. Its stated range is within the space's.
 ---@return boolean sure Whether it is within that range even where Lua would not have reached it.
 local function is_in_space(at)
-  local low, high = sure_range(at, 3)
+  local low, high = sure_range(at, 5)
   return type(at) == "table" and low ~= nil and low >= 0 and high <= (at.high or -1)
 end
 
@@ -262,7 +262,7 @@ define("look_array", "whole -> f64", { looks = "field:field", writes = "staging"
 
 -- What an entity of `kind` has besides its fields, by slot.
 define("position", "whole", { reads = "position:kind", safe = in_known_row }) -- along `axis`
-define("place", "whole number number", { writes = "position:kind foreign:foreign" }) -- no solid or index need know
+define("place", "whole number ...", { writes = "position:kind foreign:foreign" }) -- no solid or index need know
 define("id", "whole -> i64", { safe = in_known_row })
 define("has_turn", "whole -> bool", { safe = true })
 define("alive", "whole -> bool", { reads = "deaths:kind", safe = in_known_row })
@@ -296,16 +296,18 @@ define("random_empty_near", "whole number ... -> i32", { reads = "occupancy posi
 -- A query goes through a `source`, keeps those that pass a `filter`, and either makes a `fold` of them or runs a block
 -- for each. The filter is a field, whose wanted value is the last operand. `placed` is the kind, if its places matter.
 --
+-- A point or an offset is as many operands, or results, as the space has axes.
+--
 --   source      goes through                         operands              yields
---   "near"      the others of `kind` within reach    slot, radius, alive   slot, dx, dy
---   "in_cell"   those of `kind` in a cell            x, y                  slot
---   "here"      the others of `kind` in one's cell   slot                  slot, dx, dy
+--   "near"      the others of `kind` within reach    slot, radius, alive   slot, offset
+--   "in_cell"   those of `kind` in a cell            point                 slot
+--   "here"      the others of `kind` in one's cell   slot                  slot, offset
 --   "kind"      the living of `kind`                 for a loop, any rows  slot
---   "around"    the cells around one                 x, y, radius
+--   "around"    the cells around one                 point, radius
 --   "cells"     every cell
 --
 -- The folds are "count", "sum" of `field`, and "pick" and "nearest", which give whether they found one, and yield it.
--- One with a `method` takes two more operands before the filter's: see passes/query_selection.lua.
+-- One with a `method` takes a point too, before the filter's: see passes/query_selection.lua.
 local QUERIES = {
   reads = "position:asker position:placed births:kind deaths:kind",
   looks = "field:filter field:field",
@@ -314,7 +316,11 @@ local QUERIES = {
     return query.fold == "pick" or query.fold == "nearest"
   end,
   safe = function(query)
-    return query.method == "presence" and not query.uses_index and is_in_space(query[1]) and is_in_space(query[2])
+    local safe = query.method == "presence" and not query.uses_index
+    for i = 1, safe and #query or 0 do
+      safe = safe and is_in_space(query[i])
+    end
+    return safe
   end,
 }
 define("fold each use_index", "...", QUERIES) -- the last is all that is left of a query whose answer is not wanted

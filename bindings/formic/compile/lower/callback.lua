@@ -44,7 +44,7 @@ local function take_inputs(b)
     for _, axis in ipairs(space.axes) do
       inputs[axis] = inputs[axis] or ir.result("i32", 0, space.sizes[axis] - 1)
     end
-    return views.cell(b, inputs.x, inputs.y, inputs[name])
+    return views.cell(b, inputs.x, inputs.y, inputs.z, inputs[name])
   end
   if action then
     local source = entity("source", callback.kind)

@@ -123,8 +123,8 @@ function Saved:load(row)
     local value = slots.load(self.b, slot, row, self.types[i])
     if types.only(value, "cell") then -- to work out one's place is cheaper than to keep everyone's
       value.ref = self.b:to_whole(value.ref, 0, self.b.space.cells - 1)
-      local x, y = self.b.space.coordinates(self.b, value.ref)
-      value.x, value.y = x.int, y.int
+      local x, y, z = self.b.space.coordinates(self.b, value.ref)
+      value.x, value.y, value.z = x.int, y.int, z and z.int
     end
     loaded[i] = value
   end

@@ -64,7 +64,7 @@ end
 ---@return formic.SetPart
 local function listed(b, set, site)
   local lists, releases = {}, {}
-  for i = 1, set[2] and 3 or 1 do -- those with an asker have offsets
+  for i = 1, set[2] and 1 + #b.space.axes or 1 do -- those with an asker have offsets
     lists[i] = set_lists.new(b, b.within(site, i))
     releases[i] = liveness.hold(b, lists[i])
   end

@@ -1,10 +1,9 @@
 -- The methods that choose one member of a set, and give what a loop would have for it.
 local checks = require("formic.compile.lower.checks")
 local flow = require("formic.compile.lower.flow")
-local geometry = require("formic.compile.lower.set_geometry")
 local keys = require("formic.compile.lower.set_keys")
 local list_draws = require("formic.compile.lower.list_draws")
-local numbers = require("formic.compile.lower.numbers")
+local offsets = require("formic.compile.lower.offsets")
 local places = require("formic.compile.lower.set_places")
 local queries = require("formic.compile.lower.queries")
 local running = require("formic.compile.lower.running")
@@ -109,16 +108,14 @@ function choices.pick(b, set, key)
   end)
 end
 
+local GAUGES = { continuous = offsets.square, square = offsets.longest, manhattan = offsets.steps }
+
 ---@param b formic.Lowering
 ---@param member formic.Value[]
 ---@param metric "square"|"manhattan"|"continuous"
 ---@return formic.Value gauge It grows with the distance.
 local function gauge(b, member, metric)
-  if metric == "continuous" then
-    return geometry.square(b, member[2], member[3])
-  end
-  local across, down = b:emit("abs", { member[2].real }), b:emit("abs", { member[3].real })
-  return numbers.real(b, nil, nil, metric == "square" and "max" or "add", { across, down })
+  return GAUGES[metric](b, { unpack(member, 2) })
 end
 
 ---What `self:nearest` does with a test.

@@ -4,6 +4,7 @@ local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local numbers = require("formic.compile.lower.numbers")
 local says = require("formic.language.sets").says
+local offsets = require("formic.compile.lower.offsets")
 local sorts = require("formic.language.parameters")
 local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
@@ -16,21 +17,13 @@ local geometry = {
   ASKER = {},
 }
 
----@param b formic.Lowering
----@param dx formic.Value
----@param dy formic.Value
----@return formic.Value
-function geometry.square(b, dx, dy)
-  return numbers.arithmetic(b, "+", numbers.arithmetic(b, "*", dx, dx), numbers.arithmetic(b, "*", dy, dy))
-end
-
 ---@type formic.SetStage
 local WITHIN = {
   pure = true,
   test = function(b, member, radius)
     return numbers.compare(
       b,
-      geometry.square(b, member[2], member[3]),
+      offsets.square(b, { unpack(member, 2) }),
       "<=",
       numbers.arithmetic(b, "*", radius, radius)
     )
@@ -40,7 +33,7 @@ local WITHIN = {
 ---@type formic.SetStage
 geometry.IN_LINE = {
   pure = true,
-  test = function(b, member, x, y)
+  test = function(b, member, x, y, z)
     local function stays(offset, from)
       if not from then
         return numbers.compare(b, offset, "==", values.number(0))
@@ -50,7 +43,11 @@ geometry.IN_LINE = {
       local high = numbers.arithmetic(b, "-", numbers.arithmetic(b, "+", edge, values.number(1)), from)
       return b:both(numbers.compare(b, offset, ">=", low), numbers.compare(b, offset, "<", high))
     end
-    return b:either(stays(member[2], x), stays(member[3], y))
+    local same_x, same_y = stays(member[2], x), stays(member[3], y)
+    if not member[4] then
+      return b:either(same_x, same_y)
+    end
+    return b:either(b:both(same_x, same_y), b:both(b:either(same_x, same_y), stays(member[4], z)))
   end,
 }
 

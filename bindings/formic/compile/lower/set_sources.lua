@@ -98,7 +98,7 @@ local function point_of(b, asker, kind)
   if not (kind.continuous or asker.atoms[1].kind.continuous) then
     return { form = geometry.ASKER, asker }
   end
-  return { form = geometry.ASKER, asker, b:coordinate(asker, "x"), b:coordinate(asker, "y") }
+  return { form = geometry.ASKER, asker, unpack(b:point_of(asker)) }
 end
 
 ---@param b formic.Toolkit
@@ -116,12 +116,12 @@ end
 local IN_CELL = { owner = entities }
 
 function IN_CELL.each(b, round, kind, cell)
-  queries.each(b, { cell.x, cell.y, source = "in_cell", kind = kind, placed = kind }, round)
+  queries.each(b, { cell.x, cell.y, cell.z, source = "in_cell", kind = kind, placed = kind }, round)
 end
 
 function IN_CELL.query(b, kind, cell)
-  local query = { cell.x, cell.y, source = "in_cell", kind = kind, placed = kind, most = IN_CELL.most(b, kind) }
-  query.uses_index = kind.solid or nil
+  local query = { cell.x, cell.y, cell.z, source = "in_cell", kind = kind, placed = kind }
+  query.most, query.uses_index = IN_CELL.most(b, kind), kind.solid or nil
   return b.has_heap and query or nil -- a kernel counts only those near an entity
 end
 
@@ -152,19 +152,16 @@ function HERE.each(b, round, kind, asker)
       round
     )
   end
-  local spot, x, y = b:spot_of(asker), b:coordinate(asker, "x"), b:coordinate(asker, "y")
+  local spot, own = b:spot_of(asker), b:point_of(asker)
   IN_CELL.each(b, function(exit, member)
     local other = member[1]
     flow.branch(b, from ~= kind or b:negation(b:compare(other.ref, "==", asker.ref)), function()
-      local function offset(axis, own)
-        return numbers.arithmetic(
-          b,
-          "-",
-          kind.continuous and b:coordinate(other, axis) or values.number(spot[axis]),
-          own
-        )
+      local yielded = { other }
+      for i, axis in ipairs(b.space.axes) do
+        local at = kind.continuous and b:coordinate(other, axis) or values.number(spot[axis])
+        yielded[i + 1] = numbers.arithmetic(b, "-", at, own[i])
       end
-      round(exit, { other, offset("x", x), offset("y", y) })
+      round(exit, yielded)
       return b.flow and {} or b.stop()
     end)
   end, kind, spot)
@@ -240,14 +237,23 @@ end
 local ALL_CELLS = { owner = cells, whole = true, absorb = filtering(0) }
 
 function ALL_CELLS.each(b, round, ref, wanted)
-  local width, height = b.space.sizes.x, b.space.sizes.y
-  local x, y = ir.result("i32", 0, width - 1), ir.result("i32", 0, height - 1)
-  infer.loop(b, "for", { 0, height - 1, 1, results = { y } }, height, function(exit)
-    b:emit("poll")
-    infer.loop(b, "for", { 0, width - 1, 1, results = { x } }, width, function()
-      passing(b, ref, wanted, round)(exit, { views.cell(b, x, y) })
+  local spot = {}
+  local function along(i, exit)
+    local axis = b.space.axes[i]
+    if not axis then
+      return passing(b, ref, wanted, round)(exit, { views.cell(b, spot.x, spot.y, spot.z) })
+    end
+    local size = b.space.sizes[axis]
+    local at = ir.result("i32", 0, size - 1)
+    infer.loop(b, "for", { 0, size - 1, 1, results = { at } }, size, function(own)
+      if axis == "y" then
+        b:emit("poll")
+      end
+      spot[axis] = at
+      along(i - 1, exit or own)
     end)
-  end)
+  end
+  along(#b.space.axes)
 end
 
 function ALL_CELLS.most(b)
@@ -260,8 +266,8 @@ end
 
 function ALL_CELLS.places(b, ref)
   local function at(index)
-    local x, y = b.space.coordinates(b, index)
-    return { views.cell(b, x.int, y.int) }
+    local x, y, z = b.space.coordinates(b, index)
+    return { views.cell(b, x.int, y.int, z and z.int) }
   end
   return not ref and { count = values.number(b.space.cells), at = at } or nil
 end
@@ -316,7 +322,7 @@ function sources.around(b, asker, radius, manhattan)
   queries.radius(b, radius)
   if kind then
     local spot = b:spot_of(asker)
-    centre = views.cell(b, spot.x, spot.y)
+    centre = views.cell(b, spot.x, spot.y, spot.z)
   else
     b.space.check_reach(b, radius)
   end

@@ -8,6 +8,7 @@ local infer = require("formic.compile.lower.infer")
 local ir = require("formic.compile.ir.instructions")
 local list_draws = require("formic.compile.lower.list_draws")
 local numbers = require("formic.compile.lower.numbers")
+local offsets = require("formic.compile.lower.offsets")
 local operations = require("formic.compile.ir.operations")
 local queries = require("formic.compile.lower.queries")
 local searches = require("formic.compile.lower.searches")
@@ -41,6 +42,10 @@ local Toolkit = setmetatable({
   branch = flow.branch,
   loop = infer.loop,
   fail_if = checks.fail_if,
+
+  square = offsets.square,
+  steps = offsets.steps,
+  is_nought = offsets.is_nought,
 
   entity = views.entity,
   cell = views.cell,
@@ -93,15 +98,31 @@ function Toolkit:coordinate(entity, axis)
 end
 
 ---@param entity formic.Value One thing.
+---@return formic.Value[] point
+function Toolkit:point_of(entity)
+  local point = {}
+  for i, axis in ipairs(self.space.axes) do
+    point[i] = self:coordinate(entity, axis)
+  end
+  return point
+end
+
+---@param entity formic.Value One thing.
 ---@return formic.Spot spot The cell that it is in.
 function Toolkit:spot_of(entity)
-  return self.space.locate(self, self:coordinate(entity, "x"), self:coordinate(entity, "y"))
+  return self.space.locate(self, unpack(self:point_of(entity)))
 end
 
 ---@param spot formic.Spot
 ---@return formic.Operand cell Or -1.
 function Toolkit:cell_or_none(spot)
-  return self:select(spot.inside, self.space.index(self, spot.x, spot.y), -1)
+  return self:select(spot.inside, self.space.index(self, spot.x, spot.y, spot.z), -1)
+end
+
+---@param spot formic.Spot
+---@return formic.Value cell Or nil.
+function Toolkit:cell_or_nil(spot)
+  return self:choose(spot.inside, self:cell(spot.x, spot.y, spot.z), values.none)
 end
 
 ---Lowers something for the entity whose turn it is, if there is one. In a rota, that is once for each kind.

@@ -11,6 +11,7 @@ local types = require("formic.compile.lower.types")
 ---@field ref? formic.Operand An entity's slot, a cell's index, or the row of a table: see records.lua.
 ---@field x? formic.Operand The column of a cell or of a path's step. For an array, see array_items.lua.
 ---@field y? formic.Operand
+---@field z? formic.Operand Of a cell or a step whose atom is `deep`.
 ---@field text? formic.Operand
 ---@field clamp? { low: number, high: number, whole?: boolean } What holds of a number unless it is NaN.
 ---@field parts? formic.Value[] The strings, or the number, that a text was made of.
@@ -27,7 +28,7 @@ local types = require("formic.compile.lower.types")
 -- Up to this many runs of tags are tested by comparing, and more by a constant array.
 local MOST_RUNS = 4
 
-local values = { MEMBERS = { "tag", "real", "int", "ref", "x", "y", "text" } }
+local values = { MEMBERS = { "tag", "real", "int", "ref", "x", "y", "z", "text" } }
 
 ---@param atom formic.Atom
 ---@param payload? table
@@ -74,6 +75,10 @@ function values.layout(type)
   local cell = not fixed and types.may_be(type, "cell") and "i32"
   local array = not fixed and types.may_be(type, "array") and "i32"
   local place, last = cell or types.may_be(type, "step") and "i32", atoms[#atoms].id
+  local deep = false
+  for _, atom in ipairs(place and atoms or {}) do
+    deep = deep or atom.deep == true
+  end
   return {
     tag = #atoms > 1 and (last == 1 and "bool" or last < 256 and "u8" or "i32"),
     real = number and (not type.whole or type.signed_zero) and "f64" or false,
@@ -81,6 +86,7 @@ function values.layout(type)
     ref = cell or array or not fixed and (types.may_be(type, "entity") or types.may_be(type, "pooled")) and "i32",
     x = place or array,
     y = place,
+    z = deep and place,
     text = type.longest ~= nil and "text",
   }
 end

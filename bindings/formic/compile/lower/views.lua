@@ -39,12 +39,14 @@ end
 ---@param b formic.Lowering
 ---@param x formic.Operand
 ---@param y formic.Operand
+---@param z? formic.Operand
 ---@param index? formic.Operand Given for the callback's own cell.
 ---@return formic.Value
-function views.cell(b, x, y, index)
+function views.cell(b, x, y, z, index)
   local access = index and "own" or found_access(b)
-  local atom = { sort = "cell", access = access, payload = index and { ref = index, x = x, y = y } }
-  return values.of(b:atom(access .. "cell", atom), { ref = index or b.space.index(b, x, y), x = x, y = y })
+  local atom = { sort = "cell", access = access, deep = z ~= nil }
+  atom.payload = index and { ref = index, x = x, y = y, z = z }
+  return values.of(b:atom(access .. "cell", atom), { ref = index or b.space.index(b, x, y, z), x = x, y = y, z = z })
 end
 
 ---@param b formic.Lowering

@@ -3,6 +3,7 @@ local Builder = require("formic.compile.ir.builder")
 local effects = require("formic.compile.ir.effects")
 local ir = require("formic.compile.ir.instructions")
 local lower = require("formic.compile.lower.callback")
+local spaces = require("formic.language.spaces")
 
 -- In instructions, for each `perform`. A longer `apply` outweighs its call.
 local LONGEST = 400
@@ -43,11 +44,15 @@ end
 ---@param apply formic.Callback
 ---@return table<formic.Instruction, formic.Operand> actual What stands for each input.
 local function bind(b, perform, apply)
-  local inputs, width, height = apply.inputs, apply.model.space.width, apply.model.space.height
+  local inputs, sizes = apply.inputs, spaces.of(apply.model.space).sizes
   local actual = { [inputs.source] = perform[1], [inputs.target or false] = perform[3] }
   if inputs.x then
-    actual[inputs.x] = b:emit_whole(0, width - 1, "remainder", { perform[3], width })
-    actual[inputs.y] = b:emit_whole(0, height - 1, "quotient", { perform[3], width })
+    actual[inputs.x] = b:emit_whole(0, sizes.x - 1, "remainder", { perform[3], sizes.x })
+    actual[inputs.y] = b:emit_whole(0, sizes.y * (sizes.z or 1) - 1, "quotient", { perform[3], sizes.x })
+  end
+  if inputs.z then
+    actual[inputs.z] = b:emit_whole(0, sizes.z - 1, "quotient", { actual[inputs.y], sizes.y })
+    actual[inputs.y] = b:emit_whole(0, sizes.y - 1, "remainder", { actual[inputs.y], sizes.y })
   end
   return actual
 end

@@ -14,7 +14,8 @@ return function(callback)
     local shares = instruction.variable and instruction.variable.size or instruction.results and instruction.op ~= "for"
     callback.independent = callback.independent and not shares
     for i = 1, #instruction do
-      callback.flat = callback.flat and instruction[i] ~= callback.inputs.x and instruction[i] ~= callback.inputs.y
+      local operand, inputs = instruction[i], callback.inputs
+      callback.flat = callback.flat and operand ~= inputs.x and operand ~= inputs.y and operand ~= inputs.z
     end
   end)
 end

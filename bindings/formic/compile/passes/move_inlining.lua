@@ -1,5 +1,6 @@
 -- Turns a move into arithmetic and a store, where it acts at once, no solid can stop it and no query seeks its kind.
--- Any other on the grid gains, as two more operands, the place that it starts from, which the turn may know already.
+-- Any other on the grid gains, as more operands, the place that it starts from, which the turn may know already, and
+-- is marked `started`.
 -- In a `together` layer, the only move of a solid is marked `single`, and is buffered as a step from cell to cell.
 local Builder = require("formic.compile.ir.builder")
 local effects = require("formic.compile.ir.effects")
@@ -42,7 +43,7 @@ local function expand(b, move, from, declared)
     moved = b:both(
       moved,
       b:negation(b:emit("rock", {
-        space.index(b --[[@as any]], under[1], under[2]),
+        space.index(b --[[@as any]], under[1], under[2], under[3]),
       }))
     )
   end
@@ -53,7 +54,7 @@ local function expand(b, move, from, declared)
     end
     to[i] = at
   end
-  b:emit("place", { self, to[1], to[2], kind = kind, foreign = move.foreign })
+  b:emit("place", { self, to[1], to[2], to[3], kind = kind, foreign = move.foreign })
   local refusal = b:nested(function()
     b:emit("refuse", { self, move[2], kind = kind, by_rock = declared.rock and true })
   end)
@@ -97,16 +98,20 @@ return function(callback)
     if not kind or kind.continuous and not free then
       return false
     end
-    local from = {}
+    local from, exact, bounded = {}, true, true
     for i, axis in ipairs(space.axes) do
       from[i] = coordinate(b, kind, space.sizes[axis], "position", { move[1], kind = kind, axis = axis })
+      exact, bounded = exact and is_exact(move[2 + i]), bounded and ir.range(move[2 + i]) ~= nil
     end
-    if not (kind.continuous or free and is_exact(move[3]) and is_exact(move[4])) then
-      move[5], move[6] = unpack(from)
+    if not (kind.continuous or free and exact) then
+      table.move(from, 1, #from, #move + 1, move).started = true
       return false
-    elseif not (ir.range(move[3]) and ir.range(move[4])) then
+    elseif not bounded then
       -- The core words the error.
-      local finite = b:both(b:emit("is_finite", { move[3] }), b:emit("is_finite", { move[4] }))
+      local finite = true ---@type formic.Operand
+      for i = 3, #move do
+        finite = b:both(finite, b:emit("is_finite", { move[i] }))
+      end
       b:emit("if", { finite, blocks = { {}, { move } } })
     end
     return true, expand(b, move, from, declared)

@@ -4,6 +4,7 @@
 local Builder = require("formic.compile.ir.builder")
 local effects = require("formic.compile.ir.effects")
 local ir = require("formic.compile.ir.instructions")
+local spaces = require("formic.language.spaces")
 
 ---@param callback formic.Callback
 return function(callback)
@@ -25,11 +26,13 @@ return function(callback)
   if not others or others:may("writes", "position", kind) then
     return
   end
-  local space, variables = callback.model.space, { x = { type = "i32", name = "x" }, y = { type = "i32", name = "y" } }
+  local space, variables = spaces.of(callback.model.space), {}
+  for _, axis in ipairs(space.axes) do
+    variables[axis] = { type = "i32", name = axis }
+  end
   local function load(b)
-    for _, axis in ipairs({ "x", "y" }) do
-      local size = axis == "x" and space.width or space.height
-      local at = b:emit_whole(0, size - 1, "position", { self, kind = kind, axis = axis })
+    for _, axis in ipairs(space.axes) do
+      local at = b:emit_whole(0, space.sizes[axis] - 1, "position", { self, kind = kind, axis = axis })
       b:emit("set", { at, variable = variables[axis] })
     end
   end

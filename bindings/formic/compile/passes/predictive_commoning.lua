@@ -6,6 +6,7 @@ local copy = require("formic.base.copy")
 local effects = require("formic.compile.ir.effects")
 local ir = require("formic.compile.ir.instructions")
 local operations = require("formic.compile.ir.operations")
+local spaces = require("formic.language.spaces")
 
 -- In simple instructions. Anything slower might be paid for where Lua would not have reached it.
 local DEAREST = 12
@@ -120,7 +121,7 @@ end
 
 ---@param callback formic.Callback
 return function(callback)
-  local cells = callback.model.space.width * callback.model.space.height
+  local cells = spaces.of(callback.model.space).cells
   local function go_through(block)
     local b = Builder.new({})
     for _, instruction in ipairs(block) do

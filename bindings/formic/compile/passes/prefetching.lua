@@ -2,6 +2,7 @@
 -- instructions that touch the turn's own `row`, those that touch what lies `nearby`, and the `place` that a turn moves
 -- to, if that is known early. A prefetch changes nothing, so a wrong guess only costs time.
 local ir = require("formic.compile.ir.instructions")
+local spaces = require("formic.language.spaces")
 
 -- A kind this large, and the cells under it, no longer fit the nearest caches.
 local FEWEST = 32768
@@ -11,10 +12,9 @@ local MANY_CELLS, FEWEST_SCATTERED = 65536, 4096
 
 ---@param move formic.Instruction
 ---@param first integer
----@param last integer
----@return boolean early Whether those of its operands are, and are fit to add up as integers.
-local function are_early(move, first, last)
-  for i = first, last do
+---@return boolean early Whether its operands from there on are, and are fit to add up as integers.
+local function are_early(move, first)
+  for i = first, #move do
     local operand = move[i]
     if type(operand) == "table" and not operand.early or not ir.within(operand, -2 ^ 31, 2 ^ 31) then
       return false
@@ -29,8 +29,8 @@ return function(callback)
   for _, self in ipairs(selves) do
     capacity = capacity + self.kind.capacity
   end
-  local space = callback.model.space
-  local scattered = selves[1] and callback.layer.order == "shuffled" and space.width * space.height >= MANY_CELLS
+  local space = spaces.of(callback.model.space)
+  local scattered = selves[1] and callback.layer.order == "shuffled" and space.cells >= MANY_CELLS
   local fewest = scattered and FEWEST_SCATTERED or FEWEST
   if capacity < fewest then
     return
@@ -44,7 +44,9 @@ return function(callback)
     -- With its place packed, a count in a mirror is short enough for the processor to look ahead unaided.
     local searches = instruction.method and not (callback.packed and instruction.method == "mirror")
     local waits = callback.mode == "parallel" and (instruction.op == "set_cell" or instruction.op == "add_to_cell")
-    if instruction.op == "move" and instruction.solid and instruction[5] or instruction.op == "random_empty_near" then
+    if
+      instruction.op == "move" and instruction.solid and instruction.started or instruction.op == "random_empty_near"
+    then
       table.insert(fetched.nearby, instruction)
     end
     if
@@ -54,9 +56,9 @@ return function(callback)
       or instruction.op == "gradient"
     then
       table.insert(fetched.nearby, instruction)
-    elseif instruction.op == "place" and are_early(instruction, 2, 3) then
+    elseif instruction.op == "place" and are_early(instruction, 2) then
       fetched.place = instruction
-    elseif instruction.op == "move" and instruction[5] and not fetched.place and are_early(instruction, 3, 6) then
+    elseif instruction.op == "move" and instruction.started and not fetched.place and are_early(instruction, 3) then
       fetched.place = instruction
     elseif instruction.op == "for" or instruction.op == "locate" or instruction.op == "place" then
       fetched.reach = 1

@@ -9,8 +9,8 @@ local operations = require("formic.compile.ir.operations")
 -- The second is in simple instructions, for all rounds together: about three wrong guesses' worth.
 local MOST_ROUNDS, BUDGET = 8, 160
 
--- How many of its first operands say where each of these reads. 0 is always a place.
-local LOADS = { read = 1, look = 1, rock = 1, constant_item = 1, position = 1, fold = 2 }
+-- The operands of these say where they read. 0 is always a place.
+local LOADS = { read = true, look = true, rock = true, constant_item = true, position = true, fold = true }
 
 ---@param instruction formic.Instruction
 ---@return boolean
@@ -71,7 +71,7 @@ local function copy(u, instruction, reached)
   elseif op == "fail" then
     new[1] = b:both(b:both(u.round, reached), new[1])
   elseif is_load(new) and not effects.is_safe(new) then
-    for i = 1, LOADS[op] do
+    for i = 1, #new do
       if not u.sure[new[i]] and type(new[i]) == "table" then
         new[i] = b:emit("select", { b:both(u.round, reached), new[i], 0, type = new[i].type, unpredictable = true })
       end

@@ -1,8 +1,9 @@
 -- Writes out a cell rule's count around its own cell as one sum, which a C compiler can do for many cells at once.
 local Builder = require("formic.compile.ir.builder")
 local spaces = require("formic.language.spaces")
+local stencil = require("formic.compile.stencil")
 
-local LONGEST_REACH = 3
+local LONGEST_REACH, MOST_CELLS = 3, 124
 
 ---@param callback formic.Callback
 return function(callback)
@@ -18,25 +19,29 @@ return function(callback)
   end
   ---@param b any A plain builder, which is all that the space needs here.
   return Builder.rewrite(callback.body, function(b, count)
-    local x, y, radius, wanted = unpack(count, 1, 4)
-    local own = count.source == "around" and x == inputs.x and y == inputs.y
-    if not own or type(radius) ~= "number" or not (radius >= 0 and radius < LONGEST_REACH + 1) then
+    local radius, wanted = unpack(count, #space.axes + 1, #space.axes + 2)
+    local own = count.source == "around"
+    for i, axis in ipairs(space.axes) do
+      own = own and count[i] == inputs[axis]
+    end
+    local short = own and type(radius) == "number" and radius >= 0 and radius < LONGEST_REACH + 1
+    local offsets = short and stencil(#space.axes, math.floor(radius), count.manhattan)
+    if not offsets or #offsets > MOST_CELLS then
       return false
     end
-    local reach, row, sum = math.floor(radius), count.filter.row, 0
+    local row, sum = count.filter.row, 0
     local type = row.real and "f64" or row.name == "bool" and "bool" or "i64"
     wanted = row.overflow and b:emit("round_f32", { wanted }) or wanted
-    for dy = 0 - reach, reach do
-      for dx = 0 - reach, reach do
-        if (dx ~= 0 or dy ~= 0) and (not count.manhattan or math.abs(dx) + math.abs(dy) <= reach) then
-          local spot = space.locate(b, shifted(b, "x", dx), shifted(b, "y", dy))
-          local cell = b:select(spot.inside, space.index(b, spot.x, spot.y), inputs.cell)
-          local look = { cell, field = count.filter, type = type }
-          local seen = type == "i64" and b:emit_whole(math.min(row.low, 0), row.high, "look", look)
-            or b:emit("look", look)
-          sum = b:plus(b:both(spot.inside, b:emit("equal", { seen, wanted })), sum)
-        end
+    for _, offset in ipairs(offsets) do
+      local point = {}
+      for i, axis in ipairs(space.axes) do
+        point[i] = shifted(b, axis, offset[i])
       end
+      local spot = space.locate(b, unpack(point))
+      local cell = b:select(spot.inside, space.index(b, spot.x, spot.y, spot.z), inputs.cell)
+      local look = { cell, field = count.filter, type = type }
+      local seen = type == "i64" and b:emit_whole(math.min(row.low, 0), row.high, "look", look) or b:emit("look", look)
+      sum = b:plus(b:both(spot.inside, b:emit("equal", { seen, wanted })), sum)
     end
     return true, sum
   end)

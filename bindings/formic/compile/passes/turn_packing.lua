@@ -3,20 +3,33 @@
 -- `word` that it is in, its `shift` and its `bits`. The slot keeps the low `callback.slot_bits` of its word.
 local effects = require("formic.compile.ir.effects")
 local ir = require("formic.compile.ir.instructions")
+local spaces = require("formic.language.spaces")
 
-local PLACE_BITS = 16
+local WORD_BITS = 32
+
+---@param space formic.Space
+---@return table<string, { word: string, shift: integer, bits: integer }>? places By axis, if all fit in one word.
+local function lay_out(space)
+  local places, shift = {}, 0
+  for _, axis in ipairs(space.axes) do
+    local needed = select(2, math.frexp(space.sizes[axis] - 1))
+    local bits = space.sizes.z and math.max(needed, 1) or math.max(needed, WORD_BITS / 2) -- halves cost no mask
+    places[axis], shift = { word = "place", shift = shift, bits = bits }, shift + bits
+  end
+  return shift <= WORD_BITS and places or nil
+end
 
 ---@param callback formic.Callback
 return function(callback)
-  local kind, space = callback.kind, callback.model.space
+  local kind, space = callback.kind, spaces.of(callback.model.space)
   if not kind or callback.mode ~= "sequential" or callback.layer.order ~= "shuffled" or kind.continuous then
     return
   end
-  local all = effects.of(callback.body)
-  if math.max(space.width, space.height) > 2 ^ PLACE_BITS or all:may("writes", "foreign", kind) then
+  local all, places = effects.of(callback.body), lay_out(space)
+  if not places or all:may("writes", "foreign", kind) then
     return
   end
-  local packed, before, free, seen = {}, effects.of({}), 32, {}
+  local packed, before, free, seen = {}, effects.of({}), WORD_BITS, {}
   for _, instruction in ipairs(callback.body) do
     local own, field = effects.of({ instruction }), instruction.op == "read" and instruction.field
     local first = instruction[1] == callback.inputs.self
@@ -28,7 +41,7 @@ return function(callback)
     if instruction.op == "place" then
       return -- a turn that always moves has to visit its row anyway
     elseif first and instruction.op == "position" then
-      packed[instruction] = { word = "place", shift = instruction.axis == "x" and 0 or PLACE_BITS, bits = PLACE_BITS }
+      packed[instruction] = places[instruction.axis]
     elseif
       first
       and bits
@@ -44,7 +57,7 @@ return function(callback)
     end
     before:include(own)
   end
-  if seen.x and seen.y then
+  if seen.x and seen.y and (seen.z or not places.z) then
     callback.packed, callback.slot_bits = packed, free
   end
 end

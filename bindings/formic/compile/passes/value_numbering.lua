@@ -153,7 +153,7 @@ function Numbering:add(instruction)
     load.variable, load.value = instruction.variable, instruction[#instruction]
     self:learn(self:key(load), load)
   elseif op == "place" then
-    for i, axis in ipairs({ "x", "y" }) do
+    for i, axis in ipairs({ "x", "y", instruction[4] and "z" }) do
       local load = { instruction[1], op = "position", kind = instruction.kind, axis = axis, value = instruction[i + 1] }
       self:learn(self:key(load), load)
     end

@@ -11,6 +11,7 @@ local effects = require("formic.compile.ir.effects")
 local fields = require("formic.compile.fields")
 local flatten = require("formic.compile.vector.flatten")
 local ir = require("formic.compile.ir.instructions")
+local spaces = require("formic.language.spaces")
 
 ---@class formic.GraphNode
 ---@field width integer The bytes of a lane, if it varies.
@@ -28,7 +29,7 @@ local ir = require("formic.compile.ir.instructions")
 ---@field scalar_cost number and the same for single turns.
 ---@field idle? formic.VectorRule To try first. It doubts any cell that draws, or does something else that is costly.
 ---@field only_idle? boolean It is itself such a form, and there is no other.
----@field margin { x: integer, y: integer } In cells from the edges.
+---@field margin formic.Inset In cells from the edges.
 ---@field interior formic.VectorRule The same for blocks beyond the margin, where tests for an edge have been decided.
 ---@field flat boolean It never asks where a cell is.
 ---@field columns? table<string, formic.LaneColumn> These two are of a driver: see vector/turns.lua.
@@ -45,6 +46,9 @@ local IDLE_SHARE = 1 / 6
 
 -- In cells from an edge.
 local USUAL_INSET, WIDEST_INSET = 2, 17
+
+-- The nodes that give a cell's coordinates.
+local ORIGINS = { x = "column", y = "row", z = "plane" }
 
 -- The C compiler's time grows faster than this number does.
 local MOST_NODES = 2500
@@ -80,6 +84,17 @@ local WORTH_PACKING = 5
 
 -- These give the right low bits whatever is cut from their operands.
 local MODULAR = { add = true, subtract = true, multiply = true, select = true, band = true, bor = true, bxor = true }
+
+---@return formic.Inset
+local function no_inset()
+  return { x = 0, y = 0, z = 0 }
+end
+
+---@param inset formic.Inset
+---@return boolean
+local function is_inset(inset)
+  return inset.x + inset.y + inset.z > 0
+end
 
 ---@param low number
 ---@param high number
@@ -210,7 +225,7 @@ local function plan_stages(rule)
 end
 
 ---@param callback formic.Callback
----@param inset { x: integer, y: integer }
+---@param inset formic.Inset
 ---@param idle? boolean
 ---@return formic.VectorRule?
 local function plan(callback, inset, idle)
@@ -254,11 +269,11 @@ local function plan(callback, inset, idle)
 end
 
 ---@param rule formic.VectorRule
----@param margin { x: integer, y: integer } It is widened to what the loads and the tests for an edge reach.
----@param inset { x: integer, y: integer } It is widened to where tests of a cell's place are likely to be decided.
+---@param margin formic.Inset It is widened to what the loads and the tests for an edge reach.
+---@param inset formic.Inset It is widened to where tests of a cell's place are likely to be decided.
 local function measure(rule, margin, inset)
   for _, node in ipairs(rule.nodes) do
-    for axis, origin in pairs({ x = "column", y = "row" }) do
+    for axis, origin in pairs(ORIGINS) do
       local tested = node.op == "inside" and node.axis == axis and math.abs(node.offset)
       local shifted = node.op == "add" and Graph.is(node[1], origin) and tonumber(node[2])
       margin[axis] = math.max(margin[axis], math.abs(node["d" .. axis] or tested or 0))
@@ -271,21 +286,25 @@ end
 ---@param callback formic.Callback
 ---@return formic.VectorRule? rule With its `interior` and its `margin`, if it is worth having.
 local function plan_whole(callback)
-  local margin, inset, space = { x = 0, y = 0 }, { x = 0, y = 0 }, callback.model.space
+  local margin, inset, space = no_inset(), no_inset(), spaces.of(callback.model.space)
   local edge = plan(callback, inset)
   if not edge then
     return nil
   end
   measure(edge, margin, inset)
-  local placed, interior = inset.x + inset.y > 0, edge
-  inset.x, inset.y = space.width > 4 * inset.x and inset.x or 0, space.height > 4 * inset.y and inset.y or 0
-  if inset.x + inset.y > 0 then
+  local placed, interior = is_inset(inset), edge
+  for axis, size in pairs(space.sizes) do
+    inset[axis] = size > 4 * inset[axis] and inset[axis] or 0
+  end
+  if is_inset(inset) then
     interior = plan(callback, inset) or edge
-    measure(interior, margin, { x = 0, y = 0 })
-    margin.x, margin.y = math.max(margin.x, inset.x), math.max(margin.y, inset.y)
+    measure(interior, margin, no_inset())
+    for axis in pairs(ORIGINS) do
+      margin[axis] = math.max(margin[axis], inset[axis])
+    end
   end
   edge.interior, edge.margin, edge.lanes = interior, margin, math.max(edge.lanes, interior.lanes)
-  edge.flat = not placed and margin.x + margin.y == 0
+  edge.flat = not (placed or is_inset(margin))
   return interior.cost <= interior.scalar_cost and edge or nil
 end
 
@@ -310,15 +329,15 @@ end
 return function(callback)
   local suits = SORTS[callback.mode] and (callback.mode ~= "sequential" or callback.kind and keeps_to_itself(callback))
   local rule = suits and plan_whole(callback)
-  local idle = callback.mode == "cell" and plan(callback, { x = 0, y = 0 }, true)
+  local idle = callback.mode == "cell" and plan(callback, no_inset(), true)
   if idle and idle.cost <= IDLE_SHARE * (rule and rule.interior.cost or idle.scalar_cost) then
     if not rule then
-      rule, idle.only_idle, idle.interior, idle.margin, idle.flat = idle, true, idle, { x = 0, y = 0 }, true
+      rule, idle.only_idle, idle.interior, idle.margin, idle.flat = idle, true, idle, no_inset(), true
     end
-    local inset = { x = 0, y = 0 }
+    local inset = no_inset()
     measure(idle, rule.margin, inset)
     rule.idle, rule.lanes = rule ~= idle and idle or nil, math.max(rule.lanes, idle.lanes)
-    rule.flat = rule.flat and inset.x + inset.y + rule.margin.x + rule.margin.y == 0
+    rule.flat = rule.flat and not (is_inset(inset) or is_inset(rule.margin))
   end
   if rule and rule.writes[1] and (rule.flat or callback.model.space.width >= rule.lanes + 2 * rule.margin.x) then
     callback.vector = rule

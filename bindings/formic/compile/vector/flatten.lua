@@ -6,15 +6,19 @@ local copy = require("formic.base.copy")
 local effects = require("formic.compile.ir.effects")
 local operations = require("formic.compile.ir.operations")
 local rules = require("formic.compile.vector.rules")
+local spaces = require("formic.language.spaces")
 
 -- In instructions, each counted as often as it is written out, and in the items of an array.
 local MOST_STEPS, MOST_ITEMS = 12000, 32
 
 ---@alias formic.Holdings table<any, any> What is in each variable, item of an array and own field, and under `draws`.
 
+---@alias formic.Inset { x: integer, y: integer, z: integer }
+
 ---@class formic.Flattening: formic.Graph
 ---@field callback formic.Callback
----@field inset { x: integer, y: integer } The cells are at least this far from the edges.
+---@field space formic.Space
+---@field inset formic.Inset The cells are at least this far from the edges.
 ---@field idle? boolean It is only for the cells that draw nothing, and do nothing else that is costly.
 ---@field values table<formic.Instruction, any>
 ---@field held formic.Holdings
@@ -198,14 +202,14 @@ end
 
 ---@param callback formic.Callback
 ---@param sort { inputs: function, of: table } The rules for its sort of callback.
----@param inset { x: integer, y: integer }
+---@param inset formic.Inset
 ---@param idle? boolean
 ---@return formic.Flattening? flattened
 return function(callback, sort, inset, idle)
   local f = setmetatable(Graph.new(), Flattening) --[[@as formic.Flattening]]
   f.callback, f.active, f.steps, f.share, f.scalar_cost = callback, true, 0, 1, 0
   f.held, f.places, f.initial, f.arrivals, f.doubts, f.items = {}, {}, {}, {}, {}, {}
-  f.of, f.inset, f.idle = sort.of, inset, idle
+  f.of, f.inset, f.idle, f.space = sort.of, inset, idle, spaces.of(callback.model.space)
   f.values = sort.inputs(f)
   local ok, problem = pcall(f.block, f, callback.body)
   if not ok and problem ~= UNSUITABLE then

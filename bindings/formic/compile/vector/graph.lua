@@ -5,11 +5,11 @@ local ir = require("formic.compile.ir.instructions")
 
 ---An instruction, of an operation in ir/operations.lua or one of these:
 ---
----   near     a `field` or `channel` at `dx`, `dy`; past an edge, any value unless `wrap_x` or `wrap_y`
+---   near     a `field` or `channel` at `dx`, `dy` and any `dz`; past an edge, any value unless `wrap_x` or the like
 ---   gather   the `field` of any cell, or any value if there is no such cell
 ---   inside   whether the cell at `offset` along `axis` lies before the edge
 ---   column   the cell's x                      nth_draw     the draw that follows so many others
----   row      its y                             draw_below   whether the top 53 bits of a draw are below a number
+---   row      its y, as `plane` is its z        draw_below   whether the top 53 bits of a draw are below a number
 ---   narrow   its operand, in a smaller range   unusual      whether a number is NaN, or overflows an f32
 ---   stale    whether a device has a `channel`  flush_f32    0 in place of what would be a subnormal f32
 ---@class formic.GraphNode: formic.Instruction
@@ -26,7 +26,7 @@ local Graph = {}
 Graph.__index = Graph
 
 local ATTRIBUTES = { "type", "low", "high", "field", "channel", "data", "number", "axis", "offset", "dx", "dy" }
-table.move({ "wrap_x", "wrap_y", "own", "original" }, 1, 4, #ATTRIBUTES + 1, ATTRIBUTES)
+table.move({ "dz", "wrap_x", "wrap_y", "wrap_z", "own", "original" }, 1, 6, #ATTRIBUTES + 1, ATTRIBUTES)
 
 -- The division makes a double of an integer, which has no -0.
 local FOLD = {}

@@ -3,17 +3,23 @@
 local Graph = require("formic.compile.vector.graph")
 local effects = require("formic.compile.ir.effects")
 local ir = require("formic.compile.ir.instructions")
+local stencil = require("formic.compile.stencil")
 
 -- The neighbours up to this far away are loaded side by side.
 local WIDEST_MARGIN = 16
+
+-- In three dimensions, a longer reach has more cells than a graph has room for.
+local DEEPEST_COUNT = 4
 
 -- A constant array with up to this many runs of equal items is read by comparing.
 local MOST_RUNS = 6
 
 ---What is known of a coordinate, or of a part of a cell's index, in terms of the cell whose turn it is.
 ---@class formic.Shift
----@field axis "x"|"y"|"row" A row is y times the width.
----@field offset integer
+---@field axis "x"|"y"|"z"|"plane"|"line"|"row" A plane is z times the height, and a line is that plus y. A row is y,
+---or a line, times the width.
+---@field offset integer For a line or a row, that of its y.
+---@field plane? formic.Shift That of its z.
 ---@field wrap? boolean
 ---@field walled? boolean It is -1 past a wall.
 
@@ -23,12 +29,14 @@ local rules = { of = of }
 
 local is, range = Graph.is, Graph.range
 
+local AXES = { x = true, y = true, z = true }
+
 ---@param operand any
 ---@return formic.Shift?
 local function shift_of(operand)
   if is(operand, "add") and operand.type ~= "f64" and type(operand[2]) == "number" then
     local shift = shift_of(operand[1])
-    local plain = shift and not (shift.wrap or shift.walled or shift.axis == "row")
+    local plain = shift and AXES[shift.axis] and not (shift.wrap or shift.walled)
     return shift and plain and { axis = shift.axis, offset = shift.offset + operand[2] } or nil
   end
   return type(operand) == "table" and (operand.shift or operand.op == "narrow" and shift_of(operand[1])) or nil
@@ -38,7 +46,7 @@ end
 ---@param axis string
 ---@return integer
 local function size_of(f, axis)
-  return f.callback.model.space[axis == "x" and "width" or "height"]
+  return f.space.sizes[axis]
 end
 
 ---@param f formic.Flattening
@@ -56,10 +64,11 @@ local function noted(f, value, facts)
   if type(value) ~= "table" then
     return value
   end
-  local key = facts.near or facts.shift
-  facts[1], facts.original =
-    value,
-    ("%s %s %s %s"):format(key.axis or key.dx, key.offset or key.dy, key.wrap or key.wrap_x, key.walled or key.wrap_y)
+  local key, words = facts.near or facts.shift, {}
+  for i, name in ipairs({ "axis", "offset", "wrap", "walled", "dx", "dy", "dz", "wrap_x", "wrap_y", "wrap_z" }) do
+    words[i] = ("%s %s"):format(key[name], key.plane and key.plane[name])
+  end
+  facts[1], facts.original = value, table.concat(words, " ")
   return f:whole("narrow", facts, range(value))
 end
 
@@ -73,14 +82,27 @@ local function inside(f, axis, offset)
 end
 
 ---@param f formic.Flattening
+---@param x any Whole, as are the others.
+---@param y any
+---@param z? any
+---@return any cell
+function rules.index(f, x, y, z)
+  local line = z and f:integer("add", f:integer("multiply", z, size_of(f, "y")), y) or y
+  return f:integer("add", f:integer("multiply", line, size_of(f, "x")), x)
+end
+
+---@param f formic.Flattening
 ---@return table<formic.Instruction, any>
 function rules.inputs(f)
-  local space, inputs = f.callback.model.space, f.callback.inputs
-  local x = { varies = true, shift = { axis = "x", offset = 0 } }
-  x = f:whole("column", x, f.inset.x, space.width - 1 - f.inset.x)
-  local y = f:whole("row", { shift = { axis = "y", offset = 0 } }, f.inset.y, space.height - 1 - f.inset.y)
-  local cell = f:integer("add", f:integer("multiply", y, space.width), x)
-  return { [inputs.x] = x, [inputs.y] = y, [inputs.cell] = noted(f, cell, { near = { dx = 0, dy = 0 } }) }
+  local inputs, sizes, given = f.callback.inputs, f.space.sizes, {}
+  for i, axis in ipairs(f.space.axes) do
+    local node = { varies = axis == "x" or nil, shift = { axis = axis, offset = 0 } }
+    given[inputs[axis]] =
+      f:whole(({ "column", "row", "plane" })[i], node, f.inset[axis], sizes[axis] - 1 - f.inset[axis])
+  end
+  local cell = rules.index(f, given[inputs.x], given[inputs.y], inputs.z and given[inputs.z])
+  given[inputs.cell] = noted(f, cell, { near = { dx = 0, dy = 0 } })
+  return given
 end
 
 ---@param f formic.Flattening
@@ -118,7 +140,7 @@ end
 ---@return any
 local function wrapped(f, at, size)
   local result, shift = f:modulo(at, size), shift_of(at)
-  if shift and not (shift.wrap or shift.walled) and shift.axis ~= "row" and size == size_of(f, shift.axis) then
+  if shift and not (shift.wrap or shift.walled) and AXES[shift.axis] and size == size_of(f, shift.axis) then
     local half = math.floor(size / 2)
     return noted(
       f,
@@ -159,11 +181,33 @@ end
 
 ---@param f formic.Flattening
 ---@param x? formic.Shift
----@param y? formic.Shift
+---@param row formic.Shift
 ---@return table? attributes Of a `near` load.
-local function near_of(f, x, y)
-  if x and y and x.axis == "x" and is_near(f, x) and is_near(f, { axis = "y", offset = y.offset }) then
-    return { dx = x.offset, dy = y.offset, wrap_x = x.offset ~= 0 and x.wrap, wrap_y = y.offset ~= 0 and y.wrap }
+local function near_of(f, x, row)
+  local z, near = row.plane, {}
+  for axis, shift in pairs({ x = x, y = row, z = z }) do
+    if not is_near(f, { axis = axis, offset = shift.offset }) then
+      return nil
+    end
+    near["d" .. axis], near["wrap_" .. axis] = shift.offset, shift.offset ~= 0 and shift.wrap
+  end
+  near.dz, near.wrap_z = near.dz ~= 0 and near.dz or nil, near.wrap_z or nil
+  return x and x.axis == "x" and near or nil
+end
+
+---@param f formic.Flattening
+---@param op string
+---@param first formic.Shift
+---@param b any
+---@return formic.Shift? shift Of a step in working out a cell's index, but for the last.
+local function part_of_index(f, op, first, b)
+  local second, row_axis = shift_of(b), f.space.sizes.z and "line" or "y"
+  if op == "multiply" and first.axis == row_axis and b == size_of(f, "x") then
+    return { axis = "row", offset = first.offset, wrap = first.wrap, plane = first.plane }
+  elseif op == "multiply" and first.axis == "z" and b == size_of(f, "y") then
+    return { axis = "plane", offset = first.offset, wrap = first.wrap }
+  elseif op == "add" and first.axis == "plane" and second and second.axis == "y" then
+    return { axis = "line", offset = second.offset, wrap = second.wrap, plane = first }
   end
 end
 
@@ -173,10 +217,9 @@ function of.add(f, sum, a, b)
   end
   local result, first = f:integer(sum.op, a, b), shift_of(a)
   local near = sum.op == "add" and first and first.axis == "row" and near_of(f, shift_of(b), first)
-  if near then
-    return noted(f, result, { near = near })
-  elseif sum.op == "multiply" and first and first.axis == "y" and b == size_of(f, "x") then
-    return noted(f, result, { shift = { axis = "row", offset = first.offset, wrap = first.wrap } })
+  local part = first and part_of_index(f, sum.op, first, b)
+  if near or part then
+    return noted(f, result, { near = near or nil, shift = part or nil })
   end
   return sum.low and f:narrow(result, sum.low, sum.high) or result
 end
@@ -286,7 +329,7 @@ function of.less(f, test, a, b)
     test.op == "less", type(a) == "number" and shift_of(b), type(b) == "number" and shift_of(a)
   local shift = test.op ~= "equal" and (below or above)
   -- A test for an edge is made for a whole block of cells at once.
-  if shift and shift.axis ~= "row" and not shift.wrap and is_near(f, shift) then
+  if shift and AXES[shift.axis] and not shift.wrap and is_near(f, shift) then
     local split = below and a + (strict and 1 or 0) or b + (strict and 0 or 1)
     local at_start = split == 0 and (shift.walled or shift.offset < 0)
     if at_start or split == size_of(f, shift.axis) and shift.offset > 0 and not shift.walled then
@@ -394,43 +437,52 @@ function of.write(f, write, _, value)
 end
 
 ---@param f formic.Flattening
----@param x any
----@param y any
+---@param ... any A point.
 ---@return any cell, any inside
-local function cell_at(f, x, y)
-  local space = f.callback.model.space
-  x = of.locate(f, { axis = "x", size = space.width, wrap = space.wrap }, x)
-  y = of.locate(f, { axis = "y", size = space.height, wrap = space.wrap }, y)
-  local within = f:both(of.less(f, { op = "at_most" }, 0, x), of.less(f, { op = "at_most" }, 0, y))
-  return of.add(f, { op = "add" }, of.add(f, { op = "multiply" }, y, space.width), x), within
+local function cell_at(f, ...)
+  local point, within, cell = { ... }, true, nil
+  for i, axis in ipairs(f.space.axes) do
+    point[i] = of.locate(f, { axis = axis, size = size_of(f, axis), wrap = f.callback.model.space.wrap }, point[i])
+  end
+  for i = 1, #f.space.axes do
+    within = f:both(within, of.less(f, { op = "at_most" }, 0, point[i]))
+  end
+  for i = #f.space.axes, 1, -1 do
+    local start = cell and of.add(f, { op = "multiply" }, cell, size_of(f, f.space.axes[i]))
+    cell = start and of.add(f, { op = "add" }, start, point[i]) or point[i]
+  end
+  return cell, within
 end
 
-function of.sample(f, sample, x, y)
+function of.sample(f, sample, ...)
   if sample.channel.rally then
     f.give_up()
   end
   f:doubt(f:node("stale", { channel = sample.channel, type = "bool" }))
-  local cell, within = cell_at(f, x, y)
+  local cell, within = cell_at(f, ...)
   return f:select(within, load_at(f, { channel = sample.channel }, cell), 0)
 end
 
-function of.fold(f, count, x, y, radius, wanted)
+function of.fold(f, count, ...)
+  local x, radius, wanted = ..., select(#f.space.axes + 1, ...)
   if count.source ~= "around" then
     local is_total = (count.source == "kind" or count.source == "cells") and not (type(x) == "table" and x.varies)
     return is_total and rules.other(f, count, x) or f.give_up()
-  elseif type(radius) ~= "number" or not (radius >= 0 and radius <= WIDEST_MARGIN) then
+  elseif
+    type(radius) ~= "number" or not (radius >= 0 and radius <= (f.space.sizes.z and DEEPEST_COUNT or WIDEST_MARGIN))
+  then
     f.give_up()
   end
-  local reach, sum = math.floor(radius), 0
+  local sum = 0
   wanted = count.filter.row.overflow and of.round_f32(f, { op = "round_f32" }, wanted) or wanted
-  for dy = 0 - reach, reach do
-    for dx = 0 - reach, reach do
-      if (dx ~= 0 or dy ~= 0) and (not count.manhattan or math.abs(dx) + math.abs(dy) <= reach) then
-        local cell, within = cell_at(f, f:integer("add", x, dx), f:integer("add", y, dy))
-        local same = f:compare("equal", load_at(f, { field = count.filter }, cell), wanted)
-        sum, f.steps = f:integer("add", sum, f:both(within, same)), f.steps + 10
-      end
+  for _, offset in ipairs(stencil(#f.space.axes, math.floor(radius), count.manhattan)) do
+    local point = { ... }
+    for i, step in ipairs(offset) do
+      point[i] = f:integer("add", point[i], step)
     end
+    local cell, within = cell_at(f, unpack(point, 1, #offset))
+    local same = f:compare("equal", load_at(f, { field = count.filter }, cell), wanted)
+    sum, f.steps = f:integer("add", sum, f:both(within, same)), f.steps + 10
   end
   return sum
 end

@@ -12,7 +12,7 @@ local types = require("formic.language.types")
 ---@field field table
 
 ---@class formic.Flattening
----@field columns? table<string, formic.LaneColumn> `x`, `y` and `id`.
+---@field columns? table<string, formic.LaneColumn> Each axis, and `id`.
 ---@field own? formic.GraphNode Stands for the turn's slot, which no lane can use as a number.
 ---@field deposits? { deposit: formic.Instruction, [integer]: formic.LaneColumn }[] Its cell or -1, and its amounts.
 
@@ -33,7 +33,10 @@ end
 ---@return table<formic.Instruction, any>
 function turns.inputs(f)
   local type = f.callback.kind.continuous and "f64" or "i32"
-  f.columns, f.deposits = { x = column("x", type), y = column("y", type), id = column("id", "id") }, {}
+  f.columns, f.deposits = { id = column("id", "id") }, {}
+  for _, axis in ipairs(f.space.axes) do
+    f.columns[axis] = column(axis, type)
+  end
   f.own = f:whole("own", { varies = true, unsupported = true }, 0, 2 ^ 31 - 1)
   return { [f.callback.inputs.self] = f.own }
 end
@@ -42,7 +45,7 @@ end
 ---@param axis string
 ---@return integer
 local function size_of(f, axis)
-  return f.callback.model.space[axis == "x" and "width" or "height"]
+  return f.space.sizes[axis]
 end
 
 ---@param f formic.Flattening
@@ -111,54 +114,57 @@ local function confine_whole(f, from, step, size)
 end
 
 ---@param f formic.Flattening
----@param x any Inside the space, as is the other, for the lanes that use it.
----@param y any
+---@param point any[] Inside the space, for the lanes that use it.
 ---@return any cell
-local function cell_under(f, x, y)
-  local width, height = size_of(f, "x"), size_of(f, "y")
-  return f:integer("add", f:integer("multiply", f:to_whole(y, 0, height - 1), width), f:to_whole(x, 0, width - 1))
+local function cell_under(f, point)
+  local whole = {}
+  for i = #point, 1, -1 do
+    whole[i] = f:to_whole(point[i], 0, size_of(f, f.space.axes[i]) - 1)
+  end
+  return rules.index(f, unpack(whole, 1, #point))
 end
 
 ---@param f formic.Flattening
----@param x any
----@param y any
 ---@param margin integer
+---@param ... any A point, and anything more.
 ---@return any cell For the lanes that are that far inside the space. The others have a doubt.
-local function cell_inside(f, x, y, margin)
-  for i, at in ipairs({ x, y }) do
-    local size = size_of(f, i == 1 and "x" or "y")
-    f:doubt(f:negation(f:both(f:compare("at_most", margin, at), f:compare("less", at, size - margin))))
+local function cell_inside(f, margin, ...)
+  local point = {}
+  for i, axis in ipairs(f.space.axes) do
+    local at = f:number((select(i, ...)))
+    f:doubt(f:negation(f:both(f:compare("at_most", margin, at), f:compare("less", at, size_of(f, axis) - margin))))
+    point[i] = at
   end
-  return cell_under(f, x, y)
+  return cell_under(f, point)
 end
 
-function of.move(f, move, _, _, dx, dy)
+function of.move(f, move, _, _, ...)
   local kind, to = assert(f.callback.kind), {}
   if kind.solid then
     f.give_up()
   end
-  for i, axis in ipairs({ "x", "y" }) do
+  for i, axis in ipairs(f.space.axes) do
     local from = move.relative and within_space(f, axis, f:get(f.columns[axis])) or 0
-    local step, size = f:number(i == 1 and dx or dy), size_of(f, axis)
+    local step, size = f:number((select(i, ...))), size_of(f, axis)
     to[i] = kind.continuous and confine_real(f, f:arithmetic("add", from, step), size)
       or confine_whole(f, from, step, size)
     f:set(f.columns[axis], to[i])
   end
   if f.callback.model.space.rock then
-    f:doubt(f:truth(rules.of.rock(f, nil, cell_under(f, to[1], to[2]))))
+    f:doubt(f:truth(rules.of.rock(f, nil, cell_under(f, to))))
   end
   return true
 end
 
 function of.deposit(f, deposit, x, y, ...)
-  if f.callback.mode ~= "parallel" then
+  if f.callback.mode ~= "parallel" or f.space.sizes.z then
     return of.die(f)
   end
   local outputs, amounts = { deposit = deposit }, { ... }
   for i = 1, deposit.channel.rally and 3 or 2 do
     outputs[i] = column(("deposit%d_%d"):format(#f.deposits + 1, i), i == 1 and "i32" or "f64")
     f.initial[outputs[i]], f.places[#f.places + 1] = i == 1 and -1 or 0, outputs[i]
-    f:set(outputs[i], i == 1 and cell_inside(f, f:number(x), f:number(y), 0) or f:number(amounts[i - 1]))
+    f:set(outputs[i], i == 1 and cell_inside(f, 0, x, y) or f:number(amounts[i - 1]))
   end
   for _, amount in ipairs(amounts) do
     f:doubt(f:negation(rules.of.is_finite(f, nil, f:number(amount))))
@@ -168,11 +174,11 @@ function of.deposit(f, deposit, x, y, ...)
 end
 
 function of.gradient(f, gradient, x, y)
-  if f.callback.model.space.rock then
+  if f.callback.model.space.rock or f.space.sizes.z then
     f.give_up()
   end
   f:doubt(f:node("stale", { channel = gradient.channel, type = "bool" }))
-  local cell = cell_inside(f, f:number(x), f:number(y), 1)
+  local cell = cell_inside(f, 1, x, y)
   local function slope(step)
     local ahead = rules.load(f, "gather", { f:integer("add", cell, step), channel = gradient.channel })
     local behind = rules.load(f, "gather", { f:integer("subtract", cell, step), channel = gradient.channel })

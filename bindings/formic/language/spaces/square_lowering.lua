@@ -1,4 +1,4 @@
--- The geometry of square.lua, for compiled code.
+-- The geometry of square.lua, for compiled code. A point has a `z` only in a space with a depth.
 
 -- Up to this radius a loop over cells has constant bounds, which a C compiler unrolls.
 local SMALL_REACH, LONGEST_WRAPPED_REACH = 3, 4096
@@ -17,11 +17,12 @@ local function place(b, low, high, op, instruction)
   return b:emit(op, instruction)
 end
 
----@param declared { width: integer, height: integer, wrap: boolean }
+---@param declared { width: integer, height: integer, depth?: integer, wrap: boolean }
 ---@return formic.SpaceLowering
 return function(declared)
-  local width, height, wrap = declared.width, declared.height, declared.wrap
-  local space = { axes = { "x", "y" }, sizes = { x = width, y = height }, cells = width * height }
+  local width, height, depth, wrap = declared.width, declared.height, declared.depth, declared.wrap
+  local axes = { "x", "y", depth and "z" }
+  local space = { axes = axes, sizes = { x = width, y = height, z = depth }, cells = width * height * (depth or 1) }
 
   ---@param b formic.Toolkit
   ---@param at formic.Value
@@ -35,25 +36,52 @@ return function(declared)
     return place(b, wrap and 0 or -1, size - 1, "locate", { at.int or at.real, axis = axis, size = size, wrap = wrap })
   end
 
-  function space.locate(b, x, y)
-    local spot = { x = locate(b, x, "x"), y = locate(b, y, "y") }
-    spot.inside = b:both(b:compare(spot.x, ">=", 0), b:compare(spot.y, ">=", 0))
+  ---@param b formic.Toolkit
+  ---@param spot table<string, formic.Operand>
+  ---@return formic.Operand condition Whether it lies past no wall.
+  local function is_inside(b, spot)
+    local inside = true ---@type formic.Operand
+    for _, axis in ipairs(axes) do
+      inside = b:both(inside, b:compare(spot[axis], ">=", 0))
+    end
+    return inside
+  end
+
+  function space.locate(b, ...)
+    local spot = {}
+    for i, axis in ipairs(axes) do
+      spot[axis] = locate(b, (select(i, ...)), axis)
+    end
+    spot.inside = is_inside(b, spot)
     return spot
   end
 
-  function space.contains(b, x, y)
-    local function inside(at, size)
-      return b:both(b:compare(at, ">=", 0), b:compare(at, "<", size))
+  function space.contains(b, ...)
+    local inside = true ---@type formic.Operand
+    for i, axis in ipairs(axes) do
+      local at = select(i, ...)
+      at = at.int or at.real
+      inside = b:both(inside, b:both(b:compare(at, ">=", 0), b:compare(at, "<", space.sizes[axis])))
     end
-    return b:both(inside(x.int or x.real, width), inside(y.int or y.real, height))
+    return inside
   end
 
-  function space.index(b, x, y)
+  function space.index(b, x, y, z)
+    if z then
+      local rows = height * depth
+      y = place(b, 0, rows - 1, "add", { place(b, 0, rows - height, "multiply", { z, height }), y })
+    end
     return place(b, 0, space.cells - 1, "add", { place(b, 0, space.cells - width, "multiply", { y, width }), x })
   end
 
   function space.coordinates(b, cell)
-    return b:whole(0, width - 1, "remainder", { cell, width }), b:whole(0, height - 1, "quotient", { cell, width })
+    local x = b:whole(0, width - 1, "remainder", { cell, width })
+    local row = b:whole(0, space.cells / width - 1, "quotient", { cell, width })
+    if not depth then
+      return x, row
+    end
+    local y = b:whole(0, height - 1, "remainder", { row.int, height })
+    return x, y, b:whole(0, depth - 1, "quotient", { row.int, height })
   end
 
   function space.short_way(b, offset, axis)
@@ -70,18 +98,21 @@ return function(declared)
     return space.short_way(b, offset, axis)
   end
 
-  function space.length(b, dx, dy, continuous)
-    local far = width + height
+  function space.length(b, offset, continuous)
+    local far, whole = width + height + (depth or 0), true
     if continuous then
-      local square = b:arithmetic("+", b:arithmetic("*", dx, dx), b:arithmetic("*", dy, dy))
-      return b:real(0, far, "sqrt", { square.real })
+      return b:real(0, far, "sqrt", { b:square(offset).real })
     end
-    local longer = b:real(0, far, "max", { b:emit("abs", { dx.real }), b:emit("abs", { dy.real }) })
-    return dx.whole and dy.whole and b.number(b:to_whole(longer.real, 0, far)) or longer
+    local longest = b:emit("abs", { offset[1].real })
+    for i, along in ipairs(offset) do
+      longest = i > 1 and b:real(0, far, "max", { longest, b:emit("abs", { along.real }) }).real or longest
+      whole = whole and along.whole
+    end
+    return b.number(whole and b:to_whole(longest, 0, far) or longest)
   end
 
   function space.most_within(reach)
-    return (2 * reach + 1) ^ 2
+    return (2 * reach + 1) ^ #axes
   end
 
   function space.offsets(b, radius, whole)
@@ -108,10 +139,12 @@ return function(declared)
   end
 
   function space.most_in(area)
-    local function side(axis)
-      return math.min(2 * furthest(area, axis) + 1, wrap and area.by_offset and math.huge or space.sizes[axis])
+    local most = 1
+    for _, axis in ipairs(axes) do
+      local side = math.min(2 * furthest(area, axis) + 1, wrap and area.by_offset and math.huge or space.sizes[axis])
+      most = area.in_line and most + side - 1 or most * side
     end
-    return (area.in_line and side("x") + side("y") - 1 or side("x") * side("y")) - (area.by_offset and 1 or 0)
+    return most - (area.by_offset and 1 or 0)
   end
 
   ---@param b formic.Toolkit
@@ -141,65 +174,77 @@ return function(declared)
       end
   end
 
-  ---@alias formic.AreaRound fun(exit: formic.Label, dx: formic.Value, dy: formic.Value, x: any, y: any)
+  ---@alias formic.AreaRound fun(exit: formic.Label, offset: formic.Value[], spot: table<string, formic.Operand>)
 
   ---@param b formic.Toolkit
   ---@param area formic.AreaLowering
   ---@param body formic.AreaRound
-  local function over_square(b, area, body)
-    local function along(axis, inner)
+  local function over_box(b, area, body)
+    local offset, spot = {}, {}
+    local function along(i, exit)
+      local axis = axes[i]
+      if not axis then
+        return body(exit, offset, spot)
+      end
       local far, first, last, at = furthest(area, axis), extent(b, area, axis)
-      local offset = b.result("i32", 0 - far, far)
-      b:loop("for", { first, last, 1, results = { offset } }, 2 * far + 1, function(exit)
-        if far > SMALL_REACH and axis == "y" then
+      local step = b.result("i32", 0 - far, far)
+      b:loop("for", { first, last, 1, results = { step } }, 2 * far + 1, function(own)
+        if far > SMALL_REACH and axis ~= "x" then
           b:emit("poll")
         end
-        inner(exit, b.number(offset), at(offset))
+        offset[i], spot[axis] = b.number(step), at(step)
+        along(i - 1, exit or own)
       end)
     end
-    along("y", function(exit, dy, y)
-      along("x", function(_, dx, x)
-        body(exit, dx, dy, x, y)
-      end)
-    end)
+    along(#axes)
   end
 
-  ---It goes down the column to the row, along that, and on down the column. A C compiler writes the three legs out.
+  ---It goes along each axis but the first up to the centre, from the last axis on; then along the whole row; and then
+  ---on from the centre along the others. A C compiler writes those legs out.
   ---@param b formic.Toolkit
   ---@param area formic.AreaLowering
   ---@param body formic.AreaRound
   local function over_cross(b, area, body)
-    local across, left, right, x_at = furthest(area, "x"), extent(b, area, "x")
-    local down, top, bottom, y_at = furthest(area, "y"), extent(b, area, "y")
-    local leg, far = b.result("i32", 1, 3), math.max(across, down)
-    b:loop("for", { 1, 3, 1, results = { leg }, unrolled = b.has_heap or nil }, 3, function(exit)
-      local above, in_row, step = b:compare(leg, "==", 1), b:compare(leg, "==", 2), b.result("i32", 0 - far, far)
-      local first = b:select(above, top, b:select(in_row, left, 1))
-      local last = b:select(above, -1, b:select(in_row, right, bottom))
+    local arms, far, middle, legs = {}, 0, #axes, 2 * #axes - 1
+    for i, axis in ipairs(axes) do
+      arms[i] = { far = furthest(area, axis) }
+      arms[i].first, arms[i].last, arms[i].at = extent(b, area, axis)
+      far = math.max(far, arms[i].far)
+    end
+    local leg = b.result("i32", 1, legs)
+    b:loop("for", { 1, legs, 1, results = { leg }, unrolled = b.has_heap or nil }, legs, function(exit)
+      local step, on = b.result("i32", 0 - far, far), { b:compare(leg, "==", middle) }
+      local first, last = b:select(on[1], arms[1].first, 1), b:select(on[1], arms[1].last, arms[middle].last)
+      for i = 2, middle do
+        local before, after = b:compare(leg, "==", middle + 1 - i), i < middle and b:compare(leg, "==", middle - 1 + i)
+        first, last = b:select(before, arms[i].first, first), b:select(before, -1, b:select(after, arms[i].last, last))
+        on[i] = i < middle and b:either(before, after) or b:negation(b:either(on[1], on[2] or false))
+      end
       b:loop("for", { first, last, 1, results = { step } }, 2 * far + 1, function()
-        local dx = place(b, 0 - across, across, "select", { in_row, step, 0 })
-        local dy = place(b, 0 - down, down, "select", { in_row, 0, step })
-        body(exit, b.number(dx), b.number(dy), x_at(dx), y_at(dy))
+        local offset, spot = {}, {}
+        for i, arm in ipairs(arms) do
+          local along = place(b, 0 - arm.far, arm.far, "select", { on[i], step, 0 })
+          offset[i], spot[axes[i]] = b.number(along), arm.at(along)
+        end
+        body(exit, offset, spot)
       end)
     end)
   end
 
   function space.area(b, area, round)
-    local over = area.in_line and over_cross or over_square
-    over(b, area, function(exit, dx, dy, x, y)
-      local wanted, radius = b:both(b:compare(x, ">=", 0), b:compare(y, ">=", 0)), area.radius
+    local over = area.in_line and over_cross or over_box
+    over(b, area, function(exit, offset, spot)
+      local wanted, radius = is_inside(b, spot), area.radius
       if area.by_offset then
-        wanted = b:both(wanted, b:negation(b:both(b:compare(dx.int, "==", 0), b:compare(dy.int, "==", 0))))
+        wanted = b:both(wanted, b:negation(b:is_nought(offset)))
       end
       if area.manhattan and not area.in_line then
-        local steps = b:emit("add", { b:emit("abs", { dx.real }), b:emit("abs", { dy.real }), type = "f64" })
-        wanted = b:both(wanted, b:compare(steps, "<=", radius.real))
+        wanted = b:both(wanted, b:compare(b:steps(offset).real, "<=", radius.real))
       elseif area.continuous and not area.in_line then
-        local square = b:arithmetic("+", b:arithmetic("*", dx, dx), b:arithmetic("*", dy, dy))
-        wanted = b:both(wanted, b:compare(square.real, "<=", b:arithmetic("*", radius, radius).real))
+        wanted = b:both(wanted, b:compare(b:square(offset).real, "<=", b:arithmetic("*", radius, radius).real))
       end
       b:branch(wanted, function()
-        round(exit, { b:cell(x, y), dx, dy })
+        round(exit, { b:cell(spot.x, spot.y, spot.z), unpack(offset) })
         return b.flow and {} or b.stop()
       end)
     end)

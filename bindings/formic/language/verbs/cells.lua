@@ -27,7 +27,7 @@ return {
     end,
     lower = function(b, self)
       local spot = b:spot_of(self)
-      return { b:cell(spot.x, spot.y) }
+      return { b:cell(spot.x, spot.y, spot.z) }
     end,
   },
   {
@@ -80,7 +80,8 @@ return {
         return b:finish_set("count", b.sources.around(b, cell, radius, manhattan), field)
       end
       b.space.check_reach(b, b:radius(radius))
-      local around = { cell.x, cell.y, radius.real, source = "around", manhattan = manhattan }
+      local around = { cell.x, cell.y, cell.z, source = "around", manhattan = manhattan }
+      table.insert(around, radius.real)
       around.most = radius.high and b.space.most_within(math.floor(math.max(radius.high, 0)))
       return b:fold(b:filtered(around, field, wanted), "count")
     end,
@@ -96,7 +97,7 @@ return {
       return x and on.views(on.cells).make(x, y)
     end,
     lower = function(b, _, spot)
-      return { b:choose(spot.inside, b:cell(spot.x, spot.y), b.none) }
+      return { b:cell_or_nil(spot) }
     end,
   },
   {
@@ -124,8 +125,8 @@ return {
     run = function(on, _, x, y)
       return (on.space.contains(x, y))
     end,
-    lower = function(b, _, x, y)
-      return { b.boolean(b.space.contains(b, x, y)) }
+    lower = function(b, _, ...)
+      return { b.boolean(b.space.contains(b, ...)) }
     end,
   },
 }

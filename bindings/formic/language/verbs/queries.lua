@@ -95,12 +95,14 @@ end
 
 ---@param b formic.Toolkit
 ---@param self formic.Value
----@param x formic.Value
----@param y formic.Value
----@return formic.Value dx, formic.Value dy
-local function lower_offset(b, self, x, y)
-  local dx = b.space.short_way(b, b:arithmetic("-", x, b:coordinate(self, "x")), "x")
-  return dx, b.space.short_way(b, b:arithmetic("-", y, b:coordinate(self, "y")), "y")
+---@param ... formic.Value A point.
+---@return formic.Value[] offset
+local function lower_offset(b, self, ...)
+  local offset = { ... }
+  for i, axis in ipairs(b.space.axes) do
+    offset[i] = b.space.short_way(b, b:arithmetic("-", offset[i], b:coordinate(self, axis)), axis)
+  end
+  return offset
 end
 
 return {
@@ -200,9 +202,8 @@ return {
     run = function(on, slot, x, y)
       return (C.fmi_distance(on.world, on.pointer, slot, x, y))
     end,
-    lower = function(b, self, x, y)
-      local dx, dy = lower_offset(b, self, x, y)
-      return { b.space.length(b, dx, dy, self.atoms[1].kind.continuous) }
+    lower = function(b, self, ...)
+      return { b.space.length(b, lower_offset(b, self, ...), self.atoms[1].kind.continuous) }
     end,
   },
   {
@@ -214,9 +215,7 @@ return {
     run = function(on, slot, x, y)
       return on.space.short_way(x - on.xs[slot], y - on.ys[slot])
     end,
-    lower = function(b, self, x, y)
-      return { lower_offset(b, self, x, y) }
-    end,
+    lower = lower_offset,
   },
   {
     name = "uuid",
