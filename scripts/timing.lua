@@ -1,6 +1,8 @@
 -- What the benchmark suites share. Rivals take turns, and each counts its best round, since other work on the
 -- machine only ever adds time. Where that work comes and goes, only one rival may get a quiet round, so the headline
 -- figures are medians of the rounds' own ratios.
+local lfs = require("lfs")
+
 local timing = {}
 
 local ASKED = tonumber(os.getenv("FORMIC_BENCH_ROUNDS"))
@@ -143,6 +145,44 @@ function timing.against_c(backend, goal)
       timing.report(label, typical, goal(case), ("at best %.3f ms, C %.3f ms: %.2fx"):format(ms, c_ms, ms / c_ms))
     end
   end
+end
+
+-- The random streams differ, so the measures agree only roughly. Beyond this, the two are not the same model.
+local MOST_DISAGREEMENT = 0.1
+
+---@param path string Without its extension.
+---@param goal string
+---@return number ratio
+local function compare(path, goal)
+  local ticks = assert(timing.output(("cat %s.c"):format(path)):match("#define TICKS (%d+)"))
+  local options = ("%s.lua --ticks %d --threads 1 --backend native"):format(path, ticks)
+  local start = ("build/formic run %s.lua --ticks 3 --every 3 --hash --backend "):format(path)
+  assert(timing.output(start .. "lua") == timing.output(start .. "native"), path .. " differs between back ends")
+  local plain, program = timing.plain_c(path .. ".c", "3", "-ffp-contract=off")
+  local ours = tonumber(timing.output(("build/formic run %s --every %d"):format(options, ticks)):match("([^,%s]+)%s*$"))
+  local theirs = tonumber(timing.output(program .. " 3"):match("measure=(%S+)"))
+  local agree = ours and theirs and math.abs(ours - theirs) <= MOST_DISAGREEMENT * math.abs(theirs)
+  assert(agree, ("%s measures %s, and its C %s"):format(path, ours, theirs))
+  local ratio, ms, c_ms = timing.ratio(timing.formic(("build/formic bench %s --repeat 3"):format(options)), plain)
+  local detail = ("at best %.1f ms, C %.1f ms: %.2fx"):format(ms, c_ms, ms / c_ms)
+  timing.report(path:match("[^/]*$") .. ", time over plain C", ratio, goal, detail)
+  return ratio
+end
+
+---Times each model in a folder on `native`, against the C file of the same name.
+---@param folder string
+---@param goal string
+---@return number[] ratios
+function timing.pairs(folder, goal)
+  local names, ratios = {}, {}
+  for name in lfs.dir(folder) do
+    names[#names + 1] = name:match("^(.*)%.lua$")
+  end
+  table.sort(names)
+  for i, name in ipairs(names) do
+    ratios[i] = compare(folder .. "/" .. name, goal)
+  end
+  return ratios
 end
 
 ---The time of ticks alone: a run with them, less a run without.
