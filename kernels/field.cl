@@ -23,17 +23,33 @@ float from_corners(global const float *values, global const char *open, uint has
     return east + west;
 }
 
-INLINE float diffused(global const float *values, global const char *open, uint has_rock, uint x, uint row, uint below,
-                      uint above, uint width, uint wrap, float rate, float keep, bool corners) {
+/* The neighbours that a cell has besides the four in its row and its column. */
+enum { NO_OTHERS, CORNERS, HEXAGONAL, OVER_AND_UNDER };
+
+/* Where a row and its neighbours begin. At a wall the row stands in for the missing one. */
+typedef struct rows {
+    uint row, below, above, over, under;
+    bool odd;
+} rows;
+
+INLINE float diffused(global const float *values, global const char *open, uint has_rock, uint x, rows r, uint width,
+                      uint wrap, float rate, float keep, int others) {
+    const uint row = r.row, below = r.below, above = r.above;
     float v = values[row + x];
     float east = flow_from(values, open, has_rock, row + axis_next(x, width, wrap), v);
     float west = flow_from(values, open, has_rock, row + axis_previous(x, width, wrap), v);
     float south = flow_from(values, open, has_rock, below + x, v);
     float north = flow_from(values, open, has_rock, above + x, v);
     float flow = ((east + west) + south) + north;
-    if (corners) {
+    if (others == CORNERS) {
         flow += (wrap || below != row ? from_corners(values, open, has_rock, x, below, width, wrap, v) : 0.0f) +
                 (wrap || above != row ? from_corners(values, open, has_rock, x, above, width, wrap, v) : 0.0f);
+    } else if (others == HEXAGONAL) {
+        const uint aside = r.odd ? axis_next(x, width, wrap) : axis_previous(x, width, wrap);
+        flow += (wrap || (aside != x && below != row) ? flow_from(values, open, has_rock, below + aside, v) : 0.0f) +
+                (wrap || (aside != x && above != row) ? flow_from(values, open, has_rock, above + aside, v) : 0.0f);
+    } else if (others == OVER_AND_UNDER) {
+        flow += flow_from(values, open, has_rock, r.over + x, v) + flow_from(values, open, has_rock, r.under + x, v);
     }
     v = cut((v + flow * rate) * keep);
     return has_rock && !open[row + x] ? 0.0f : v;
@@ -44,32 +60,47 @@ float8 if_open(float8 flow, global const char *open, uint has_rock, uint cell) {
     return has_rock ? as_float8(as_int8(flow) & convert_int8(vload8(0, open + cell))) : flow;
 }
 
+float8 flows_from(global const float *values, global const char *open, uint has_rock, uint cell, float8 v) {
+    return if_open(vload8(0, values + cell) - v, open, has_rock, cell);
+}
+
 float8 from_either_side(global const float *values, global const char *open, uint has_rock, uint cell, float8 v) {
-    return if_open(vload8(0, values + cell + 1) - v, open, has_rock, cell + 1) +
-           if_open(vload8(0, values + cell - 1) - v, open, has_rock, cell - 1);
+    return flows_from(values, open, has_rock, cell + 1, v) + flows_from(values, open, has_rock, cell - 1, v);
 }
 
 /* A work-item takes SPAN cells of a row: one on a GPU, so that its neighbours read the next words, and many on a
  * processor, which does eight at a time where all have a neighbour on each side. */
 INLINE void diffuse_span(global const float *values, global float *next, global const char *open, uint has_rock,
-                         uint width, uint height, uint wrap, float rate, float keep, bool corners) {
-    uint y = get_global_id(1), row = y * width;
-    uint below = axis_next(y, height, wrap) * width, above = axis_previous(y, height, wrap) * width;
+                         uint width, uint height, uint depth, uint wrap, float rate, float keep, int others) {
+    const uint z = others == OVER_AND_UNDER ? get_global_id(1) / height : 0, y = get_global_id(1) - z * height;
+    const uint row = (z * height + y) * width, below = (z * height + axis_next(y, height, wrap)) * width;
+    const uint above = (z * height + axis_previous(y, height, wrap)) * width;
+    const rows r = {row,
+                    below,
+                    above,
+                    (axis_next(z, depth, wrap) * height + y) * width,
+                    (axis_previous(z, depth, wrap) * height + y) * width,
+                    y & 1};
     for (uint x = get_global_id(0) * SPAN, end = min(x + SPAN, width); x < end;) {
         if (SPAN < 8 || x == 0 || x + 8 > end || x + 8 >= width) {
-            next[row + x] = diffused(values, open, has_rock, x, row, below, above, width, wrap, rate, keep, corners);
+            next[row + x] = diffused(values, open, has_rock, x, r, width, wrap, rate, keep, others);
             x++;
             continue;
         }
         float8 v = vload8(0, values + row + x);
-        float8 east = if_open(vload8(0, values + row + x + 1) - v, open, has_rock, row + x + 1);
-        float8 west = if_open(vload8(0, values + row + x - 1) - v, open, has_rock, row + x - 1);
-        float8 south = if_open(vload8(0, values + below + x) - v, open, has_rock, below + x);
-        float8 north = if_open(vload8(0, values + above + x) - v, open, has_rock, above + x);
-        float8 flow = ((east + west) + south) + north;
-        if (corners) {
+        float8 south = flows_from(values, open, has_rock, below + x, v);
+        float8 north = flows_from(values, open, has_rock, above + x, v);
+        float8 flow = (from_either_side(values, open, has_rock, row + x, v) + south) + north;
+        if (others == CORNERS) {
             flow += (wrap || below != row ? from_either_side(values, open, has_rock, below + x, v) : (float8)0) +
                     (wrap || above != row ? from_either_side(values, open, has_rock, above + x, v) : (float8)0);
+        } else if (others == HEXAGONAL) {
+            const uint aside = r.odd ? x + 1 : x - 1;
+            flow += (wrap || below != row ? flows_from(values, open, has_rock, below + aside, v) : (float8)0) +
+                    (wrap || above != row ? flows_from(values, open, has_rock, above + aside, v) : (float8)0);
+        } else if (others == OVER_AND_UNDER) {
+            flow +=
+                flows_from(values, open, has_rock, r.over + x, v) + flows_from(values, open, has_rock, r.under + x, v);
         }
         v = (v + flow * rate) * keep;
         v = select(v, (float8)0, fabs(v) < as_float(CUTOFF_BITS));
@@ -78,15 +109,16 @@ INLINE void diffuse_span(global const float *values, global float *next, global 
     }
 }
 
-kernel void diffuse(global const float *values, global float *next, global const char *open, uint has_rock, uint width,
-                    uint height, uint wrap, float rate, float keep) {
-    diffuse_span(values, next, open, has_rock, width, height, wrap, rate, keep, false);
-}
+#define DIFFUSION(name, others)                                                                                        \
+    kernel void name(global const float *values, global float *next, global const char *open, uint has_rock,           \
+                     uint width, uint height, uint depth, uint wrap, float rate, float keep) {                         \
+        diffuse_span(values, next, open, has_rock, width, height, depth, wrap, rate, keep, others);                    \
+    }
 
-kernel void diffuse8(global const float *values, global float *next, global const char *open, uint has_rock, uint width,
-                     uint height, uint wrap, float rate, float keep) {
-    diffuse_span(values, next, open, has_rock, width, height, wrap, rate, keep, true);
-}
+DIFFUSION(diffuse, NO_OTHERS)
+DIFFUSION(diffuse8, CORNERS)
+DIFFUSION(diffuse_hexagons, HEXAGONAL)
+DIFFUSION(diffuse_cubes, OVER_AND_UNDER)
 
 kernel void fade(global float *values, uint length, float keep) {
     size_t i = get_global_id(0);

@@ -32,7 +32,7 @@ static void require(fm_status status, const fm_error *error) {
 }
 
 static void lay_out(scene *s, uint32_t side) {
-    fmi_terrain_layout(&s->terrain, &s->arena, side, side, false, true);
+    fmi_terrain_layout(&s->terrain, &s->arena, (fmi_terrain){.width = side, .height = side}, true);
     s->rock = fmi_arena_take(&s->arena, fmi_terrain_cells(&s->terrain), 1);
     fmi_field_layout(&s->field, &s->arena, &s->terrain, false);
 }

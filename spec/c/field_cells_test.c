@@ -2,7 +2,7 @@
 
 static bool deposit(fmi_field *field, double x, double y, double amount) {
     bool landed;
-    assert_ok(fmi_field_deposit(field, &(fm_deposit){x, y, amount, -2 * amount}, &landed, NULL));
+    assert_ok(fmi_field_deposit(field, &(fmi_dose){x, y, 0, {amount, -2 * amount}}, &landed, NULL));
     return landed;
 }
 
@@ -13,12 +13,12 @@ static void lookups_floor_then_wrap_or_read_zero(void **state) {
         scene_open(&s, 5, 3, wrap, 0);
         fmi_field *field = &s.fields[SCENT];
         for (int cell = 0; cell < 15; cell++) field->values[cell] = (float)cell + 1;
-        assert_vector(fmi_field_sample(field, 4.99, 1.5), 10, 0);
-        assert_vector(fmi_field_sample(field, -1e-300, 0), wrap ? 5 : 0, 0);
-        assert_vector(fmi_field_sample(field, 5, 3), wrap ? 1 : 0, 0);
-        assert_vector(fmi_field_sample(field, 1e22, -3), wrap ? 1 : 0, 0);
-        assert_vector(fmi_field_sample(field, NAN, 0), 0, 0);
-        assert_vector(fmi_field_sample(field, 0, -INFINITY), 0, 0);
+        assert_vector(fmi_field_sample(field, 4.99, 1.5, 0), 10, 0);
+        assert_vector(fmi_field_sample(field, -1e-300, 0, 0), wrap ? 5 : 0, 0);
+        assert_vector(fmi_field_sample(field, 5, 3, 0), wrap ? 1 : 0, 0);
+        assert_vector(fmi_field_sample(field, 1e22, -3, 0), wrap ? 1 : 0, 0);
+        assert_vector(fmi_field_sample(field, NAN, 0, 0), 0, 0);
+        assert_vector(fmi_field_sample(field, 0, -INFINITY, 0), 0, 0);
         assert_int_equal(deposit(field, -1, 0, 1), wrap);
         scene_close(&s);
     }
@@ -36,7 +36,7 @@ static void gradients_count_rock_and_the_outside_as_the_cell(void **state) {
             const float *in = field->values, v = in[cell];
             double dx = (double)plain_neighbour(&s, in, x + 1, y, v) - plain_neighbour(&s, in, x - 1, y, v);
             double dy = (double)plain_neighbour(&s, in, x, y + 1, v) - plain_neighbour(&s, in, x, y - 1, v);
-            assert_vector(fmi_field_gradient(field, x, y), s.rock[cell] ? 0 : dx / 2, s.rock[cell] ? 0 : dy / 2);
+            assert_vector(fmi_field_gradient(field, x, y, 0), s.rock[cell] ? 0 : dx / 2, s.rock[cell] ? 0 : dy / 2);
         }
         scene_close(&s);
     }
@@ -70,8 +70,9 @@ static void a_radius_shares_the_amount_falling_off_linearly(void **state) {
     for (int y = 0; y < 9; y++) {
         for (int x = 0; x < 9; x++) {
             double distance = fmax(abs(x - 4), abs(y - 4));
-            assert_vector(fmi_field_sample(&s.fields[WIDE], x, y), fmax(3 - distance, 0), 0);
-            assert_vector(fmi_field_sample(&s.fields[RALLY], x, y), fmax(2 - distance, 0), -2 * fmax(2 - distance, 0));
+            assert_vector(fmi_field_sample(&s.fields[WIDE], x, y, 0), fmax(3 - distance, 0), 0);
+            assert_vector(fmi_field_sample(&s.fields[RALLY], x, y, 0), fmax(2 - distance, 0),
+                          -2 * fmax(2 - distance, 0));
         }
     }
     scene_close(&s);
@@ -112,7 +113,8 @@ static void a_deposit_adds_just_the_shares_that_a_walk_finds(void **state) {
         assert_ok(fmi_field_configure(field, &desc, NULL));
         float expected[2 * 50 * 50] = {0};
         for (int i = 0; i < 20; i++) {
-            const fm_deposit one = {draw(&seed, 50), draw(&seed, 50), draw(&seed, 99) / 7.0 - 3, i % 2 ? 3e-20 : 1e23};
+            const fmi_dose one = {
+                draw(&seed, 50), draw(&seed, 50), 0, {draw(&seed, 99) / 7.0 - 3, i % 2 ? 3e-20 : 1e23}};
             bool landed;
             assert_ok(fmi_field_deposit(field, &one, &landed, NULL));
             assert_int_equal(landed, fmi_deposit_shares(field, &one, add_share, expected));
@@ -147,11 +149,12 @@ static void deposits_obey_the_cut_off(void **state) {
 static void a_bad_deposit_is_an_error_and_changes_nothing(void **state) {
     (void)state;
     static const struct {
-        fm_deposit deposit;
+        fmi_dose deposit;
         fm_status status;
     } cases[] = {
-        {{NAN, 1, 1, 1}, FM_INVALID},       {{1, INFINITY, 1, 1}, FM_INVALID}, {{1, 1, NAN, 1}, FM_INVALID},
-        {{1, 1, 1, -INFINITY}, FM_INVALID}, {{1, 1, 1, 1e300}, FM_CAPACITY},   {{1, 1, -1e30, 1}, FM_CAPACITY},
+        {{NAN, 1, 0, {1, 1}}, FM_INVALID},    {{1, INFINITY, 0, {1, 1}}, FM_INVALID},
+        {{1, 1, 0, {NAN, 1}}, FM_INVALID},    {{1, 1, 0, {1, -INFINITY}}, FM_INVALID},
+        {{1, 1, 0, {1, 1e300}}, FM_CAPACITY}, {{1, 1, 0, {-1e30, 1}}, FM_CAPACITY},
     };
     scene s;
     scene_open(&s, 3, 3, false, 0);

@@ -18,7 +18,7 @@
 #define assert_ok(call) assert_int_equal((call), FM_OK)
 #define assert_vector(actual, want_x, want_y)                                                                          \
     do {                                                                                                               \
-        fm_vector got = (actual);                                                                                      \
+        __auto_type got = (actual);                                                                                    \
         if (got.x != (want_x) || got.y != (want_y)) fail_msg("got (%.17g, %.17g)", got.x, got.y);                      \
     } while (0)
 
@@ -55,7 +55,7 @@ static inline void scene_open(scene *s, uint32_t width, uint32_t height, bool wr
     *s = (scene){.cells = (size_t)width * height};
     for (int pass = 0; pass < 2; pass++) {
         if (pass) assert_ok(fmi_arena_open(&s->arena, NULL));
-        fmi_terrain_layout(&s->terrain, &s->arena, width, height, wrap, true);
+        fmi_terrain_layout(&s->terrain, &s->arena, (fmi_terrain){.width = width, .height = height, .wrap = wrap}, true);
         s->rock = fmi_arena_take(&s->arena, s->cells, 1);
         for (int i = 0; i < FIELD_COUNT; i++) fmi_field_layout(&s->fields[i], &s->arena, &s->terrain, i == RALLY);
     }

@@ -110,7 +110,7 @@ static void a_point_spreads_with_variance_of_half_the_rate_per_tick(void **state
     double across = 0, down = 0;
     for (int dy = -TICKS; dy <= TICKS; dy++) {
         for (int dx = -TICKS; dx <= TICKS; dx++) {
-            double value = fmi_field_sample(field, TICKS + dx, TICKS + dy).x;
+            double value = fmi_field_sample(field, TICKS + dx, TICKS + dy, 0).x;
             across += value * dx * dx;
             down += value * dy * dy;
         }
@@ -129,7 +129,7 @@ static void nothing_crosses_a_closed_wall(void **state) {
     fmi_field *field = &s.fields[WIDE];
     for (int tick = 0; tick < 300; tick++) {
         bool landed;
-        assert_ok(fmi_field_deposit(field, &(fm_deposit){.x = 21, .y = 20, .amount = 100}, &landed, NULL));
+        assert_ok(fmi_field_deposit(field, &(fmi_dose){21, 20, 0, {100}}, &landed, NULL));
         fmi_fields_step(field, 1, NULL);
     }
     for (int y = 0; y < SIDE; y++) {

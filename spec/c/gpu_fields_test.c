@@ -29,7 +29,7 @@ static void twins_step(twins *t) {
     assert_ok(fmi_gpu_fields_step(t->set, NULL));
 }
 
-static fm_status twins_deposit(twins *t, int field, fm_deposit deposit) {
+static fm_status twins_deposit(twins *t, int field, fmi_dose deposit) {
     bool expected, landed;
     fm_status status = fmi_field_deposit(&t->cpu.fields[field], &deposit, &expected, NULL);
     assert_int_equal(fmi_gpu_field_deposit(t->set, &t->mirrored.fields[field], &deposit, &landed, NULL), status);
@@ -39,18 +39,18 @@ static fm_status twins_deposit(twins *t, int field, fm_deposit deposit) {
 
 static void twins_scatter(twins *t, int field, int count) {
     for (int i = 0; i < count; i++) {
-        fm_deposit deposit;
+        fmi_dose deposit = {0};
         deposit.x = draw(&t->seed, t->cpu.terrain.width + 1);
         deposit.y = draw(&t->seed, t->cpu.terrain.height);
-        deposit.amount = draw_value(&t->seed);
-        deposit.amount_y = draw_value(&t->seed);
+        deposit.amounts[0] = draw_value(&t->seed);
+        deposit.amounts[1] = draw_value(&t->seed);
         assert_ok(twins_deposit(t, field, deposit));
     }
 }
 
 static void twins_compare_totals(twins *t) {
     for (int i = 0; i < FIELD_COUNT; i++) {
-        fm_vector total, expected = fmi_field_total(&t->cpu.fields[i]);
+        fmi_parts total, expected = fmi_field_total(&t->cpu.fields[i]);
         assert_ok(fmi_gpu_field_total(t->set, &t->mirrored.fields[i], &total, NULL));
         assert_memory_equal(&total, &expected, sizeof total);
     }
@@ -118,7 +118,7 @@ static void flushing_denormals_changes_nothing(void **state) {
         fm_field_desc desc = {.diffuse = rates[i], .evaporate = 0.25};
         assert_ok(fmi_field_configure(&t.cpu.fields[SCENT], &desc, NULL));
         assert_ok(fmi_field_configure(&t.mirrored.fields[SCENT], &desc, NULL));
-        assert_ok(twins_deposit(&t, SCENT, (fm_deposit){.x = 4.0 * (double)i, .y = 4, .amount = 1e28}));
+        assert_ok(twins_deposit(&t, SCENT, (fmi_dose){.x = 4.0 * (double)i, .y = 4, .amounts[0] = 1e28}));
         twins_step(&t);
         twins_compare(&t);
     }
@@ -141,11 +141,11 @@ static void overflow_is_refused_as_on_the_cpu(void **state) {
     int refused = 0;
     for (int tick = 0; tick < 12; tick++) {
         twins_step(&t);
-        for (int i = 0; i < 5; i++) refused += twins_deposit(&t, SCENT, (fm_deposit){.amount = 6e28}) == FM_CAPACITY;
+        for (int i = 0; i < 5; i++) refused += twins_deposit(&t, SCENT, (fmi_dose){.amounts[0] = 6e28}) == FM_CAPACITY;
     }
     assert_in_range(refused, 1, 40);
-    assert_int_equal(twins_deposit(&t, RALLY, (fm_deposit){.amount_y = 1e308}), FM_CAPACITY);
-    assert_int_equal(twins_deposit(&t, RALLY, (fm_deposit){.amount_y = NAN}), FM_INVALID);
+    assert_int_equal(twins_deposit(&t, RALLY, (fmi_dose){.amounts[1] = 1e308}), FM_CAPACITY);
+    assert_int_equal(twins_deposit(&t, RALLY, (fmi_dose){.amounts[1] = NAN}), FM_INVALID);
     twins_step(&t);
     twins_close(&t);
 }
@@ -158,13 +158,13 @@ static void only_what_the_cpu_touches_crosses(void **state) {
     fmi_field *scent = &t.mirrored.fields[SCENT];
     gpu->bytes_up = gpu->bytes_down = 0;
     for (int tick = 0; tick < 2; tick++) {
-        assert_ok(twins_deposit(&t, SCENT, (fm_deposit){.x = 3, .y = 4, .amount = 1}));
+        assert_ok(twins_deposit(&t, SCENT, (fmi_dose){.x = 3, .y = 4, .amounts[0] = 1}));
         twins_step(&t);
     }
     assert_int_equal(gpu->bytes_up, 2 * sizeof(fmi_share));
     assert_int_equal(gpu->bytes_down, 0);
 
-    assert_ok(fmi_gpu_field_probe(t.set, scent, 3, 4, &(fm_vector){0}, NULL, NULL));
+    assert_ok(fmi_gpu_field_probe(t.set, scent, 3, 4, 0, &(fmi_parts){0}, NULL, NULL));
     assert_int_equal(gpu->bytes_down, sizeof(float));
     gpu->bytes_down = 0;
     twins_compare_totals(&t);
@@ -188,9 +188,9 @@ static void read_one(void *user, uint32_t job, uint32_t worker) {
     const fmi_field *cpu = &self->t->cpu.fields[job % FIELD_COUNT];
     fmi_field *field = &self->t->mirrored.fields[job % FIELD_COUNT];
     double x = job % 11, y = job % 5;
-    fm_vector sample, gradient, total;
-    fm_vector want_sample = fmi_field_sample(cpu, x, y), want_gradient = fmi_field_gradient(cpu, x, y);
-    self->agreed[job] = fmi_gpu_field_probe(self->t->set, field, x, y, &sample, &gradient, NULL) == FM_OK &&
+    fmi_parts sample, gradient, total;
+    fmi_parts want_sample = fmi_field_sample(cpu, x, y, 0), want_gradient = fmi_field_gradient(cpu, x, y, 0);
+    self->agreed[job] = fmi_gpu_field_probe(self->t->set, field, x, y, 0, &sample, &gradient, NULL) == FM_OK &&
                         fmi_gpu_field_total(self->t->set, field, &total, NULL) == FM_OK && sample.x == want_sample.x &&
                         sample.y == want_sample.y && gradient.x == want_gradient.x && gradient.y == want_gradient.y &&
                         total.x == fmi_field_total(cpu).x;

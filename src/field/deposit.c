@@ -1,36 +1,8 @@
 #include "field/deposit.h"
 
-#include <stdlib.h>
-
 #include "base/error.h"
 #include "base/inline.h"
-
-/* The offsets from `centre`, `least` to `most`, that a deposit covers on one axis. */
-typedef struct extent {
-    int64_t centre, size;
-    int least, most;
-} extent;
-
-typedef struct footprint {
-    const fmi_field *field;
-    const fm_deposit *deposit;
-    extent across, down;
-    double total_weight;
-} footprint;
-
-static int at_most(int64_t value, int bound) { return value < bound ? (int)value : bound; }
-
-static extent extent_of(int64_t centre, int64_t size, bool wrap, int reach) {
-    /* Wrapped offsets take the short way, so no cell is met twice. */
-    int64_t before = wrap ? (size - 1) / 2 : centre, after = size - 1 - before;
-    return (extent){centre, size, -at_most(before, reach), at_most(after, reach)};
-}
-
-static size_t coordinate(const extent *axis, int offset) {
-    int64_t at = axis->centre + offset;
-    if (at < 0) return (size_t)(at + axis->size);
-    return (size_t)(at < axis->size ? at : at - axis->size);
-}
+#include "field/footprint.h"
 
 /* Anything this large is over the limit in any cell, and anything larger might not convert to a float. */
 static float to_share(double amount) {
@@ -38,98 +10,88 @@ static float to_share(double amount) {
     return fabs(amount) > too_large ? too_large : fmi_field_cut((float)amount);
 }
 
-static inline void give(const fmi_field *field, const fm_deposit *deposit, size_t cell, double fraction,
-                        fmi_share_visitor *visit, void *user) {
-    visit(user, cell * field->components, to_share(deposit->amount * fraction));
-    if (field->components == 2) visit(user, cell * 2 + 1, to_share(deposit->amount_y * fraction));
-}
+/* Where a deposit goes, and what is done with its shares. */
+typedef struct sharing {
+    const fmi_field *field;
+    const fmi_dose *deposit;
+    fmi_spot centre;
+    double total_weight;
+    fmi_share_visitor *visit;
+    void *user;
+} sharing;
 
-/* `reached`, indexed by dx, comes in holding the row one nearer the centre and leaves holding this one. Without
- * `visit` it adds up the weights. */
-FMI_INLINE void walk_row(footprint *print, int dy, bool *reached, fmi_share_visitor *visit, void *user) {
-    size_t row_start = coordinate(&print->down, dy) * (size_t)print->across.size;
-    for (int step = 1; step >= -1; step -= 2) {
-        for (int dx = step > 0 ? 0 : -1; dx >= print->across.least && dx <= print->across.most; dx += step) {
-            size_t cell = row_start + coordinate(&print->across, dx);
-            bool adjoins = reached[dx] || (dx != 0 && reached[dx - step]);
-            reached[dx] = adjoins && !fmi_terrain_is_rock(print->field->terrain, cell);
-            if (!reached[dx]) continue;
-            double weight = print->field->radius + 1 - (abs(dx) > abs(dy) ? abs(dx) : abs(dy));
-            if (visit) {
-                give(print->field, print->deposit, cell, weight / print->total_weight, visit, user);
-            } else {
-                print->total_weight += weight;
-            }
-        }
+FMI_INLINE void give(const sharing *self, size_t cell, double fraction) {
+    const uint32_t parts = self->field->components;
+    for (uint32_t i = 0; i < parts; i++) {
+        self->visit(self->user, cell * parts + i, to_share(self->deposit->amounts[i] * fraction));
     }
 }
 
-FMI_INLINE void walk(footprint *print, fmi_share_visitor *visit, void *user) {
-    bool southward[2 * FM_FIELD_MAX_RADIUS + 1], northward[sizeof southward];
-    const int centre = -print->across.least, width = centre + print->across.most + 1;
-    for (int i = 0; i < width; i++) southward[i] = i == centre;
-    walk_row(print, 0, southward + centre, visit, user);
-    for (int i = 0; i < width; i++) northward[i] = southward[i];
-    for (int dy = 1; dy <= print->down.most; dy++) walk_row(print, dy, southward + centre, visit, user);
-    for (int dy = -1; dy >= print->down.least; dy--) walk_row(print, dy, northward + centre, visit, user);
+FMI_INLINE void weigh_cell(void *user, size_t cell, int distance) {
+    (void)cell;
+    sharing *self = user;
+    self->total_weight += self->field->radius + 1 - distance;
 }
 
-static void weigh(footprint *print) { walk(print, NULL, NULL); }
+FMI_INLINE void give_to_cell(void *user, size_t cell, int distance) {
+    const sharing *self = user;
+    give(self, cell, (self->field->radius + 1 - distance) / self->total_weight);
+}
+
+static void weigh(sharing *self) {
+    fmi_walk_footprint(self->field->terrain, self->centre, (int)self->field->radius, weigh_cell, self);
+}
 
 double fmi_open_weight(double radius) {
-    const int reach = (int)radius;
-    const extent whole = {reach, 2 * reach + 1, -reach, reach};
-    const fmi_field field = {.terrain = &(fmi_terrain){0}, .radius = radius};
-    footprint print = {.field = &field, .across = whole, .down = whole};
-    weigh(&print);
-    return print.total_weight;
+    const uint32_t reach = (uint32_t)radius;
+    const fmi_field field = {.terrain = &(fmi_terrain){.width = 2 * reach + 1, .height = 2 * reach + 1},
+                             .radius = radius};
+    sharing whole = {.field = &field, .centre = {reach, reach, 0}};
+    weigh(&whole);
+    return whole.total_weight;
 }
 
 /* Finds where a deposit goes, and returns false if nowhere. */
-static inline bool plan(footprint *print, const fmi_field *field, const fm_deposit *deposit) {
+static inline bool plan(sharing *self, const fmi_field *field, const fmi_dose *deposit) {
     const fmi_terrain *terrain = field->terrain;
-    uint32_t column, row;
-    if (!fmi_terrain_locate(terrain, deposit->x, deposit->y, &column, &row)) return false;
-    if (fmi_terrain_is_rock(terrain, (size_t)row * terrain->width + column)) return false;
-    *print = (footprint){
-        .field = field,
-        .deposit = deposit,
-        .across = extent_of(column, terrain->width, terrain->wrap, (int)field->radius),
-        .down = extent_of(row, terrain->height, terrain->wrap, (int)field->radius),
-    };
-    if (field->radius >= 1) weigh(print);
+    *self = (sharing){.field = field, .deposit = deposit};
+    if (!fmi_terrain_locate(terrain, deposit->x, deposit->y, deposit->z, &self->centre)) return false;
+    if (fmi_terrain_is_rock(terrain, fmi_terrain_cell(terrain, self->centre))) return false;
+    if (field->radius >= 1) weigh(self);
     return true;
 }
 
-FMI_INLINE void share_out(footprint *print, fmi_share_visitor *visit, void *user) {
-    if (print->field->radius < 1) {
-        size_t cell = (size_t)(print->down.centre * print->across.size + print->across.centre);
-        give(print->field, print->deposit, cell, 1, visit, user);
-        return;
+FMI_INLINE void share_out(sharing planned, fmi_share_visitor *visit, void *user) {
+    const fmi_field *field = planned.field;
+    planned.visit = visit;
+    planned.user = user;
+    if (field->radius < 1) {
+        give(&planned, fmi_terrain_cell(field->terrain, planned.centre), 1);
+    } else {
+        fmi_walk_footprint(field->terrain, planned.centre, (int)field->radius, give_to_cell, &planned);
     }
-    walk(print, visit, user);
 }
 
-bool fmi_deposit_shares(const fmi_field *field, const fm_deposit *deposit, fmi_share_visitor *visit, void *user) {
-    footprint print;
-    if (!plan(&print, field, deposit)) return false;
-    share_out(&print, visit, user);
+bool fmi_deposit_shares(const fmi_field *field, const fmi_dose *deposit, fmi_share_visitor *visit, void *user) {
+    sharing planned;
+    if (!plan(&planned, field, deposit)) return false;
+    share_out(planned, visit, user);
     return true;
 }
 
-fm_status fmi_deposit_check(const fmi_field *field, const fm_deposit *deposit, fm_error *error) {
-    if (!isfinite(deposit->x) || !isfinite(deposit->y)) {
-        return fmi_fail(error, FM_INVALID, "a deposit needs a finite position, got (%s, %s)", FMI_SHOWN(deposit->x),
-                        FMI_SHOWN(deposit->y));
-    }
-    if (field->components == 2 && !(isfinite(deposit->amount) && isfinite(deposit->amount_y))) {
-        return fmi_fail(error, FM_INVALID, "a deposit needs a finite vector, got (%s, %s)", FMI_SHOWN(deposit->amount),
-                        FMI_SHOWN(deposit->amount_y));
-    }
-    if (!isfinite(deposit->amount)) {
-        return fmi_fail(error, FM_INVALID, "a deposit needs a finite amount, got %s", FMI_SHOWN(deposit->amount));
-    }
-    return FM_OK;
+static fm_status check_finite(const char *what, const double *parts, uint32_t count, fm_error *error) {
+    if (isfinite(parts[0]) && isfinite(parts[1]) && (count < 3 || isfinite(parts[2]))) return FM_OK;
+    return fmi_fail(error, FM_INVALID, "a deposit needs a finite %s, got (%s, %s%s%s)", what, FMI_SHOWN(parts[0]),
+                    FMI_SHOWN(parts[1]), count < 3 ? "" : ", ", count < 3 ? "" : FMI_SHOWN(parts[2]));
+}
+
+fm_status fmi_deposit_check(const fmi_field *field, const fmi_dose *deposit, fm_error *error) {
+    const double at[] = {deposit->x, deposit->y, deposit->z};
+    const fm_status status = check_finite("position", at, field->terrain->depth ? 3 : 2, error);
+    if (status != FM_OK) return status;
+    if (field->components > 1) return check_finite("vector", deposit->amounts, field->components, error);
+    if (isfinite(*deposit->amounts)) return FM_OK;
+    return fmi_fail(error, FM_INVALID, "a deposit needs a finite amount, got %s", FMI_SHOWN(*deposit->amounts));
 }
 
 typedef struct trial {
@@ -147,8 +109,9 @@ static void add_share(void *user, size_t index, float share) {
     values[index] = fmi_field_cut(values[index] + share);
 }
 
-static bool is_small(const fmi_field *field, double amount, double amount_y) {
-    return fabs(amount) < FMI_FIELD_SMALL && (field->components == 1 || fabs(amount_y) < FMI_FIELD_SMALL);
+FMI_INLINE bool is_small(const fmi_field *field, const double *amounts) {
+    return fabs(amounts[0]) < FMI_FIELD_SMALL && (field->components < 2 || fabs(amounts[1]) < FMI_FIELD_SMALL) &&
+           (field->components < 3 || fabs(amounts[2]) < FMI_FIELD_SMALL);
 }
 
 /* The widest square that is added a row at a time. */
@@ -209,28 +172,28 @@ bool fmi_deposit_in_open(const fmi_field *field, uint32_t x, uint32_t y, double 
     const fmi_terrain *terrain = field->terrain;
     const uint32_t reach = (uint32_t)field->radius;
     const bool inside = x >= reach && y >= reach && x + reach < terrain->width && y + reach < terrain->height;
-    if (!inside || !is_small(field, amount, amount_y) || reach > MOST_REACH) return false;
+    const double amounts[] = {amount, amount_y, 0};
+    if (!inside || !fmi_terrain_is_plain(terrain) || !is_small(field, amounts) || reach > MOST_REACH) return false;
     const size_t centre = (size_t)y * terrain->width + x;
-    const double amounts[] = {amount, amount_y};
     return field->components == 1 ? add_any_square(field, centre, amounts, 1)
                                   : add_any_square(field, centre, amounts, 2);
 }
 
-fm_status fmi_field_deposit(fmi_field *field, const fm_deposit *deposit, bool *landed, fm_error *error) {
+fm_status fmi_field_deposit(fmi_field *field, const fmi_dose *deposit, bool *landed, fm_error *error) {
     *landed = false;
     fm_status status = fmi_deposit_check(field, deposit, error);
-    uint32_t x, y;
-    if (status != FM_OK || !fmi_terrain_locate(field->terrain, deposit->x, deposit->y, &x, &y)) return status;
-    *landed = fmi_deposit_in_open(field, x, y, deposit->amount, deposit->amount_y);
-    footprint print;
-    if (*landed || !plan(&print, field, deposit)) return FM_OK;
+    fmi_spot at;
+    if (status != FM_OK || !fmi_terrain_locate(field->terrain, deposit->x, deposit->y, deposit->z, &at)) return status;
+    *landed = fmi_deposit_in_open(field, at.x, at.y, deposit->amounts[0], deposit->amounts[1]);
+    sharing planned;
+    if (*landed || !plan(&planned, field, deposit)) return FM_OK;
     trial attempt = {.values = field->values};
-    if (!is_small(field, deposit->amount, deposit->amount_y)) share_out(&print, try_share, &attempt);
+    if (!is_small(field, deposit->amounts)) share_out(planned, try_share, &attempt);
     if (attempt.overflows) {
         return fmi_fail(error, FM_CAPACITY, "a deposit would take a cell past %g; deposit less or evaporate more",
                         FMI_FIELD_LIMIT);
     }
-    share_out(&print, add_share, field->values);
+    share_out(planned, add_share, field->values);
     *landed = true;
     return FM_OK;
 }

@@ -7,7 +7,7 @@
 #include "field/deposit.h"
 
 void fmi_field_layout(fmi_field *field, fmi_arena *arena, const fmi_terrain *terrain, bool rally) {
-    *field = (fmi_field){.terrain = terrain, .components = rally ? 2 : 1, .keep = 1};
+    *field = (fmi_field){.terrain = terrain, .components = !rally ? 1 : terrain->depth ? 3 : 2, .keep = 1};
     field->values = fmi_arena_take(arena, fmi_field_length(field), sizeof(float));
     field->next = rally ? field->values : fmi_arena_take(arena, fmi_field_length(field), sizeof(float));
 }
@@ -36,10 +36,10 @@ fm_status fmi_field_check(const fm_field_desc *desc, fm_error *error) {
 fm_status fmi_field_configure(fmi_field *field, const fm_field_desc *desc, fm_error *error) {
     fm_status status = fmi_field_check(desc, error);
     if (status != FM_OK) return status;
-    if (desc->rally != (field->components == 2)) {
+    if (desc->rally != (field->components > 1)) {
         return fmi_fail(error, FM_INVALID, "a field cannot change between channel and rally; create another");
     }
-    field->neighbours = desc->neighbours ? desc->neighbours : 4;
+    field->neighbours = !fmi_terrain_is_plain(field->terrain) ? 6 : desc->neighbours ? desc->neighbours : 4;
     /* A denormal rate would be 0 on some devices and not on others. */
     field->rate = desc->diffuse / field->neighbours < FLT_MIN ? 0 : (float)desc->diffuse / (float)field->neighbours;
     field->keep = 1 - (float)desc->evaporate;
@@ -50,29 +50,27 @@ fm_status fmi_field_configure(fmi_field *field, const fm_field_desc *desc, fm_er
 
 void fmi_field_clear(fmi_field *field) { memset(field->values, 0, fmi_field_length(field) * sizeof(float)); }
 
-fm_vector fmi_field_sample(const fmi_field *field, double x, double y) {
-    uint32_t column, row;
-    if (!fmi_terrain_locate(field->terrain, x, y, &column, &row)) return (fm_vector){0, 0};
-    const float *value = field->values + ((size_t)row * field->terrain->width + column) * field->components;
-    return (fm_vector){value[0], field->components == 2 ? value[1] : 0};
+fmi_parts fmi_field_sample(const fmi_field *field, double x, double y, double z) {
+    fmi_spot spot;
+    if (!fmi_terrain_locate(field->terrain, x, y, z, &spot)) return (fmi_parts){0};
+    const float *value = field->values + fmi_terrain_cell(field->terrain, spot) * field->components;
+    return (fmi_parts){value[0], field->components > 1 ? value[1] : 0, field->components > 2 ? value[2] : 0};
 }
 
-static double neighbour(const fmi_field *field, uint32_t column, uint32_t row, size_t centre) {
-    size_t cell = (size_t)row * field->terrain->width + column;
-    return field->values[fmi_terrain_is_rock(field->terrain, cell) ? centre : cell];
-}
-
-fm_vector fmi_field_gradient(const fmi_field *field, double x, double y) {
+fmi_parts fmi_field_gradient(const fmi_field *field, double x, double y, double z) {
     const fmi_terrain *terrain = field->terrain;
-    uint32_t column, row;
-    if (field->components != 1 || !fmi_terrain_locate(terrain, x, y, &column, &row)) return (fm_vector){0, 0};
-    size_t cell = (size_t)row * terrain->width + column;
-    if (fmi_terrain_is_rock(terrain, cell)) return (fm_vector){0, 0};
-    double east = neighbour(field, fmi_axis_next(column, terrain->width, terrain->wrap), row, cell);
-    double west = neighbour(field, fmi_axis_previous(column, terrain->width, terrain->wrap), row, cell);
-    double south = neighbour(field, column, fmi_axis_next(row, terrain->height, terrain->wrap), cell);
-    double north = neighbour(field, column, fmi_axis_previous(row, terrain->height, terrain->wrap), cell);
-    return (fm_vector){(east - west) / 2, (south - north) / 2};
+    fmi_spot spot;
+    if (field->components != 1 || !fmi_terrain_locate(terrain, x, y, z, &spot)) return (fmi_parts){0};
+    const size_t cell = fmi_terrain_cell(terrain, spot);
+    if (fmi_terrain_is_rock(terrain, cell)) return (fmi_parts){0};
+    size_t sides[FMI_MOST_SIDES];
+    double v[FMI_MOST_SIDES] = {0};
+    const int count = fmi_terrain_sides(terrain, spot, sides);
+    for (int i = 0; i < count; i++) v[i] = field->values[fmi_terrain_is_rock(terrain, sides[i]) ? cell : sides[i]];
+    if (!terrain->hex) return (fmi_parts){(v[0] - v[1]) / 2, (v[2] - v[3]) / 2, (v[4] - v[5]) / 2};
+    const double straight = v[2] + v[3], aside = v[4] + v[5];
+    const double rightwards = spot.y & 1 ? aside - straight : straight - aside;
+    return (fmi_parts){(v[0] - v[1] + rightwards / 2) / 3, (v[2] + v[4] - (v[3] + v[5])) * FMI_HEX_RISE, 0};
 }
 
 static double total_of(const float *values, size_t cells, size_t stride) {
@@ -95,8 +93,9 @@ static double total_of(const float *values, size_t cells, size_t stride) {
     return total;
 }
 
-fm_vector fmi_field_total(const fmi_field *field) {
-    size_t cells = fmi_terrain_cells(field->terrain);
-    if (field->components == 1) return (fm_vector){total_of(field->values, cells, 1), 0};
-    return (fm_vector){total_of(field->values, cells, 2), total_of(field->values + 1, cells, 2)};
+fmi_parts fmi_field_total(const fmi_field *field) {
+    const size_t cells = fmi_terrain_cells(field->terrain), stride = field->components;
+    if (stride == 1) return (fmi_parts){.x = total_of(field->values, cells, 1)};
+    return (fmi_parts){total_of(field->values, cells, stride), total_of(field->values + 1, cells, stride),
+                       stride > 2 ? total_of(field->values + 2, cells, stride) : 0};
 }

@@ -23,10 +23,11 @@ fm_status fmi_field_configure(fmi_field *field, const fm_field_desc *desc, fm_er
 
 void fmi_field_clear(fmi_field *field);
 
-/* These three answer as their fm_field_ namesakes do. */
-fm_vector fmi_field_sample(const fmi_field *field, double x, double y);
-fm_vector fmi_field_gradient(const fmi_field *field, double x, double y);
-fm_vector fmi_field_total(const fmi_field *field);
+/* These three answer as their fm_field_ namesakes do. Among hexagons a gradient is the slope of the plane that best
+ * fits the six neighbours, for each unit of distance between centres. */
+fmi_parts fmi_field_sample(const fmi_field *field, double x, double y, double z);
+fmi_parts fmi_field_gradient(const fmi_field *field, double x, double y, double z);
+fmi_parts fmi_field_total(const fmi_field *field);
 
 static inline size_t fmi_field_length(const fmi_field *field) {
     return fmi_terrain_cells(field->terrain) * field->components;

@@ -1,4 +1,4 @@
-/* The range of a field's values. */
+/* The range of a field's values, and what compiled code shares with the core. */
 #ifndef FORMIC_FIELD_LIMITS_H
 #define FORMIC_FIELD_LIMITS_H
 
@@ -13,5 +13,8 @@
 #define FMI_FIELD_SMALL 1e22
 
 static inline float fmi_field_cut(float value) { return __builtin_fabsf(value) < FMI_FIELD_CUTOFF ? 0 : value; }
+
+/* What the difference between the two neighbours below a hexagon and the two above adds to its gradient. */
+#define FMI_HEX_RISE 0.28867513459481288225 /* the root of 3, over 6 */
 
 #endif

@@ -68,13 +68,20 @@ static int by_place_and_vector(const void *left, const void *right) {
     return order ? order : compare(((const fm_deposit *)left)->amount_y, ((const fm_deposit *)right)->amount_y);
 }
 
+static fmi_dose dose_at(double x, double y, const fm_deposit *deposit) {
+    return (fmi_dose){x, y, 0, {deposit->amount, deposit->amount_y}};
+}
+
+static fm_vector flat(fmi_parts parts) { return (fm_vector){parts.x, parts.y}; }
+
 fm_status fm_field_deposit(fm_field *field, fm_deposit *deposits, size_t count, size_t *landed, fm_error *error) {
     if (landed) *landed = 0;
     if (field->progress) {
         return fmi_fail(error, FM_INVALID, "a deposit would be lost in the middle of a step; finish the step first");
     }
     for (size_t i = 0; i < count; i++) {
-        fm_status status = fmi_deposit_check(&field->cells, &deposits[i], error);
+        const fmi_dose dose = dose_at(deposits[i].x, deposits[i].y, &deposits[i]);
+        fm_status status = fmi_deposit_check(&field->cells, &dose, error);
         if (status != FM_OK) return status;
     }
     if (count > 1) {
@@ -85,7 +92,7 @@ fm_status fm_field_deposit(fm_field *field, fm_deposit *deposits, size_t count, 
     for (size_t i = 0; i < count; i++) {
         fm_vector at = fmi_grid_to_cells(field->grid, deposits[i].x, deposits[i].y);
         if (!isfinite(at.x) || !isfinite(at.y)) continue; /* so far out that the frame overflows */
-        fm_deposit in_cells = {at.x, at.y, deposits[i].amount, deposits[i].amount_y};
+        const fmi_dose in_cells = dose_at(at.x, at.y, &deposits[i]);
         bool took;
         fm_status status = fmi_field_deposit(&field->cells, &in_cells, &took, error);
         if (status != FM_OK) result = status;
@@ -96,15 +103,15 @@ fm_status fm_field_deposit(fm_field *field, fm_deposit *deposits, size_t count, 
 
 void fm_field_sample(const fm_field *field, double x, double y, fm_vector *out) {
     fm_vector at = fmi_grid_to_cells(field->grid, x, y);
-    *out = fmi_field_sample(&field->cells, at.x, at.y);
+    *out = flat(fmi_field_sample(&field->cells, at.x, at.y, 0));
 }
 
 void fm_field_gradient(const fm_field *field, double x, double y, fm_vector *out) {
     fm_vector at = fmi_grid_to_cells(field->grid, x, y);
-    *out = fmi_field_gradient(&field->cells, at.x, at.y);
+    *out = flat(fmi_field_gradient(&field->cells, at.x, at.y, 0));
 }
 
-void fm_field_total(const fm_field *field, fm_vector *out) { *out = fmi_field_total(&field->cells); }
+void fm_field_total(const fm_field *field, fm_vector *out) { *out = flat(fmi_field_total(&field->cells)); }
 
 void fm_field_step(fm_field *field) {
     fmi_fields_step(&field->cells, 1, NULL);

@@ -33,7 +33,8 @@ fm_status fmi_grid_reserve(const fm_grid *grid, fmi_arena *arena, fm_error *erro
 }
 
 static void lay_out(fm_grid *grid, const fm_grid_desc *desc) {
-    fmi_terrain_layout(&grid->terrain, &grid->arena, desc->width, desc->height, desc->wrap, true);
+    fmi_terrain_layout(&grid->terrain, &grid->arena,
+                       (fmi_terrain){.width = desc->width, .height = desc->height, .wrap = desc->wrap}, true);
     grid->rock = fmi_arena_take(&grid->arena, fmi_terrain_cells(&grid->terrain), 1);
 }
 
@@ -86,10 +87,10 @@ const uint8_t *fm_grid_rock(const fm_grid *grid) { return grid->rock; }
 
 bool fm_grid_cell(const fm_grid *grid, double x, double y, uint32_t *column, uint32_t *row) {
     fm_vector at = fmi_grid_to_cells(grid, x, y);
-    uint32_t found_column, found_row;
-    if (!fmi_terrain_locate(&grid->terrain, at.x, at.y, &found_column, &found_row)) return false;
-    *column = found_column;
-    *row = found_row;
+    fmi_spot spot;
+    if (!fmi_terrain_locate(&grid->terrain, at.x, at.y, 0, &spot)) return false;
+    *column = spot.x;
+    *row = spot.y;
     return true;
 }
 

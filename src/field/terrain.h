@@ -7,20 +7,47 @@
 #include "base/arena.h"
 #include "field/layout.h"
 
-/* Call it in both passes over the arena. The terrain must hold fewer than 2^32 cells. */
-void fmi_terrain_layout(fmi_terrain *terrain, fmi_arena *arena, uint32_t width, uint32_t height, bool wrap,
-                        bool has_rock);
+/* The coordinates of a cell. */
+typedef struct fmi_spot {
+    uint32_t x, y, z;
+} fmi_spot;
+
+/* Call it in both passes over the arena. `outline` has the sizes, the edges and the shape, and under 2^32 cells. */
+void fmi_terrain_layout(fmi_terrain *terrain, fmi_arena *arena, fmi_terrain outline, bool has_rock);
 
 /* Keeps `rock`, which may be NULL, and derives the rest. Call it again whenever the bytes change. */
 void fmi_terrain_set_rock(fmi_terrain *terrain, const uint8_t *rock);
 
 /* Floors, then wraps. False if the position is outside or not finite. */
-bool fmi_terrain_locate(const fmi_terrain *terrain, double x, double y, uint32_t *column, uint32_t *row);
+bool fmi_terrain_locate(const fmi_terrain *terrain, double x, double y, double z, fmi_spot *spot);
+
+/* The cells that share a side with one, and their number. A wall gives the cell itself, as fmi_axis_next does. They
+ * come in opposite pairs: along x, along y, and then along z or, among hexagons, the other two below and above. */
+enum { FMI_MOST_SIDES = 6 };
+int fmi_terrain_sides(const fmi_terrain *terrain, fmi_spot spot, size_t *cells);
 
 /* The first cell of chunk `chunk` of `chunks`; chunk `chunks` starts at the end of the grid. */
 size_t fmi_terrain_chunk_start(const fmi_terrain *terrain, uint32_t chunk, uint32_t chunks);
 
-static inline size_t fmi_terrain_cells(const fmi_terrain *terrain) { return (size_t)terrain->width * terrain->height; }
+static inline uint32_t fmi_terrain_planes(const fmi_terrain *terrain) { return terrain->depth ? terrain->depth : 1; }
+static inline uint32_t fmi_terrain_rows(const fmi_terrain *terrain) {
+    return terrain->height * fmi_terrain_planes(terrain);
+}
+static inline size_t fmi_terrain_cells(const fmi_terrain *terrain) {
+    return (size_t)terrain->width * fmi_terrain_rows(terrain);
+}
+
+static inline size_t fmi_terrain_cell(const fmi_terrain *terrain, fmi_spot spot) {
+    return ((size_t)spot.z * terrain->height + spot.y) * terrain->width + spot.x;
+}
+
+static inline fmi_spot fmi_terrain_spot(const fmi_terrain *terrain, uint32_t cell) {
+    const uint32_t row = cell / terrain->width, z = terrain->depth ? row / terrain->height : 0;
+    return (fmi_spot){cell - row * terrain->width, row - z * terrain->height, z};
+}
+
+/* Whether it is a plane of squares. */
+static inline bool fmi_terrain_is_plain(const fmi_terrain *terrain) { return !terrain->hex && !terrain->depth; }
 
 static inline bool fmi_terrain_is_rock(const fmi_terrain *terrain, size_t cell) {
     return terrain->rock && !terrain->open[cell];

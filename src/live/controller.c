@@ -130,5 +130,5 @@ fm_vector fm_state_sample(const fm_state *state, int32_t channel, int32_t cell) 
     }
     const fmi_snapshot_field *field = &snapshot->fields[channel];
     const float *values = field->values + (size_t)cell * field->components;
-    return (fm_vector){values[0], field->components == 2 ? values[1] : 0};
+    return (fm_vector){values[0], field->components > 1 ? values[1] : 0};
 }

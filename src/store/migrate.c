@@ -190,7 +190,7 @@ static void note_dropped(const fm_world *world, const fmi_snapshot *from, fm_loa
     for (uint32_t i = 0; i < from->field_count; i++) {
         const fmi_snapshot_field *field = &from->fields[i];
         const fm_channel_desc *channel = FIND(fm_channel_desc, world->channels, world->field_count, i, field->name);
-        const bool rally = field->components == 2;
+        const bool rally = field->components > 1;
         if (!channel || channel->field.rally != rally)
             note(report, rally ? "rally field " : "channel ", "", field->name);
     }

@@ -148,7 +148,7 @@ static void take_header(source *s, uint32_t version) {
     state->fields = take_list(s, &state->field_count, MOST_ITEMS, sizeof *state->fields);
     for (uint32_t i = 0; i < state->field_count; i++) {
         state->fields[i].name = take_name(s);
-        state->fields[i].components = (uint32_t)take_number(s, 1, 2, "a channel has too many components");
+        state->fields[i].components = (uint32_t)take_number(s, 1, 3, "a channel has too many components");
         demand(s, state->fields[i].components > 0, "a channel has no components");
     }
     state->kinds = take_list(s, &state->kind_count, FM_MAX_KINDS, sizeof *state->kinds);
@@ -161,6 +161,11 @@ static void take_header(source *s, uint32_t version) {
         take_schema(s, &kind->table);
     }
     if (version >= 3) take_geometry(s, &state->space);
+    for (const fmi_snapshot_field *field = state->fields; field && field < state->fields + state->field_count;
+         field++) {
+        const uint32_t axes = state->space.depth ? 3 : 2;
+        demand(s, field->components == 1 || field->components == axes, "a rally field does not fit its space");
+    }
     /* No checksum covers the version, and an earlier one would take the rest of the header for padding. */
     for (uint64_t left = fmi_save_padding(s->at); left; left--)
         take_number(s, 1, 0, "its header does not suit its version");

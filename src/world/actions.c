@@ -186,12 +186,14 @@ int32_t fmi_cell_add(fm_context *context, int32_t cell, int32_t column, double a
     return cell_action(context, FMI_ADD, cell, column, amount);
 }
 
-int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, double amount, double amount_y) {
+int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, double z, double amount, double amount_y,
+                    double amount_z) {
     const fm_world *world = context->world;
     const fmi_field *field = &world->fields[channel];
-    if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y) || !fmi_finite(amount) || !fmi_finite(amount_y))) {
+    if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y) || !fmi_finite(z) || !fmi_finite(amount) ||
+                     !fmi_finite(amount_y) || !fmi_finite(amount_z))) {
         fm_error error;
-        fmi_deposit_check(field, &(fm_deposit){x, y, amount, amount_y}, &error);
+        fmi_deposit_check(field, &(fmi_dose){x, y, z, {amount, amount_y, amount_z}}, &error);
         return FMI_RAISE(context, error.status, "%s", error.message);
     }
     const int32_t cell = fmi_cell_at(world->space, x, y);
@@ -199,7 +201,7 @@ int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, do
     if (cell == FM_NONE || (kind && !fmi_alive(kind, context->source)))
         return fmi_refuse(context, kind, context->source);
     if (context->mode != FMI_PARALLEL && context->mode != FMI_CELL_RULE) {
-        int32_t result = fmi_deposit_now(context, channel, cell, amount, amount_y);
+        int32_t result = fmi_deposit_now(context, channel, cell, (double[]){amount, amount_y, amount_z});
         return result == 0 ? fmi_refuse(context, kind, context->source) : result;
     }
     fmi_action *action = fmi_buffer_add(context, FMI_DEPOSIT, (uint32_t)channel, field->components - 1);
@@ -208,6 +210,7 @@ int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, do
     action->site = context->site;
     action->value = amount;
     if (action->payload) *fmi_payload(action) = amount_y;
+    if (action->payload > 1) fmi_payload(action)[1] = amount_z;
     return 1;
 }
 
@@ -239,7 +242,9 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
     case FMI_SET:
     case FMI_ADD: return write_cell(context, action->op, target, action->what, action->value);
     case FMI_DEPOSIT:
-        return fmi_deposit_now(context, action->what, target, action->value, action->payload ? *payload : 0);
+        return fmi_deposit_now(
+            context, action->what, target,
+            (double[]){action->value, action->payload ? *payload : 0, action->payload > 1 ? payload[1] : 0});
     case FMI_SPAWN: return bear(context, kind, slot, &world->kinds[action->what], payload);
     case FMI_SPAWN_AT:
         return place(context, &world->kinds[action->what], payload[action->payload - 2], payload[action->payload - 1],

@@ -6,7 +6,7 @@ enum { LARGEST_ACTION = sizeof(fmi_action) + (FM_MAX_COLUMNS + 2) * sizeof(doubl
 static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena) {
-    uint64_t actions = 0, sources = 0, payload = 1; /* a rally field's deposit has one */
+    uint64_t actions = 0, sources = 0, payload = world->space.depth ? 2 : 1; /* that of a rally field's deposit */
     for (uint32_t i = 0; i < world->layer_count; i++) {
         const fmi_layer *layer = &world->layers[i];
         if (!layer->desc.actions) continue;

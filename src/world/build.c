@@ -43,8 +43,13 @@ static void lay_out_cells(fm_world *world, fmi_arena *arena, bool rock) {
 
 static void lay_out_fields(fm_world *world, fmi_arena *arena) {
     if (world->field_count == 0) return;
-    fmi_terrain_layout(&world->terrain, arena, world->space.width, world->space.height, world->space.wrap,
-                       world->has_rock);
+    const fmi_space space = world->space;
+    const fmi_terrain outline = {.width = space.width,
+                                 .height = space.height,
+                                 .depth = space.depth,
+                                 .wrap = space.wrap,
+                                 .hex = space.shape == FMI_HEXAGONS};
+    fmi_terrain_layout(&world->terrain, arena, outline, world->has_rock);
     for (uint32_t i = 0; i < world->field_count; i++) {
         fmi_field_layout(&world->fields[i], arena, &world->terrain, world->channels[i].field.rally);
         fmi_field_configure(&world->fields[i], &world->channels[i].field, NULL);

@@ -9,44 +9,45 @@ static int32_t raise(fm_context *context, const fm_error *error) {
     return FMI_RAISE(context, error->status, "%s", error->message);
 }
 
-static double answer(fm_context *context, fm_vector vector) {
+static double answer(fm_context *context, fmi_parts vector) {
     context->second = vector.y;
+    context->third = vector.z;
     return vector.x;
 }
 
-static double read(fm_context *context, int32_t channel, double x, double y, bool gradient) {
+static double read(fm_context *context, int32_t channel, double x, double y, double z, bool gradient) {
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
-    if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y))) {
+    if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y) || !fmi_finite(z))) {
         fmi_bad_point(context, x, y);
         return NAN;
     }
     if (!FMI_LOAD(field->stale))
-        return answer(context, (gradient ? fmi_field_gradient : fmi_field_sample)(field, x, y));
-    fm_vector vector;
+        return answer(context, (gradient ? fmi_field_gradient : fmi_field_sample)(field, x, y, z));
+    fmi_parts vector;
     fm_error error;
-    if (world->remote->probe(world->remote->fields, field, x, y, gradient ? NULL : &vector, gradient ? &vector : NULL,
-                             &error)) {
+    if (world->remote->probe(world->remote->fields, field, x, y, z, gradient ? NULL : &vector,
+                             gradient ? &vector : NULL, &error)) {
         raise(context, &error);
         return NAN;
     }
     return answer(context, vector);
 }
 
-double fmi_channel_sample(fm_context *context, int32_t channel, double x, double y) {
-    return read(context, channel, x, y, false);
+double fmi_channel_sample(fm_context *context, int32_t channel, double x, double y, double z) {
+    return read(context, channel, x, y, z, false);
 }
 
-double fmi_channel_gradient(fm_context *context, int32_t channel, double x, double y) {
-    return read(context, channel, x, y, true);
+double fmi_channel_gradient(fm_context *context, int32_t channel, double x, double y, double z) {
+    return read(context, channel, x, y, z, true);
 }
 
 double fmi_channel_total(fm_context *context, int32_t channel) {
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
     const fmi_total *known = fmi_total_recall(context, (fmi_total){.of = field});
-    if (known) return answer(context, (fm_vector){known->result, known->second});
-    fm_vector total;
+    if (known) return answer(context, (fmi_parts){known->result, known->second, known->third});
+    fmi_parts total;
     fm_error error;
     if (!FMI_LOAD(field->stale)) {
         total = fmi_field_total(field);
@@ -54,16 +55,16 @@ double fmi_channel_total(fm_context *context, int32_t channel) {
         raise(context, &error);
         return NAN;
     }
-    fmi_total_remember(context, (fmi_total){.of = field, .result = total.x, .second = total.y});
+    fmi_total_remember(context, (fmi_total){.of = field, .result = total.x, .second = total.y, .third = total.z});
     return answer(context, total);
 }
 
-int32_t fmi_deposit_now(fm_context *context, int32_t channel, int32_t cell, double amount, double amount_y) {
+int32_t fmi_deposit_now(fm_context *context, int32_t channel, int32_t cell, const double *amounts) {
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
-    const int32_t x = fmi_cell_x(world->space, cell), y = fmi_cell_y(world->space, cell);
-    if (!world->remote && fmi_deposit_in_open(field, (uint32_t)x, (uint32_t)y, amount, amount_y)) return 1;
-    const fm_deposit deposit = {x, y, amount, amount_y};
+    const fmi_spot at = fmi_terrain_spot(field->terrain, (uint32_t)cell);
+    if (!world->remote && fmi_deposit_in_open(field, at.x, at.y, amounts[0], amounts[1])) return 1;
+    const fmi_dose deposit = {at.x, at.y, at.z, {amounts[0], amounts[1], amounts[2]}};
     bool landed;
     fm_error error;
     fm_status status = world->remote ? world->remote->deposit(world->remote->fields, field, &deposit, &landed, &error)

@@ -120,16 +120,17 @@ int32_t fmi_spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind
 int32_t fmi_place(fm_context *context, fmi_kind *young, double x, double y);
 int32_t fmi_cell_set(fm_context *context, int32_t cell, int32_t column, double value);
 int32_t fmi_cell_add(fm_context *context, int32_t cell, int32_t column, double amount);
-int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, double amount, double amount_y);
+int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, double z, double amount, double amount_y,
+                    double amount_z);
 int32_t fmi_emit(fm_context *context, int32_t action, int32_t target);
 void fmi_stop(fm_context *context);
 
 /* increases.c. The amount is finite, and the global holds numbers. */
 int32_t fmi_increase(fm_context *context, int32_t global, double amount);
 
-/* channels.c. The reads return NaN on failure, and leave a second number in context->second. */
-double fmi_channel_sample(fm_context *context, int32_t channel, double x, double y);
-double fmi_channel_gradient(fm_context *context, int32_t channel, double x, double y);
+/* channels.c. The reads return NaN on failure, and leave further numbers in context->second and `third`. */
+double fmi_channel_sample(fm_context *context, int32_t channel, double x, double y, double z);
+double fmi_channel_gradient(fm_context *context, int32_t channel, double x, double y, double z);
 double fmi_channel_total(fm_context *context, int32_t channel);
 void fmi_rock_ready(fm_world *world);                            /* call it once `rock` is filled in */
 fm_status fmi_channels_fetch(fm_world *world, fm_error *error);  /* before reading any array from outside a callback */

@@ -46,7 +46,8 @@ typedef enum pass { SURVEY, DEAL, ADD } pass;
 
 static uint64_t room_needed(const fm_world *world) {
     uint64_t most = 0, components = 0;
-    for (uint32_t i = 0; i < world->field_count; i++) components += world->channels[i].field.rally ? 2 : 1;
+    for (uint32_t i = 0; i < world->field_count; i++)
+        components += !world->channels[i].field.rally ? 1 : world->space.depth ? 3 : 2;
     for (const fmi_layer *layer = world->layers; layer < world->layers + world->layer_count; layer++) {
         const uint64_t sources = !layer->desc.actions       ? 0
                                  : layer->type == FMI_CELLS ? world->space.cells
@@ -64,7 +65,9 @@ void fmi_deposits_lay_out(fm_world *world, fmi_arena *arena) {
 FMI_INLINE void add(float *value, float share) { *value = fmi_field_cut(*value + share); }
 
 FMI_INLINE bool is_small(const fmi_action *action) {
-    return fabs(action->value) < FMI_FIELD_SMALL && (!action->payload || fabs(*fmi_payload(action)) < FMI_FIELD_SMALL);
+    bool small = fabs(action->value) < FMI_FIELD_SMALL;
+    for (uint32_t i = 0; i < action->payload; i++) small &= fabs(fmi_payload(action)[i]) < FMI_FIELD_SMALL;
+    return small;
 }
 
 /* Whether the amount is the one that all before it on its field had. */
@@ -117,7 +120,9 @@ FMI_INLINE void walk_stripe(depositing *d, uint32_t job, pass doing) {
             item *to = world->deposits + own->places[cell >> shift];
             own->places[cell >> shift] += components;
             to[0] = (item){value, share, action->source};
-            if (components == 2) to[1] = (item){value + 1, fmi_field_cut((float)*fmi_payload(action)), action->source};
+            for (uint32_t i = 1; i < components; i++) {
+                to[i] = (item){value + i, fmi_field_cut((float)fmi_payload(action)[i - 1]), action->source};
+            }
         }
     }
     if (doing != SURVEY) return;

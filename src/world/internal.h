@@ -110,7 +110,7 @@ FMI_INLINE void fmi_charge(fm_world *world, double *seconds) {
 }
 
 /* channels.c */
-int32_t fmi_deposit_now(fm_context *context, int32_t channel, int32_t cell, double amount, double amount_y);
+int32_t fmi_deposit_now(fm_context *context, int32_t channel, int32_t cell, const double *amounts); /* three */
 fm_status fmi_channels_step(fm_world *world, fm_error *error);
 fm_status fmi_channels_reset(fm_world *world, fm_error *error);
 

@@ -259,7 +259,7 @@ typedef struct fmi_lone_undo {
 
 typedef struct fmi_total {
     const void *of; /* a column or a field */
-    double value, result, second;
+    double value, result, second, third;
     uint8_t sum;
     const void *by; /* the column that filters a sum */
 } fmi_total;
@@ -303,7 +303,7 @@ struct fm_context {
     int32_t action, outer_mode;
     fmi_undo undo[2];
 
-    double second;                  /* of a verb that answers with two numbers */
+    double second, third;           /* of a verb that answers with several numbers */
     char *cursor[4], *block_end[4]; /* by group */
     uint32_t emitter, emitted;      /* the last source to emit an action, and how many it has */
     uint32_t blocks_taken;          /* of its share of the buffer, by any thread */
@@ -327,11 +327,10 @@ typedef struct fmi_gpu_fields fmi_gpu_fields;
 typedef struct fmi_remote {
     fmi_gpu_fields *fields;
     fm_status (*step)(const fm_world *world, fm_error *error);
-    fm_status (*deposit)(fmi_gpu_fields *set, fmi_field *field, const fm_deposit *deposit, bool *landed,
-                         fm_error *error);
-    fm_status (*probe)(fmi_gpu_fields *set, fmi_field *field, double x, double y, fm_vector *sample,
-                       fm_vector *gradient, fm_error *error);
-    fm_status (*total)(fmi_gpu_fields *set, fmi_field *field, fm_vector *total, fm_error *error);
+    fm_status (*deposit)(fmi_gpu_fields *set, fmi_field *field, const fmi_dose *deposit, bool *landed, fm_error *error);
+    fm_status (*probe)(fmi_gpu_fields *set, fmi_field *field, double x, double y, double z, fmi_parts *sample,
+                       fmi_parts *gradient, fm_error *error);
+    fm_status (*total)(fmi_gpu_fields *set, fmi_field *field, fmi_parts *total, fm_error *error);
     fm_status (*fetch)(fmi_gpu_fields *set, fmi_field *field, fm_error *error);
     fm_status (*upload)(fmi_gpu_fields *set, fmi_field *field, fm_error *error);
     void (*destroy)(struct fmi_remote *remote);

@@ -33,7 +33,7 @@ typedef struct fmi_snapshot_kind {
 
 typedef struct fmi_snapshot_field {
     const char *name;
-    uint32_t components; /* 1 in a channel, 2 in a rally field */
+    uint32_t components; /* 1 in a channel, and one for each axis in a rally field */
     const float *values;
 } fmi_snapshot_field;
 

@@ -83,7 +83,7 @@ local function keep_missing(parts, from, world)
   keep_columns(parts, "cell", from.cell, world.cell, from.space.cells)
   local channels, kinds = by_name(world.channels, world.field_count), by_name(world.kinds, world.kind_count)
   for name, field in pairs(by_name(from.fields, from.field_count)) do
-    if not channels[name] or (channels[name].field.rally and 2 or 1) ~= field.components then
+    if not channels[name] or channels[name].field.rally ~= (field.components > 1) then
       local part = { size = 0, count = from.space.cells }
       keep(part, "data", field.values, 4 * field.components)
       parts[channel_key(field.components, name)] = part

@@ -38,7 +38,9 @@ static void repeat(fmi_resident *r, const fmi_site *sites, fm_context *context, 
         fmi_fail(&context->error, FM_INVALID, "a position must be two finite numbers, got %s and %s", FMI_SHOWN(a),
                  FMI_SHOWN(b));
         break;
-    case FMK_BAD_DEPOSIT: fmi_deposit(context, (int32_t)subject, a, b, failure->numbers[2], failure->numbers[3]); break;
+    case FMK_BAD_DEPOSIT:
+        fmi_deposit(context, (int32_t)subject, a, b, 0, failure->numbers[2], failure->numbers[3], 0);
+        break;
     case FMK_BAD_COST: fmi_bad_cost(context, &r->world->cell.columns[subject], (int32_t)a, b); break;
     case FMK_OVERFLOW:
         fmi_fail(&context->error, FM_CAPACITY, "a deposit would take a cell past %g; deposit less or evaporate more",

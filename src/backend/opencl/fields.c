@@ -60,7 +60,9 @@ static fm_status load_kernels(fmi_gpu_fields *set, fm_error *error) {
     snprintf(options, sizeof options, "-D CUTOFF_BITS=%uu -D TOTAL_RUN=%d -D SPAN=%uu", cutoff.bits, FMI_TOTAL_RUN,
              span_of(gpu));
     fm_status status = fmi_gpu_build_embedded(gpu, "kernels/field.cl", options, &set->program, error);
-    if (status == FM_OK) status = fmi_gpu_find_kernel(gpu, set->program, "diffuse", &set->diffuse, error);
+    const fmi_terrain *terrain = set->fields->terrain;
+    const char *diffuse = terrain->hex ? "diffuse_hexagons" : terrain->depth ? "diffuse_cubes" : "diffuse";
+    if (status == FM_OK) status = fmi_gpu_find_kernel(gpu, set->program, diffuse, &set->diffuse, error);
     if (status == FM_OK) status = fmi_gpu_find_kernel(gpu, set->program, "diffuse8", &set->diffuse8, error);
     if (status == FM_OK) status = fmi_gpu_find_kernel(gpu, set->program, "fade", &set->fade, error);
     if (status == FM_OK) status = fmi_gpu_find_kernel(gpu, set->program, "deposit", &set->deposit, error);
@@ -72,7 +74,8 @@ static fm_status reserve(fmi_gpu_fields *set, fm_error *error) {
     fmi_gpu *gpu = set->gpu;
     const char *purpose = "the fields";
     const fmi_terrain *terrain = set->fields->terrain;
-    uint64_t open = terrain->rock ? fmi_terrain_cells(terrain) : 1, sums = 2 * run_count(terrain) * sizeof(double);
+    uint64_t open = terrain->rock ? fmi_terrain_cells(terrain) : 1;
+    uint64_t sums = (terrain->depth ? 3 : 2) * run_count(terrain) * sizeof(double);
     uint64_t shares = FMI_SHARE_CAPACITY * sizeof(fmi_share), needed = open + sums + shares;
     for (const fmi_field *field = set->fields; field < set->fields + set->count; field++) {
         if (fmi_field_length(field) > INT32_MAX) {
@@ -88,7 +91,7 @@ static fm_status reserve(fmi_gpu_fields *set, fm_error *error) {
     for (uint32_t i = 0; i < set->count && status == FM_OK; i++) {
         uint64_t size = bytes_of(&set->fields[i]);
         status = fmi_gpu_allocate(gpu, size, purpose, &set->mirrors[i].values, error);
-        if (status != FM_OK || set->fields[i].components == 2) continue;
+        if (status != FM_OK || set->fields[i].components > 1) continue;
         status = fmi_gpu_allocate(gpu, size, purpose, &set->mirrors[i].next, error);
     }
     if (status != FM_OK) return status;
@@ -98,7 +101,7 @@ static fm_status reserve(fmi_gpu_fields *set, fm_error *error) {
 
 static fm_status launch_step(fmi_gpu_fields *set, const fmi_field *field, fm_error *error) {
     const mirror *copy = mirror_of(set, field);
-    if (field->components == 2) {
+    if (field->components > 1) {
         const uint32_t length = (uint32_t)fmi_field_length(field);
         return FMI_GPU_LAUNCH(set->gpu, set->fade, length, 1, error, FMI_BUFFER(copy->values), FMI_WORD(length),
                               FMI_GPU_ARGUMENT(field->keep));
@@ -106,10 +109,10 @@ static fm_status launch_step(fmi_gpu_fields *set, const fmi_field *field, fm_err
     const fmi_terrain *terrain = field->terrain;
     const uint32_t spans = (terrain->width + span_of(set->gpu) - 1) / span_of(set->gpu);
     const fmi_gpu_kernel diffuse = field->neighbours == 8 ? set->diffuse8 : set->diffuse;
-    return FMI_GPU_LAUNCH(set->gpu, diffuse, spans, terrain->height, error, FMI_BUFFER(copy->values),
+    return FMI_GPU_LAUNCH(set->gpu, diffuse, spans, fmi_terrain_rows(terrain), error, FMI_BUFFER(copy->values),
                           FMI_BUFFER(copy->next), FMI_BUFFER(set->open), FMI_WORD(terrain->rock != NULL),
-                          FMI_WORD(terrain->width), FMI_WORD(terrain->height), FMI_WORD(terrain->wrap),
-                          FMI_GPU_ARGUMENT(field->rate), FMI_GPU_ARGUMENT(field->keep));
+                          FMI_WORD(terrain->width), FMI_WORD(terrain->height), FMI_WORD(terrain->depth),
+                          FMI_WORD(terrain->wrap), FMI_GPU_ARGUMENT(field->rate), FMI_GPU_ARGUMENT(field->keep));
 }
 
 static fm_status fill(fmi_gpu_fields *set, fm_error *error) {
@@ -237,34 +240,27 @@ static fm_status download(fmi_gpu_fields *set, fmi_field *field, fm_error *error
     return status;
 }
 
-static fm_status download_cell(fmi_gpu_fields *set, fmi_field *field, uint32_t column, uint32_t row, fm_error *error) {
-    size_t index = ((size_t)row * field->terrain->width + column) * field->components;
+static fm_status download_cell(fmi_gpu_fields *set, fmi_field *field, size_t cell, fm_error *error) {
+    size_t index = cell * field->components;
     return fmi_gpu_read(set->gpu, mirror_of(set, field)->values, index * sizeof(float), field->values + index,
                         field->components * sizeof(float), error);
 }
 
-static fm_status download_near(fmi_gpu_fields *set, fmi_field *field, double x, double y, bool with_neighbours,
-                               fm_error *error) {
+static fm_status download_near(fmi_gpu_fields *set, fmi_field *field, double x, double y, double z,
+                               bool with_neighbours, fm_error *error) {
     const fmi_terrain *terrain = field->terrain;
     mirror *copy = mirror_of(set, field);
-    uint32_t column, row;
-    if (!is_stale(field) || !fmi_terrain_locate(terrain, x, y, &column, &row)) return FM_OK;
+    fmi_spot spot;
+    if (!is_stale(field) || !fmi_terrain_locate(terrain, x, y, z, &spot)) return FM_OK;
     if (copy->probes++ >= PROBES_PER_STEP) return download(set, field, error);
-    const uint32_t cells[][2] = {
-        {column, row},
-        {fmi_axis_next(column, terrain->width, terrain->wrap), row},
-        {fmi_axis_previous(column, terrain->width, terrain->wrap), row},
-        {column, fmi_axis_next(row, terrain->height, terrain->wrap)},
-        {column, fmi_axis_previous(row, terrain->height, terrain->wrap)},
-    };
+    size_t cells[1 + FMI_MOST_SIDES] = {fmi_terrain_cell(terrain, spot)};
+    const int count = 1 + (with_neighbours ? fmi_terrain_sides(terrain, spot, cells + 1) : 0);
     fm_status status = send_shares(set, copy, error);
-    for (size_t i = 0; i < (with_neighbours ? sizeof cells / sizeof *cells : 1) && status == FM_OK; i++) {
-        status = download_cell(set, field, cells[i][0], cells[i][1], error);
-    }
+    for (int i = 0; i < count && status == FM_OK; i++) status = download_cell(set, field, cells[i], error);
     return status;
 }
 
-static fm_status total_on_device(fmi_gpu_fields *set, const fmi_field *field, fm_vector *total, fm_error *error) {
+static fm_status total_on_device(fmi_gpu_fields *set, const fmi_field *field, fmi_parts *total, fm_error *error) {
     mirror *copy = mirror_of(set, field);
     uint32_t cells = (uint32_t)fmi_terrain_cells(field->terrain);
     uint32_t runs = (uint32_t)run_count(field->terrain), components = field->components, count = runs * components;
@@ -273,10 +269,11 @@ static fm_status total_on_device(fmi_gpu_fields *set, const fmi_field *field, fm
     status = FMI_GPU_LAUNCH(set->gpu, set->sum_runs, runs, components, error, FMI_BUFFER(copy->values),
                             FMI_BUFFER(set->sums), FMI_WORD(cells), FMI_WORD(components), FMI_WORD(runs));
     if (status == FM_OK) status = fmi_gpu_read(set->gpu, set->sums, 0, set->host_sums, count * sizeof(double), error);
-    *total = (fm_vector){0, 0};
+    *total = (fmi_parts){0};
     for (uint32_t i = 0; i < count && status == FM_OK; i += components) {
         total->x += set->host_sums[i];
-        if (components == 2) total->y += set->host_sums[i + 1];
+        if (components > 1) total->y += set->host_sums[i + 1];
+        if (components > 2) total->z += set->host_sums[i + 2];
     }
     return status;
 }
@@ -289,18 +286,18 @@ fm_status fmi_gpu_field_fetch(fmi_gpu_fields *set, fmi_field *field, fm_error *e
     return status;
 }
 
-fm_status fmi_gpu_field_probe(fmi_gpu_fields *set, fmi_field *field, double x, double y, fm_vector *sample,
-                              fm_vector *gradient, fm_error *error) {
+fm_status fmi_gpu_field_probe(fmi_gpu_fields *set, fmi_field *field, double x, double y, double z, fmi_parts *sample,
+                              fmi_parts *gradient, fm_error *error) {
     bool stale = is_stale(field);
     if (stale) pthread_mutex_lock(&set->lock);
-    fm_status status = stale ? download_near(set, field, x, y, gradient != NULL, error) : FM_OK;
-    if (sample) *sample = fmi_field_sample(field, x, y);
-    if (gradient) *gradient = fmi_field_gradient(field, x, y);
+    fm_status status = stale ? download_near(set, field, x, y, z, gradient != NULL, error) : FM_OK;
+    if (sample) *sample = fmi_field_sample(field, x, y, z);
+    if (gradient) *gradient = fmi_field_gradient(field, x, y, z);
     if (stale) pthread_mutex_unlock(&set->lock);
     return status;
 }
 
-fm_status fmi_gpu_field_total(fmi_gpu_fields *set, fmi_field *field, fm_vector *total, fm_error *error) {
+fm_status fmi_gpu_field_total(fmi_gpu_fields *set, fmi_field *field, fmi_parts *total, fm_error *error) {
     if (is_stale(field) && set->sum_runs.handle) {
         pthread_mutex_lock(&set->lock);
         fm_status status = total_on_device(set, field, total, error);
@@ -308,7 +305,7 @@ fm_status fmi_gpu_field_total(fmi_gpu_fields *set, fmi_field *field, fm_vector *
         return status;
     }
     fm_status status = fmi_gpu_field_fetch(set, field, error);
-    *total = status == FM_OK ? fmi_field_total(field) : (fm_vector){0, 0};
+    *total = status == FM_OK ? fmi_field_total(field) : (fmi_parts){0};
     return status;
 }
 
@@ -328,7 +325,7 @@ static void queue_share(void *user, size_t index, float share) {
     if (self->host_values) self->host_values[index] = fmi_field_cut(self->host_values[index] + share);
 }
 
-fm_status fmi_gpu_field_deposit(fmi_gpu_fields *set, fmi_field *field, const fm_deposit *deposit, bool *landed,
+fm_status fmi_gpu_field_deposit(fmi_gpu_fields *set, fmi_field *field, const fmi_dose *deposit, bool *landed,
                                 fm_error *error) {
     *landed = false;
     fm_status status = fmi_deposit_check(field, deposit, error);
@@ -336,7 +333,8 @@ fm_status fmi_gpu_field_deposit(fmi_gpu_fields *set, fmi_field *field, const fm_
     mirror *copy = mirror_of(set, field);
     depositing task = {set, copy, field->stale ? NULL : field->values, FM_OK, error};
     /* Rounding can double what an addition changes; the rest of the factor covers the rounding of the share. */
-    double growth = 3 * (fabs(deposit->amount) + (field->components == 2 ? fabs(deposit->amount_y) : 0));
+    double growth = 0;
+    for (uint32_t i = 0; i < field->components; i++) growth += 3 * fabs(deposit->amounts[i]);
     if (copy->bound + growth > FMI_FIELD_LIMIT / 2) {
         /* Only the values can tell whether this overflows, so the host decides and the device follows. */
         bool was_stale = field->stale;

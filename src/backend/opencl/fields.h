@@ -25,7 +25,7 @@ void fmi_gpu_fields_destroy(fmi_gpu_fields *set);
 fm_status fmi_gpu_fields_step(fmi_gpu_fields *set, fm_error *error);
 
 /* As fmi_field_deposit. A field that was current stays current. */
-fm_status fmi_gpu_field_deposit(fmi_gpu_fields *set, fmi_field *field, const fm_deposit *deposit, bool *landed,
+fm_status fmi_gpu_field_deposit(fmi_gpu_fields *set, fmi_field *field, const fmi_dose *deposit, bool *landed,
                                 fm_error *error);
 
 /* Makes the host's `values` current. If they are, it costs one load. */
@@ -33,11 +33,11 @@ fm_status fmi_gpu_field_fetch(fmi_gpu_fields *set, fmi_field *field, fm_error *e
 
 /* Samples and takes the gradient at one position, either of which may be NULL. The first few calls after a step move
  * only the cells they need; later ones fetch the field. */
-fm_status fmi_gpu_field_probe(fmi_gpu_fields *set, fmi_field *field, double x, double y, fm_vector *sample,
-                              fm_vector *gradient, fm_error *error);
+fm_status fmi_gpu_field_probe(fmi_gpu_fields *set, fmi_field *field, double x, double y, double z, fmi_parts *sample,
+                              fmi_parts *gradient, fm_error *error);
 
 /* As fmi_field_total. On a device without doubles it fetches the field. */
-fm_status fmi_gpu_field_total(fmi_gpu_fields *set, fmi_field *field, fm_vector *total, fm_error *error);
+fm_status fmi_gpu_field_total(fmi_gpu_fields *set, fmi_field *field, fmi_parts *total, fm_error *error);
 
 /* Replaces the device's values with the host's, after those were cleared, loaded or written directly. */
 fm_status fmi_gpu_field_upload(fmi_gpu_fields *set, fmi_field *field, fm_error *error);

@@ -70,7 +70,7 @@ local function describe(save, path)
   end
   for i = 0, save.field_count - 1 do
     local field = save.fields[i]
-    rows[#rows + 1] = { (field.components == 2 and "rally field " or "channel ") .. ffi.string(field.name) }
+    rows[#rows + 1] = { (field.components > 1 and "rally field " or "channel ") .. ffi.string(field.name) }
   end
   rows[#rows + 1] = { "store", save.record_count .. " records" }
   section.print("State", rows)
@@ -107,7 +107,9 @@ local function cells(save, arguments)
   for i = 0, save.field_count - 1 do
     local field = save.fields[i]
     local plain = taken[ffi.string(field.name)] and ".channel" or ""
-    for place, suffix in ipairs(field.components == 2 and { ".x", ".y" } or { plain }) do
+    for place, suffix in
+      ipairs(field.components > 1 and { ".x", ".y", field.components > 2 and ".z" or nil } or { plain })
+    do
       local function get(cell)
         return field.values[cell * field.components + place - 1]
       end

@@ -41,7 +41,7 @@ return {
     buffered = true,
     fails_later = true,
     run = function(on, _, x, y, amount, amount_y)
-      local done = outcome(on, C.fmi_deposit(on.context, on.number, x, y, amount, amount_y))
+      local done = outcome(on, C.fmi_deposit(on.context, on.number, x, y, 0, amount, amount_y, 0))
       if on.context.mode == C.FMI_CELL_RULE then
         return nil
       end
@@ -63,7 +63,7 @@ return {
     results = { "value: number", "vy: number" },
     summary = "0 outside. A rally field gives two numbers.",
     run = function(on, _, x, y)
-      return one_or_two(on, C.fmi_channel_sample(on.context, on.number, x, y))
+      return one_or_two(on, C.fmi_channel_sample(on.context, on.number, x, y, 0))
     end,
     lower = reading("sample"),
   },
@@ -78,7 +78,7 @@ return {
       if on.rally then
         errors.fail(NO_GRADIENT, on.label)
       end
-      return checked(C.fmi_channel_gradient(on.context, on.number, x, y)), on.context.second
+      return checked(C.fmi_channel_gradient(on.context, on.number, x, y, 0)), on.context.second
     end,
     lower = reading("gradient"),
   },

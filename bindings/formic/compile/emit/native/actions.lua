@@ -234,7 +234,7 @@ end
 
 function spellings.deposit(w, deposit)
   local rally, rock = deposit.channel.rally or false, w.callback.model.space.rock ~= nil
-  local code = "fmi_deposit($core_from_here, $channel, $r1, $r2, $r3, $r4)"
+  local code = "fmi_deposit($core_from_here, $channel, $r1, $r2, 0, $r3, $r4, 0)"
   state.include(w, "src/backend/native/channels.h")
   if buffers(w) or w.callback.mode == "cell" then
     code = ("fmn_buffer_deposit(turn, $site, $channel, SPACE, %s, $r1, $r2, $r3, $r4)"):format(rally)

@@ -202,7 +202,7 @@ function spellings.sample(w, read)
     local values, name = state.pointer(w, "values" .. number, "const float *", source), w:name(read)
     w:line("double %s; if (__builtin_expect(%s != 0, 1))", name, values)
     w:line("%s = %s[%s];", name, values, w:fill("(int64_t)$2 * SPACE.width + (int64_t)$1", read))
-    w:line("else { %s = %s;", name, w:fill("fmi_channel_sample(turn->context, $channel, $r1, $r2)", read))
+    w:line("else { %s = %s;", name, w:fill("fmi_channel_sample(turn->context, $channel, $r1, $r2, 0)", read))
     state.fail_core_if(w, ("%s != %s"):format(name, name), read)
     return w:line("}")
   end
