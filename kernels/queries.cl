@@ -1,10 +1,20 @@
 /* Finding entities and cells, with the answers and the order of src/world/{gather,query,cells,vacancies}.c.
  * A work-item has no room for a list of neighbours, so it walks the index, twice if it has to choose. */
 
-enum { FMN_CHEBYSHEV, FMN_MANHATTAN, FMN_EUCLID };
+enum { FMN_CHEBYSHEV, FMN_MANHATTAN, FMN_EUCLID, FMN_HEX_EVEN, FMN_HEX_ODD };
+
+/* As in src/space/hex.h. */
+FMN_INLINE int fmn_hex_steps(int metric, int dx, int dy) {
+    return (int)max(abs(dy), abs(dx) + ((abs(dy) + ((dx > 0) != (metric == FMN_HEX_ODD))) >> 1));
+}
+
+FMN_INLINE int fmn_hex_way(int metric, int dx, int dy) {
+    return WRAP && WIDTH % 2 == 0 && dy & 1 && dx == (metric == FMN_HEX_ODD ? -WIDTH : WIDTH) / 2 ? -dx : dx;
+}
 
 FMN_INLINE double fmn_gauge(int metric, double dx, double dy) {
     if (metric == FMN_EUCLID) return dx * dx + dy * dy;
+    if (HEXAGONS && dy != 0) return fmn_hex_steps(metric, (int)dx, (int)dy);
     dx = fabs(dx);
     dy = fabs(dy);
     return metric == FMN_MANHATTAN ? dx + dy : dx > dy ? dx : dy;
@@ -96,6 +106,7 @@ FMN_INLINE bool fmn_walk_meets(fmn_walk *walk) {
         walk->dx = fmn_short_way(walk->dx, WIDTH);
         walk->dy = fmn_short_way(walk->dy, HEIGHT);
     }
+    if (HEXAGONS) walk->dx = fmn_hex_way(walk->metric, (int)walk->dx, (int)walk->dy);
     walk->slot = walk->slots[walk->at];
     return (fmn_gauge(walk->metric, walk->dx, walk->dy) <= walk->limit) & (walk->slot != walk->skip) &&
            (walk->type < 0 || fmn_load(walk->field, walk->type, walk->slot) == walk->wanted);
@@ -169,8 +180,10 @@ FMN_INLINE int fmn_cell_count(global const void *values, int type, double wanted
     const int r = (int)(WRAP ? radius : fmin(radius, WIDTH + HEIGHT - 2.0));
     int count = -(fmn_load(values, type, y * WIDTH + x) == wanted);
     for (int row = WRAP ? y - r : max(y - r, 0); row <= (WRAP ? y + r : min(y + r, HEIGHT - 1)); row++) {
-        const int span = manhattan ? r - (int)abs(row - y) : r, first = fmn_locate_int(row, HEIGHT, WRAP) * WIDTH;
-        for (int at = WRAP ? x - span : max(x - span, 0); at <= (WRAP ? x + span : min(x + span, WIDTH - 1)); at++) {
+        const int down = (int)abs(row - y), first = fmn_locate_int(row, HEIGHT, WRAP) * WIDTH;
+        const int left = x - r + (HEXAGONS ? (down + (y & 1)) >> 1 : manhattan ? down : 0);
+        const int right = left + 2 * r - (HEXAGONS ? down : manhattan ? 2 * down : 0);
+        for (int at = WRAP ? left : max(left, 0); at <= (WRAP ? right : min(right, WIDTH - 1)); at++) {
             count += fmn_load(values, type, first + fmn_locate_int(at, WIDTH, WRAP)) == wanted;
         }
     }
@@ -190,7 +203,7 @@ FMN_INLINE int fmn_downhill(fmn_turn *turn, global const void *values, int type,
                             int cost_type, int cost_column, double x, double y) {
     if (!fmn_finite(x) || !fmn_finite(y)) return fmn_blame(turn, FMK_BAD_SAMPLE, 0, x, y);
     const int cell = fmn_cell_at(x, y);
-    int best = 4;
+    int best = 13;
     double least = FMN_INFINITY;
     for (int i = 0; cell >= 0 && i < 8; i++) {
         const int dx = FMN_DX[i], dy = FMN_DY[i], next = fmn_floor_beside(turn, cell, dx, dy);
@@ -204,7 +217,7 @@ FMN_INLINE int fmn_downhill(fmn_turn *turn, global const void *values, int type,
         const double total = there + (i < 4 ? 1 : M_SQRT2) * cost;
         if (is_lower && total < least) {
             least = total;
-            best = (dy + 1) * 3 + dx + 1;
+            best = (dy + 4) * 3 + dx + 1;
         }
     }
     return best;
@@ -237,7 +250,7 @@ typedef struct fmn_area {
 
 FMN_INLINE int fmn_free_cell(const fmn_turn *turn, fmn_area area, uint n) {
     const int dx = area.left + (int)(n % area.width), dy = area.top + (int)(n / area.width);
-    if (fmn_gauge(area.metric, dx, dy) > area.limit) return -1;
+    if (fmn_gauge(area.metric, HEXAGONS ? fmn_hex_way(area.metric, dx, dy) : dx, dy) > area.limit) return -1;
     const int cell = fmn_locate_int(area.y + dy, HEIGHT, WRAP) * WIDTH + fmn_locate_int(area.x + dx, WIDTH, WRAP);
     return fmn_is_blocked(turn, cell) ? -1 : cell;
 }

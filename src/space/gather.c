@@ -228,8 +228,25 @@ AVX2 static uint32_t gather_avx2(const fmi_index *index, const fmi_search *searc
 }
 #endif
 
+/* Those in the square, less its corners. */
+static __attribute__((noinline)) uint32_t gather_hexagon(const fmi_index *index, const fmi_search *search,
+                                                         const fmi_entries *out, uint64_t *visits, bool avx2) {
+    fmi_search square = *search;
+    square.metric = FMI_CHEBYSHEV;
+    const uint32_t count = fmi_index_gather(index, &square, out, visits, avx2);
+    const fmi_entries found = *out;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const int32_t dy = (int32_t)found.y[i], dx = fmi_hex_way(index->space, search->metric, (int32_t)found.x[i], dy);
+        found.x[i] = dx;
+        kept = fmi_keep(found, i, kept, (double)fmi_hex_steps(search->metric, dx, dy) <= search->radius);
+    }
+    return kept;
+}
+
 uint32_t fmi_index_gather(const fmi_index *index, const fmi_search *search, const fmi_entries *out, uint64_t *visits,
                           bool avx2) {
+    if (FMI_UNLIKELY(fmi_is_hex(search->metric))) return gather_hexagon(index, search, out, visits, avx2);
 #ifdef __x86_64__
     if (avx2 && !index->strays) return gather_avx2(index, search, out, visits);
 #endif

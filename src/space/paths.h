@@ -19,18 +19,19 @@ typedef struct fmi_path_entry {
     int32_t cell;
 } fmi_path_entry;
 
-/* One thread's searches. Both arrays start zeroed, with an item for each cell. */
+/* One thread's searches. The arrays start zeroed, with an item for each cell. */
 typedef struct fmi_paths {
     fmi_space space;
     const uint8_t *rock; /* may be NULL */
     fmi_path_node *nodes;
     fmi_path_entry *heap;
+    uint32_t *skews; /* NULL unless the space has depth: the third count of each node */
     uint32_t search, waiting;
 } fmi_paths;
 
-/* The length of a shortest way between two cells, or -1. The nodes' parents then lead from `to` back to `from`,
- * and the counts of `to` add up to the number of steps. */
+/* The length of a shortest way between two cells, or -1. The nodes' parents then lead from `to` back to `from`. */
 double fmi_path_find(fmi_paths *paths, int32_t from, int32_t to);
+uint32_t fmi_path_step_count(const fmi_paths *paths, int32_t to); /* of the way just found */
 
 /* What a step into each cell costs, for each unit of its length. One is checked only when a search needs it. */
 typedef struct fmi_costs {
@@ -47,8 +48,9 @@ void fmi_distances_begin(fmi_paths *paths);
 void fmi_distances_goal(fmi_paths *paths, int32_t cell);
 void fmi_distances_write(fmi_paths *paths, fmi_costs *costs, void *values, int type);
 
-/* The direction of the best step down some values from a cell, or FM_NONE where no neighbour is lower. Ties go to the
- * earlier direction. */
+/* The best step down some values from a cell, as ((dz + 1) * 3 + dy + 1) * 3 + dx + 1, which is FMI_STAY where no
+ * neighbour is lower. Ties go to the earlier direction. */
+enum { FMI_STAY = 13 };
 int32_t fmi_steepest_step(fmi_space space, const uint8_t *rock, fmi_costs *costs, const void *values, int type,
                           int32_t cell);
 

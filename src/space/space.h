@@ -36,9 +36,11 @@ FMI_INLINE fmi_point fmi_confine_point(fmi_space space, double x, double y, bool
 FMI_INLINE fmi_grid_point fmi_confine_grid_point(fmi_space space, int64_t x, int64_t y);
 FMI_INLINE fmi_point fmi_offset(fmi_space space, double dx, double dy);
 
-/* Metrics. A gauge orders offsets as their length does, and costs less. */
-typedef enum fmi_metric { FMI_CHEBYSHEV, FMI_MANHATTAN, FMI_EUCLID } fmi_metric;
+/* Metrics. A gauge orders offsets as their length does, and costs less. The last two count steps between
+ * hexagons, from an even row and from an odd one. */
+typedef enum fmi_metric { FMI_CHEBYSHEV, FMI_MANHATTAN, FMI_EUCLID, FMI_HEX_EVEN, FMI_HEX_ODD } fmi_metric;
 FMI_INLINE fmi_metric fmi_metric_for(bool continuous, bool manhattan);
+FMI_INLINE fmi_point fmi_offset_by(fmi_space space, fmi_metric metric, double dx, double dy); /* the shortest by it */
 FMI_INLINE double fmi_gauge(fmi_metric metric, double dx, double dy);
 FMI_INLINE double fmi_length(fmi_metric metric, double dx, double dy);
 FMI_INLINE double fmi_least_gauge(fmi_space space, fmi_metric metric, fmi_point from, const fmi_bounds *to);
@@ -54,6 +56,12 @@ typedef struct fmi_area {
 fmi_area fmi_area_around(fmi_space space, int32_t x, int32_t y, fmi_metric metric, double radius);
 FMI_INLINE int32_t fmi_area_cell(fmi_space space, const fmi_area *area, int64_t number);
 
+/* The offsets along x of the cells within `r` steps of one in row `y`, in the row `dy` from that. */
+typedef struct fmi_stretch {
+    int64_t first, count;
+} fmi_stretch;
+FMI_INLINE fmi_stretch fmi_row_within(fmi_space space, int64_t y, int64_t dy, int64_t r, bool manhattan);
+
 /* Counts of a value within `r` steps of a cell, that cell included. They go by offset, so on a small wrapped space one
  * cell can be met twice. A mirror is a byte for each cell, with a margin that makes counts within its reach faster. */
 enum { FMI_MIRROR_REACH = 7 };
@@ -67,17 +75,6 @@ FMI_INLINE int64_t fmi_mirror_place(fmi_space space, int32_t x, int32_t y);
 FMI_INLINE int64_t fmi_mirror_size(fmi_space space);
 FMI_INLINE int64_t fmi_mirror_margin(fmi_space space); /* on either side */
 FMI_INLINE bool fmi_meets_itself(fmi_space space, int32_t r);
-
-/* Steps to neighbouring cells, in FMI_DIRECTIONS directions. Each is straight, or diagonal and longer. */
-typedef struct fmi_steps {
-    uint32_t straight, diagonal;
-} fmi_steps;
-/* The cell that each step leads to, or FM_NONE where a wall or rock is in the way. `rock` may be NULL. */
-FMI_INLINE void fmi_list_steps(fmi_space space, const uint8_t *rock, int32_t cell, int32_t *next);
-FMI_INLINE fmi_steps fmi_step_of(int direction);
-FMI_INLINE fmi_grid_point fmi_step_offset(int direction);
-FMI_INLINE fmi_steps fmi_fewest_steps(fmi_space space, int32_t from, int32_t to); /* over open ground */
-FMI_INLINE double fmi_steps_length(double straight, double diagonal);
 
 /* Bins. They lie in rows, and those in reach of a point are one or two runs of rows by one or two runs of columns. */
 typedef struct fmi_runs {
@@ -113,6 +110,7 @@ FMI_INLINE fmi_bounds fmi_tile_bounds(const fmi_tiling *tiling, uint32_t tile); 
 FMI_INLINE fmi_corner fmi_corner_of(const fmi_tiling *tiling, fmi_point at);
 FMI_INLINE fmi_reach fmi_tiles_in_reach(fmi_space space, const fmi_tiling *tiling, fmi_point at, double reach);
 
+#include "space/hex.h"
 #include "space/square.h"
 #include "space/square_counts.h"
 

@@ -78,8 +78,15 @@ FMI_INLINE fmi_metric fmi_metric_for(bool continuous, bool manhattan) {
     return manhattan ? FMI_MANHATTAN : continuous ? FMI_EUCLID : FMI_CHEBYSHEV;
 }
 
+FMI_INLINE fmi_point fmi_offset_by(fmi_space space, fmi_metric metric, double dx, double dy) {
+    fmi_point to = fmi_offset(space, dx, dy);
+    if (fmi_is_hex(metric)) to.x = fmi_hex_way(space, metric, (int32_t)to.x, (int32_t)to.y);
+    return to;
+}
+
 FMI_INLINE double fmi_gauge(fmi_metric metric, double dx, double dy) {
     if (metric == FMI_EUCLID) return dx * dx + dy * dy;
+    if (fmi_is_hex(metric) && dy != 0) return (double)fmi_hex_steps(metric, (int64_t)dx, (int64_t)dy);
     dx = __builtin_fabs(dx);
     dy = __builtin_fabs(dy);
     return metric == FMI_MANHATTAN ? dx + dy : dx > dy ? dx : dy;
@@ -99,12 +106,29 @@ FMI_INLINE double fmi_extreme_offset(double low, double high, double size, bool 
     return (longest ? a > b : a < b) ? a : b;
 }
 
+/* The fewest or the most steps to the hexagons in a box. They grow with each offset's size, though not alike to the
+ * left and to the right. */
+FMI_INLINE double fmi_extreme_steps(fmi_space space, fmi_metric metric, fmi_point from, const fmi_bounds *to,
+                                    bool most) {
+    if (to->left > to->right) return __builtin_inf();
+    const double low = to->left - from.x, high = to->right - from.x;
+    const double across = fmi_extreme_offset(low, high, space.width, space.wrap, most);
+    const double down = fmi_extreme_offset(to->top - from.y, to->bottom - from.y, space.height, space.wrap, most);
+    if (across == 0) return down;
+    if (most && low < high && space.wrap && 2 * across == space.width) return across + down;
+    const double a = fmi_gauge(metric, fmi_offset_by(space, metric, low, down).x, down),
+                 b = fmi_gauge(metric, fmi_offset_by(space, metric, high, down).x, down);
+    return (most ? a > b : a < b) ? a : b;
+}
+
 FMI_INLINE double fmi_least_gauge(fmi_space space, fmi_metric metric, fmi_point from, const fmi_bounds *to) {
+    if (fmi_is_hex(metric)) return fmi_extreme_steps(space, metric, from, to, false);
     return fmi_gauge(metric, fmi_extreme_offset(to->left - from.x, to->right - from.x, space.width, space.wrap, false),
                      fmi_extreme_offset(to->top - from.y, to->bottom - from.y, space.height, space.wrap, false));
 }
 
 FMI_INLINE double fmi_most_gauge(fmi_space space, fmi_metric metric, fmi_point from, const fmi_bounds *to) {
+    if (fmi_is_hex(metric)) return fmi_extreme_steps(space, metric, from, to, true);
     return fmi_gauge(metric, fmi_extreme_offset(to->left - from.x, to->right - from.x, space.width, space.wrap, true),
                      fmi_extreme_offset(to->top - from.y, to->bottom - from.y, space.height, space.wrap, true));
 }
@@ -114,56 +138,11 @@ FMI_INLINE double fmi_diameter(fmi_space space, bool continuous) {
 }
 
 FMI_INLINE int32_t fmi_area_cell(fmi_space space, const fmi_area *area, int64_t number) {
-    const int64_t dx = area->left + number % area->width, dy = area->top + number / area->width;
+    int64_t dx = area->left + number % area->width;
+    const int64_t dy = area->top + number / area->width;
+    if (fmi_is_hex(area->metric)) dx = fmi_hex_way(space, area->metric, (int32_t)dx, (int32_t)dy);
     if (fmi_gauge(area->metric, (double)dx, (double)dy) > area->limit) return FM_NONE;
     return fmi_cell_index(space, fmi_wrap(area->x + dx, space.width), fmi_wrap(area->y + dy, space.height));
-}
-
-/* Diagonal FMI_STRAIGHT + i passes between straight steps i and i + 1, and cuts the corner of neither. */
-enum { FMI_STRAIGHT = 4, FMI_DIRECTIONS = 8 };
-
-FMI_INLINE fmi_steps fmi_step_of(int direction) {
-    return (fmi_steps){direction < FMI_STRAIGHT, direction >= FMI_STRAIGHT};
-}
-FMI_INLINE double fmi_steps_length(double straight, double diagonal) {
-    return straight + diagonal * 1.41421356237309504880;
-}
-
-FMI_INLINE fmi_grid_point fmi_step_offset(int direction) {
-    static const int8_t DX[FMI_DIRECTIONS] = {1, 0, -1, 0, 1, -1, -1, 1},
-                        DY[FMI_DIRECTIONS] = {0, 1, 0, -1, 1, 1, -1, -1};
-    return (fmi_grid_point){DX[direction], DY[direction]};
-}
-
-/* For a cell at most one step outside. */
-FMI_INLINE int32_t fmi_floor_at(fmi_space space, const uint8_t *rock, int32_t x, int32_t y) {
-    if (x < 0 || x >= space.width || y < 0 || y >= space.height) {
-        if (!space.wrap) return FM_NONE;
-        x = x < 0 ? space.width - 1 : x == space.width ? 0 : x;
-        y = y < 0 ? space.height - 1 : y == space.height ? 0 : y;
-    }
-    const int32_t cell = fmi_cell_index(space, x, y);
-    return rock && rock[cell] ? FM_NONE : cell;
-}
-
-FMI_INLINE void fmi_list_steps(fmi_space space, const uint8_t *rock, int32_t cell, int32_t *next) {
-    const int32_t x = fmi_cell_x(space, cell), y = fmi_cell_y(space, cell);
-    for (int i = 0; i < FMI_DIRECTIONS; i++) {
-        const bool open =
-            i < FMI_STRAIGHT || (next[i - FMI_STRAIGHT] != FM_NONE && next[(i + 1) % FMI_STRAIGHT] != FM_NONE);
-        next[i] = open ? fmi_floor_at(space, rock, x + fmi_step_offset(i).x, y + fmi_step_offset(i).y) : FM_NONE;
-    }
-}
-
-FMI_INLINE int32_t fmi_axis_gap(int32_t a, int32_t b, int32_t size, bool wrap) {
-    const int32_t direct = __builtin_abs(a - b);
-    return wrap && size - direct < direct ? size - direct : direct;
-}
-
-FMI_INLINE fmi_steps fmi_fewest_steps(fmi_space space, int32_t from, int32_t to) {
-    const int32_t across = fmi_axis_gap(fmi_cell_x(space, from), fmi_cell_x(space, to), space.width, space.wrap);
-    const int32_t down = fmi_axis_gap(fmi_cell_y(space, from), fmi_cell_y(space, to), space.height, space.wrap);
-    return (fmi_steps){__builtin_abs(across - down), across < down ? across : down};
 }
 
 FMI_INLINE uint32_t fmi_bin(const fmi_index *index, double x, double y) {

@@ -49,6 +49,17 @@ FMI_INLINE int32_t fmi_count_diamond(const uint8_t *centre, int64_t stride, int3
     return count;
 }
 
+/* The same for the hexagons within `r` steps of one in row `y`. */
+FMI_INLINE int32_t fmi_count_hexagon(const uint8_t *centre, int64_t stride, int32_t y, int32_t r, uint8_t wanted) {
+    const fmi_space space = {.shape = FMI_HEXAGONS};
+    int32_t count = fmi_count_bytes(centre - r, 0, 1, 2 * r + 1, wanted);
+    for (int32_t dy = 1; dy <= r; dy++) {
+        const fmi_stretch row = fmi_row_within(space, y, dy, r, false);
+        count += fmi_count_bytes(centre - dy * stride + row.first, 2 * dy * stride, 2, (int32_t)row.count, wanted);
+    }
+    return count;
+}
+
 /* A mirror has an empty margin all round, so a count near an edge needs no clipping. */
 FMI_INLINE int64_t fmi_mirror_stride(fmi_space space) { return (int64_t)space.width + FMI_MIRROR_REACH; }
 FMI_INLINE int64_t fmi_mirror_place(fmi_space space, int32_t x, int32_t y) { return y * fmi_mirror_stride(space) + x; }
@@ -60,9 +71,12 @@ FMI_INLINE bool fmi_meets_itself(fmi_space space, int32_t r) {
     return space.wrap && (2 * r >= space.width || 2 * r >= space.height);
 }
 
-/* The count in a mirror's square around a cell. On a wrapped space the square must not cross an edge. */
+/* The count in a mirror's square around a cell, or its hexagon. On a wrapped space the square must not cross an edge.
+ */
 FMI_INLINE int32_t fmi_count_square(fmi_space space, const uint8_t *cells, int32_t x, int32_t y, int32_t r,
                                     uint8_t wanted) {
+    if (space.shape == FMI_HEXAGONS)
+        return fmi_count_hexagon(cells + fmi_mirror_place(space, x, y), fmi_mirror_stride(space), y, r, wanted);
     return fmi_count_bytes(cells + fmi_mirror_place(space, x - r, y - r), fmi_mirror_stride(space), 2 * r + 1,
                            2 * r + 1, wanted);
 }
@@ -87,9 +101,10 @@ FMI_INLINE int32_t fmi_count_by_offset(fmi_space space, const void *cells, int t
     const int64_t bottom = space.wrap || y + r < space.height ? y + r : space.height - 1;
     for (int64_t row = top; row <= bottom; row++) {
         const char *values = (const char *)cells + fmi_wrap(row, space.height) * stride * FMI_TYPE[type].size;
-        const int64_t half = manhattan ? r - __builtin_llabs(row - y) : r;
-        const int64_t left = space.wrap || x > half ? x - half : 0;
-        const int64_t right = space.wrap || x + half < space.width ? x + half : space.width - 1;
+        const fmi_stretch span = fmi_row_within(space, y, row - y, r, manhattan);
+        const int64_t first = x + span.first, last = first + span.count - 1;
+        const int64_t left = space.wrap || first > 0 ? first : 0;
+        const int64_t right = space.wrap || last < space.width ? last : space.width - 1;
         for (int64_t at = left; at <= right; at++) count += fmi_load(values, type, fmi_wrap(at, space.width)) == value;
     }
     return count;
@@ -105,6 +120,8 @@ FMI_INLINE int32_t fmi_count_byte_values(fmi_space space, const uint8_t *cells, 
     if (r > FMI_MIRROR_REACH || !fmi_square_inside(space, x, y, r)) {
         return fmi_count_values(space, cells, FM_U8, x, y, r, manhattan, wanted);
     }
+    if (space.shape == FMI_HEXAGONS)
+        return fmi_count_hexagon(cells + fmi_cell_index(space, x, y), space.width, y, r, wanted);
     if (manhattan) return fmi_count_diamond(cells + fmi_cell_index(space, x, y), space.width, r, wanted);
     return fmi_count_bytes(cells + fmi_cell_index(space, x - r, y - r), space.width, 2 * r + 1, 2 * r + 1, wanted);
 }

@@ -24,7 +24,7 @@ FMI_INLINE uint32_t visit_bin(const fmi_targets *targets, uint32_t bin, visitor 
 /* Whether a bin has several blocks, and none of them can hold anyone in reach. */
 FMI_INLINE bool is_full_and_far(const fmi_targets *targets, uint32_t bin, const fmi_search *search, fmi_metric metric,
                                 double reach) {
-    if (!FMI_UNLIKELY(targets->blocks[bin].next) || metric == FMI_CHEBYSHEV) return false;
+    if (!FMI_UNLIKELY(targets->blocks[bin].next) || metric == FMI_CHEBYSHEV || fmi_is_hex(metric)) return false;
     const fmi_bounds box = fmi_tile_bounds(&targets->tiling, bin);
     return fmi_least_gauge(targets->full.space, metric, (fmi_point){search->x, search->y}, &box) >
            fmi_gauge(metric, reach + 2 * targets->slack, 0);
@@ -69,7 +69,7 @@ FMI_INLINE int32_t confirm(const fmi_targets *targets, const fmi_search *search,
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t slot = out.slot[i];
         const fmi_point at = fmi_point_of(targets->full.points, slot);
-        const fmi_point to = fmi_offset(targets->full.space, at.x - search->x, at.y - search->y);
+        const fmi_point to = fmi_offset_by(targets->full.space, metric, at.x - search->x, at.y - search->y);
         const double gauge = fmi_gauge(metric, to.x, to.y);
         if (nearest) {
             kept &= -(uint32_t)(gauge >= limit);
@@ -349,6 +349,7 @@ int32_t fmi_targets_search(const fmi_targets *targets, fmi_question question, co
                            const fmi_entries *out, uint64_t *visits, bool avx2) {
     if (!targets->count) return 0;
 #ifdef __x86_64__
+    avx2 &= !fmi_is_hex(search->metric); /* a rough gauge knows no hexagons */
     if (avx2 && question == FMI_NEAREST) return nearest_avx2(targets, search, out, visits);
     if (avx2 && question == FMI_COUNT) return count_avx2(targets, search, out, visits);
     if (avx2) return gather_avx2(targets, search, search->radius, false, out, visits);

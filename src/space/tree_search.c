@@ -31,7 +31,7 @@ static double most_gauge(const probe *p, const fmi_bounds *box) {
 }
 
 FMI_INLINE fmi_point offset_of(const probe *p, const fmi_node *node) {
-    return fmi_offset(p->space, node->x - p->search.x, node->y - p->search.y);
+    return fmi_offset_by(p->space, p->search.metric, node->x - p->search.x, node->y - p->search.y);
 }
 
 FMI_INLINE void put(const probe *p, uint32_t place, fmi_point offset, const fmi_node *node) {

@@ -76,14 +76,14 @@ FMI_INLINE uint32_t fmi_guess_all(fmi_stream stream, uint32_t size, uint64_t vac
 /* As fmi_random_vacancy_in, for the square of up to 64 cells within `r` steps of one, if it crosses no edge. It gives
  * a place in the square, row by row. In a crowd the guess that succeeds is anyone's guess, so all are made at once, and
  * the draws after that one are given back. */
-FMI_INLINE int32_t fmi_random_vacancy_around(int32_t width, int32_t cell, int32_t r, bool manhattan,
+FMI_INLINE int32_t fmi_random_vacancy_around(fmi_space space, int32_t cell, int32_t row, int32_t r, bool manhattan,
                                              const uint8_t *blocked, fmi_stream stream) {
-    const int32_t side = 2 * r + 1;
+    const int32_t side = 2 * r + 1, width = space.width;
     const uint8_t *corner = blocked + cell - r * width - r;
     uint64_t vacant = 0;
     for (int32_t y = 0; y < side; y++) {
-        for (int32_t x = 0; x < side; x++) {
-            if (manhattan && __builtin_abs(x - r) + __builtin_abs(y - r) > r) continue;
+        const fmi_stretch span = fmi_row_within(space, row, y - r, r, manhattan);
+        for (int32_t i = 0, x = r + (int32_t)span.first; i < span.count; i++, x++) {
             vacant += (uint64_t)(corner[y * width + x] ^ 1) << (y * side + x);
         }
     }

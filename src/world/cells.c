@@ -63,6 +63,6 @@ int32_t fmi_random_empty_near(fm_context *context, const fmi_kind *kind, int32_t
     const fmi_space space = context->world->space;
     const int32_t cell = fmi_cell_of(space, kind, slot);
     const fmi_area area = fmi_area_around(space, fmi_cell_x(space, cell), fmi_cell_y(space, cell),
-                                          fmi_metric_of(kind, manhattan), radius);
+                                          fmi_metric_of(kind, slot, manhattan), radius);
     return fmi_random_vacancy_in(space, &area, context->world->blocked, fmi_stream_of(context));
 }

@@ -170,7 +170,8 @@ FMI_INLINE void fmi_entity_announce(fmi_kind *kind, int32_t slot) {
 /* For a layer on one thread that neither moves nor spawns any of a grid kind. */
 FMI_INLINE fmi_chains fmi_chain(const fmi_kind *kind) { return fmi_index_chain(&kind->index, kind->used, kind->live); }
 
-FMI_INLINE fmi_metric fmi_metric_of(const fmi_kind *from, bool manhattan) {
+FMI_INLINE fmi_metric fmi_metric_of(const fmi_kind *from, int32_t slot, bool manhattan) {
+    if (FMI_UNLIKELY(from->index.space.shape == FMI_HEXAGONS)) return fmi_hex_metric(((const int32_t *)from->y)[slot]);
     return fmi_metric_for(from->continuous, manhattan);
 }
 

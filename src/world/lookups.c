@@ -188,8 +188,8 @@ uint32_t *fmi_tally(const fm_context *context, const fmi_kind *kind, const fmi_c
 int32_t fmi_sum_at_edge(fmi_space space, const uint32_t *tally, int32_t x, int32_t y, int32_t r, bool manhattan) {
     uint32_t sum = 0;
     for (int32_t dy = -r; dy <= r; dy++) {
-        const int32_t half = manhattan ? r - abs(dy) : r;
-        for (int32_t dx = -half; dx <= half; dx++) {
+        const fmi_stretch span = fmi_row_within(space, y, dy, r, manhattan);
+        for (int64_t dx = span.first; dx < span.first + span.count; dx++) {
             const fmi_grid_point at = fmi_confine_grid_point(space, (int64_t)x + dx, (int64_t)y + dy);
             if (space.wrap || (at.x - x == dx && at.y - y == dy)) sum += tally[fmi_cell_index(space, at.x, at.y)];
         }

@@ -17,7 +17,9 @@ FMI_INLINE const fmi_index *fmi_use_index(fm_world *world, fmi_kind *kind) {
 /* The space whose cells are squares of 1 << shift cells. */
 FMI_INLINE fmi_space fmi_coarse(fmi_space space, int32_t shift) {
     const int32_t width = ((space.width - 1) >> shift) + 1, height = ((space.height - 1) >> shift) + 1;
-    return (fmi_space){width, height, (uint32_t)width * (uint32_t)height, space.wrap, space.absent, space.shape, 0};
+    return (fmi_space){width,      height,       (uint32_t)width * (uint32_t)height,
+                       space.wrap, space.absent, shift ? FMI_SQUARES : space.shape,
+                       0};
 }
 
 FMI_INLINE int32_t fmi_coarse_cell(fmi_space space, int32_t shift, const void *xs, const void *ys, bool continuous,

@@ -41,13 +41,10 @@ int32_t fmi_downhill(fm_context *context, const fmi_column *column, const fmi_co
     const fm_world *world = context->world;
     const int32_t cell = fmi_cell_at(world->space, x, y);
     fmi_costs costs = costs_in(cost);
-    const int32_t direction =
-        cell == FM_NONE ? FM_NONE
-                        : fmi_steepest_step(world->space, world->rock, &costs, column->seen, column->type, cell);
-    if (check_costs(context, cost, costs)) return FMI_ERROR;
-    if (direction == FM_NONE) return FMI_STAY;
-    const fmi_grid_point step = fmi_step_offset(direction);
-    return (step.y + 1) * 3 + step.x + 1;
+    const int32_t step = cell == FM_NONE
+                             ? FMI_STAY
+                             : fmi_steepest_step(world->space, world->rock, &costs, column->seen, column->type, cell);
+    return check_costs(context, cost, costs) ? FMI_ERROR : step;
 }
 
 fmi_way fmi_workspace_way(fm_context *context, uint32_t number, const fmi_column *cost, int32_t from, int32_t to) {
@@ -56,7 +53,7 @@ fmi_way fmi_workspace_way(fm_context *context, uint32_t number, const fmi_column
     int32_t *cells = fmi_workspace_steps(context, number);
     const double length = fmi_path(context, paths, cost, from, to);
     if (length != length) return (fmi_way){.count = FMI_ERROR};
-    const uint32_t count = length < 0 ? 0 : paths->nodes[to].straight + paths->nodes[to].diagonal;
+    const uint32_t count = length < 0 ? 0 : fmi_path_step_count(paths, to);
     for (uint32_t left = count; left > 0; to = paths->nodes[to].parent) cells[--left] = to;
     return (fmi_way){length, (int32_t)count};
 }

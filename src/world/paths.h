@@ -17,9 +17,8 @@ double fmi_path(fm_context *context, fmi_paths *paths, const fmi_column *cost, i
 /* Fills a float column with each cell's distance to the nearest goal: infinity if none. It gives 0, or FMI_ERROR. */
 int32_t fmi_distances_fill(fm_context *context, fmi_column *column, const fmi_column *cost);
 
-/* The best step down a column from the cell under a point, as (dy + 1) * 3 + dx + 1. That is FMI_STAY outside the
- * space and where no neighbour is lower, and FMI_ERROR on failure. It only reads. */
-enum { FMI_STAY = 4 };
+/* The best step down a column from the cell under a point, as fmi_steepest_step gives it. That is FMI_STAY
+ * outside the space, and FMI_ERROR on failure. It only reads. */
 int32_t fmi_downhill(fm_context *context, const fmi_column *column, const fmi_column *cost, double x, double y);
 
 #endif

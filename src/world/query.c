@@ -49,7 +49,7 @@ FMI_INLINE fmi_search search_of(const fmi_kind *from, int32_t slot, const fmi_ki
     return (fmi_search){fmi_x(from, slot),
                         fmi_y(from, slot),
                         radius,
-                        fmi_metric_of(from, manhattan),
+                        fmi_metric_of(from, slot, manhattan),
                         from == kind ? (uint32_t)slot : UINT32_MAX,
                         !from->continuous && !kind->continuous};
 }
@@ -390,11 +390,11 @@ static __attribute__((noinline)) int32_t scan_for_nearest(fm_context *context, c
         count = matching(context, from, slot, kind, reach, manhattan, column, value);
         if (count > 0 || reach >= radius || reach >= everywhere) break;
     }
-    if (count > 1) count = fmi_keep_nearest(fmi_found(context), count, fmi_metric_of(from, manhattan));
+    if (count > 1) count = fmi_keep_nearest(fmi_found(context), count, fmi_metric_of(from, slot, manhattan));
     if (FMI_UNLIKELY(context->visits > visits + FMI_CROWD)) {
         const fmi_entries found = fmi_found(context);
         const double shorter = short_radius(from, kind, radius);
-        const bool close = count > 0 && fmi_gauge(fmi_metric_of(from, manhattan), *found.x, *found.y) <= shorter;
+        const bool close = count > 0 && fmi_gauge(fmi_metric_of(from, slot, manhattan), *found.x, *found.y) <= shorter;
         note_scan(context, from, kind, close ? shorter : radius, column, FMI_NEAREST, visits);
     }
     return choose_one(context, count);
@@ -449,6 +449,7 @@ int32_t fmi_here(fm_context *context, const fmi_kind *from, int32_t slot, fmi_ki
 }
 
 double fmi_distance(const fm_world *world, const fmi_kind *from, int32_t slot, double x, double y) {
-    const fmi_point to = fmi_offset(world->space, x - fmi_x(from, slot), y - fmi_y(from, slot));
-    return fmi_length(fmi_metric_of(from, false), to.x, to.y);
+    const fmi_metric metric = fmi_metric_of(from, slot, false);
+    const fmi_point to = fmi_offset_by(world->space, metric, x - fmi_x(from, slot), y - fmi_y(from, slot));
+    return fmi_length(metric, to.x, to.y);
 }

@@ -113,6 +113,7 @@ void fmi_workspace_free(fm_world *world) {
     for (searcher *s = space->searchers; s < space->searchers + world->threads; s++) {
         free(s->paths.nodes);
         free(s->paths.heap);
+        free(s->paths.skews);
         free(s->ways);
     }
     while (space->lists) {
@@ -143,10 +144,13 @@ fmi_paths *fmi_workspace_paths(fm_context *context) {
     searcher *s = space ? &space->searchers[context->worker] : NULL;
     if (s && !s->paths.nodes)
         s->paths = (fmi_paths){world->space, world->rock, calloc(world->space.cells, sizeof *s->paths.nodes),
-                               .heap = s->paths.heap};
+                               .heap = s->paths.heap, .skews = s->paths.skews};
     if (s && !s->paths.heap) s->paths.heap = calloc(world->space.cells, sizeof *s->paths.heap);
+    const bool deep = world->space.depth;
+    if (s && !s->paths.skews && deep) s->paths.skews = calloc(world->space.cells, sizeof *s->paths.skews);
     if (s && !s->ways && space->ways) s->ways = calloc(world->space.cells, space->ways * sizeof *s->ways);
-    if (s && s->paths.nodes && s->paths.heap && (s->ways || !space->ways)) return &s->paths;
+    if (s && s->paths.nodes && s->paths.heap && (s->paths.skews || !deep) && (s->ways || !space->ways))
+        return &s->paths;
     (void)FMI_RAISE(context, FM_MEMORY, "there is no memory to search for paths in");
     return NULL;
 }

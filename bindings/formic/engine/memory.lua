@@ -38,9 +38,10 @@ end
 ---@return formic.MemoryPart[] parts, number bytes With those of the world.
 local function parts_for(engine, scratch, searching)
   scratch = scratch or { ways = 0, scans = 0, lists = 0, parallel_lists = 0 }
+  local counts = scratch.ways + (engine.world.space.depth > 0 and 1 or 0)
   local world = engine.world
   local parts = {
-    { name = "path searches", bytes = searching * world.space.cells * (SEARCH_BYTES + scratch.ways * STEP_BYTES) },
+    { name = "path searches", bytes = searching * world.space.cells * (SEARCH_BYTES + counts * STEP_BYTES) },
     { name = "lists in compiled code", bytes = scratch.lists + scratch.parallel_lists * engine:state_count() },
     { name = "copies of the store", bytes = scratch.scans * world.store.capacity * RECORD_BYTES },
   }

@@ -39,7 +39,7 @@ function search.path(from, cell, cost)
   if length < 0 then
     return nil
   end
-  local count = nodes[cell].straight + nodes[cell].diagonal
+  local count = C.fmi_path_step_count(paths, cell)
   local steps = require("table.new")(count, 0)
   for i = count, 1, -1 do
     local x, y = space.coordinates(cell --[[@as integer]])

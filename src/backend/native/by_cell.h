@@ -17,13 +17,14 @@ FMI_INLINE int32_t fmn_sum_inside(fmi_space space, const uint32_t *tally, int32_
     uint32_t sum = 0;
     tally += fmi_cell_index(space, x, y);
     for (int32_t dy = -r; dy <= r; dy++) {
-        const int32_t half = manhattan ? r - __builtin_abs(dy) : r;
-        int32_t dx = -half;
-        for (; dx + 3 <= half; dx += 4) {
-            __builtin_memcpy(&run, tally + dy * space.width + dx, sizeof run);
+        const fmi_stretch span = fmi_row_within(space, y, dy, r, manhattan);
+        const uint32_t *row = tally + dy * space.width + span.first;
+        int32_t i = 0;
+        for (; i + 4 <= span.count; i += 4) {
+            __builtin_memcpy(&run, row + i, sizeof run);
             sums += run;
         }
-        for (; dx <= half; dx++) sum += tally[dy * space.width + dx];
+        for (; i < span.count; i++) sum += row[i];
     }
     return (int32_t)(sum + sums[0] + sums[1] + sums[2] + sums[3]);
 }

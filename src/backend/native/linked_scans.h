@@ -24,11 +24,12 @@ FMI_INLINE int32_t fmn_heads_by_cell(fmn_linked l, fmn_reach s, uint32_t *firsts
     for (int32_t strays = 0; strays < 2; strays++) {
 #pragma GCC unroll 5
         for (int32_t dy = -s.r; dy <= s.r; dy++) {
-            const int32_t half = s.manhattan ? s.r - __builtin_abs(dy) : s.r;
+            const fmi_stretch span = fmi_row_within(s.space, s.y, dy, s.r, s.manhattan);
 #pragma GCC unroll 5
-            for (int32_t dx = -half; dx <= half; dx++) {
+            for (int32_t i = 0; i < span.count; i++) {
+                const int32_t dx = (int32_t)span.first + i;
                 firsts[count] = centre[2 * (dy * s.space.width + dx) + strays];
-                count += (firsts[count] != 0) & (has_centre || dx || dy);
+                count += (firsts[count] != 0) & (has_centre || dy || dx);
             }
         }
     }
@@ -65,9 +66,10 @@ FMI_INLINE int32_t fmn_walk_lists(fmn_linked l, fmn_kind k, fmn_reach s, bool ex
     for (uint32_t i = 0, link = firsts[0], left = FMN_MANY_LINKS; i < (uint32_t)lists;) {
         if (!alone && FMI_UNLIKELY(--left == 0)) return FM_NONE;
         const uint32_t slot = fmi_linked_slot(link), next = alone ? 0 : words[link];
-        fmn_consider_whole(s, l.dies ? k.flags : 0, exact, &list, slot,
-                           fmn_offset_along(xs[slot] - s.x, s.space.width, wrap),
-                           fmn_offset_along(ys[slot] - s.y, s.space.height, wrap));
+        int32_t dx = fmn_offset_along(xs[slot] - s.x, s.space.width, wrap);
+        const int32_t dy = fmn_offset_along(ys[slot] - s.y, s.space.height, wrap);
+        if (wrap && fmn_among_hexagons(s)) dx = fmi_hex_way(s.space, fmi_hex_metric(s.y), dx, dy);
+        fmn_consider_whole(s, l.dies ? k.flags : 0, exact, &list, slot, dx, dy);
         /* Most lists of cells are of one. Those of bins are any length, so there all are one loop. */
         if (exact) {
             link = FMI_UNLIKELY(next) ? next : firsts[++i];

@@ -26,14 +26,15 @@ FMI_INLINE int32_t fmn_random_empty_near(fmn_turn *turn, bool entity, fmn_kind k
     const uint8_t *blocked = turn->world->blocked;
     const fmi_stream stream = {turn->key + fmn_owner(turn, entity) * FMI_STEP_OWNER, &turn->draws};
     if (blocked && (r == 1 || r == 2)) {
-        const int32_t place = fmi_random_vacancy_around(space.width, cell, r, manhattan, blocked, stream);
+        const int32_t place = fmi_random_vacancy_around(space, cell, y, r, manhattan, blocked, stream);
         if (place == FM_NONE) return FM_NONE;
         const int32_t found =
             cell + ((int32_t)((uint32_t)place / side) - r) * (space.width - side) + place - r * side - r;
         if (found < 0) __builtin_unreachable();
         return found;
     }
-    const fmi_area area = {(int64_t)side * side, x, y, -r, -r, side, fmi_metric_for(false, manhattan), r};
+    const fmi_metric metric = space.shape == FMI_HEXAGONS ? fmi_hex_metric(y) : fmi_metric_for(false, manhattan);
+    const fmi_area area = {(int64_t)side * side, x, y, -r, -r, side, metric, r};
     return fmi_random_vacancy_in(space, &area, blocked, stream);
 }
 
@@ -76,6 +77,7 @@ FMI_INLINE int32_t fmn_count_around(fmi_space space, const uint8_t *cells, int32
                                     bool manhattan, uint8_t wanted) {
     cells += fmi_cell_index(space, x, y);
     int32_t count = -(*cells == wanted);
+    if (space.shape == FMI_HEXAGONS) return count + fmi_count_hexagon(cells, space.width, y, r, wanted);
     if (!manhattan)
         return count + fmi_count_bytes(cells - r * space.width - r, space.width, 2 * r + 1, 2 * r + 1, wanted);
     for (int32_t dy = -r; dy <= r; dy++) {

@@ -19,6 +19,8 @@ typedef struct fmn_reach {
 /* The entries in one row of bins, or the strays in all of them. */
 enum { FMN_LONGEST_SCAN = 48 };
 
+FMI_INLINE bool fmn_among_hexagons(fmn_reach s) { return s.space.shape == FMI_HEXAGONS; }
+
 FMI_INLINE bool fmn_may_scan(const fmi_index *index, fmn_reach s) {
     return FMI_LOAD(index->queried) && index->valid && fmi_square_inside(s.space, s.x, s.y, s.r);
 }
@@ -38,6 +40,8 @@ FMI_INLINE uint64_t fmn_gauge_bits(double gauge) {
 }
 
 FMI_INLINE uint64_t fmn_gauge_of(fmn_reach s, double dx, double dy) {
+    if (fmn_among_hexagons(s))
+        return fmn_gauge_bits((double)fmi_hex_steps(fmi_hex_metric(s.y), (int64_t)dx, (int64_t)dy));
     return fmn_gauge_bits(fmi_gauge(s.manhattan ? FMI_MANHATTAN : FMI_CHEBYSHEV, dx, dy));
 }
 
@@ -75,7 +79,10 @@ FMI_INLINE void fmn_consider(fmn_reach s, const uint8_t *flags, bool within, fmn
 FMI_INLINE void fmn_consider_whole(fmn_reach s, const uint8_t *flags, bool within, fmn_list *list, uint32_t slot,
                                    int32_t dx, int32_t dy) {
     const int32_t across = __builtin_abs(dx), down = __builtin_abs(dy);
-    const int32_t steps = s.manhattan ? across + down : across > down ? across : down;
+    const int32_t steps = fmn_among_hexagons(s) ? (int32_t)fmi_hex_steps(fmi_hex_metric(s.y), dx, dy)
+                          : s.manhattan         ? across + down
+                          : across > down       ? across
+                                                : down;
     fmn_admit(s, flags, within, list, slot, (uint32_t)steps, dx, dy);
 }
 
@@ -127,9 +134,10 @@ FMI_INLINE int32_t fmn_list_exact(const fmi_index *index, const uint8_t *flags, 
     int32_t count = 0;
 #pragma GCC unroll 3
     for (int32_t dy = -s.r; dy <= s.r; dy++) {
-        const int32_t cell = fmi_cell_index(s.space, s.x, s.y + dy), half = s.manhattan ? s.r - __builtin_abs(dy) : s.r;
-        uint32_t begin = start[cell - half];
-        const uint32_t end = start[cell + half + 1];
+        const int32_t cell = fmi_cell_index(s.space, s.x, s.y + dy);
+        const fmi_stretch span = fmi_row_within(s.space, s.y, dy, s.r, s.manhattan);
+        uint32_t begin = start[cell + span.first];
+        const uint32_t end = start[cell + span.first + span.count];
         if (FMI_UNLIKELY(end - begin > FMN_LONGEST_SCAN)) return FM_NONE;
         if (!placed && !flags && s.solid && dy == 0 && s.skip != UINT32_MAX) {
             count = fmn_append(joined, count, in.slot, begin, start[cell]);
@@ -268,7 +276,8 @@ FMI_INLINE uint32_t fmn_nth_entry(const uint32_t *corner, fmn_reach s, uint32_t 
 FMI_INLINE int32_t fmn_pick_near(fmn_turn *turn, bool entity, fmn_kind k, fmn_reach s, fmi_entries found,
                                  uint32_t top) {
     const fmi_index *index = &k.kind->index;
-    if (s.filter || s.manhattan || !fmn_may_scan(index, s) || !fmn_is_exact(index) || fmn_flags_of(k)) {
+    if (s.filter || s.manhattan || fmn_among_hexagons(s) || !fmn_may_scan(index, s) || !fmn_is_exact(index) ||
+        fmn_flags_of(k)) {
         return fmn_choose_near(turn, entity, s, found, top, fmn_list_near(k, s, found, top));
     }
     const uint32_t *centre = index->start + fmi_cell_index(s.space, s.x, s.y),
@@ -300,7 +309,8 @@ FMI_INLINE int32_t fmn_first_offset(int32_t at, int32_t r, int32_t size, bool wr
 }
 
 FMI_INLINE bool fmn_is_neighbour(fmn_reach s, bool own, int32_t dx, int32_t dy) {
-    return !(own && !dx && !dy) && (!s.manhattan || __builtin_abs(dx) + __builtin_abs(dy) <= s.r);
+    const fmi_stretch span = fmi_row_within(s.space, s.y, dy, s.r, s.manhattan);
+    return !(own && !dx && !dy) && dx >= span.first && dx < span.first + span.count;
 }
 
 /* Lists from an fmi_lattice, on which the square must not meet itself. `own` is whether the asker is one of them. */
@@ -313,10 +323,11 @@ FMI_INLINE int32_t fmn_list_lattice(const uint32_t *lattice, bool own, fmn_reach
         lattice += fmi_cell_index(space, s.x, s.y);
 #pragma GCC unroll 5
         for (int32_t dy = -s.r; dy <= s.r; dy++) {
+            const fmi_stretch span = fmi_row_within(space, s.y, dy, s.r, s.manhattan);
 #pragma GCC unroll 5
-            for (int32_t dx = -s.r; dx <= s.r; dx++) {
-                if (fmn_is_neighbour(s, own, dx, dy))
-                    fmn_consider(s, 0, true, &list, lattice[dy * space.width + dx], dx, dy);
+            for (int32_t i = 0; i < span.count; i++) {
+                const int32_t dx = (int32_t)span.first + i;
+                if (!own || dy || dx) fmn_consider(s, 0, true, &list, lattice[dy * space.width + dx], dx, dy);
             }
         }
         return list.count;
@@ -338,13 +349,15 @@ FMI_INLINE int32_t fmn_list_lattice(const uint32_t *lattice, bool own, fmn_reach
 /* As fmi_pick. Away from the edges and without a filter, the draw alone says in which cell to look. */
 FMI_INLINE int32_t fmn_pick_lattice(fmn_turn *turn, bool entity, const uint32_t *lattice, bool own, fmn_reach s,
                                     fmi_entries found, uint32_t top) {
-    if (s.filter || (s.manhattan && s.r > 1) || FMI_UNLIKELY(!fmi_square_inside(s.space, s.x, s.y, s.r))) {
+    if (s.filter || ((s.manhattan || fmn_among_hexagons(s)) && s.r > 1) ||
+        FMI_UNLIKELY(!fmi_square_inside(s.space, s.x, s.y, s.r))) {
         return fmn_choose_near(turn, entity, s, found, top, fmn_list_lattice(lattice, own, s, found, top));
     }
-    const uint32_t side = 2 * (uint32_t)s.r + 1, cells = s.manhattan ? 5 : side * side;
+    const uint32_t side = 2 * (uint32_t)s.r + 1, cells = fmn_among_hexagons(s) ? 7 : s.manhattan ? 5 : side * side;
     uint32_t place = (uint32_t)fmi_below(fmn_draw(turn, entity), cells - own);
     place += own && place >= cells / 2;
     if (s.manhattan) place = 0x75431 >> 4 * place & 15; /* the cross, among the nine */
+    if (fmn_among_hexagons(s)) place = (0x7654310 + (s.y & 1) * 0x1100011) >> 4 * place & 15;
     const int32_t dx = (int32_t)(place % side) - s.r, dy = (int32_t)(place / side) - s.r;
     found.slot[top] = lattice[fmi_cell_index(s.space, s.x + dx, s.y + dy)];
     if (s.offsets) {

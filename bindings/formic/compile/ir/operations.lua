@@ -373,7 +373,7 @@ define("sample gradient", "number number -> f64", { reads = "channel:channel", f
 define("channel_total", "-> f64", { reads = "channel:channel", fails = true })
 
 -- Paths. A search may have a field as its `cost`.
-define("downhill", "number number -> u8", { looks = "field:field field:cost", fails = true }) -- one of nine steps
+define("downhill", "number number -> u8", { looks = "field:field field:cost", fails = true }) -- see fmi_downhill
 define("find_path", "whole whole -> f64", {
   looks = "field:cost",
   writes = "path:path",

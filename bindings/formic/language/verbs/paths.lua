@@ -51,12 +51,12 @@ return {
     run = function(on, _, column, x, y, cost)
       local step = counted(C.fmi_downhill(on.context, column.pointer, cost and cost.pointer, x, y))
       local row = floor(step / 3)
-      return step - 3 * row - 1, row - 1
+      return step - 3 * row - 1, row - 4
     end,
     lower = function(b, _, field, x, y, cost)
       local step, one = b:emit("downhill", { x.real, y.real, field = field, cost = cost }), b.number(1)
-      local column, row = b:whole(0, 2, "remainder", { step, 3 }), b:whole(0, 2, "quotient", { step, 3 })
-      return { b:arithmetic("-", column, one), b:arithmetic("-", row, one) }
+      local column, row = b:whole(0, 2, "remainder", { step, 3 }), b:whole(3, 5, "quotient", { step, 3 })
+      return { b:arithmetic("-", column, one), b:arithmetic("-", row, b.number(4)) }
     end,
   },
 }

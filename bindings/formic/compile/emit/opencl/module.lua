@@ -146,6 +146,7 @@ local SETTINGS = [[
 #define WIDTH $width
 #define HEIGHT $height
 #define WRAP $wrap
+#define HEXAGONS $hexagons
 #define HAS_ROCK $rock
 #define HAS_OBSTACLES $obstacles
 #define KINDS $kinds
@@ -180,6 +181,7 @@ local function settings(program, stages, swapped, mortal)
     width = space.width,
     height = space.height,
     wrap = space.wrap,
+    hexagons = space.shape == "hex",
     rock = program.arrays.rock ~= nil,
     obstacles = program.arrays.blocked ~= nil,
     kinds = math.max(#program.model.kinds, 1),

@@ -10,9 +10,13 @@ local spellings = {
   use_index = function() end,
 }
 
+---@param w formic.Writer
 ---@param query formic.Instruction
----@return string
-local function metric(query)
+---@return string template
+local function metric(w, query)
+  if w.callback.model.space.shape == "hex" then
+    return ("FMN_HEX_EVEN + (%s[$1] & 1)"):format(w.program:built_in(query.asker, "y"))
+  end
   return query.manhattan and "FMN_MANHATTAN" or query.asker.continuous and "FMN_EUCLID" or "FMN_CHEBYSHEV"
 end
 
@@ -48,7 +52,7 @@ local function new_walk(w, query)
   local question = whole and "$1, $2, 0, FMN_CHEBYSHEV, -1" or "$1 + 0.5, $2 + 0.5, 0.5, FMN_CHEBYSHEV, -1"
   if query.source == "near" then
     whole = whole and not query.asker.continuous
-    question = ("%s, $r2, %s, %s"):format(origin(w, query), metric(query), query.asker == kind and "$1" or "-1")
+    question = ("%s, $r2, %s, %s"):format(origin(w, query), metric(w, query), query.asker == kind and "$1" or "-1")
   end
   local template = "fmn_new_walk(%s, $census, %s, %s, %s, %s)"
   return w:fill(
@@ -118,7 +122,7 @@ function spellings.each(w, loop)
 end
 
 function spellings.random_empty_near(w, draw)
-  return w:fill(("fmn_random_empty_near(turn, %s, $r2, %s)"):format(origin(w, draw), metric(draw)), draw)
+  return w:fill(("fmn_random_empty_near(turn, %s, $r2, %s)"):format(origin(w, draw), metric(w, draw)), draw)
 end
 
 return spellings
