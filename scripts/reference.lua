@@ -11,6 +11,7 @@ local CLASSES = {
   { "set", "Set", "Some entities or cells, good until the callback returns. It works in `for`." },
   { "array", "Array", "A view of an array field. It has a set's methods too, with the key optional.", "Its elements." },
   { "channel", "Channel", "A channel, or a rally field." },
+  { "event", "Event", "A type of event." },
   { "store", "Store", "The records in `world.store`." },
   { "kind", "Kind", "A kind of entity.", "Its methods." },
 }
@@ -20,9 +21,12 @@ local HEADINGS = {
   link = "A link",
   world = "The world",
   channel = "A channel",
+  event = "An event",
   set = "A set",
   array = "A list or a ring",
 }
+
+local CALLED_ON = { entity = "self", event = "Event" }
 
 ---@param subject string
 ---@return formic.Verb[]
@@ -125,7 +129,7 @@ local function usage(verb)
     written = written .. (argument.opens and (i > 1 and " [" or "[") or "") .. comma .. argument.name
     closers = closers .. (argument.opens and "]" or "")
   end
-  return ("%s:%s(%s%s)"):format(verb.of == "entity" and "self" or verb.of, verb.name, written, closers)
+  return ("%s:%s(%s%s)"):format(CALLED_ON[verb.of] or verb.of, verb.name, written, closers)
 end
 
 ---A member with no summary shares the line of the one before it.
@@ -165,5 +169,6 @@ return {
   ["docs/models.md"] = manual,
   ["docs/sets.md"] = manual,
   ["docs/arrays.md"] = manual,
+  ["docs/events.md"] = manual,
   ["docs/networks.md"] = manual,
 }

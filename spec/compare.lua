@@ -34,6 +34,9 @@ local function refusals_of(engine, backend)
   for _, action in ipairs(backend == "native" and engine.backends:action_placements() or {}) do
     reasons[#reasons + 1] = action.placement.reason
   end
+  for _, handler in ipairs(backend == "native" and engine.backends:handler_placements() or {}) do
+    reasons[#reasons + 1] = handler.placement.reason
+  end
   for _, measure in ipairs(backend == "native" and engine.backends:measure_placements() or {}) do
     reasons[#reasons + 1] = measure.placement.reason
   end

@@ -11,6 +11,7 @@
 #include "os/machine.h"
 #include "os/memory.h"
 #include "world/core.h"
+#include "world/events.h"
 #include "world/failure.h"
 #include "world/tick.h"
 
@@ -31,6 +32,7 @@ const char *fmi_host_failure(const fmi_host *host, uint32_t number);
 void fmi_host_adopt(fmi_host *host, fm_world *world);
 fm_status fmi_host_open(fmi_host *host, fm_error *error);
 bool fmi_host_apply(fm_context *context, const fm_act *act, void *user);
+void fmi_host_handle(fm_context *context); /* the event that is `handled` */
 int32_t *fmi_host_halt(fmi_host *host, uint32_t number);
 
 /* Stops whatever the states are running. Safe in a signal handler. */

@@ -155,6 +155,12 @@ bool fmi_host_apply(fm_context *context, const fm_act *act, void *user) {
     return call(context, L, 0) && lua_toboolean(L, -1);
 }
 
+void fmi_host_handle(fm_context *context) {
+    lua_State *L = prepare_call(context, RUN);
+    lua_pushinteger(L, (int32_t)context->world->layer->number);
+    call(context, L, 1);
+}
+
 void fmi_host_adopt(fmi_host *host, fm_world *world) {
     host->world = world;
     world->user = host;

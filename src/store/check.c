@@ -95,6 +95,21 @@ static const char *kind_fault(const fmi_snapshot *s, const fmi_snapshot_kind *ki
     return flags & ~FMI_REFUSED ? "unknown flags" : NULL;
 }
 
+static const char *events_fault(const fmi_snapshot *s, const fmi_snapshot_events *events) {
+    const int64_t least = events->aim == FMI_AT_ENTITY;
+    const int64_t end = least ? s->next_id : events->aim == FMI_AT_CELL ? s->space.cells : 1;
+    for (uint32_t i = 0; i < events->count; i++) {
+        const double time = events->time[i];
+        const int64_t order = events->order[i];
+        if (!(time >= (double)s->tick) || __builtin_signbit(time)) return "a time in the past";
+        if (order < 0 || order >= s->scheduled) return "an order out of range";
+        if (i && (time == events->time[i - 1] ? order <= events->order[i - 1] : time < events->time[i - 1]))
+            return "times out of order";
+        if (events->target[i] < least || events->target[i] >= end) return "a target out of range";
+    }
+    return NULL;
+}
+
 static fm_status check_store(const fmi_snapshot *s, fm_error *error) {
     for (uint32_t i = 0; i < s->record_count; i++) {
         if (fmi_record_sound(&s->records[i], &s->shapes[i])) continue;
@@ -133,6 +148,10 @@ fm_status fmi_snapshot_check(const fmi_snapshot *s, fm_error *error) {
     for (const fmi_snapshot_kind *kind = s->kinds; kind < s->kinds + s->kind_count; kind++) {
         const char *fault = kind_fault(s, kind);
         if (fault) return fmi_fail(error, FM_INVALID, "it is damaged: kind \"%s\" has %s", kind->name, fault);
+    }
+    for (uint32_t i = 0; i < s->event_count; i++) {
+        const char *fault = events_fault(s, &s->events[i]);
+        if (fault) return fmi_fail(error, FM_INVALID, "it is damaged: event \"%s\" has %s", s->events[i].name, fault);
     }
     return check_store(s, error);
 }

@@ -6,6 +6,7 @@
 
 #include "store/convert.h"
 #include "store/save.h"
+#include "world/event_queue.h"
 #include "world/internal.h"
 #include "world/tick.h"
 
@@ -95,6 +96,33 @@ static fm_status carry_entities(const migration *m, const fmi_kind *kind, uint32
     return carry_column(m, &kind->table.columns[number], &built_in, from->count);
 }
 
+/* Events carry over only to a type that has their name and their sort of target. */
+static const fmi_snapshot_events *saved_events(const fmi_snapshot *from, const fmi_agenda *queue) {
+    static const fmi_snapshot_events NONE;
+    const fmi_snapshot_events *events = FIND(fmi_snapshot_events, from->events, from->event_count, 0, queue->name);
+    const bool suits =
+        events && events->aim == queue->aim && (!queue->kind || !strcmp(events->kind, queue->kind->name));
+    return suits ? events : &NONE;
+}
+
+/* The queue is filled once its last column is in its listing. */
+static fm_status carry_events(const migration *m, fmi_agenda *queue, uint32_t number) {
+    const fmi_snapshot_events *from = saved_events(m->from, queue);
+    if (from->count > queue->capacity) {
+        return fmi_fail(
+            m->error, FM_CAPACITY,
+            "the event \"%s\" has %u pending, more than its capacity of %u; raise `capacity` where it is declared",
+            queue->name, from->count, queue->capacity);
+    }
+    if (number < queue->listing.count) return carry_field(m, &queue->listing, &from->table, number, from->count);
+    if (!m->writing) return FM_OK;
+    const void *arrays[FMI_EVENT_COLUMNS] = {from->time, from->order, from->target};
+    const uint32_t i = number - queue->listing.count;
+    if (from->count) memcpy(queue->listing.columns[number].data, arrays[i], from->count * sizeof(int64_t));
+    if (i == FMI_EVENT_COLUMNS - 1) fmi_agenda_fill(queue, from->count);
+    return FM_OK;
+}
+
 static void carry_channel(const migration *m, uint32_t number) {
     const fm_world *world = m->world;
     fmi_field *field = &world->fields[number];
@@ -123,6 +151,7 @@ static void carry_region(void *user, const fmi_region *region) {
         m->status = carry_field(m, &world->cell, &from->cell, region->number, world->space.cells);
         break;
     case FMI_ENTITY_REGION: m->status = carry_entities(m, &world->kinds[region->kind], region->number); break;
+    case FMI_EVENT_REGION: m->status = carry_events(m, &world->events->queues[region->kind], region->number); break;
     case FMI_CHANNEL_REGION:
         if (m->writing) carry_channel(m, region->number);
         break;
@@ -180,6 +209,19 @@ static void note_columns(fm_load_report *report, const fmi_table *to, const fmi_
         const fmi_column *column = FIND(fmi_column, to->columns, to->count, i, name);
         if (!column || fmi_convert_cuts(column, &from->columns[i], rows))
             note(report, column ? "part of " : "", owner, name);
+    }
+}
+
+static void note_events(const fm_world *world, const fmi_snapshot *from, fm_load_report *report) {
+    const fmi_events *own = world->events;
+    for (uint32_t i = 0; i < from->event_count; i++) {
+        const fmi_snapshot_events *events = &from->events[i];
+        const fmi_agenda *queue = own ? FIND(fmi_agenda, own->queues, own->count, i, events->name) : NULL;
+        if (queue && saved_events(from, queue) == events) {
+            note_columns(report, &queue->listing, &events->table, events->count, events->name);
+        } else {
+            note(report, "event ", "", events->name);
+        }
     }
 }
 
@@ -243,11 +285,13 @@ fm_status fmi_world_restore(fm_world *world, const fmi_snapshot *snapshot, fm_lo
         world->next_id = snapshot->next_id;
         world->handled = snapshot->handled;
         world->stopped = snapshot->stopped;
+        fmi_events_restart(world, snapshot->scheduled);
         world->touched = 1;
         world->layer = NULL;
         status = fmi_channels_upload(world, error);
         world->broken = status != FM_OK;
         if (report) note_dropped(world, snapshot, report);
+        if (report) note_events(world, snapshot, report);
     }
     free(m.taken);
     return status;

@@ -125,6 +125,20 @@ static void take_geometry(source *s, fmi_space *space) {
     space->cells *= (uint32_t)depth;
 }
 
+static void take_events(source *s) {
+    fmi_snapshot *state = s->snapshot;
+    state->scheduled = (int64_t)take_number(s, 8, 1ULL << 53, "its count of events is out of range");
+    state->events = take_list(s, &state->event_count, FMI_MAX_EVENT_TYPES, sizeof *state->events);
+    for (uint32_t i = 0; i < state->event_count; i++) {
+        fmi_snapshot_events *events = &state->events[i];
+        events->name = take_name(s);
+        events->count = (uint32_t)take_number(s, 4, FMI_MAX_EVENTS, "too many events are pending");
+        events->aim = (uint8_t)take_number(s, 1, FMI_AT_ENTITY, "an event has an unknown sort of target");
+        events->kind = take_name(s);
+        take_schema(s, &events->table);
+    }
+}
+
 static void take_header(source *s, uint32_t version) {
     fmi_snapshot *state = s->snapshot;
     state->seed = take_number(s, 8, UINT64_MAX, NULL);
@@ -166,6 +180,7 @@ static void take_header(source *s, uint32_t version) {
         const uint32_t axes = state->space.depth ? 3 : 2;
         demand(s, field->components == 1 || field->components == axes, "a rally field does not fit its space");
     }
+    if (version >= 3) take_events(s);
     /* No checksum covers the version, and an earlier one would take the rest of the header for padding. */
     for (uint64_t left = fmi_save_padding(s->at); left; left--)
         take_number(s, 1, 0, "its header does not suit its version");

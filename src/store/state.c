@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "os/memory.h"
+#include "world/event_queue.h"
 #include "world/internal.h"
 #include "world/tick.h"
 
@@ -36,6 +37,7 @@ fm_status fmi_snapshot_of(fm_world *world, fmi_snapshot **out, fm_error *error) 
     if (status) return status;
     fmi_snapshot *snapshot = malloc(sizeof *snapshot + fmi_description_size(world));
     if (!snapshot) return fmi_fail(error, FM_MEMORY, "no memory to describe the world");
+    fmi_events_list(world);
     fmi_describe(world, snapshot, snapshot + 1);
     *out = snapshot;
     return FM_OK;

@@ -62,6 +62,19 @@ static void put_schema(sink *s, const fmi_snapshot_table *table) {
     }
 }
 
+static void put_events(sink *s, const fmi_snapshot *state) {
+    put_u64(s, (uint64_t)state->scheduled);
+    put_u32(s, state->event_count);
+    for (uint32_t i = 0; i < state->event_count; i++) {
+        const fmi_snapshot_events *events = &state->events[i];
+        put_name(s, events->name);
+        put_u32(s, events->count);
+        put_u8(s, events->aim);
+        put_name(s, events->kind);
+        put_schema(s, &events->table);
+    }
+}
+
 static uint32_t put_header(sink *s, const fmi_snapshot *state) {
     put(s, &(fmi_save_start){0}, sizeof(fmi_save_start));
     put_u64(s, state->seed);
@@ -104,6 +117,7 @@ static uint32_t put_header(sink *s, const fmi_snapshot *state) {
     if (fmi_save_version(state) >= 3) {
         put_u8(s, state->space.shape);
         put_u32(s, (uint32_t)state->space.depth);
+        put_events(s, state);
     }
     put_array(s, NULL, 0);
     return (uint32_t)s->at;
@@ -164,6 +178,7 @@ static void raise_version(void *user, const fmi_region *region) {
 
 uint32_t fmi_save_version(const fmi_snapshot *snapshot) {
     if (snapshot->space.shape != FMI_SQUARES || snapshot->space.depth) return 3;
+    if (snapshot->event_count) return 3;
     uint32_t version = 1;
     fmi_regions_visit(snapshot, FMI_SAVE_ORDER, raise_version, &version);
     return version;

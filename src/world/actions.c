@@ -2,6 +2,7 @@
 #include "world/actions.h"
 
 #include "field/deposit.h"
+#include "world/event_queue.h"
 
 FMI_INLINE bool buffering(const fm_context *context) { return context->mode == FMI_PARALLEL; }
 
@@ -88,13 +89,20 @@ FMI_INLINE int32_t end_life(fm_world *world, fmi_kind *kind, int32_t slot) {
     return 1;
 }
 
+/* A death in an `apply` may yet be undone. */
+FMI_INLINE int32_t end_life_at_once(const fm_context *context, fmi_kind *kind, int32_t slot) {
+    fm_world *world = context->world;
+    if (FMI_UNLIKELY(world->events) && context->mode != FMI_APPLY) fmi_events_bury(world, kind, slot);
+    return end_life(world, kind, slot);
+}
+
 int32_t fmi_die(fm_context *context, fmi_kind *kind, int32_t slot) {
-    return buffering(context) ? buffer(context, FMI_DIE, 0, 0, 0) : end_life(context->world, kind, slot);
+    return buffering(context) ? buffer(context, FMI_DIE, 0, 0, 0) : end_life_at_once(context, kind, slot);
 }
 
 int32_t fmi_kill(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *other_kind, int32_t other) {
     if (buffering(context)) return buffer(context, FMI_KILL, other_kind->number, fmi_real_slot(other_kind, other), 0);
-    return outcome(context, kind, slot, fmi_alive(kind, slot) && end_life(context->world, other_kind, other));
+    return outcome(context, kind, slot, fmi_alive(kind, slot) && end_life_at_once(context, other_kind, other));
 }
 
 static int32_t change_places(fm_world *world, fmi_kind *kind, int32_t slot, fmi_kind *other_kind, int32_t other) {

@@ -1,6 +1,7 @@
 /* Users' actions: remembers the two parties, so that a refusal can put them back. One that is `alone` may also add to
  * globals and clone its parties. It cannot look for those clones, so no index hears of them until it has been kept. */
 #include "world/actions.h"
+#include "world/event_queue.h"
 
 static const fmi_table *table_of(const fm_world *world, const fmi_undo *undo) {
     return undo->kind ? &undo->kind->table : &world->cell;
@@ -123,6 +124,7 @@ FMI_INLINE bool begin(fm_context *context, int32_t action, fmi_kind *kind, int32
     remember(world, &context->undo[0], kind, slot, is_own ? of_source | of_target : of_source, stays);
     remember(world, &context->undo[1], target_kind, is_own ? FM_NONE : target, of_target, stays);
     if (FMI_UNLIKELY(type->alone)) begin_alone(context, type->args.count);
+    if (FMI_UNLIKELY(world->events)) fmi_requests_of(context)->before_apply = fmi_requests_of(context)->count;
     context->outer_mode = context->mode;
     context->mode = FMI_APPLY;
     return true;
@@ -135,6 +137,15 @@ bool fmi_apply_begin(fm_context *context, int32_t action, fmi_kind *kind, int32_
 void fmi_apply_undo(fm_context *context) {
     if (is_alone(context)) undo_alone(context);
     restore(context->world, context->undo);
+    if (context->world->events) fmi_requests_of(context)->count = fmi_requests_of(context)->before_apply;
+}
+
+static void keep_events(fm_context *context) {
+    if (context->mode != FMI_FULL && context->mode != FMI_SEQUENTIAL) return;
+    for (const fmi_undo *undo = context->undo; undo < context->undo + 2 && undo->slot != FM_NONE; undo++) {
+        if (undo->kind && !fmi_alive(undo->kind, undo->slot)) fmi_events_bury(context->world, undo->kind, undo->slot);
+    }
+    fmi_requests_keep(context);
 }
 
 bool fmi_apply_end(fm_context *context, bool keep) {
@@ -144,6 +155,7 @@ bool fmi_apply_end(fm_context *context, bool keep) {
     } else if (FMI_UNLIKELY(is_alone(context))) {
         announce_clones(context->undo);
     }
+    if (FMI_UNLIKELY(context->world->events) && keep) keep_events(context);
     for (const fmi_undo *undo = context->undo; undo < context->undo + 2 && undo->slot != FM_NONE; undo++) {
         if (undo->kind) fmi_trees_follow(undo->kind, undo->slot, FMI_WRITTEN);
     }

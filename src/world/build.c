@@ -6,6 +6,7 @@
 #include "os/machine.h"
 #include "os/memory.h"
 #include "world/actions.h"
+#include "world/event_queue.h"
 #include "world/groups.h"
 #include "world/lookups.h"
 #include "world/workspace.h"
@@ -171,6 +172,11 @@ static void lay_out(fm_world *world) {
     lay_out_store(&world->store, arena);
     budget->store = part(arena, &mark);
 
+    for (uint32_t i = 0; world->events && i < world->events->count; i++) {
+        fmi_agenda_lay_out(&world->events->queues[i], arena);
+    }
+    budget->events = part(arena, &mark);
+
     fmi_buffer_lay_out(world, arena);
     fmi_deposits_lay_out(world, arena);
     uint64_t slack = world->buffer.block_count ? FMI_ACTION_BLOCK : 0;
@@ -258,6 +264,7 @@ void fmi_world_free(fm_world *world) {
     if (world->device) world->device->destroy(world->device);
     fmi_workspace_free(world);
     fmi_lookups_free(world);
+    fmi_requests_free(world);
     for (uint32_t i = 0; world->scratch.base && i < world->threads; i++) fmi_groups_free(world->contexts[i]);
     for (uint32_t i = 0; world->arena.base && i < world->kind_count; i++) {
         fmi_trees_free(&world->kinds[i].index);

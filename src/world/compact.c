@@ -131,6 +131,6 @@ void fmi_compact(fm_world *world, fmi_kind *kind) {
 void fmi_make_room(fm_world *world) {
     for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
         if (kind->used > kind->capacity) fmi_compact(world, kind);
-        kind->slot_limit = kind->used + (kind->slots - kind->capacity);
+        kind->slot_limit = kind->used + fmi_most_births(kind);
     }
 }

@@ -23,7 +23,9 @@ typedef struct fmi_world_extras {
     fmi_declaration *refused; /* NULL, or room for the one at fault if planning fails */
     const bool *alone;        /* NULL, or by action: see fmi_action_type */
     fmi_cell_shape shape;
-    int64_t depth; /* 0 for no third axis */
+    int64_t depth;                       /* 0 for no third axis */
+    const struct fmi_event_desc *events; /* their handlers are the first layer, of type FMI_EVENTS */
+    uint32_t event_count;
 } fmi_world_extras;
 
 /* build.c. A planned world knows its budget but has no memory. `pool` is borrowed, and may be NULL for one thread. */

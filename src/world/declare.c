@@ -4,10 +4,11 @@
 
 #include "base/arrays.h"
 #include "field/field.h"
+#include "world/event_queue.h"
 #include "world/internal.h"
 #include "world/regions.h"
 
-enum { MAX_CAPACITY = 1000000000, MAX_ACTIONS = 2000000000, MAX_TYPES = 65535, SPARE_SLOTS = 1024 };
+enum { MAX_CAPACITY = 1000000000, MAX_ACTIONS = 2000000000, MAX_TYPES = 65535 };
 enum { USUAL_RECORDS = 256 };
 static const double MOST_BYTES =
     0x1p50; /* of the arrays of a kind or the cells, so that sums of sizes cannot overflow */
@@ -147,7 +148,7 @@ static fm_status declare_kind(declaring *d, fmi_kind *kind, const fm_kind_desc *
     }
     kind->capacity = (uint32_t)desc->capacity;
     /* The dead keep their slots to the end of the layer, in which a whole generation may be replaced. */
-    kind->slots = 2 * kind->capacity + SPARE_SLOTS;
+    kind->slots = kind->capacity + fmi_most_births(kind);
     return check_arrays(d, &kind->table, kind->slots, kind->name);
 }
 
@@ -287,6 +288,49 @@ static fm_status declare_store(declaring *d, uint64_t capacity) {
     return FM_OK;
 }
 
+static fm_status declare_event(declaring *d, fmi_agenda *queue, const fmi_event_desc *desc) {
+    static const fm_column_desc BUILT_IN[FMI_EVENT_COLUMNS] = {
+        {.name = "time", .type = FM_F64}, {.name = "order", .type = FM_ID}, {.name = "target", .type = FM_ID}};
+    if (desc->capacity > FMI_MAX_EVENTS) {
+        return fmi_fail(d->error, FM_MEMORY, "a capacity of %.0f for %s would need over %s of memory; the limit is %d",
+                        (double)desc->capacity, desc->name,
+                        fmi_format_size((double)desc->capacity * 2 * sizeof(fmi_event)).text, FMI_MAX_EVENTS);
+    }
+    *queue = (fmi_agenda){.name = own_text(d, desc->name), .aim = desc->aim, .capacity = (uint32_t)desc->capacity};
+    queue->kind = desc->aim == FMI_AT_ENTITY ? &d->world->kinds[desc->kind] : NULL;
+    const fm_status status = declare_table(d, &queue->listing, desc->args, queue->name);
+    for (uint32_t i = 0; !status && i < FMI_EVENT_COLUMNS; i++) {
+        declare_column(d, &queue->listing.columns[queue->listing.count + i], &BUILT_IN[i], queue->name);
+    }
+    return status;
+}
+
+static fm_status declare_events(declaring *d, const fmi_world_extras *extras) {
+    fm_world *world = d->world;
+    d->present = (fmi_declaration){"events", 0};
+    if (extras->event_count > FMI_MAX_EVENT_TYPES) {
+        return fmi_fail(d->error, FM_INVALID, "a model may declare %d events", FMI_MAX_EVENT_TYPES);
+    }
+    fmi_events *events = world->events = own(d, 1, sizeof *events);
+    if (!events) return FM_MEMORY;
+    events->queues = own(d, extras->event_count, sizeof *events->queues);
+    events->requests = own(d, world->threads, sizeof *events->requests);
+    if (!events->queues || !events->requests) return FM_MEMORY;
+    events->handled.type = FM_NONE;
+    for (; events->count < extras->event_count; events->count++) {
+        fmi_agenda *queue = &events->queues[events->count];
+        d->present.number = events->count;
+        const fm_status status = declare_event(d, queue, &extras->events[events->count]);
+        if (status) return status;
+        events->capacity += queue->capacity;
+        if (queue->listing.count > events->most_args) events->most_args = queue->listing.count;
+    }
+    for (fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
+        kind->slots += fmi_event_holes(kind);
+    }
+    return FM_OK;
+}
+
 static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_world_extras *extras) {
     fm_world *world = d->world;
     if (desc->kind_count > FM_MAX_KINDS || desc->action_count > MAX_TYPES || desc->layer_count > MAX_TYPES) {
@@ -322,6 +366,7 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
         world->layers[i].number = i;
         status = declare_layer(d, &world->layers[i], &desc->layers[i], extras->types ? &extras->types[i] : NULL);
     }
+    if (!status && extras->event_count) status = declare_events(d, extras);
     if (!status) world->description = own(d, fmi_description_size(world), 1);
     return status;
 }

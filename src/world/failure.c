@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arrays.h"
+#include "world/events.h"
 #include "world/internal.h"
 
 enum { MOST_SHOWN = 10 }; /* of the elements of an array */
@@ -119,6 +120,24 @@ fmi_row_text fmi_show_subject(const fm_world *world, fm_entity subject, bool to_
         add_stored(&row, column, to_others ? column->seen : column->data, slot);
     }
     return close_row(row);
+}
+
+fmi_row_text fmi_show_event(const fm_world *world) {
+    fmi_row_text row = {""};
+    if (!world->events || world->events->handled.type == FM_NONE) return row;
+    const fmi_handled *handled = &world->events->handled;
+    const fmi_agenda *queue = &world->events->queues[handled->type];
+    snprintf(row.text, sizeof row.text, "\"%s\" at time %s", queue->name, FMI_SHOWN(handled->time));
+    if (queue->aim != FMI_AT_WORLD) {
+        const fm_entity target = {queue->kind ? queue->kind->number : FM_NONE, handled->slot};
+        add_text(&row, ", for ");
+        add_text(&row, fmi_show_subject(world, target, false).text);
+    }
+    if (queue->listing.count) {
+        add_text(&row, ", with");
+        add_text(&row, fmi_show_row("", &queue->listing, handled->args).text);
+    }
+    return row;
 }
 
 fmi_row_text fmi_show_row(const char *name, const fmi_table *table, const double *values) {

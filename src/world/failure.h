@@ -20,6 +20,9 @@ typedef struct fmi_row_text {
 /* Others see no memory, and in a parallel layer they see the fields as they were before it. Empty for nobody. */
 fmi_row_text fmi_show_subject(const fm_world *world, fm_entity subject, bool to_others);
 
+/* The event whose handler has failed: `"leave" at time 2.5, for customer { id = 7 }`. Empty if none has. */
+fmi_row_text fmi_show_event(const fm_world *world);
+
 /* Without `values`, it shows the table's first row. */
 fmi_row_text fmi_show_row(const char *name, const fmi_table *table, const double *values);
 

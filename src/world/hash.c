@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/arrays.h"
+#include "world/event_queue.h"
 #include "world/internal.h"
 #include "world/regions.h"
 
@@ -46,6 +47,7 @@ uint64_t fmi_snapshot_hash(const fmi_snapshot *state) {
     uint64_t hash = add(0, header, sizeof header);
     const int64_t geometry[] = {space.shape, space.depth};
     if (space.shape != FMI_SQUARES || space.depth) hash = add(hash, geometry, sizeof geometry);
+    if (state->event_count) hash = add(hash, &state->scheduled, sizeof state->scheduled);
     fmi_regions_visit(state, FMI_WORLD_ORDER, add_region, &hash);
     return add_records(hash, state);
 }
@@ -54,6 +56,7 @@ uint64_t fm_world_hash(fm_world *world) {
     if (fmi_channels_fetch(world, NULL)) world->broken = 1;
     /* In mid-tick there may be holes. */
     for (uint32_t i = 0; world->tracing && i < world->kind_count; i++) fmi_compact(world, &world->kinds[i]);
+    fmi_events_list(world);
     fmi_snapshot state;
     fmi_describe(world, &state, world->description);
     return fmi_snapshot_hash(&state);

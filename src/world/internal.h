@@ -131,6 +131,9 @@ bool fmi_entity_swap(fm_world *world, fmi_kind *kind, int32_t slot, fmi_kind *ot
 void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot);
 void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
 
+/* Of a kind, in one layer. */
+FMI_INLINE uint32_t fmi_most_births(const fmi_kind *kind) { return kind->capacity + 1024; }
+
 /* compact.c */
 void fmi_compact(fm_world *world, fmi_kind *kind);
 void fmi_make_room(fm_world *world);

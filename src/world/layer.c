@@ -1,5 +1,6 @@
 /* Runs one layer: decides whose turn comes when, and on which thread. */
 #include "world/actions.h"
+#include "world/event_queue.h"
 #include "world/rota.h"
 
 enum {
@@ -30,6 +31,7 @@ void fmi_context_begin(fm_context *context, fmi_mode mode, uint64_t key, fmi_kin
     for (int group = 0; group < FMI_GROUPS; group++) context->cursor[group] = context->block_end[group] = NULL;
     context->blocks_taken = context->emitted = 0;
     fmi_increases_forget(context); /* those of a layer that failed, or is begun again */
+    if (context->world->events) fmi_requests_of(context)->count = 0;
 }
 
 static void begin(fm_world *world, uint32_t contexts, fmi_mode mode, fmi_kind *kind, const uint32_t *order) {
@@ -174,7 +176,7 @@ static void build_indexes(fm_world *world, fmi_kind *ranked) {
 static bool is_on_trial(const fm_world *world) {
     const fmi_layer *layer = world->layer;
     if (world->threads == 1 || world->tracing) return false;
-    return layer->type != FMI_MIDDLEWARE && layer->desc.order == FM_TOGETHER;
+    return layer->type != FMI_MIDDLEWARE && layer->type != FMI_EVENTS && layer->desc.order == FM_TOGETHER;
 }
 
 static fm_status resolve(fm_world *world, fm_error *error) {
@@ -184,6 +186,7 @@ static fm_status resolve(fm_world *world, fm_error *error) {
     if (began && trials->sharing != FMI_SHARE_ALL) world->pool = NULL;
     fm_status status =
         world->layer->desc.actions ? fmi_resolve(world, error) : fmi_resolve_increases(world, world->threads, error);
+    if (!status && world->events) status = fmi_requests_resolve(world, error);
     if (began) trials->resolving = fmi_now() - began;
     charge(world, FMI_RESOLVING);
     return status;
@@ -279,11 +282,18 @@ static fm_status drive(fm_world *world, fm_error *error) {
     return run_alone(world, kind->acting, error);
 }
 
+static fm_status handle_events(fm_world *world, fm_error *error) {
+    begin(world, 1, FMI_FULL, NULL, NULL);
+    world->events->key = world->contexts[0]->key;
+    return run_alone(world, 1, error);
+}
+
 static fm_status take_layer(fm_world *world, fm_error *error) {
     switch (world->layer->type) {
     case FMI_DRIVE: return drive(world, error);
     case FMI_CELLS: return visit_cells(world, error);
     case FMI_DIFFUSE: return diffuse(world, error);
+    case FMI_EVENTS: return handle_events(world, error);
     default: begin(world, 1, FMI_FULL, NULL, NULL); return run_alone(world, 1, error);
     }
 }
@@ -310,7 +320,11 @@ fm_status fmi_run_layer(fm_world *world, fmi_layer *layer, fm_error *error) {
     if (status || done) return status;
     for (uint32_t i = 0; i < layer->desc.kind_count; i++) fmi_compact(world, &world->kinds[layer->desc.kinds[i]]);
     const bool may_bear = layer->type == FMI_CELLS ? layer->desc.order != FM_TOGETHER : layer->type != FMI_DIFFUSE;
-    if (may_bear) fmi_make_room(world);
+    if (layer->type == FMI_EVENTS) {
+        fmi_events_make_room(world);
+    } else if (may_bear) {
+        fmi_make_room(world);
+    }
     return (layer->attempt ? layer->attempt : fmi_take_layer)(world, error);
 }
 

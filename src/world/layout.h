@@ -82,7 +82,7 @@ typedef struct fmi_kind {
     fmi_nursery nursery;
 } fmi_kind;
 
-typedef enum fmi_layer_type { FMI_MIDDLEWARE, FMI_DRIVE, FMI_CELLS, FMI_DIFFUSE } fmi_layer_type;
+typedef enum fmi_layer_type { FMI_MIDDLEWARE, FMI_DRIVE, FMI_CELLS, FMI_DIFFUSE, FMI_EVENTS } fmi_layer_type;
 
 /* The parts of a layer that a profile tells apart. */
 typedef enum fmi_phase { FMI_ORDERING, FMI_INDEXING, FMI_TURNS, FMI_RESOLVING, FMI_PHASES } fmi_phase;
@@ -386,7 +386,7 @@ typedef struct fmi_rota {
 
 /* Bytes by part. */
 typedef struct fmi_budget {
-    uint64_t cells, fields, entities, index, actions, store, total, per_thread;
+    uint64_t cells, fields, entities, index, actions, store, events, total, per_thread;
 } fmi_budget;
 
 /* A Lua value that is no view or table. */
@@ -423,6 +423,7 @@ struct fm_world {
     uint8_t stopped;
     uint32_t handled; /* messages since the last tick; each draws from a stream of its own */
     fmi_tuples store;
+    struct fmi_events *events; /* NULL unless the model has some: see events.h */
     struct fmi_outbox *outbox; /* NULL unless someone listens: see live/outbox.h */
 
     uint8_t broken;    /* a tick or the setup failed half-way */

@@ -5,8 +5,10 @@
 size_t fmi_description_size(const fm_world *world) {
     size_t columns = world->globals.count + world->cell.count;
     for (uint32_t i = 0; i < world->kind_count; i++) columns += world->kinds[i].table.count;
-    return world->field_count * sizeof(fmi_snapshot_field) + world->kind_count * sizeof(fmi_snapshot_kind) +
-           columns * sizeof(fmi_snapshot_column);
+    const uint32_t events = world->events ? world->events->count : 0;
+    for (uint32_t i = 0; i < events; i++) columns += world->events->queues[i].listing.count;
+    return events * sizeof(fmi_snapshot_events) + world->field_count * sizeof(fmi_snapshot_field) +
+           world->kind_count * sizeof(fmi_snapshot_kind) + columns * sizeof(fmi_snapshot_column);
 }
 
 static fmi_snapshot_table describe_table(const fmi_table *table, fmi_snapshot_column **room) {
@@ -17,6 +19,26 @@ static fmi_snapshot_table describe_table(const fmi_table *table, fmi_snapshot_co
             (fmi_snapshot_column){c->name, c->names, name_count, c->size, c->type, c->memory, c->array, c->data, NULL};
     }
     return described;
+}
+
+/* As they were when they were last listed. */
+static void describe_events(const fmi_events *events, fmi_snapshot *out, void *room) {
+    out->events = room;
+    out->event_count = events->count;
+    out->scheduled = events->scheduled;
+    fmi_snapshot_column *columns = (fmi_snapshot_column *)(out->events + events->count);
+    for (uint32_t i = 0; i < events->count; i++) {
+        const fmi_agenda *q = &events->queues[i];
+        const fmi_column *built_in = q->listing.columns + q->listing.count;
+        out->events[i] = (fmi_snapshot_events){q->name,
+                                               q->kind ? q->kind->name : "",
+                                               (uint8_t)q->aim,
+                                               q->listed,
+                                               built_in[FMI_TIME_COLUMN].data,
+                                               built_in[FMI_ORDER_COLUMN].data,
+                                               built_in[FMI_TARGET_COLUMN].data,
+                                               describe_table(&q->listing, &columns)};
+    }
 }
 
 void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room) {
@@ -49,6 +71,7 @@ void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room) {
                                        k->continuous, k->id,    k->x,
                                        k->y,          k->flags, describe_table(&k->table, &columns)};
     }
+    if (world->events) describe_events(world->events, out, columns);
 }
 
 typedef struct walk {
@@ -84,6 +107,16 @@ static void entities(walk w, const fmi_snapshot_kind *kind, uint32_t number, fmi
     if (order == FMI_SAVE_ORDER) table(w, all, &kind->table);
 }
 
+static void pending(walk w, const fmi_snapshot_events *events, uint32_t number) {
+    fmi_region region = {FMI_EVENT_REGION, .rows = events->count, .kind = number, .owner = events->name};
+    const void *addresses[FMI_EVENT_COLUMNS] = {&events->time, &events->order, &events->target};
+    table(w, region, &events->table);
+    for (uint32_t i = 0; i < FMI_EVENT_COLUMNS; i++) {
+        region.number = events->table.count + i;
+        array(w, region, addresses[i], sizeof(int64_t));
+    }
+}
+
 void fmi_regions_visit(const fmi_snapshot *state, fmi_region_order order, fmi_region_visitor *visit, void *user) {
     const walk w = {visit, user};
     const uint64_t cells = state->space.cells;
@@ -96,6 +129,7 @@ void fmi_regions_visit(const fmi_snapshot *state, fmi_region_order order, fmi_re
               field->components * sizeof(float));
     }
     for (uint32_t i = 0; i < state->kind_count; i++) entities(w, &state->kinds[i], i, order);
+    for (uint32_t i = 0; i < state->event_count; i++) pending(w, &state->events[i], i);
     array(w, (fmi_region){FMI_SHAPES_REGION, .rows = state->record_count}, &state->shapes, sizeof(fmi_shape));
     array(w, (fmi_region){FMI_RECORDS_REGION, .rows = state->record_count}, &state->records, sizeof(fmi_record));
 }

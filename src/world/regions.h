@@ -3,7 +3,7 @@
 #ifndef FORMIC_WORLD_REGIONS_H
 #define FORMIC_WORLD_REGIONS_H
 
-#include "world/layout.h"
+#include "world/events.h"
 
 typedef struct fmi_snapshot_column {
     const char *name;
@@ -37,6 +37,17 @@ typedef struct fmi_snapshot_field {
     const float *values;
 } fmi_snapshot_field;
 
+/* The pending events of one type, by time and then by order. */
+typedef struct fmi_snapshot_events {
+    const char *name;
+    const char *kind; /* of the targets, or empty */
+    uint8_t aim;      /* an fmi_event_aim */
+    uint32_t count;
+    const double *time;
+    const int64_t *order, *target;
+    fmi_snapshot_table table;
+} fmi_snapshot_events;
+
 typedef struct fmi_snapshot_param {
     const char *name, *text;
     uint32_t length; /* of `text` */
@@ -57,6 +68,9 @@ typedef struct fmi_snapshot {
     const fmi_record *records;
     const fmi_shape *shapes;
     uint32_t record_count, handled;
+    fmi_snapshot_events *events;
+    uint32_t event_count;
+    int64_t scheduled;
 
     /* What the bindings know of the model. The core has neither a name nor parameters. */
     const char *model;
@@ -78,6 +92,7 @@ typedef enum fmi_region_sort {
     FMI_CELL_REGION,
     FMI_CHANNEL_REGION,
     FMI_ENTITY_REGION,
+    FMI_EVENT_REGION,  /* its `kind` is the type of event */
     FMI_SHAPES_REGION, /* the tuple store's two, whose rows are in no particular order */
     FMI_RECORDS_REGION
 } fmi_region_sort;

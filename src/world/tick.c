@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "world/event_queue.h"
 #include "world/internal.h"
 #include "world/tuples.h"
 
@@ -60,8 +61,20 @@ fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     clear_table(&world->globals, 1);
     fmi_vacancies_reset(world);
     fmi_tuples_fill(&world->store, NULL, NULL, 0);
+    for (uint32_t i = 0; world->events && i < world->events->count; i++) fmi_agenda_clear(&world->events->queues[i]);
+    fmi_events_restart(world, 0);
     for (uint32_t i = 0; i < world->kind_count; i++) fmi_kind_restart(&world->kinds[i], 0);
     return finish(world, status ? status : fmi_run_layer(world, &world->setup, error), true);
+}
+
+/* Their layer runs as often as it takes, and those whom it spawns have a turn in this tick. */
+static fm_status run_events(fm_world *world, fmi_layer *layer, fm_error *error) {
+    while (fmi_events_due(world)) {
+        const fm_status status = fmi_run_layer(world, layer, error);
+        if (status) return status;
+    }
+    for (uint32_t i = 0; i < world->kind_count; i++) world->kinds[i].acting = world->kinds[i].used;
+    return FM_OK;
 }
 
 static fm_status tick(fm_world *world, fm_error *error) {
@@ -69,7 +82,7 @@ static fm_status tick(fm_world *world, fm_error *error) {
     world->handled = 0;
     fm_status status = fmi_report(world->contexts[0], error);
     for (uint32_t i = 0; !status && i < world->layer_count; i++) {
-        status = fmi_run_layer(world, &world->layers[i], error);
+        status = (world->layers[i].type == FMI_EVENTS ? run_events : fmi_run_layer)(world, &world->layers[i], error);
         if (!status && world->tracing) world->layers[i].hash = fm_world_hash(world);
     }
     if (!status && world->residence) status = world->residence->leave_tick(world, error);

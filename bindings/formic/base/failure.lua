@@ -12,6 +12,7 @@
 ---@field file? string
 ---@field line? integer
 ---@field tick? integer
+---@field event? string The event that was being handled, with its time, its target and its arguments.
 ---@field entity? string The entity or cell whose turn it was, as `print` shows it.
 ---@field subject? { kind: integer, slot: integer } The same, until its turn has returned.
 ---@field traceback? formic.Place[] The line at fault, then those that called it.
@@ -104,7 +105,8 @@ end
 ---src/web/page/simulator.js, which has no Lua, must say the same, but for the lines' text.
 ---@return string text All of it, for a terminal, a page or a host.
 function Failure:__tostring()
-  local lines = { self:headline(), self.entity and "  in the turn of " .. self.entity }
+  local lines = { self:headline(), self.event and "  in the event " .. self.event }
+  lines[#lines + 1] = self.entity and "  in the turn of " .. self.entity
   for i, place in ipairs(self.traceback or {}) do
     local line = (i == 1 and "  at " or "  from ")
       .. Failure.where(place)

@@ -1,5 +1,7 @@
 -- Runs the compiler on a callback, or on all of a model: lower and infer, then the passes, then an emitter.
 local Failure = require("formic.base.failure")
+local compile_handlers = require("formic.compile.handlers")
+local copy = require("formic.base.copy")
 local ir = require("formic.compile.ir.instructions")
 local lower = require("formic.compile.lower.callback")
 local passes = require("formic.compile.passes")
@@ -7,6 +9,7 @@ local passes = require("formic.compile.passes")
 ---@class formic.CompileOptions: formic.LoweringOptions
 ---@field target "c"|"opencl"
 ---@field checked? boolean The intermediate form is checked after each stage.
+---@field partly? boolean Some handlers may be compiled while others stay on LuaJIT.
 ---@field emit? fun(callback: formic.Callback): any Gives the callback's `code`, or raises a formic.Refusal.
 
 ---@class formic.Compilation
@@ -16,6 +19,7 @@ local passes = require("formic.compile.passes")
 ---@field measures formic.Callback[] Each has its `number`.
 ---@field refusals table<integer, formic.Refusal> By the layer's place.
 ---@field action_refusals table<integer, formic.Refusal>
+---@field handler_refusals table<formic.LayerDeclaration, formic.Refusal>
 ---@field measure_refusals table<integer, formic.Refusal>
 
 ---What to leave alone: layers by their place, and the `measures`.
@@ -53,8 +57,16 @@ function driver.callback(model, callback, options)
   callback.model, callback.mode, callback.kind = model, mode_of(layer), layer and layer.kind or callback.kind
   callback.where = (layer or callback.action).where
   local ok, problem = xpcall(function()
-    lower(callback, options)
-    passes.run(callback, options)
+    if layer and layer.handlers then
+      local lowering = copy(options)
+      lowering.emit = nil
+      compile_handlers(callback, function(handler)
+        return driver.callback(model, handler, lowering)
+      end, options.partly)
+    else
+      lower(callback, options)
+      passes.run(callback, options)
+    end
     callback.code = options.emit and options.emit(callback)
   end, function(raised)
     raised = Failure.is(raised) and tostring(raised) or raised
@@ -123,13 +135,15 @@ end
 ---@return formic.Compilation
 function driver.model(model, options, skipped)
   local all, performed = { model = model, layers = {}, actions = {}, refusals = {}, action_refusals = {} }, {}
+  all.handler_refusals = {}
   for place = 0, #model.layers do
     local layer = model.layers[place] or model.setup
     if layer and skipped and skipped[place] then
       all.refusals[place] = { where = layer.where, reason = "it is pinned to another back end" }
     elseif layer and layer.type ~= "diffuse" then
-      local callback, refusal =
-        driver.callback(model, { name = "layer" .. place, layer = layer, place = place }, options)
+      local attempt = { name = "layer" .. place, layer = layer, place = place }
+      local callback, refusal = driver.callback(model, attempt, options)
+      all.handler_refusals = attempt.refusals or all.handler_refusals
       all.layers[#all.layers + 1], all.refusals[place] = callback, refusal
       performed = callback and driver.performed(callback, performed) or performed
     end

@@ -98,6 +98,8 @@ function Backends:install_native()
     elseif native.code and native.code.slow_actions[place] then
       local action = native.code.actions[native.code.slow_actions[place]]
       table.insert(self.uncompiled, { place = place, action = action.name, reason = explain(assert(action.refusal)) })
+    elseif place == 1 and native.code and native.code.slow_handler then
+      table.insert(self.uncompiled, { place = place, reason = explain(native.code.slow_handler) })
     elseif place > 0 and self.engine.world.layers[place - 1].attempt ~= nil then
       table.insert(self.uncompiled, { place = place })
     end
@@ -224,6 +226,17 @@ function Backends:action_placements()
       or wanted and self:place(action.refusal)
       or { backend = "lua", reason = "as asked" }
     list[i] = { name = action.name, where = action.where, placement = placement }
+  end
+  return list
+end
+
+---@return { name: string, where: string, placement: formic.Placement }[]
+function Backends:handler_placements()
+  local outline, list = self.engine.outline, {}
+  local is_asked = outline.events[1] and self:wanted(outline.layers[1]) == "lua"
+  for i, handler in ipairs(outline.events[1] and self:code().handlers or {}) do
+    local placement = is_asked and { backend = "lua", reason = "as asked" } or self:place(handler.refusal)
+    list[i] = { name = handler.name, where = handler.where, placement = placement }
   end
   return list
 end

@@ -246,6 +246,8 @@ function Engine:failure()
     wheres[#wheres + 1] = where
   end
   failure.tick, world.trace.places[0] = self:tick(), 0
+  local event = ffi.string(C.fmi_show_event(world).text)
+  failure.event = event ~= "" and event or nil
   if wheres[1] then
     local entity = ffi.string(C.fmi_show_subject(world, world.trace.subject, false).text)
     failure.entity = entity ~= "" and entity or nil

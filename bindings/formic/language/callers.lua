@@ -51,6 +51,8 @@ callers.classes = {
   writing = { modes = { full = true, sequential = true }, changes = true, qualified = true },
 }
 
+callers.classes.scheduling = callers.classes.increasing
+
 local NOT_ITS_OWN = "its view is read-only; change others through actions (%s), or " .. ONE_AT_A_TIME
 
 ---Said of an action on a view of another entity, and of a write to one, without full access. They take a name.

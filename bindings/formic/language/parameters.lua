@@ -673,4 +673,45 @@ sorts.parties = {
   end,
 }
 
+---Gives a target as src/world/events.h has it. One that is dead is nobody.
+sorts.event_target = {
+  arguments = { "target?: formic.Entity|formic.Cell" },
+  gives = 1,
+  says = {
+    wrong = sorts.parties.says.target,
+    world = "%s happens to the world, so its target must be nil, as in Event:after(1, nil, args); got %s",
+  },
+  check = function(on, _, _, target)
+    local aim, says = on.aim, sorts.event_target.says
+    if type(target) == "nil" then
+      return aim == "world" and 0 or C.FM_NONE
+    elseif aim == "world" then
+      fail(says.world, on.label, describe(target))
+    elseif aim == "cell" then
+      return is(target, aim) and target._at(target) or fail(says.wrong, on.label, "a cell", describe(target))
+    elseif not (is(target, aim) and rawequal(target._kind, on.target)) then
+      fail(says.wrong, on.label, wording.a(on.target.name), no_entity(target))
+    end
+    local kind, slot = on.target._pointer, target._at(target)
+    return bit.band(kind.flags[slot], C.FMI_DEAD) == 0 and tonumber(kind.id[slot]) or C.FM_NONE
+  end,
+}
+
+---Leaves an event's arguments in the context. They may be those that its own handler was given. What follows the entity
+---in `Event:after(1, set:pick())`, a link or two offsets, is none.
+sorts.event_args = {
+  arguments = { "args?: table" },
+  peeks = 1,
+  gives = 0,
+  says = sorts.fields.says,
+  check = function(on, _, _, values, dy)
+    if rawequal(values, on.own_args) then
+      return on.take_own_args()
+    elseif is(values, "link") or type(values) == "number" and type(dy) == "number" then
+      values = nil
+    end
+    on.args.take(values)
+  end,
+}
+
 return sorts

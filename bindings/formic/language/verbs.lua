@@ -13,6 +13,7 @@ local FILES = {
   "actions",
   "headings",
   "links",
+  "events",
   "channels",
   "maps",
   "paths",
@@ -21,7 +22,7 @@ local FILES = {
   "arrays",
 }
 
----@alias formic.Subject "world"|"entity"|"cell"|"link"|"channel"|"store"|"set"|"kind"|"action"|"math"|"array"
+---@alias formic.Subject "world"|"entity"|"cell"|"link"|"channel"|"store"|"set"|"kind"|"action"|"event"|"math"|"array"
 
 ---A call is checked in this order: the colon, the callers, and each parameter.
 ---@class formic.Verb

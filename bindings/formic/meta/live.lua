@@ -30,9 +30,10 @@ function Model:store(options) end
 ---@param fields? table<string, string|string[]> Field types, or "string".
 function Model:message(name, fields) end
 
----Handles a message between ticks, with full access.
+---Handles a message between ticks, or an event, with full access.
 ---@param name string
 ---@param handler fun(world: formic.World, message: table)
+---@overload fun(model: formic.Model, event: formic.Event, handler: fun(world: formic.World, target: any, args: any))
 function Model:on(name, handler) end
 
 ---Declares code that watches and steers a live run from a thread of its own.

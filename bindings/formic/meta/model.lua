@@ -42,6 +42,11 @@
 
 ---@alias formic.Action fun(source: formic.Entity, target?: formic.Entity|formic.Cell|table, args?: table): boolean?
 
+---@class formic.EventOptions
+---@field target formic.Kind|"cell"|"world"
+---@field args? formic.FieldTypes
+---@field capacity? integer The most that may be pending; by default the number of possible targets plus 1024.
+
 ---@class formic.ChannelOptions
 ---@field evaporate? number The share lost in a step, 0 to 1.
 ---@field diffuse? number The share passed to the neighbours in a step, 0 to 1.
@@ -73,6 +78,12 @@ function Model:globals(types) end
 ---@param options formic.ActionOptions
 ---@return formic.Action
 function Model:action(name, options) end
+
+---A type of event, which `model:on` gives its handler. See docs/events.md.
+---@param name string
+---@param options formic.EventOptions
+---@return formic.Event
+function Model:event(name, options) end
 
 ---@param name string
 ---@param options? formic.ChannelOptions

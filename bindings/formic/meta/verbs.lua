@@ -293,6 +293,7 @@ function Link:die() end
 ---The world, as a callback is given it.
 ---@class formic.World
 ---@field tick integer 0 in setup, and n while tick n is made.
+---@field time number The tick, but in a handler the time of its event.
 ---@field seed integer The same for the whole run.
 ---@field width integer
 ---@field height integer
@@ -701,6 +702,33 @@ function Channel:gradient(x, y) end
 ---@return number total
 ---@return number vy
 function Channel:total() end
+
+---A type of event.
+---@class formic.Event
+---@field name string As it was declared.
+---@field capacity integer
+local Event = {}
+
+---Schedules it for `world.time + delay`. A delay below 0, or NaN, is an error.
+---@param delay number
+---@param target? formic.Entity|formic.Cell
+---@param args? table
+function Event:after(delay, target, args) end
+
+---Schedules it for that time. One before `world.time`, or NaN, is an error.
+---@param time number
+---@param target? formic.Entity|formic.Cell
+---@param args? table
+function Event:at(time, target, args) end
+
+---Drops all that are pending for the target.
+---@param target? formic.Entity|formic.Cell
+function Event:cancel(target) end
+
+---The time of the earliest that is pending for the target, or nil.
+---@param target? formic.Entity|formic.Cell
+---@return number? time
+function Event:due(target) end
 
 ---The records in `world.store`.
 ---@class formic.Store

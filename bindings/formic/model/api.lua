@@ -16,6 +16,7 @@ local wording = require("formic.base.wording")
 ---@field space formic.SpaceDeclaration
 ---@field kinds formic.KindDeclaration[]
 ---@field actions formic.ActionDeclaration[]
+---@field events formic.EventDeclaration[]
 ---@field channels formic.ChannelDeclaration[]
 ---@field globals formic.Field[]
 ---@field global_access table
@@ -38,7 +39,7 @@ local wording = require("formic.base.wording")
 
 ---@alias formic.Declarer fun(model: formic.Declarations, ...: any): any
 
-local DECLARATIONS = { "contents", "layers", "action", "channels", "messages", "look", "interface" }
+local DECLARATIONS = { "contents", "layers", "action", "event", "channels", "messages", "look", "interface" }
 local ONLY_ONCE = { space = true, store = true, setup = true, controller = true, look = true }
 
 ---@type table<string, formic.Declarer>
@@ -132,6 +133,7 @@ function api.module(read_raster)
       brushes = {},
       kinds = {},
       actions = {},
+      events = {},
       channels = {},
       globals = {},
       global_access = global_access(),
@@ -181,6 +183,7 @@ function api.finish(returned, last_line)
   elseif not model.space then
     require("formic.model.without_space")(model)
   end
+  require("formic.model.events").finish(model)
   model.finished = true
   for name in pairs(session.inherited) do
     if not model.params[name] then

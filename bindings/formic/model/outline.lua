@@ -30,12 +30,19 @@ local wording = require("formic.base.wording")
 ---@field fields formic.Field[]
 ---@field methods string[]
 
+---@class formic.EventOutline
+---@field name string
+---@field target string "world", "cell", or the name of a kind.
+---@field capacity integer
+---@field fields formic.Field[]
+
 ---@class formic.Outline
 ---@field name string
 ---@field params table<string, formic.Param>
 ---@field space formic.SpaceOutline
 ---@field kinds formic.KindOutline[]
 ---@field channels formic.ChannelDeclaration[] Only their plain members.
+---@field events formic.EventOutline[]
 ---@field globals formic.Field[]
 ---@field setup? formic.LayerOutline
 ---@field layers formic.LayerOutline[]
@@ -88,9 +95,9 @@ end
 local function is_displaced(layer, layers)
   local side, crossed, beyond = layer.type == "before" and -1 or layer.type == "after" and 1, nil, nil
   for _, other in ipairs(side and layers or {}) do
-    if (other.written - layer.written) * side > 0 then
+    if other.written and (other.written - layer.written) * side > 0 then
       crossed = crossed or other.type ~= "before" and other.type ~= "after"
-    else
+    elseif other.written then
       beyond = beyond or other.type ~= layer.type
     end
   end
@@ -128,6 +135,7 @@ return function(model)
     setup = model.setup and outline_layer(model.setup),
     kinds = plain(model.kinds),
     channels = plain(model.channels),
+    events = {},
     layers = {},
     measures = names(model.measures),
     about = model.about,
@@ -137,6 +145,10 @@ return function(model)
   for i, layer in ipairs(model.layers) do
     outline.layers[i] = outline_layer(layer)
     outline.layers[i].displaced = is_displaced(layer, model.layers)
+  end
+  for i, event in ipairs(model.events) do
+    local target = event.kind and event.kind.name or event.target
+    outline.events[i] = { name = event.name, target = target, capacity = event.capacity, fields = event.fields }
   end
   for name in pairs(model.controller and model.controller.on or {}) do
     outline.heard[name] = true

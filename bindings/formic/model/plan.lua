@@ -14,7 +14,7 @@ local plan = {}
 function plan.fail_for_memory(model)
   local cells = require("formic.language.spaces").of(model.space).cells
   local most, where = cells * (1 + array_types.bytes(model.space.fields)), model.space.where
-  for _, declarations in ipairs({ model.kinds, { model.store }, model.layers }) do
+  for _, declarations in ipairs({ model.kinds, { model.store }, model.layers, model.events }) do
     for _, declared in ipairs(declarations) do
       ---@cast declared table
       local weight = declared.actions or (declared.capacity or 0) * (declared == model.store and 100 or 30)
@@ -102,6 +102,12 @@ function plan.world(model, threads)
   ---@type any
   local extras = ffi.new("fmi_world_extras", array("fmi_layer_type", types), has_rock, refused, array("bool", alone))
   extras.shape, extras.depth = model.space.shape and "FMI_HEXAGONS" or "FMI_SQUARES", model.space.depth or 0
+  local events = {}
+  for i, event in ipairs(model.events) do
+    local kind = event.kind and event.kind.number or 0
+    events[i] = { event.name, "FMI_AT_" .. event.target:upper(), kind, columns(event.fields), event.capacity }
+  end
+  extras.events, extras.event_count = array("fmi_event_desc", events), #events
   if C.fmi_world_plan(desc, extras, out, status.error) ~= C.FM_OK then
     local among = model[ffi.string(refused.among)] or model.space
     errors.fail_at((among[refused.number + 1] or among).where, "%s", status.failure().text)

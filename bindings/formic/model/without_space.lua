@@ -26,6 +26,11 @@ return function(model)
       refuse(action.where, "an action on a cell")
     end
   end
+  for _, event in ipairs(model.events) do
+    if event.target == "cell" then
+      refuse(event.where, "an event on a cell")
+    end
+  end
   for _, layer in ipairs(model.layers) do
     if layer.type == "cells" or layer.type == "diffuse" then
       refuse(layer.where, "model:" .. layer.type)

@@ -100,6 +100,9 @@ local bound = {
 for _, action in ipairs(model.actions) do
   action.members._emit, bound.applies[action.number] = fresh("formic.runtime.action")(action)
 end
+for _, event in ipairs(model.events) do
+  event.members._handle = fresh("formic.runtime.event")(event)
+end
 for i, layer in ipairs(model.layers) do
   local turns = fresh("formic.runtime.turns")
   bound.layers[i - 1] = (turns[layer.type] or turns.alone)(layer)

@@ -93,6 +93,27 @@ function turns.cells(layer)
 end
 
 ---@param layer formic.LayerDeclaration
+---@return fun(first?: integer) turns Without `first`, it takes only the event that compiled code has come to.
+function turns.events(layer)
+  local handlers, events = {}, session.world.events
+  for _, handler in ipairs(layer.handlers) do
+    handlers[handler.event.number] = handler.event.handle._handle
+  end
+  return function(first)
+    if not first then
+      return handlers[events.handled.type]()
+    end
+    for _ = 1, math.huge do
+      local number = C.fmi_next_event(context)
+      if number < 0 then
+        return
+      end
+      handlers[number]()
+    end
+  end
+end
+
+---@param layer formic.LayerDeclaration
 ---@return formic.Turns
 function turns.alone(layer)
   local middleware = layer.type ~= "setup" and layer.type ~= "measure"

@@ -6,6 +6,7 @@
 #include "base/lock.h"
 #include "live/outbox.h"
 #include "world/actions.h"
+#include "world/event_queue.h"
 #include "world/tick.h"
 #include "world/workspace.h"
 
@@ -100,7 +101,8 @@ void fmi_rollback_keep_block(fmi_saved *saved, uint32_t block) {
     copy_rows(saved, (size_t)block * FMI_KEPT_CELLS, FMI_KEPT_CELLS, false);
 }
 
-static void save(const fm_world *world, fmi_rollback *r) {
+static void save(fm_world *world, fmi_rollback *r) {
+    fmi_events_mark(world);
     for (fmi_saved *saved = r->arrays; saved; saved = saved->next) {
         if (!saved->kept) copy_rows(saved, 0, SIZE_MAX, false);
         while (saved->kept && saved->kept_count) saved->is_kept[saved->kept[--saved->kept_count]] = 0;
@@ -145,6 +147,7 @@ static void restore(fm_world *world, const fmi_rollback *r) {
         fmi_tuples_fill(&world->store, (const fmi_record *)r->records->copy, (const fmi_shape *)r->shapes->copy,
                         r->record_count);
     }
+    fmi_events_undo(world);
     block_solids(world);
     world->failed_site = 0;
     world->next_id = r->next_id;
@@ -196,12 +199,14 @@ static fm_status attempt(fm_world *world, fm_error *error) {
     if (!status) r->strain -= r->strain > 0;
     if (!r->failed || !status || status == FM_INTERRUPTED) {
         if (status && error) *error = failure;
+        fmi_events_unmark(world);
         return status;
     }
     note_bail_out(layer, &world->trace, failure.message);
     r->rest = (1u << r->strain) / 2;
     r->strain += r->strain <= LONGEST_REST;
     restore(world, r);
+    fmi_events_unmark(world);
     return interpret(world, r, error);
 }
 

@@ -50,9 +50,11 @@ class Simulator {
     const { wasm, model } = this;
     const places = this.text(undefined, wasm.fmw_failed_places()).split("\x1f").slice(0, -1);
     const entity = this.text(undefined, wasm.fmw_failed_subject());
+    const event = this.text(undefined, wasm.fmw_failed_event());
     const where = places[0] ?? model.sites[wasm.fmw_failed_site() - 1] ?? model.layers[wasm.fmw_failed_layer() + 1];
     return [
       `${where}: ${this.text()} (at tick ${this.tick})`,
+      ...(event ? [`  in the event ${event}`] : []),
       ...(entity ? [`  in the turn of ${entity}`] : []),
       ...places.slice(0, Simulator.MOST_PLACES).map((place, i) => `  ${i ? "from" : "at"} ${place}`),
       ...(places.length > Simulator.MOST_PLACES ? ["  ..."] : []),

@@ -3,7 +3,7 @@
 #define FORMIC_WEB_WASM_MODEL_H
 
 #include "base/text.h"
-#include "world/core.h"
+#include "world/events.h"
 
 /* The page calls it. */
 #define FMW_EXPORT __attribute__((used, visibility("default")))

@@ -10,7 +10,7 @@ fm_world *fmw_world;
 
 static fm_error failure;
 static fmi_trace trace;
-static fmi_row_text subject;
+static fmi_row_text subject, event;
 static const char *text;
 
 static fm_status explained(fm_status status) {
@@ -19,6 +19,7 @@ static fm_status explained(fm_status status) {
     if (!fmw_world) return status;
     trace = fmw_world->trace;
     subject = trace.places[0] ? fmi_show_subject(fmw_world, trace.subject, false) : (fmi_row_text){""};
+    event = fmi_show_event(fmw_world);
     fmw_world->trace.places[0] = 0;
     return status;
 }
@@ -56,6 +57,7 @@ FMW_EXPORT uint64_t fmw_hash(void) { return fm_world_hash(fmw_world); }
 
 FMW_EXPORT const char *fmw_failed_places(void) { return trace.places; }
 FMW_EXPORT const char *fmw_failed_subject(void) { return subject.text; }
+FMW_EXPORT const char *fmw_failed_event(void) { return event.text; }
 
 /* Where a failure arose that does not name its line: a site if there is one, or else a layer, with -1 for the setup. */
 FMW_EXPORT uint32_t fmw_failed_site(void) { return fmw_world ? fmw_world->failed_site : 0; }

@@ -48,6 +48,10 @@ local function state_rows(engine)
     rates = rates .. (channel.neighbours == 8 and ", 8 neighbours" or "")
     rows[#rows + 1] = { (channel.rally and "rally field " or "channel ") .. channel.name, "", rates }
   end
+  for _, event in ipairs(outline.events) do
+    local size = ("up to %d pending, on %s"):format(event.capacity, event.target)
+    rows[#rows + 1] = { "event " .. event.name, size, section.fields(event.fields) }
+  end
   rows[#rows + 1] = outline.globals[1] and { "globals", "", section.fields(outline.globals) }
   rows[#rows + 1] = { "store", ("up to %d records"):format(engine.world.store.capacity) }
   return rows
@@ -61,10 +65,15 @@ local function layer_rows(engine)
   if engine.outline.setup then
     table.insert(layers, 1, engine.outline.setup)
   end
-  for i, layer in ipairs(layers) do
+  for _, layer in ipairs(layers) do
     local placement = engine.backends:placement(layer)
     local threads = (layer.parallel or layer.type == "diffuse") and "all threads" or "one thread"
-    rows[i] = { layer.label, layer.where, threads, placement.backend, placement.reason }
+    if layer.type ~= "events" then
+      rows[#rows + 1] = { layer.label, layer.where, threads, placement.backend, placement.reason }
+    end
+    for _, on in ipairs(layer.type == "events" and engine.backends:handler_placements() or {}) do
+      rows[#rows + 1] = { "on " .. on.name, on.where, threads, on.placement.backend, on.placement.reason }
+    end
   end
   for _, action in ipairs(engine.backends:action_placements()) do
     rows[#rows + 1] = { "action " .. action.name, action.where, "", action.placement.backend, action.placement.reason }
@@ -93,8 +102,8 @@ end
 ---@param engine formic.Engine
 local function print_memory(engine)
   local budget, rows = engine.world.budget, {}
-  for i, part in ipairs({ "cells", "fields", "entities", "index", "actions", "store", "total" }) do
-    rows[i] = size_row(part, budget[part])
+  for _, part in ipairs({ "cells", "fields", "entities", "index", "actions", "store", "events", "total" }) do
+    rows[#rows + 1] = (part ~= "events" or engine.outline.events[1]) and size_row(part, budget[part]) or nil
   end
   section.print("Memory reserved for the world (pages count only once they are used)", rows)
 

@@ -74,15 +74,25 @@ end
 ---@param result formic.Trace
 local function note_placements(engine, result)
   local layers = engine.backends:layers()
+  ---@param label string
+  ---@param where string
+  ---@param placement formic.Placement
+  local function note(label, where, placement)
+    local name = ("`%s` at %s"):format(label, where)
+    if placement.backend == "native" then
+      table.insert(result.compiled, name)
+    else
+      table.insert(result.interpreted, ("%s (%s)"):format(name, placement.reason or placement.backend))
+    end
+  end
   for place = 0, result.ticks > 0 and #engine.outline.layers or 0 do
     local layer = layers[place]
-    if layer and layer.type ~= "diffuse" then
-      local placement, name = engine.backends:placement(layer), ("`%s` at %s"):format(layer.label, layer.where)
-      if placement.backend == "native" then
-        table.insert(result.compiled, name)
-      else
-        table.insert(result.interpreted, ("%s (%s)"):format(name, placement.reason or placement.backend))
+    if layer and layer.type == "events" then
+      for _, handler in ipairs(engine.backends:handler_placements()) do
+        note("on " .. handler.name, handler.where, handler.placement)
       end
+    elseif layer and layer.type ~= "diffuse" then
+      note(layer.label, layer.where, engine.backends:placement(layer))
     end
   end
 end

@@ -60,6 +60,7 @@
 ---@field kind? formic.KindDeclaration Of the entities driven, unless by a rota; or of the action's source.
 ---@field inputs table<string, formic.Instruction> In sight everywhere: `self`; `cell` and each axis; `source`,
 ---`target`. A rota has `member`, the place from 0 of the kind whose turn it is, and `self1` and so on for its kinds.
+---@field handlers? formic.Callback[] Of the layer of events, which is the `whole` of each: see compile/handlers.lua.
 ---@field body formic.Block
 ---@field functions formic.Function[] Each comes before those that call it, unless it is recursive.
 ---@field may_bail_out? boolean It can fail where Lua would not, so whenever it fails, LuaJIT is to do its work again.

@@ -8,7 +8,7 @@ local ir = require("formic.compile.ir.instructions")
 ---   field:F      a field of entities, cells or globals    births:K    a kind's new slots, and all in their rows
 ---   position:K   where those of a kind are                deaths:K    who of them is dead
 ---   refusal:K    whose actions were refused               victims:K   the deaths that others bring about
----   occupancy    which cells hold a solid                 channel:C, store, variable:V
+---   occupancy    which cells hold a solid                 channel:C, store, events, variable:V
 ---   path:P       the steps that a search has found        output      messages, a measure's answer, a stop
 ---   foreign:F    a field in a row that need not be the turn's own; or with a kind, the place of one such
 ---   anything     all of the world                         index:K     its bins, which its first use in a layer fixes
@@ -242,7 +242,7 @@ define("write", "whole number", {
     return write.foreign and write.field.owner == "cell"
   end,
 })
-define("argument", "", { safe = true }) -- `field` of the action being applied
+define("argument", "", { safe = true }) -- `field` of the action being applied, or the event being handled
 
 -- Array fields, by row. A whole field is one part of the state, so no pass can take two views of one array for two.
 -- An item is named by the `head` of a list, the row of a table of two dimensions or else 0, and then its index from 1.
@@ -367,6 +367,13 @@ define("deposit", "number number number number -> bool", {
 })
 define("increase", "number", { reads = "field:field", writes = "field:field", fails = true, acts = true }) -- a global
 define("stop", "", { writes = "output" })
+
+-- Events, of the type `event`. A target is as src/world/events.h has it, and a schedule ends with the arguments.
+define("schedule", "number whole ...", { writes = "events", fails = true, acts = true, what = "an event" })
+define("cancel", "whole", { writes = "events", fails = true, acts = true, what = "an event" })
+define("due", "whole -> f64", { reads = "events", what = "an event" }) -- less than 0 if none is pending
+define("time", "-> f64", { safe = true }) -- where that may not be the tick
+define("event_target", "", { safe = true }) -- the slot or the cell of the one being handled
 
 -- Channels. These yield a second number where there is one.
 define("sample gradient", "number number -> f64", { reads = "channel:channel", fails = true })

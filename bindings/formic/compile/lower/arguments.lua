@@ -10,6 +10,7 @@ local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local numbers = require("formic.compile.lower.numbers")
 local no_space = require("formic.language.no_space")
+local queries = require("formic.compile.lower.queries")
 local rows = require("formic.language.verbs")
 local set_keys = require("formic.compile.lower.set_keys")
 local sorts = require("formic.language.parameters")
@@ -497,6 +498,45 @@ function arguments.parties(b, use, go, sources, target, given, dy)
       return take(source, nil, given)
     end)
   end, sources)
+end
+
+---Gives an operand.
+function arguments.event_target(b, use, go, target)
+  local event, label = views.declaration(b, use.subject.atoms[1]), types.describe(use.subject.atoms[1])
+  target = checks.expect(b, target, function(atom)
+    return atom == types.NIL or event.target ~= "world" and atom.sort == event.target and atom.kind == event.kind
+  end, function(shown, atom)
+    shown = shown .. (event.kind and atom == types.NUMBER and IF_ID or "")
+    return event.target == "world" and use.says.world:format(label, shown)
+      or use.says.wrong:format(label, wording.a(event.kind and event.kind.name or "cell"), shown)
+  end)
+  return go(flow.split(b, target, function(one, atom)
+    if atom == types.NIL then
+      return { values.number(event.target == "world" and 0 or -1) }
+    elseif not event.kind then
+      return { values.number(one.ref) }
+    end
+    return { values.select(b, queries.is_alive(b, one), views.read(b, one, b:lift("id")), values.number(-1)) }
+  end)[1].int)
+end
+
+---Gives a list of what is stored in each.
+function arguments.event_args(b, use, go, given, dy)
+  local event = views.declaration(b, use.subject.atoms[1])
+  local owner = { sort = "args", action = event }
+  given = checks.expect_shown(b, unless_offset(b, given, values.test(b, dy, types.is_number)), function(atom)
+    return atom == types.NIL or types.is_table(atom) or atom.sort == "link" or atom.action == event
+  end, use.says.wrong, types.describe(use.subject.atoms[1]))
+  return flow.split(b, given, function(one, atom)
+    if atom.action ~= event then
+      return arguments.fields(b, { says = use.says, owner = owner }, go, atom.sort == "link" and values.none or one)
+    end
+    local stored = {}
+    for i, field in ipairs(event.fields) do
+      stored[i] = views.encode(b, field, views.read(b, one, b:lift(field.name))).real
+    end
+    return go(stored)
+  end)
 end
 
 return arguments

@@ -31,6 +31,21 @@ local MOST_ROUNDS = 100
 local NO_ANSWER = "a measure must return a number, a string, a boolean or nil, got %s"
 
 ---@param b formic.Lowering
+---@param event formic.EventDeclaration The one being handled.
+---@return formic.Value
+local function event_target(b, event)
+  if event.target == "world" then
+    return values.none
+  end
+  local place = b:emit_whole(0, event.kind and 2 ^ 31 - 1 or b.space.cells - 1, "event_target", {})
+  if event.kind then
+    return views.entity(b, event.kind, place)
+  end
+  local x, y, z = b.space.coordinates(b --[[@as formic.Toolkit]], place)
+  return views.cell(b, x.int, y.int, z and z.int)
+end
+
+---@param b formic.Lowering
 ---@return formic.Value[] arguments
 local function take_inputs(b)
   local callback, space = b.callback, b.space
@@ -46,7 +61,10 @@ local function take_inputs(b)
     end
     return views.cell(b, inputs.x, inputs.y, inputs.z, inputs[name])
   end
-  if action then
+  local event = callback.layer and callback.layer.event
+  if event then
+    return { world, event_target(b, event), values.of(b:atom("args", { sort = "args", action = event })) }
+  elseif action then
     local source = entity("source", callback.kind)
     local target = action.kind and entity("target", action.kind) or action.target == "cell" and cell("target")
     return { source, target or source, values.of(b:atom("args", { sort = "args", action = action })), world }

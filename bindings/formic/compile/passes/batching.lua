@@ -17,7 +17,7 @@ return function(callback)
   local mixed = next(born, (next(born))) ~= nil
   ir.walk_all(callback, function(instruction)
     local kind = instruction.op == "die" and instruction.kind or instruction.op == "spawn" and instruction.young
-    if kind and not kind.solid and not ((mixed or callback.layer.newborns) and born[kind]) then
+    if kind and not kind.solid and not kind.has_events and not ((mixed or callback.layer.newborns) and born[kind]) then
       instruction.batched = not rest:may("reads", "births", kind) and not all:may("writes", "victims", kind) or nil
     end
   end)

@@ -240,6 +240,7 @@ return function(callback)
   return Builder.rewrite_all(callback, function(b, query)
     local reach, use = reach_of(query), uses[query.placed]
     local tells = use and (use.changes and use.lists_near or use.stirs and use.lists_here and not query.kind.solid)
+    tells = tells or use and callback.whole ~= nil -- a query of another handler may
     if query.op == "use_index" then
       return not tells
     elseif query.op == "random_empty_near" and not query.asker.continuous and type(query[2]) == "number" then

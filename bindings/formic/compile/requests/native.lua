@@ -7,6 +7,8 @@ local session = require("formic.language.session")
 ---@field refusals table<integer, formic.Refusal>
 ---@field actions { name: string, where: string, refusal?: formic.Refusal }[]
 ---@field measures { name: string, where: string, refusal?: formic.Refusal }[]
+---@field handlers { name: string, where: string, refusal?: formic.Refusal }[]
+---@field slow_handler? formic.Refusal That of the first which is not compiled.
 ---@field slow_actions table<integer, integer> By a compiled layer's place, one that it emits and that is not compiled.
 ---@field listing? string The intermediate form, if it was asked for.
 
@@ -46,6 +48,7 @@ local function compile(request)
   local options = driver.options("c", function(callback)
     return require("formic.compile.emit.native.callback")(callback, OPTIONS)
   end)
+  options.partly = true
   options.variable = require("formic.compile.tunables").choose(request.tunables)
   local all = driver.model(session.model, options, request.skipped)
   local callbacks, listings = module.callbacks(all), {}
@@ -60,12 +63,20 @@ local function compile(request)
   for i, action in ipairs(session.model.actions) do
     code.actions[i] = { name = action.name, where = action.where, refusal = all.action_refusals[i] }
   end
+  code.handlers = {}
+  for i, event in ipairs(session.model.events) do
+    local refusal = all.handler_refusals[event.handler] or all.refusals[1]
+    code.handlers[i] = { name = event.name, where = event.handler.where, refusal = refusal }
+    code.slow_handler = code.slow_handler or refusal
+  end
   code.measures = {}
   for i, measure in ipairs(session.model.measures) do
     code.measures[i] = { name = measure.name, where = measure.where, refusal = all.measure_refusals[i] }
   end
-  for i, callback in ipairs(request.listing and callbacks or {}) do
-    listings[i] = require("formic.compile.ir.print")(callback)
+  for _, callback in ipairs(request.listing and callbacks or {}) do
+    for _, part in ipairs(callback.handlers or { callback }) do
+      listings[#listings + 1] = require("formic.compile.ir.print")(part)
+    end
   end
   for place = 0, request.listing and #session.model.layers or -1 do
     local refusal = all.refusals[place]

@@ -20,6 +20,12 @@ local function declared_name(on)
   return on.declaration.name
 end
 
+---@param on formic.Receiver
+---@return integer
+local function declared_capacity(on)
+  return on.declaration.capacity
+end
+
 ---@param b formic.Toolkit
 ---@param handle formic.Value
 ---@param name string
@@ -86,6 +92,12 @@ return {
   end, function(b)
     return b:whole(0, 2 ^ 50, "tick")
   end),
+  member("world", "time: number", "The tick, but in a handler the time of its [event](events.md).", function(on)
+    return (C.fmi_time(on.world))
+  end, function(b)
+    local may_handle = b.mode == "apply" and b.model.events[1] and b.options.target == "c" or b.callback.whole
+    return may_handle and b:real(0, 2 ^ 50, "time", {}) or b:whole(0, 2 ^ 50, "tick")
+  end),
   member("world", "seed: integer", "The same for the whole run.", function(on)
     return (tonumber(on.world.seed))
   end, function(b)
@@ -104,8 +116,8 @@ return {
   end),
 
   member("channel", "name: string", "As it was declared.", declared_name, lower_declared),
+  member("event", "name: string", "As it was declared.", declared_name, lower_declared),
+  member("event", "capacity: integer", "", declared_capacity, lower_declared),
   member("kind", "name: string", "As it was declared.", declared_name, lower_declared),
-  member("kind", "capacity: integer", "", function(on)
-    return on.declaration.capacity
-  end, lower_declared),
+  member("kind", "capacity: integer", "", declared_capacity, lower_declared),
 }

@@ -14,6 +14,7 @@ local spaces = require("formic.language.spaces")
 ---@field solid boolean
 ---@field continuous boolean
 ---@field heading boolean
+---@field has_events? boolean It is the target of one, so the core must hear of each death.
 ---@field fields formic.Field[]
 ---@field methods table<string, function>
 ---@field method_ends table<string, string> The file and line of each one's `end`.

@@ -5,13 +5,15 @@ local drivers = require("formic.model.declarations.drivers")
 local errors = require("formic.language.errors")
 
 ---@class formic.LayerDeclaration
----@field type "setup"|"before"|"step"|"after"|"drive"|"cells"|"diffuse"|"measure"
----@field func function Absent where there are `funcs`.
+---@field type "setup"|"before"|"step"|"after"|"drive"|"cells"|"diffuse"|"measure"|"events"|"on"
+---@field func function Absent where there are `funcs` or `handlers`.
 ---@field where string
 ---@field name? string Of a measure.
 ---@field kinds? formic.KindDeclaration[] Those that it drives.
 ---@field kind? formic.KindDeclaration The only one, unless it follows a rota: see src/world/rota.h.
 ---@field funcs? function[] If it does, the driver of each kind.
+---@field handlers? formic.LayerDeclaration[] Of the layer of events: one for each, with its `event`.
+---@field event? formic.EventDeclaration
 ---@field order? string
 ---@field newborns? boolean
 ---@field actions? integer

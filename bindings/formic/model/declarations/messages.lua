@@ -2,7 +2,9 @@
 local check = require("formic.language.check")
 local declaring = require("formic.model.declaring")
 local errors = require("formic.language.errors")
+local events = require("formic.model.events")
 local fields = require("formic.model.fields")
+local handles = require("formic.language.handles")
 local wording = require("formic.base.wording")
 
 ---@class formic.MessageOutline
@@ -51,9 +53,15 @@ function declare.message(model, name, types)
 end
 
 function declare.on(model, name, func)
-  if not model.messages[name] then
+  if handles.is(name, "event") then
+    return events.handle(model, name, func)
+  elseif not model.messages[name] then
     local advice = wording.suggest(name, wording.names(model.messages))
-    errors.fail("model:on needs a message from model:message first, got %s; %s", wording.describe(name), advice)
+    for _, event in ipairs(model.events) do
+      advice = event.name == name and "for the event of that name, give what model:event returned" or advice
+    end
+    local format = "model:on needs a message from model:message first, or an event, got %s; %s"
+    errors.fail(format, wording.describe(name), advice)
   elseif model.handlers[name] then
     errors.fail('the message "%s" is handled twice', name)
   end

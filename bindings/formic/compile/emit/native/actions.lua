@@ -85,7 +85,7 @@ local function begin_death(w, death, template)
     local post = ("if (fmn_seldom(%s) && $predicate) fmi_post_reason(fmn_core(turn), %s, "):format(outbox, template)
     w:line("%s%s);", w:fill(post, death), text)
   end
-  return not death.solid and (mode == "sequential" or mode == "full")
+  return not death.solid and not (death.victim or death.kind).has_events and (mode == "sequential" or mode == "full")
 end
 
 function spellings.die(w, death)

@@ -50,9 +50,12 @@ local function written_by(apply)
 end
 
 ---@param apply formic.Callback
----@return boolean stays Whether it changes nothing but the fields of its parties, and no long array.
+---@return boolean stays Whether it changes nothing but its parties' fields, no long array, and uses no event.
 local function stays(apply)
   local all, increases = effects.of(apply.body), false
+  if all.writes.events or all.reads.events then
+    return false
+  end
   ir.walk_all(apply, function(instruction)
     increases = increases or instruction.op == "increase"
   end)

@@ -1,6 +1,7 @@
 -- Writes one callback as C: its state, its turn, and the runner that the core calls.
 local Writer = require("formic.compile.emit.writer")
 local effects = require("formic.compile.ir.effects")
+local events = require("formic.compile.emit.native.events")
 local fields = require("formic.compile.fields")
 local fill = require("formic.compile.emit.fill")
 local heap = require("formic.compile.emit.native.heap")
@@ -40,6 +41,7 @@ local TARGET = {
   lacks = "here",
 }
 for _, part in ipairs({
+  events.spellings,
   heap.spellings,
   require("formic.compile.emit.native.actions"),
   require("formic.compile.emit.native.array_fields").spellings,
@@ -194,7 +196,10 @@ end
 ---@param callback formic.Callback
 ---@param options formic.NativeOptions
 ---@return formic.NativeCallback
-return function(callback, options)
+local function emit(callback, options)
+  if callback.handlers then
+    return events.layer(callback, options, emit)
+  end
   local spellings = setmetatable({}, { __index = TARGET.spellings })
   local w = Writer.new(setmetatable({ spellings = spellings }, { __index = TARGET }), callback)
   w.options, w.effects, w.scratch = options, effects.of(callback.body), { bytes = 0 }
@@ -218,12 +223,14 @@ return function(callback, options)
   end
   parts.members, parts.sources = table.concat(members, " "), table.concat(sources, ", ")
   parts.definitions = table.concat(w.definitions, "\n")
-  local installed = callback.layer and installation(w)
+  local installed = callback.layer and not callback.whole and installation(w)
   return {
     source = fill(SOURCE, parts),
     headers = { unpack(w.headers) },
     scratch = w.scratch,
     reservations = reservations(w),
-    installation = installed and is_undone and rollback.installation(w, installed) or installed,
+    installation = installed and is_undone and rollback.installation(callback, installed) or installed,
   }
 end
+
+return emit

@@ -48,7 +48,7 @@ end
 ---@param w formic.Writer
 ---@param spellings table<string, formic.Spelling> It gains those that save a cell's block before they write it.
 function rollback.prepare(w, spellings)
-  local is_by_block = saved_by_block(w.callback)
+  local is_by_block = saved_by_block(w.callback.whole or w.callback)
   state.include(w, "src/backend/native/rollback.h")
   if w.callback.action then
     return check_apply(w)
@@ -71,11 +71,11 @@ function rollback.prepare(w, spellings)
   end
 end
 
----@param w formic.Writer
+---@param callback formic.Callback
 ---@param installation string Statements that make `layer` run the callback.
 ---@return string statements
-function rollback.installation(w, installation)
-  local callback, model, lines = w.callback, w.callback.model, {}
+function rollback.installation(callback, installation)
+  local model, lines = callback.model, {}
   local function save(what, ...)
     lines[#lines + 1] = ("  fmi_rollback_%s(%s);\n"):format(what, table.concat({ "world, layer", ... }, ", "))
   end

@@ -1,6 +1,7 @@
 -- How C spells errors, fields, draws, channels and paths.
 local Writer = require("formic.compile.emit.writer")
 local by_cell = require("formic.compile.emit.native.by_cell")
+local events = require("formic.compile.emit.native.events")
 local ir = require("formic.compile.ir.instructions")
 local scalars = require("formic.compile.emit.scalars")
 local state = require("formic.compile.emit.native.state")
@@ -123,8 +124,9 @@ function spellings.position(w, position)
   w:line("const %s %s = %s;", ctype, w:name(position), state.unpacked(w, position) or stored)
 end
 
-function spellings.argument(_, argument)
-  return ("turn->context->act.args[%d]"):format(argument.field.number)
+function spellings.argument(w, argument)
+  local args = w.callback.whole and events.handled(w) .. "->args" or "turn->context->act.args"
+  return ("%s[%d]"):format(args, argument.field.number)
 end
 
 function spellings.read(w, read)

@@ -99,6 +99,9 @@ end
 function Arrays.footprint(callback, applies)
   local arrays, all = Arrays.new(callback.model), Arrays.effects_of(callback, applies)
   local met = { unpack(callback.layer.kinds or {}) }
+  for _, event in ipairs(callback.handlers and callback.model.events or {}) do
+    met[#met + 1] = event.kind
+  end
   arrays:note_parts(all.reads, C.FMI_READS)
   arrays:note_parts(all.looks, C.FMI_READS)
   arrays:note_writes(all.writes, C.FMI_WRITES, C.FMI_WRITES)

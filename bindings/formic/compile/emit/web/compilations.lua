@@ -82,7 +82,8 @@ return function(model)
     for place = 0, #model.layers do
       local layer = model.layers[place] or model.setup
       if layer and layer.type ~= "diffuse" then
-        add(all.layers, { name = "layer" .. place, layer = layer, place = place }, "model:" .. layer.type)
+        local what = "model:" .. (layer.handlers and "on" or layer.type)
+        add(all.layers, { name = "layer" .. place, layer = layer, place = place }, what)
       end
     end
     for i, action in ipairs(model.actions) do

@@ -54,6 +54,13 @@ local function describe_action(action)
   return format:format(quote(action.name), action.target:upper(), kind, columns(action.fields), action.number)
 end
 
+---@param event formic.EventDeclaration
+---@return string
+local function describe_event(event)
+  local format, kind = "{%s, FMI_AT_%s, %d, %s, %d}", event.kind and event.kind.number or 0
+  return format:format(quote(event.name), event.target:upper(), kind, columns(event.fields), event.capacity)
+end
+
 ---@param channel formic.ChannelDeclaration
 ---@return string
 local function describe_channel(channel)
@@ -116,6 +123,7 @@ return function(model, world)
     (".channels = %s,"):format(array("fm_channel_desc", model.channels, describe_channel)),
     (".layer_count = %d, .layers = %s},"):format(#model.layers, array("fm_layer_desc", model.layers, describe_layer)),
     (".extras = {.shape = FMI_%s, .depth = %d,"):format(space.shape and "HEXAGONS" or "SQUARES", space.depth or 0),
+    (".event_count = %d, .events = %s,"):format(#model.events, array("fmi_event_desc", model.events, describe_event)),
     (".rock = %s, .types = %s, .alone = %s},"):format(
       space.rock ~= nil,
       array("fmi_layer_type", model.layers, layer_type),
