@@ -13,6 +13,7 @@
 #include "world/core.h"
 #include "world/events.h"
 #include "world/failure.h"
+#include "world/link_core.h"
 #include "world/tick.h"
 
 typedef struct fmi_host fmi_host;

@@ -110,6 +110,57 @@ static const char *events_fault(const fmi_snapshot *s, const fmi_snapshot_events
     return NULL;
 }
 
+static const char *link_fault(const fmi_snapshot *s, const fmi_snapshot_kind *kind) {
+    if (!ids_ascend(kind, s->next_link_id)) return "ids out of order or out of range";
+    for (const fmi_snapshot_kind *other = s->links; other < kind; other++) {
+        if (share_an_id(kind, other)) return "an id that another link kind has too";
+    }
+    if (!places_sound(kind->x, kind->count, false, (int32_t)s->kinds[kind->from].count) ||
+        !places_sound(kind->y, kind->count, false, (int32_t)s->kinds[kind->to].count)) {
+        return "a link to an entity that is not there";
+    }
+    const int32_t *from = kind->x, *to = kind->y;
+    int loops = 0, turned = 0;
+    for (size_t i = 0; kind->from == kind->to && i < kind->count; i++) {
+        loops |= from[i] == to[i];
+        turned |= from[i] > to[i];
+    }
+    if (loops) return "a link from an entity to itself";
+    if (turned && !kind->directed) return "an undirected link whose `from` has the higher id";
+    return bytes_within(kind->flags, kind->count, 0) ? NULL : "unknown flags";
+}
+
+/* It sorts the links' `to` by their `from`, and marks each `to` with the last `from` that had it. */
+static fm_status check_repeats(const fmi_snapshot *s, const fmi_snapshot_kind *kind, fm_error *error) {
+    const uint32_t *from = kind->x, *to = kind->y, sources = s->kinds[kind->from].count;
+    uint32_t *ends = calloc(sources + (size_t)1 + s->kinds[kind->to].count + kind->count, sizeof *ends);
+    if (!ends) return fmi_fail(error, FM_MEMORY, "there is no memory to check its links");
+    uint32_t *marks = ends + sources + 1, *sorted = marks + s->kinds[kind->to].count, repeats = 0;
+    for (uint32_t i = 0; i < kind->count; i++) ends[from[i] + 1]++;
+    for (uint32_t source = 0; source < sources; source++) ends[source + 1] += ends[source];
+    for (uint32_t i = 0; i < kind->count; i++) sorted[ends[from[i]]++] = to[i];
+    for (uint32_t source = 0, i = 0; source < sources; source++) {
+        for (; i < ends[source]; i++) {
+            repeats |= marks[sorted[i]] == source + 1;
+            marks[sorted[i]] = source + 1;
+        }
+    }
+    free(ends);
+    if (!repeats) return FM_OK;
+    return fmi_fail(error, FM_INVALID, "it is damaged: link kind \"%s\" has two links for one pair", kind->name);
+}
+
+static fm_status check_links(const fmi_snapshot *s, fm_error *error) {
+    fm_status status = FM_OK;
+    for (uint32_t i = 0; !status && i < s->link_count; i++) {
+        const fmi_snapshot_kind *kind = &s->links[i];
+        const char *fault = link_fault(s, kind);
+        status = fault ? fmi_fail(error, FM_INVALID, "it is damaged: link kind \"%s\" has %s", kind->name, fault)
+                       : check_repeats(s, kind, error);
+    }
+    return status;
+}
+
 static fm_status check_store(const fmi_snapshot *s, fm_error *error) {
     for (uint32_t i = 0; i < s->record_count; i++) {
         if (fmi_record_sound(&s->records[i], &s->shapes[i])) continue;
@@ -153,5 +204,6 @@ fm_status fmi_snapshot_check(const fmi_snapshot *s, fm_error *error) {
         const char *fault = events_fault(s, &s->events[i]);
         if (fault) return fmi_fail(error, FM_INVALID, "it is damaged: event \"%s\" has %s", s->events[i].name, fault);
     }
-    return check_store(s, error);
+    const fm_status status = check_links(s, error);
+    return status ? status : check_store(s, error);
 }

@@ -7,7 +7,7 @@
 #include "store/convert.h"
 #include "store/save.h"
 #include "world/event_queue.h"
-#include "world/internal.h"
+#include "world/link_internal.h"
 #include "world/tick.h"
 
 typedef struct migration {
@@ -72,20 +72,33 @@ static fm_status find_room(migration *m, const fmi_kind *kind, const fmi_snapsho
     return FM_OK;
 }
 
+static const fmi_snapshot_kind *saved_entities(const fmi_snapshot *snapshot, const fmi_kind *kind) {
+    return FIND(fmi_snapshot_kind, snapshot->kinds, snapshot->kind_count, kind->number, kind->name);
+}
+
+/* Links between other kinds, or that have gained or lost their direction, are not the same links. */
+static const fmi_snapshot_kind *saved_links(const fmi_snapshot *snapshot, const fmi_kind *kind) {
+    const fmi_snapshot_kind *from = FIND(fmi_snapshot_kind, snapshot->links, snapshot->link_count, 0, kind->name);
+    const fmi_links *links = kind->links;
+    const bool alike = from && from->directed == links->directed &&
+                       saved_entities(snapshot, links->ends[FMI_FROM_SIDE]) == &snapshot->kinds[from->from] &&
+                       saved_entities(snapshot, links->ends[FMI_TO_SIDE]) == &snapshot->kinds[from->to];
+    return alike ? from : NULL;
+}
+
 static const fmi_snapshot_kind *saved_kind(const migration *m, const fmi_kind *kind) {
     static const fmi_snapshot_kind NOBODY;
-    const fmi_snapshot_kind *from =
-        FIND(fmi_snapshot_kind, m->from->kinds, m->from->kind_count, kind->number, kind->name);
+    const fmi_snapshot_kind *from = kind->links ? saved_links(m->from, kind) : saved_entities(m->from, kind);
     return from ? from : &NOBODY;
 }
 
 static fm_status carry_entities(const migration *m, const fmi_kind *kind, uint32_t number) {
     const fmi_snapshot_kind *from = saved_kind(m, kind);
     if (from->count > kind->capacity) {
-        return fmi_fail(
-            m->error, FM_CAPACITY,
-            "kind \"%s\" has %u entities, more than its capacity of %u; raise `capacity` where it is declared",
-            kind->name, from->count, kind->capacity);
+        return fmi_fail(m->error, FM_CAPACITY,
+                        "%skind \"%s\" has %u %s, more than its capacity of %u; raise `capacity` where it is declared",
+                        kind->links ? "link " : "", kind->name, from->count, kind->links ? "links" : "entities",
+                        kind->capacity);
     }
     if (number < kind->table.count) return carry_field(m, &kind->table, &from->table, number, from->count);
     const uint8_t place = from->continuous ? FM_F64 : FM_I32;
@@ -152,6 +165,9 @@ static void carry_region(void *user, const fmi_region *region) {
         break;
     case FMI_ENTITY_REGION: m->status = carry_entities(m, &world->kinds[region->kind], region->number); break;
     case FMI_EVENT_REGION: m->status = carry_events(m, &world->events->queues[region->kind], region->number); break;
+    case FMI_LINK_REGION:
+        m->status = carry_entities(m, fmi_first_link_kind(world) + region->kind, region->number);
+        break;
     case FMI_CHANNEL_REGION:
         if (m->writing) carry_channel(m, region->number);
         break;
@@ -174,6 +190,9 @@ static fm_status carry_state(migration *m) {
         } else {
             m->status = find_room(m, kind, saved_kind(m, kind));
         }
+    }
+    for (fmi_kind *kind = fmi_first_link_kind(world); m->writing && kind < fmi_kinds_end(world); kind++) {
+        fmi_links_restart(kind, saved_kind(m, kind)->count);
     }
     return m->status;
 }
@@ -244,6 +263,15 @@ static void note_dropped(const fm_world *world, const fmi_snapshot *from, fm_loa
             note(report, "kind ", "", from->kinds[i].name);
         }
     }
+    for (uint32_t i = 0; i < from->link_count; i++) {
+        const fmi_snapshot_kind *links = &from->links[i];
+        const fmi_kind *kind = FIND(fmi_kind, fmi_first_link_kind(world), world->link_count, i, links->name);
+        if (kind && saved_links(from, kind) == links) {
+            note_columns(report, &kind->table, &links->table, links->count, kind->name);
+        } else {
+            note(report, "link kind ", "", links->name);
+        }
+    }
 }
 
 static fm_status check_sizes(const fm_world *world, const fmi_snapshot *from, fm_error *error) {
@@ -283,6 +311,7 @@ fm_status fmi_world_restore(fm_world *world, const fmi_snapshot *snapshot, fm_lo
         world->seed = snapshot->seed;
         world->tick = snapshot->tick;
         world->next_id = snapshot->next_id;
+        world->next_link_id = snapshot->link_count ? snapshot->next_link_id : 1;
         world->handled = snapshot->handled;
         world->stopped = snapshot->stopped;
         fmi_events_restart(world, snapshot->scheduled);

@@ -139,6 +139,23 @@ static void take_events(source *s) {
     }
 }
 
+static void take_links(source *s, fmi_snapshot *state) {
+    state->links = take_list(s, &state->link_count, FM_MAX_KINDS - state->kind_count, sizeof *state->links);
+    for (uint32_t i = 0; i < state->link_count; i++) {
+        fmi_snapshot_kind *kind = &state->links[i];
+        kind->name = take_name(s);
+        kind->count = (uint32_t)take_number(s, 4, INT32_MAX, "a link kind has too many links");
+        kind->from = (uint8_t)take_number(s, 1, UINT8_MAX, NULL);
+        kind->to = (uint8_t)take_number(s, 1, UINT8_MAX, NULL);
+        demand(s, kind->from < state->kind_count && kind->to < state->kind_count, "a link kind has an unknown end");
+        kind->directed = take_flag(s);
+        take_schema(s, &kind->table);
+    }
+    if (!state->link_count) return;
+    state->next_link_id = (int64_t)take_number(s, 8, 1ULL << 53, "its next id of a link is out of range");
+    demand(s, state->next_link_id > 0, "its next id of a link is out of range");
+}
+
 static void take_header(source *s, uint32_t version) {
     fmi_snapshot *state = s->snapshot;
     state->seed = take_number(s, 8, UINT64_MAX, NULL);
@@ -175,6 +192,7 @@ static void take_header(source *s, uint32_t version) {
         take_schema(s, &kind->table);
     }
     if (version >= 3) take_geometry(s, &state->space);
+    if (version >= 3) take_links(s, state);
     for (const fmi_snapshot_field *field = state->fields; field && field < state->fields + state->field_count;
          field++) {
         const uint32_t axes = state->space.depth ? 3 : 2;

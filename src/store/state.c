@@ -5,6 +5,7 @@
 #include "os/memory.h"
 #include "world/event_queue.h"
 #include "world/internal.h"
+#include "world/links.h"
 #include "world/tick.h"
 
 typedef union link {
@@ -38,6 +39,7 @@ fm_status fmi_snapshot_of(fm_world *world, fmi_snapshot **out, fm_error *error) 
     fmi_snapshot *snapshot = malloc(sizeof *snapshot + fmi_description_size(world));
     if (!snapshot) return fmi_fail(error, FM_MEMORY, "no memory to describe the world");
     fmi_events_list(world);
+    fmi_links_close(world);
     fmi_describe(world, snapshot, snapshot + 1);
     *out = snapshot;
     return FM_OK;

@@ -75,6 +75,19 @@ static void put_events(sink *s, const fmi_snapshot *state) {
     }
 }
 
+static void put_links(sink *s, const fmi_snapshot *state) {
+    put_u32(s, state->link_count);
+    for (const fmi_snapshot_kind *kind = state->links; kind < state->links + state->link_count; kind++) {
+        put_name(s, kind->name);
+        put_u32(s, kind->count);
+        put_u8(s, kind->from);
+        put_u8(s, kind->to);
+        put_u8(s, kind->directed);
+        put_schema(s, &kind->table);
+    }
+    if (state->link_count) put_u64(s, (uint64_t)state->next_link_id);
+}
+
 static uint32_t put_header(sink *s, const fmi_snapshot *state) {
     put(s, &(fmi_save_start){0}, sizeof(fmi_save_start));
     put_u64(s, state->seed);
@@ -117,6 +130,7 @@ static uint32_t put_header(sink *s, const fmi_snapshot *state) {
     if (fmi_save_version(state) >= 3) {
         put_u8(s, state->space.shape);
         put_u32(s, (uint32_t)state->space.depth);
+        put_links(s, state);
         put_events(s, state);
     }
     put_array(s, NULL, 0);
@@ -179,6 +193,7 @@ static void raise_version(void *user, const fmi_region *region) {
 uint32_t fmi_save_version(const fmi_snapshot *snapshot) {
     if (snapshot->space.shape != FMI_SQUARES || snapshot->space.depth) return 3;
     if (snapshot->event_count) return 3;
+    if (snapshot->link_count) return 3;
     uint32_t version = 1;
     fmi_regions_visit(snapshot, FMI_SAVE_ORDER, raise_version, &version);
     return version;

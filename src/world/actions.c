@@ -3,6 +3,7 @@
 
 #include "field/deposit.h"
 #include "world/event_queue.h"
+#include "world/link_internal.h"
 
 FMI_INLINE bool buffering(const fm_context *context) { return context->mode == FMI_PARALLEL; }
 
@@ -83,17 +84,18 @@ int32_t fmi_refuse(fm_context *context, fmi_kind *kind, int32_t slot) {
     return kind ? outcome(context, kind, slot, 0) : 0;
 }
 
-FMI_INLINE int32_t end_life(fm_world *world, fmi_kind *kind, int32_t slot) {
+FMI_INLINE int32_t end_life(fm_context *context, fmi_kind *kind, int32_t slot) {
     if (!fmi_alive(kind, slot)) return 0;
-    fmi_entity_remove(world, kind, slot);
-    return 1;
+    if (FMI_UNLIKELY(kind->links)) return fmi_link_end(context, kind, slot);
+    fmi_entity_remove(context->world, kind, slot);
+    return FMI_UNLIKELY(kind->linked) ? fmi_links_bury(context, kind, slot) : 1;
 }
 
 /* A death in an `apply` may yet be undone. */
-FMI_INLINE int32_t end_life_at_once(const fm_context *context, fmi_kind *kind, int32_t slot) {
+FMI_INLINE int32_t end_life_at_once(fm_context *context, fmi_kind *kind, int32_t slot) {
     fm_world *world = context->world;
     if (FMI_UNLIKELY(world->events) && context->mode != FMI_APPLY) fmi_events_bury(world, kind, slot);
-    return end_life(world, kind, slot);
+    return end_life(context, kind, slot);
 }
 
 int32_t fmi_die(fm_context *context, fmi_kind *kind, int32_t slot) {
@@ -102,7 +104,7 @@ int32_t fmi_die(fm_context *context, fmi_kind *kind, int32_t slot) {
 
 int32_t fmi_kill(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *other_kind, int32_t other) {
     if (buffering(context)) return buffer(context, FMI_KILL, other_kind->number, fmi_real_slot(other_kind, other), 0);
-    return outcome(context, kind, slot, fmi_alive(kind, slot) && end_life_at_once(context, other_kind, other));
+    return outcome(context, kind, slot, fmi_alive(kind, slot) ? end_life_at_once(context, other_kind, other) : 0);
 }
 
 static int32_t change_places(fm_world *world, fmi_kind *kind, int32_t slot, fmi_kind *other_kind, int32_t other) {
@@ -257,9 +259,11 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
     case FMI_SPAWN_AT:
         return place(context, &world->kinds[action->what], payload[action->payload - 2], payload[action->payload - 1],
                      payload);
-    case FMI_KILL: return end_life(world, &world->kinds[action->what], target);
+    case FMI_KILL: return end_life(context, &world->kinds[action->what], target);
     case FMI_SWAP: return change_places(world, kind, slot, &world->kinds[action->what], target);
-    case FMI_DIE: return end_life(world, kind, slot);
+    case FMI_LINK:
+    case FMI_UNLINK: return fmi_link_carry_out(context, action);
+    case FMI_DIE: return end_life(context, kind, slot);
     case FMI_REFUSE: return 0;
     default:
         context->key = apply_key + action->ordinal * FMI_STEP_ACTION;

@@ -26,6 +26,8 @@ typedef enum fmi_op {
     FMI_KILL = FMI_ENTITY_GROUP << 4,
     FMI_ON_ENTITY,
     FMI_SWAP,
+    FMI_LINK, /* `what` is the link kind */
+    FMI_UNLINK,
     FMI_DIE = FMI_DEATH_GROUP << 4,
     FMI_JUMP = 0xff /* `target` is the block that follows */
 } fmi_op;
@@ -68,8 +70,8 @@ FMI_INLINE void fmi_aim(fmi_action *step, fmi_space space, int32_t x, int32_t y,
     step->to_y = to.y;
 }
 
-/* buffer.c */
-void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena);
+/* buffer.c. Few layers use the room that is there `for_links`, so the budget leaves it out. */
+void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena, bool for_links);
 bool fmi_buffer_grow(fm_context *context, fmi_group group);
 int32_t fmi_over_budget(fm_context *context);
 

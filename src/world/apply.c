@@ -2,6 +2,7 @@
  * globals and clone its parties. It cannot look for those clones, so no index hears of them until it has been kept. */
 #include "world/actions.h"
 #include "world/event_queue.h"
+#include "world/link_internal.h"
 
 static const fmi_table *table_of(const fm_world *world, const fmi_undo *undo) {
     return undo->kind ? &undo->kind->table : &world->cell;
@@ -63,6 +64,7 @@ static void begin_alone(fm_context *context, uint32_t arg_count) {
     for (uint32_t i = 0; i < arg_count; i++) lone->args[i] = context->act.args[i];
     context->act.args = lone->args;
     lone->increased = 0;
+    context->world->link_journal.used = 0;
     for (fmi_undo *undo = context->undo; undo < context->undo + 2; undo++)
         undo->used = undo->kind ? undo->kind->used : 0;
 }
@@ -70,6 +72,7 @@ static void begin_alone(fm_context *context, uint32_t arg_count) {
 static void undo_alone(fm_context *context) {
     fm_world *world = context->world;
     const fmi_lone_undo *lone = &context->lone_undo;
+    fmi_links_undo(world);
     for (uint64_t left = lone->increased; left; left &= left - 1) {
         const int i = __builtin_ctzll(left);
         fmi_store(world->globals.columns[i].data, world->globals.columns[i].type, 0, lone->globals[i]);
@@ -157,7 +160,10 @@ bool fmi_apply_end(fm_context *context, bool keep) {
     }
     if (FMI_UNLIKELY(context->world->events) && keep) keep_events(context);
     for (const fmi_undo *undo = context->undo; undo < context->undo + 2 && undo->slot != FM_NONE; undo++) {
-        if (undo->kind) fmi_trees_follow(undo->kind, undo->slot, FMI_WRITTEN);
+        if (!undo->kind) continue;
+        fmi_trees_follow(undo->kind, undo->slot, FMI_WRITTEN);
+        if (FMI_UNLIKELY(undo->kind->linked) && !fmi_alive(undo->kind, undo->slot))
+            fmi_links_bury(context, undo->kind, undo->slot);
     }
     return keep || fmi_note_refusal(context->undo[0].kind, context->undo[0].slot);
 }

@@ -5,16 +5,21 @@ enum { LARGEST_ACTION = sizeof(fmi_action) + (FM_MAX_COLUMNS + 2) * sizeof(doubl
 
 static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
-void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena) {
+void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena, bool for_links) {
     uint64_t actions = 0, sources = 0, payload = world->space.depth ? 2 : 1; /* that of a rally field's deposit */
+    uint64_t claiming = 0;
     for (uint32_t i = 0; i < world->layer_count; i++) {
         const fmi_layer *layer = &world->layers[i];
-        if (!layer->desc.actions) continue;
-        actions = larger(actions, layer->desc.actions);
+        const bool drives_links = layer->type == FMI_DRIVE && world->kinds[layer->desc.kind].links;
+        if (!layer->desc.actions || (drives_links && !for_links)) continue;
+        const uint64_t plain = layer->desc.actions - layer->link_actions;
+        actions = larger(actions, for_links ? layer->desc.actions : plain);
+        claiming = larger(claiming, plain);
         sources =
             larger(sources, layer->type == FMI_CELLS ? world->space.cells : world->kinds[layer->desc.kind].capacity);
     }
-    for (uint32_t i = 0; i < world->kind_count; i++) payload = larger(payload, world->kinds[i].table.count + 2);
+    for (uint32_t i = 0; i < world->kind_count + world->link_count; i++)
+        payload = larger(payload, world->kinds[i].table.count + 2);
     for (uint32_t i = 0; i < world->action_count; i++) payload = larger(payload, world->actions[i].args.count);
 
     /* Blocks run out only when the budget is passed for certain, however the threads filled them. */
@@ -24,7 +29,7 @@ void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena) {
     buffer->block_count = actions ? (uint32_t)(bytes / sure_room + 1 + (uint64_t)FMI_GROUPS * world->threads) : 0;
     buffer->blocks = fmi_arena_take(arena, buffer->block_count, FMI_ACTION_BLOCK);
     buffer->chunks = fmi_arena_take(arena, actions ? FMI_MAX_CHUNKS : 0, sizeof *buffer->chunks);
-    buffer->claim_room = CLAIMS_PER_ACTION * actions;
+    buffer->claim_room = CLAIMS_PER_ACTION * claiming;
     buffer->claims = fmi_arena_take(arena, buffer->claim_room, 1);
     buffer->contenders = fmi_arena_take(arena, sources, sizeof *buffer->contenders);
     buffer->sorted = fmi_arena_take(arena, sources, sizeof *buffer->sorted);

@@ -8,6 +8,7 @@
 #include "world/actions.h"
 #include "world/event_queue.h"
 #include "world/groups.h"
+#include "world/link_internal.h"
 #include "world/lookups.h"
 #include "world/workspace.h"
 
@@ -107,7 +108,7 @@ static uint32_t most_slots(const fm_world *world) {
 
 static uint32_t most_array_bytes(const fm_world *world, uint32_t most) {
     if (world->cell.array_bytes > most) most = world->cell.array_bytes;
-    for (const fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
+    for (const fmi_kind *kind = world->kinds; kind < fmi_kinds_end(world); kind++) {
         if (kind->table.array_bytes > most) most = kind->table.array_bytes;
     }
     return most;
@@ -124,6 +125,16 @@ static uint32_t order_length(const fm_world *world) {
     return most;
 }
 
+/* Gives the bytes of their rows, which lie outside the arena. */
+static uint64_t lay_out_links(const fm_world *world, fmi_arena *arena) {
+    uint64_t row_bytes = 0;
+    for (fmi_kind *kind = fmi_first_link_kind(world); kind < fmi_kinds_end(world); kind++) {
+        row_bytes += fmi_link_rows_lay_out(kind, arena, has_layer(world, FMI_DRIVE, FM_TOGETHER, kind));
+        fmi_link_pool_lay_out(kind, arena);
+    }
+    return row_bytes;
+}
+
 static void lay_out_store(fmi_tuples *store, fmi_arena *arena) {
     while (store->mask < 2 * store->capacity - 1) store->mask = 2 * store->mask + 1;
     store->records = fmi_arena_take(arena, store->capacity, sizeof *store->records);
@@ -136,11 +147,11 @@ static void lay_out_store(fmi_tuples *store, fmi_arena *arena) {
 }
 
 /* The buffer holds a block for each thread. Those count with their threads, so the budget is that of none. */
-static uint64_t action_budget(const fm_world *world) {
+static uint64_t action_budget(const fm_world *world, bool for_links) {
     fm_world threadless = *world;
     fmi_arena arena = {0};
     threadless.threads = 0;
-    fmi_buffer_lay_out(&threadless, &arena);
+    fmi_buffer_lay_out(&threadless, &arena, for_links);
     fmi_deposits_lay_out(&threadless, &arena);
     return arena.used;
 }
@@ -169,6 +180,9 @@ static void lay_out(fm_world *world) {
     for (uint32_t i = 0; i < world->kind_count; i++) lay_out_index(world, arena, &world->kinds[i], room);
     budget->index = part(arena, &mark);
 
+    const uint64_t link_rows = lay_out_links(world, arena);
+    budget->links = part(arena, &mark) + link_rows;
+
     lay_out_store(&world->store, arena);
     budget->store = part(arena, &mark);
 
@@ -177,11 +191,12 @@ static void lay_out(fm_world *world) {
     }
     budget->events = part(arena, &mark);
 
-    fmi_buffer_lay_out(world, arena);
+    fmi_buffer_lay_out(world, arena, true);
     fmi_deposits_lay_out(world, arena);
     uint64_t slack = world->buffer.block_count ? FMI_ACTION_BLOCK : 0;
-    budget->actions = action_budget(world);
-    budget->total = mark + budget->actions;
+    budget->actions = action_budget(world, false);
+    budget->link_actions = action_budget(world, true) - budget->actions;
+    budget->total = mark + link_rows + budget->actions;
 
     for (uint32_t i = 0; i < world->threads; i++) {
         fm_context *context = world->contexts[i] = fmi_arena_take(&world->scratch, 1, sizeof *context);
@@ -256,7 +271,10 @@ fm_status fmi_world_open(fm_world *world, fmi_pool *pool, fm_error *error) {
     if (status) return status;
     world->pool = pool;
     lay_out(world);
-    return FM_OK;
+    for (fmi_kind *kind = fmi_first_link_kind(world); !status && kind < fmi_kinds_end(world); kind++) {
+        status = fmi_link_rows_open(kind, error);
+    }
+    return status;
 }
 
 void fmi_world_free(fm_world *world) {
@@ -266,12 +284,14 @@ void fmi_world_free(fm_world *world) {
     fmi_lookups_free(world);
     fmi_requests_free(world);
     for (uint32_t i = 0; world->scratch.base && i < world->threads; i++) fmi_groups_free(world->contexts[i]);
-    for (uint32_t i = 0; world->arena.base && i < world->kind_count; i++) {
+    for (uint32_t i = 0; world->arena.base && i < world->kind_count + world->link_count; i++) {
+        if (world->kinds[i].links) fmi_arena_close(&world->kinds[i].links->arena);
         fmi_trees_free(&world->kinds[i].index);
         free(world->kinds[i].id_ranges);
         free(world->kinds[i].holes);
         fmi_nursery_free(&world->kinds[i].nursery);
     }
+    free(world->link_journal.bytes);
     fmi_arena_close(&world->arena);
     fmi_arena_close(&world->scratch);
     fmi_undeclare(world);

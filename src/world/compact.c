@@ -1,7 +1,7 @@
 /* Closes the holes that the dead leave, keeping the order of ids. */
 #include <string.h>
 
-#include "world/internal.h"
+#include "world/link_internal.h"
 
 enum {
     IN_PARALLEL_FROM = 1 << 18 /* fewer would only leave the caller's cache */,
@@ -104,7 +104,9 @@ static uint32_t count_living(const uint8_t *flags, uint32_t slots) {
 }
 
 void fmi_compact(fm_world *world, fmi_kind *kind) {
+    if (kind->links) fmi_link_rows_compact(world, kind);
     if (kind->used == kind->live) return;
+    if (kind->linked) fmi_links_follow_compaction(world, kind);
     compaction c = {kind, world->order, next_dead(kind->flags, 0), kind->used - kind->live < kind->used / FEW_DEAD,
                     world->avx2};
     const bool flagged = kind->refusals_now || kind->refusals_last;
@@ -133,4 +135,5 @@ void fmi_make_room(fm_world *world) {
         if (kind->used > kind->capacity) fmi_compact(world, kind);
         kind->slot_limit = kind->used + fmi_most_births(kind);
     }
+    fmi_links_tidy(world);
 }

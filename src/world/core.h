@@ -16,6 +16,14 @@ typedef struct fmi_declaration {
     uint32_t number;
 } fmi_declaration;
 
+typedef struct fmi_link_desc {
+    const char *name;
+    uint64_t capacity;
+    fm_columns columns;
+    int32_t from, to; /* kinds */
+    bool directed;
+} fmi_link_desc;
+
 /* What a description says by its function pointers, for bindings that have none, and what only they can ask for. */
 typedef struct fmi_world_extras {
     const fmi_layer_type *types;
@@ -26,6 +34,8 @@ typedef struct fmi_world_extras {
     int64_t depth;                       /* 0 for no third axis */
     const struct fmi_event_desc *events; /* their handlers are the first layer, of type FMI_EVENTS */
     uint32_t event_count;
+    const fmi_link_desc *links; /* a layer names them as kinds, after the others */
+    uint32_t link_count;
 } fmi_world_extras;
 
 /* build.c. A planned world knows its budget but has no memory. `pool` is borrowed, and may be NULL for one thread. */
@@ -69,6 +79,7 @@ int32_t fmi_find(fmi_kind *kind, double id);
 int32_t fmi_living_before(fm_context *context, fmi_kind *kind, int32_t end);
 int32_t fmi_nth_living(fm_context *context, fmi_kind *kind, int32_t n);
 void fmi_holes_add(const fmi_kind *kind, int32_t slot, int32_t change); /* if it has `holes`: 1 at a death */
+void fmi_holes_forget(const fmi_kind *kind);                            /* after its rows have moved */
 
 /* mirror.c. Call it after writing a field whose mirror is built. */
 void fmi_mirror_write(fm_context *context, const fmi_kind *kind, int32_t slot, const fmi_column *column);

@@ -5,7 +5,7 @@
 #include "base/arrays.h"
 #include "field/field.h"
 #include "world/event_queue.h"
-#include "world/internal.h"
+#include "world/link_internal.h"
 #include "world/regions.h"
 
 enum { MAX_CAPACITY = 1000000000, MAX_ACTIONS = 2000000000, MAX_TYPES = 65535 };
@@ -152,6 +152,39 @@ static fm_status declare_kind(declaring *d, fmi_kind *kind, const fm_kind_desc *
     return check_arrays(d, &kind->table, kind->slots, kind->name);
 }
 
+static fm_status declare_link(declaring *d, fmi_kind *kind, const fmi_link_desc *desc) {
+    const fm_world *world = d->world;
+    const fm_status status =
+        declare_kind(d, kind, &(fm_kind_desc){desc->name, desc->capacity, .columns = desc->columns});
+    d->present = (fmi_declaration){"links", kind->number - world->kind_count};
+    if (status) return status;
+    if ((uint32_t)desc->from >= world->kind_count || (uint32_t)desc->to >= world->kind_count) {
+        return fmi_fail(d->error, FM_INVALID, "an end of link kind %s does not exist", kind->name);
+    }
+    kind->links = own(d, 1, sizeof *kind->links);
+    if (!kind->links) return FM_MEMORY;
+    fmi_kind *from = &world->kinds[desc->from], *to = &world->kinds[desc->to];
+    *kind->links = (fmi_links){{from, to}, .directed = desc->directed, .sides = desc->directed || from != to ? 2 : 1};
+    from->linked = to->linked = 1;
+    return FM_OK;
+}
+
+/* Enough for each of a kind to remove all of its links, and to make as many. */
+static uint64_t actions_on_links(const fm_world *world, const fmi_kind *driven) {
+    uint64_t ends = 0;
+    for (const fmi_kind *kind = fmi_first_link_kind(world); kind < fmi_kinds_end(world); kind++) {
+        for (int side = 0; side < 2; side++) ends += kind->links->ends[side] == driven ? kind->capacity : 0;
+    }
+    return 2 * ends;
+}
+
+static void budget_for_links(const fm_world *world, fmi_layer *layer) {
+    const fmi_kind *driven = &world->kinds[layer->desc.kind];
+    const uint64_t wanted = actions_on_links(world, driven), left = MAX_ACTIONS - layer->desc.actions;
+    layer->link_actions = wanted < left ? wanted : left;
+    layer->desc.actions += layer->link_actions;
+}
+
 static fm_status declare_action(declaring *d, fmi_action_type *action, const fm_action_desc *desc) {
     if (!desc->name || !desc->apply) return fmi_fail(d->error, FM_INVALID, "an action needs a name and `apply`");
     if ((unsigned)desc->target > FM_TARGET_ENTITY ||
@@ -171,7 +204,7 @@ static fm_status declare_driven(declaring *d, fmi_layer *layer, const fm_layer_d
     const uint32_t count = desc->kind_count ? desc->kind_count : 1;
     uint64_t capacity = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!given || (uint32_t)given[i] >= world->kind_count || (i && given[i] <= given[i - 1])) {
+        if (!given || (uint32_t)given[i] >= world->kind_count + world->link_count || (i && given[i] <= given[i - 1])) {
             return fmi_fail(d->error, FM_INVALID, "the kinds of layer %u must exist, and be in ascending order",
                             layer->number);
         }
@@ -222,6 +255,7 @@ static fm_status declare_layer(declaring *d, fmi_layer *layer, const fm_layer_de
         usual = world->field_count * (uint64_t)world->space.cells + 1024;
     }
     if (!desc->actions || !usual) layer->desc.actions = usual < MAX_ACTIONS ? usual : MAX_ACTIONS;
+    if (!desc->actions && usual && layer->type == FMI_DRIVE) budget_for_links(world, layer);
     if (layer->desc.actions <= MAX_ACTIONS) return FM_OK;
     return fmi_fail(d->error, FM_MEMORY, "a budget of %.0f actions would need over %s of memory; the limit is %d",
                     (double)desc->actions, fmi_format_size((double)desc->actions * sizeof(fmi_action)).text,
@@ -333,7 +367,8 @@ static fm_status declare_events(declaring *d, const fmi_world_extras *extras) {
 
 static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_world_extras *extras) {
     fm_world *world = d->world;
-    if (desc->kind_count > FM_MAX_KINDS || desc->action_count > MAX_TYPES || desc->layer_count > MAX_TYPES) {
+    if (desc->kind_count + (uint64_t)extras->link_count > FM_MAX_KINDS || desc->action_count > MAX_TYPES ||
+        desc->layer_count > MAX_TYPES) {
         return fmi_fail(d->error, FM_INVALID, "a model may have %d kinds, and %d actions and layers", FM_MAX_KINDS,
                         MAX_TYPES);
     }
@@ -341,12 +376,13 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
         (desc->layer_count && !desc->layers)) {
         return fmi_fail(d->error, FM_INVALID, "kinds, actions or layers has a count but no array");
     }
-    world->kinds = own(d, desc->kind_count, sizeof *world->kinds);
+    world->kinds = own(d, desc->kind_count + extras->link_count, sizeof *world->kinds);
     world->actions = own(d, desc->action_count, sizeof *world->actions);
     world->layers = own(d, desc->layer_count, sizeof *world->layers);
     world->contexts = own(d, world->threads, sizeof(void *));
     if (!world->kinds || !world->actions || !world->layers || !world->contexts) return FM_MEMORY;
     world->kind_count = desc->kind_count;
+    world->link_count = extras->link_count;
     world->action_count = desc->action_count;
     world->layer_count = desc->layer_count;
     world->setup = (fmi_layer){.desc.middleware = desc->setup, .number = UINT32_MAX, .run = fmi_run_callbacks};
@@ -357,6 +393,11 @@ static fm_status declare_all(declaring *d, const fm_world_desc *desc, const fmi_
     for (uint32_t i = 0; !status && i < desc->kind_count; i++) {
         world->kinds[i].number = (uint8_t)i;
         status = declare_kind(d, &world->kinds[i], &desc->kinds[i]);
+    }
+    for (uint32_t i = 0; !status && i < extras->link_count; i++) {
+        fmi_kind *kind = fmi_first_link_kind(world) + i;
+        kind->number = (uint8_t)(world->kind_count + i);
+        status = declare_link(d, kind, &extras->links[i]);
     }
     for (uint32_t i = 0; !status && i < desc->action_count; i++) {
         d->present = (fmi_declaration){"actions", i};

@@ -49,6 +49,7 @@ static uint64_t room_needed(const fm_world *world) {
     for (uint32_t i = 0; i < world->field_count; i++)
         components += !world->channels[i].field.rally ? 1 : world->space.depth ? 3 : 2;
     for (const fmi_layer *layer = world->layers; layer < world->layers + world->layer_count; layer++) {
+        if (layer->type == FMI_DRIVE && world->kinds[layer->desc.kind].links) continue;
         const uint64_t sources = !layer->desc.actions       ? 0
                                  : layer->type == FMI_CELLS ? world->space.cells
                                                             : world->kinds[layer->desc.kind].capacity;

@@ -5,7 +5,7 @@
 
 #include "base/arrays.h"
 #include "world/events.h"
-#include "world/internal.h"
+#include "world/link_internal.h"
 
 enum { MOST_SHOWN = 10 }; /* of the elements of an array */
 
@@ -109,7 +109,12 @@ fmi_row_text fmi_show_subject(const fm_world *world, fm_entity subject, bool to_
     const int32_t slot = subject.slot;
     fmi_row_text row = open_row(kind ? kind->name : "cell");
     if (kind) add_field(&row, &(fmi_column){.name = "id", .type = FM_F64}, (double)kind->id[slot]);
-    if (!world->space.absent) {
+    if (kind && kind->links) {
+        for (int side = 0; side < 2; side++) {
+            add_field(&row, &(fmi_column){.name = side ? "to" : "from", .type = FM_F64},
+                      (double)kind->links->ends[side]->id[fmi_link_ends(kind, side)[slot]]);
+        }
+    } else if (!world->space.absent) {
         add_field(&row, &(fmi_column){.name = "x", .type = FM_F64},
                   kind ? fmi_x(kind, slot) : fmi_cell_x(world->space, slot));
         add_field(&row, &(fmi_column){.name = "y", .type = FM_F64},

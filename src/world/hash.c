@@ -5,6 +5,7 @@
 #include "base/arrays.h"
 #include "world/event_queue.h"
 #include "world/internal.h"
+#include "world/links.h"
 #include "world/regions.h"
 
 static uint64_t add(uint64_t hash, const void *bytes, size_t size) { return XXH3_64bits_withSeed(bytes, size, hash); }
@@ -48,6 +49,7 @@ uint64_t fmi_snapshot_hash(const fmi_snapshot *state) {
     const int64_t geometry[] = {space.shape, space.depth};
     if (space.shape != FMI_SQUARES || space.depth) hash = add(hash, geometry, sizeof geometry);
     if (state->event_count) hash = add(hash, &state->scheduled, sizeof state->scheduled);
+    if (state->link_count) hash = add(hash, &state->next_link_id, sizeof state->next_link_id);
     fmi_regions_visit(state, FMI_WORLD_ORDER, add_region, &hash);
     return add_records(hash, state);
 }
@@ -57,6 +59,7 @@ uint64_t fm_world_hash(fm_world *world) {
     /* In mid-tick there may be holes. */
     for (uint32_t i = 0; world->tracing && i < world->kind_count; i++) fmi_compact(world, &world->kinds[i]);
     fmi_events_list(world);
+    fmi_links_close(world);
     fmi_snapshot state;
     fmi_describe(world, &state, world->description);
     return fmi_snapshot_hash(&state);

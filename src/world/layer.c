@@ -153,7 +153,7 @@ static fm_status run_in_parallel(fm_world *world, const fmi_table *table, uint32
     if (s.chunk_size <= turns / FMI_MAX_CHUNKS) s.chunk_size = turns / FMI_MAX_CHUNKS + 1;
     world->buffer.chunk_count = (turns + s.chunk_size - 1) / s.chunk_size;
     cast_shadows(world, table, rows);
-    for (uint32_t i = 0; i < world->kind_count; i++) world->kinds[i].nursery.count = 0;
+    for (uint32_t i = 0; i < world->kind_count + world->link_count; i++) world->kinds[i].nursery.count = 0;
     charge(world, FMI_ORDERING);
     fm_status status = fmi_share(world, world->buffer.chunk_count, run_chunk, &s, error);
     for (uint32_t i = 0; i < table->count; i++) table->columns[i].seen = table->columns[i].data;
@@ -340,7 +340,7 @@ void fmi_prefetch(const fm_context *context, uint32_t turn, uint32_t end) {
     for (uint32_t i = 0; context->order && i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
         fetch(kind->table.columns[i].data, kind->table.columns[i].size, context->order[turn + 2 * LOOK_AHEAD]);
     }
-    if (world->cell.count == 0) return;
+    if (world->cell.count == 0 || kind->links) return;
     const int32_t slot = (int32_t)(context->order ? context->order[turn + LOOK_AHEAD] : turn + LOOK_AHEAD);
     const int64_t cell = fmi_cell_of(world->space, kind, slot), row = fmi_cell_index(world->space, 0, 1);
     const fmi_column *column = world->cell.columns;

@@ -80,6 +80,8 @@ typedef struct fmi_kind {
     uint32_t id_misses;
     uint8_t id_lock;
     fmi_nursery nursery;
+    struct fmi_links *links; /* NULL unless its rows are links: see link_core.h */
+    uint8_t linked;          /* it is at an end of some kind of link */
 } fmi_kind;
 
 typedef enum fmi_layer_type { FMI_MIDDLEWARE, FMI_DRIVE, FMI_CELLS, FMI_DIFFUSE, FMI_EVENTS } fmi_layer_type;
@@ -136,6 +138,7 @@ struct fmi_layer {
     fm_layer_desc desc; /* a driver's has its `kinds` listed, even if there is one */
     fmi_layer_type type;
     uint32_t number;
+    uint64_t link_actions; /* the part of its default budget that is there for links */
     fmi_runner *run;
     fmi_packer *pack; /* NULL if `run` takes plain slots */
     /* A bit for each column of the kind or the cells, set by compiled code that knows what it uses. */
@@ -188,6 +191,7 @@ typedef struct fmi_action {
             union {
                 double value;
                 uint32_t ordinal; /* of a user's action, among all that its source emitted */
+                uint32_t side;    /* of a link, at which its source is */
             };
         };
         struct {
@@ -200,7 +204,7 @@ typedef struct fmi_action {
 /* The actions that one chunk of turns emitted. */
 typedef struct fmi_chunk {
     const fmi_action *first[4]; /* by group */
-    uint32_t in_group[4], births, steps;
+    uint32_t in_group[4], births, steps, links;
 } fmi_chunk;
 
 typedef struct fmi_contender {
@@ -256,6 +260,12 @@ typedef struct fmi_lone_undo {
     double globals[FM_MAX_COLUMNS];
     double args[FM_MAX_COLUMNS]; /* a clone takes the context's `values` */
 } fmi_lone_undo;
+
+/* What it has done to links: see link_undo.c. */
+typedef struct fmi_link_journal {
+    char *bytes;
+    size_t used, room;
+} fmi_link_journal;
 
 typedef struct fmi_total {
     const void *of; /* a column or a field */
@@ -387,6 +397,7 @@ typedef struct fmi_rota {
 /* Bytes by part. */
 typedef struct fmi_budget {
     uint64_t cells, fields, entities, index, actions, store, events, total, per_thread;
+    uint64_t links, link_actions; /* the second is taken as it is used, and is not in the total */
 } fmi_budget;
 
 /* A Lua value that is no view or table. */
@@ -417,6 +428,9 @@ struct fm_world {
     fmi_action_type *actions;
     fmi_layer *layers;
     uint32_t kind_count, action_count, layer_count;
+    uint32_t link_count; /* the link kinds, which follow the others in `kinds` */
+    int64_t next_link_id;
+    fmi_link_journal link_journal;
 
     int64_t tick, next_id;
     uint64_t seed;

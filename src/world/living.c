@@ -5,6 +5,7 @@
 
 #include "base/lock.h"
 #include "world/inline.h"
+#include "world/link_core.h"
 
 enum { BLOCK = 64, FEW = 4 * BLOCK /* so many slots are simply scanned */ };
 
@@ -20,7 +21,9 @@ static uint32_t dead_among(const uint8_t *flags, uint32_t begin, uint32_t end) {
     return dead;
 }
 
-static uint32_t most_blocks(const fmi_kind *kind) { return kind->slots / BLOCK + 1; }
+static uint32_t most_blocks(const fmi_kind *kind) {
+    return (kind->slots + (kind->links ? kind->links->spare : 0)) / BLOCK + 1;
+}
 
 static bool is_current(const fm_world *world, const fmi_kind *kind, const holes *tree) {
     return tree && FMI_LOAD(tree->layer) == world->layers_begun && tree->total == kind->used - kind->live &&
@@ -62,6 +65,10 @@ void fmi_holes_add(const fmi_kind *kind, int32_t slot, int32_t change) {
         tree->dead[block] += (uint32_t)change;
     }
     tree->total += (uint32_t)change;
+}
+
+void fmi_holes_forget(const fmi_kind *kind) {
+    if (kind->holes) kind->holes->blocks = 0;
 }
 
 int32_t fmi_living_before(fm_context *context, fmi_kind *kind, int32_t end) {

@@ -216,22 +216,22 @@ uint32_t *fmi_links_room(const fm_context *context, const fmi_kind *kind, bool b
     return words_of(context->world, (table_shape){by_bin ? LINKS_BY_BIN : LINKS, 0, kind, NULL}, (table_filter){0});
 }
 
-FMI_INLINE uint32_t list_count(fmi_space space, fmi_links links) {
+FMI_INLINE uint32_t list_count(fmi_space space, fmi_bin_lists links) {
     return fmi_coarse(space, links.by_bin ? links.shift : 0).cells;
 }
 
-fmi_links fmi_links_build(uint32_t *words, const fmi_kind *kind, bool by_bin) {
+fmi_bin_lists fmi_links_build(uint32_t *words, const fmi_kind *kind, bool by_bin) {
     const fmi_space space = kind->index.space;
     const int32_t *x = kind->x, *y = kind->y;
     const uint8_t *flags = kind->flags;
     const uint32_t heads = fmi_first_head(kind);
     fmi_index bins = {.space = space};
     fmi_choose_bins(&bins, fmi_bin_limit(&bins, kind->live));
-    const fmi_links links = {words, kind->live / 2 + 64 + 1, kind->live, bins.shift, by_bin};
+    const fmi_bin_lists links = {words, kind->live / 2 + 64 + 1, kind->live, bins.shift, by_bin};
     memset(words + heads, 0, 2 * sizeof *words * list_count(space, links));
     for (uint32_t slot = kind->used; slot-- > 0;) {
         if (flags[slot] & FMI_DEAD) continue;
-        fmi_link_after(words, fmi_link_to(slot), heads + fmi_links_place(space, links, x[slot], y[slot]), 0);
+        fmi_link_after(words, fmi_link_of_slot(slot), heads + fmi_links_place(space, links, x[slot], y[slot]), 0);
     }
     return links;
 }
@@ -278,9 +278,9 @@ int32_t fmi_links_in_reach(const uint32_t *heads, fmi_space space, int32_t shift
 }
 
 void fmi_links_shift(uint32_t *words, const fmi_kind *kind, int32_t slot) {
-    const uint32_t link = fmi_link_to((uint32_t)slot);
+    const uint32_t link = fmi_link_of_slot((uint32_t)slot);
     uint32_t before = fmi_first_head(kind) + 2 * fmi_cell_of(kind->index.space, kind, slot);
-    fmi_unlink(words, link);
+    fmi_link_cut(words, link);
     while (words[before] && words[before] < link) before = words[before];
     fmi_link_after(words, link, before, 0);
 }
@@ -299,7 +299,7 @@ static void make_stray(fmi_kind *kind, int32_t slot) {
     y[slot] = home.y;
 }
 
-void fmi_links_hand_over(fmi_links links, fmi_kind *kind) {
+void fmi_links_hand_over(fmi_bin_lists links, fmi_kind *kind) {
     fmi_index *index = &kind->index;
     index->valid = 0;
     fmi_index_build(index, kind->used, links.population, NULL);

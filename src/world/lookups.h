@@ -50,23 +50,23 @@ int32_t fmi_sum_at_edge(fmi_space space, const uint32_t *tally, int32_t x, int32
  *
  * `words` has a pair for nobody, one for each slot, and one for each cell. A slot's pair is a link to the next, and the
  * word that links to it, with FMI_LINKED_STRAY. A cell's is the heads of its lists. A link is the place of a pair. */
-typedef struct fmi_links {
+typedef struct fmi_bin_lists {
     uint32_t *words;      /* NULL if the index answers instead */
     uint32_t strays_left; /* before the index would be built anew; 0 until they are built, and after that */
     uint32_t population;
     int32_t shift;
     bool by_bin;
-} fmi_links;
+} fmi_bin_lists;
 
 #define FMI_LINKED_STRAY (1u << 31)
 
 enum { FMI_LINKED_REACH = 5, FMI_MOST_LINKED_BINS = (2 * FMI_LINKED_REACH + 1) * (2 * FMI_LINKED_REACH + 1) };
 
-FMI_INLINE uint32_t fmi_link_to(uint32_t slot) { return 2 * slot + 2; }
+FMI_INLINE uint32_t fmi_link_of_slot(uint32_t slot) { return 2 * slot + 2; }
 FMI_INLINE uint32_t fmi_linked_slot(uint32_t link) { return link / 2 - 1; }
-FMI_INLINE uint32_t fmi_first_head(const fmi_kind *kind) { return fmi_link_to(kind->slots); }
+FMI_INLINE uint32_t fmi_first_head(const fmi_kind *kind) { return fmi_link_of_slot(kind->slots); }
 
-FMI_INLINE void fmi_unlink(uint32_t *words, uint32_t link) {
+FMI_INLINE void fmi_link_cut(uint32_t *words, uint32_t link) {
     const uint32_t next = words[link], before = words[link + 1];
     words[before & ~FMI_LINKED_STRAY] = next;
     words[next + 1] = before;
@@ -80,13 +80,13 @@ FMI_INLINE void fmi_link_after(uint32_t *words, uint32_t link, uint32_t before, 
 }
 
 /* The place of the pair for a cell, after the first head. */
-FMI_INLINE uint32_t fmi_links_place(fmi_space space, fmi_links links, int32_t x, int32_t y) {
+FMI_INLINE uint32_t fmi_links_place(fmi_space space, fmi_bin_lists links, int32_t x, int32_t y) {
     const int32_t shift = links.by_bin ? links.shift : 0;
     return 2 * (uint32_t)fmi_cell_index(fmi_coarse(space, shift), x >> shift, y >> shift);
 }
 
 uint32_t *fmi_links_room(const fm_context *context, const fmi_kind *kind, bool by_bin);
-fmi_links fmi_links_build(uint32_t *words, const fmi_kind *kind, bool by_bin);
+fmi_bin_lists fmi_links_build(uint32_t *words, const fmi_kind *kind, bool by_bin);
 /* Lists the first links of the lists in reach that are not empty: those of the entries, and then those of the strays.
  * It gives their number, or FM_NONE if there are over FMI_MOST_LINKED_BINS bins. */
 int32_t fmi_links_in_reach(const uint32_t *heads, fmi_space space, int32_t shift, int32_t x, int32_t y, int32_t r,
@@ -94,6 +94,6 @@ int32_t fmi_links_in_reach(const uint32_t *heads, fmi_space space, int32_t shift
 /* After a move to another cell of the same bin, by one that is no stray. */
 void fmi_links_shift(uint32_t *words, const fmi_kind *kind, int32_t slot);
 /* Makes the kind's index what it would have been without the links, which are of no further use. */
-void fmi_links_hand_over(fmi_links links, fmi_kind *kind);
+void fmi_links_hand_over(fmi_bin_lists links, fmi_kind *kind);
 
 #endif

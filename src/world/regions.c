@@ -2,13 +2,16 @@
 
 #include <string.h>
 
+#include "world/link_core.h"
+
 size_t fmi_description_size(const fm_world *world) {
     size_t columns = world->globals.count + world->cell.count;
-    for (uint32_t i = 0; i < world->kind_count; i++) columns += world->kinds[i].table.count;
+    const uint32_t kinds = world->kind_count + world->link_count;
+    for (uint32_t i = 0; i < kinds; i++) columns += world->kinds[i].table.count;
     const uint32_t events = world->events ? world->events->count : 0;
     for (uint32_t i = 0; i < events; i++) columns += world->events->queues[i].listing.count;
     return events * sizeof(fmi_snapshot_events) + world->field_count * sizeof(fmi_snapshot_field) +
-           world->kind_count * sizeof(fmi_snapshot_kind) + columns * sizeof(fmi_snapshot_column);
+           kinds * sizeof(fmi_snapshot_kind) + columns * sizeof(fmi_snapshot_column);
 }
 
 static fmi_snapshot_table describe_table(const fmi_table *table, fmi_snapshot_column **room) {
@@ -44,7 +47,7 @@ static void describe_events(const fmi_events *events, fmi_snapshot *out, void *r
 void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room) {
     fmi_snapshot_field *fields = room;
     fmi_snapshot_kind *kinds = (fmi_snapshot_kind *)(fields + world->field_count);
-    fmi_snapshot_column *columns = (fmi_snapshot_column *)(kinds + world->kind_count);
+    fmi_snapshot_column *columns = (fmi_snapshot_column *)(kinds + world->kind_count + world->link_count);
     *out = (fmi_snapshot){.space = world->space,
                           .tick = world->tick,
                           .next_id = world->next_id,
@@ -55,6 +58,9 @@ void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room) {
                           .kinds = kinds,
                           .field_count = world->field_count,
                           .kind_count = world->kind_count,
+                          .links = kinds + world->kind_count,
+                          .link_count = world->link_count,
+                          .next_link_id = world->next_link_id,
                           .records = world->store.records,
                           .shapes = world->store.shapes,
                           .record_count = world->store.count,
@@ -65,11 +71,15 @@ void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room) {
     for (uint32_t i = 0; i < world->field_count; i++) {
         fields[i] = (fmi_snapshot_field){world->channels[i].name, world->fields[i].components, world->fields[i].values};
     }
-    for (uint32_t i = 0; i < world->kind_count; i++) {
+    for (uint32_t i = 0; i < world->kind_count + world->link_count; i++) {
         const fmi_kind *k = &world->kinds[i];
         kinds[i] = (fmi_snapshot_kind){k->name,       k->used,  k->solid,
                                        k->continuous, k->id,    k->x,
-                                       k->y,          k->flags, describe_table(&k->table, &columns)};
+                                       k->y,          k->flags, .table = describe_table(&k->table, &columns)};
+        if (!k->links) continue;
+        kinds[i].from = k->links->ends[FMI_FROM_SIDE]->number;
+        kinds[i].to = k->links->ends[FMI_TO_SIDE]->number;
+        kinds[i].directed = k->links->directed;
     }
     if (world->events) describe_events(world->events, out, columns);
 }
@@ -93,8 +103,9 @@ static void table(walk w, fmi_region region, const fmi_snapshot_table *fields) {
     }
 }
 
-static void entities(walk w, const fmi_snapshot_kind *kind, uint32_t number, fmi_region_order order) {
-    const fmi_region all = {FMI_ENTITY_REGION, .rows = kind->count, .kind = number, .owner = kind->name};
+static void entities(walk w, fmi_region_sort sort, const fmi_snapshot_kind *kind, uint32_t number,
+                     fmi_region_order order) {
+    const fmi_region all = {sort, .rows = kind->count, .kind = number, .owner = kind->name};
     const size_t place = kind->continuous ? sizeof(double) : sizeof(int32_t);
     const void *addresses[FMI_BUILT_IN_COLUMNS] = {&kind->id, &kind->x, &kind->y, &kind->flags};
     const size_t sizes[FMI_BUILT_IN_COLUMNS] = {sizeof *kind->id, place, place, sizeof *kind->flags};
@@ -128,7 +139,8 @@ void fmi_regions_visit(const fmi_snapshot *state, fmi_region_order order, fmi_re
         array(w, (fmi_region){FMI_CHANNEL_REGION, .rows = cells, .number = i, .owner = field->name}, &field->values,
               field->components * sizeof(float));
     }
-    for (uint32_t i = 0; i < state->kind_count; i++) entities(w, &state->kinds[i], i, order);
+    for (uint32_t i = 0; i < state->kind_count; i++) entities(w, FMI_ENTITY_REGION, &state->kinds[i], i, order);
+    for (uint32_t i = 0; i < state->link_count; i++) entities(w, FMI_LINK_REGION, &state->links[i], i, order);
     for (uint32_t i = 0; i < state->event_count; i++) pending(w, &state->events[i], i);
     array(w, (fmi_region){FMI_SHAPES_REGION, .rows = state->record_count}, &state->shapes, sizeof(fmi_shape));
     array(w, (fmi_region){FMI_RECORDS_REGION, .rows = state->record_count}, &state->records, sizeof(fmi_record));

@@ -29,6 +29,8 @@ typedef struct fmi_snapshot_kind {
     const void *x, *y; /* double if continuous, else int32_t */
     const uint8_t *flags;
     fmi_snapshot_table table;
+    /* Of a link kind, whose x and y are rows of these two among the snapshot's `kinds`. */
+    uint8_t from, to, directed;
 } fmi_snapshot_kind;
 
 typedef struct fmi_snapshot_field {
@@ -65,6 +67,9 @@ typedef struct fmi_snapshot {
     fmi_snapshot_field *fields;
     fmi_snapshot_kind *kinds;
     uint32_t field_count, kind_count;
+    fmi_snapshot_kind *links;
+    uint32_t link_count;
+    int64_t next_link_id;
     const fmi_record *records;
     const fmi_shape *shapes;
     uint32_t record_count, handled;
@@ -82,7 +87,8 @@ typedef struct fmi_snapshot {
     size_t mapped;
 } fmi_snapshot;
 
-/* Describes a world without copying it, with its lists in `room`, which is aligned as a pointer is. */
+/* Describes a world without copying it, with its lists in `room`, which is aligned as a pointer is. Its links
+ * have holes, unless those were closed first. */
 size_t fmi_description_size(const fm_world *world);
 void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room);
 
@@ -92,6 +98,7 @@ typedef enum fmi_region_sort {
     FMI_CELL_REGION,
     FMI_CHANNEL_REGION,
     FMI_ENTITY_REGION,
+    FMI_LINK_REGION,   /* its `kind` is a place among the link kinds */
     FMI_EVENT_REGION,  /* its `kind` is the type of event */
     FMI_SHAPES_REGION, /* the tuple store's two, whose rows are in no particular order */
     FMI_RECORDS_REGION

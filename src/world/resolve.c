@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "world/actions.h"
+#include "world/link_internal.h"
 
 enum { CLAIMED = 1, SHARED = 2, CLAIMS_PER_ACTION = 16, BATCH = 128, FEW_ACTIONS = 4096 };
 
@@ -17,7 +18,8 @@ typedef struct resolution {
     uint64_t realm_size; /* if not 0, each place in each realm has a claim of its own */
     bool shared;         /* among several threads */
     bool solid;          /* the kind is */
-    bool by_rank;        /* an action of the group is `alone`, so no source may go ahead */
+    bool by_rank;        /* an action of the group is `alone` or on links, so no source may go ahead */
+    bool on_links;
     uint8_t *claims;
     uint8_t *tangled; /* solids may go where no claim foretells, so none of them may move in parallel */
 } resolution;
@@ -117,6 +119,7 @@ typedef struct batch {
 
 /* False if an error ends the job. Sources that go by rank have no error put off. */
 static bool flush(fm_context *context, const resolution *r, batch *b, bool by_rank) {
+    if (r->on_links) fmi_links_prefetch(context, b->actions, b->count);
     for (uint32_t done = 0; done < b->count; done++) {
         const bool has_failed = b->failed != UINT32_MAX;
         if (has_failed && b->actions[done]->source >= b->failed) continue;
@@ -205,7 +208,7 @@ static void sweep_chunk(fm_context *context, void *user, uint32_t job) {
         sweep_freely(context, user, w);
         return;
     }
-    if (r->group == FMI_DEATH_GROUP && !r->kind->solid) {
+    if (r->group == FMI_DEATH_GROUP && !r->kind->solid && !r->kind->links) {
         sweep_deaths(buffer, r->kind, &buffer->chunks[job]);
         return;
     }
@@ -222,7 +225,8 @@ static void sweep_chunk(fm_context *context, void *user, uint32_t job) {
             uint32_t count = 0;
             bool undisputed = !r->by_rank;
             do {
-                undisputed &= claim_action(r, false, action, count++ == 0);
+                if (!r->by_rank) undisputed &= claim_action(r, false, action, count == 0);
+                count++;
                 w.place = fmi_action_end(action);
             } while (--w.left && (action = fmi_action_at(buffer, w.place))->source == first->source);
             sources[size].first = first;
@@ -287,6 +291,22 @@ static bool has_lone_action(const resolution *r) {
     return false;
 }
 
+static bool has_link_action(const resolution *r) {
+    const fmi_buffer *buffer = &r->world->buffer;
+    for (uint32_t job = 0; r->group == FMI_ENTITY_GROUP && r->world->link_count && job < buffer->chunk_count; job++) {
+        if (buffer->chunks[job].links) return true;
+    }
+    return false;
+}
+
+/* Threads only flag the dead. Their links are removed here, before anything can look at them. */
+static void drop_links_of_dead(fm_world *world, const uint32_t *dead_before) {
+    for (uint32_t i = 0; i < world->kind_count; i++) {
+        const fmi_kind *kind = &world->kinds[i];
+        if (kind->linked && kind->used - kind->live != dead_before[i]) fmi_links_drop_dead(world, kind);
+    }
+}
+
 static fm_status resolve_group(resolution *r, uint64_t actions, fm_error *error) {
     fm_world *world = r->world;
     fmi_buffer *buffer = &world->buffer;
@@ -305,12 +325,14 @@ static fm_status resolve_group(resolution *r, uint64_t actions, fm_error *error)
         if (status || done) return status;
     }
     /* Deaths may come in any order, but those of solids share the count of vacancies. They are the last group. */
-    if (r->group == FMI_DEATH_GROUP && r->kind->solid) world->pool = NULL;
-    world->resolving = r->shared = world->pool && world->threads > 1;
-    r->by_rank = has_lone_action(r);
+    if (r->group == FMI_DEATH_GROUP && (r->kind->solid || r->kind->links)) world->pool = NULL;
+    r->shared = world->pool && world->threads > 1;
+    r->on_links = has_link_action(r);
+    r->by_rank = r->on_links || has_lone_action(r);
+    world->resolving = r->shared && !r->by_rank;
     *r->tangled = 0;
     buffer->contender_count = 0;
-    if (needs_claims(r)) {
+    if (needs_claims(r) && !r->by_rank) {
         size_claims(r, actions);
         memset(buffer->claims, 0, r->claim_count);
         status = fmi_share(world, buffer->chunk_count, claim_chunk, r, error);
@@ -345,7 +367,11 @@ fm_status fmi_resolve(fm_world *world, fm_error *error) {
     if (total < FEW_ACTIONS && !world->tracing) world->pool = NULL; /* waking threads would cost more */
     fm_status status = fmi_resolve_increases(world, world->threads, error);
     for (r.group = 0; !status && r.group < FMI_GROUPS; r.group++) {
-        if (in_group[r.group]) status = resolve_group(&r, in_group[r.group], error);
+        if (!in_group[r.group]) continue;
+        uint32_t dead[FM_MAX_KINDS];
+        for (uint32_t i = 0; i < world->kind_count; i++) dead[i] = world->kinds[i].used - world->kinds[i].live;
+        status = resolve_group(&r, in_group[r.group], error);
+        drop_links_of_dead(world, dead);
     }
     world->resolving = 0;
     world->pool = pool;

@@ -1,10 +1,10 @@
-/* Setup, ticks and measures. Between them a world has no dead and nothing buffered. */
+/* Setup, ticks and measures. Between them a world has no dead entities and nothing buffered. */
 #include "world/tick.h"
 
 #include <string.h>
 
 #include "world/event_queue.h"
-#include "world/internal.h"
+#include "world/link_internal.h"
 #include "world/tuples.h"
 
 /* Messages draw as if they were layers with numbers from here on. */
@@ -36,6 +36,8 @@ static fm_status finish(fm_world *world, fm_status status, bool ticked) {
         fmi_index_settle(&kind->index);
         kind->acting = kind->used;
     }
+    fmi_links_tidy(world);
+    for (fmi_kind *kind = fmi_first_link_kind(world); kind < fmi_kinds_end(world); kind++) kind->acting = kind->used;
     fmi_charge(world, &world->tidying);
     return FM_OK;
 }
@@ -52,7 +54,7 @@ fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     world->seed = seed;
     world->resets++;
     world->tick = 0;
-    world->next_id = 1;
+    world->next_id = world->next_link_id = 1;
     world->stopped = 0;
     world->handled = 0;
     if (world->touched) clear_table(&world->cell, world->space.cells);
@@ -64,6 +66,7 @@ fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     for (uint32_t i = 0; world->events && i < world->events->count; i++) fmi_agenda_clear(&world->events->queues[i]);
     fmi_events_restart(world, 0);
     for (uint32_t i = 0; i < world->kind_count; i++) fmi_kind_restart(&world->kinds[i], 0);
+    for (fmi_kind *kind = fmi_first_link_kind(world); kind < fmi_kinds_end(world); kind++) fmi_links_restart(kind, 0);
     return finish(world, status ? status : fmi_run_layer(world, &world->setup, error), true);
 }
 
@@ -73,7 +76,7 @@ static fm_status run_events(fm_world *world, fmi_layer *layer, fm_error *error) 
         const fm_status status = fmi_run_layer(world, layer, error);
         if (status) return status;
     }
-    for (uint32_t i = 0; i < world->kind_count; i++) world->kinds[i].acting = world->kinds[i].used;
+    for (fmi_kind *kind = world->kinds; kind < fmi_kinds_end(world); kind++) kind->acting = kind->used;
     return FM_OK;
 }
 

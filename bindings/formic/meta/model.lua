@@ -42,6 +42,18 @@
 
 ---@alias formic.Action fun(source: formic.Entity, target?: formic.Entity|formic.Cell|table, args?: table): boolean?
 
+---@class formic.LinkOptions
+---@field from formic.Kind
+---@field to? formic.Kind By default the same.
+---@field capacity integer The most links that there may be at once.
+---@field directed? boolean
+---@field state? formic.FieldTypes
+
+---A kind of link.
+---@class formic.LinkKind
+---@field name string As it was declared.
+---@field capacity integer
+
 ---@class formic.EventOptions
 ---@field target formic.Kind|"cell"|"world"
 ---@field args? formic.FieldTypes
@@ -68,6 +80,12 @@ function Model:space(options) end
 ---@param options formic.KindOptions
 ---@return formic.Kind
 function Model:kind(name, options) end
+
+---A kind of link between entities. See docs/networks.md.
+---@param name string
+---@param options formic.LinkOptions
+---@return formic.LinkKind
+function Model:link(name, options) end
 
 ---World-wide variables, which callbacks with full access write.
 ---@param types formic.FieldTypes

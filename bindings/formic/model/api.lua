@@ -15,6 +15,7 @@ local wording = require("formic.base.wording")
 ---@field params table<string, formic.Param>
 ---@field space formic.SpaceDeclaration
 ---@field kinds formic.KindDeclaration[]
+---@field links formic.LinkDeclaration[]
 ---@field actions formic.ActionDeclaration[]
 ---@field events formic.EventDeclaration[]
 ---@field channels formic.ChannelDeclaration[]
@@ -39,7 +40,7 @@ local wording = require("formic.base.wording")
 
 ---@alias formic.Declarer fun(model: formic.Declarations, ...: any): any
 
-local DECLARATIONS = { "contents", "layers", "action", "event", "channels", "messages", "look", "interface" }
+local DECLARATIONS = { "contents", "links", "layers", "action", "event", "channels", "messages", "look", "interface" }
 local ONLY_ONCE = { space = true, store = true, setup = true, controller = true, look = true }
 
 ---@type table<string, formic.Declarer>
@@ -132,6 +133,7 @@ function api.module(read_raster)
       buttons = {},
       brushes = {},
       kinds = {},
+      links = {},
       actions = {},
       events = {},
       channels = {},
@@ -185,6 +187,9 @@ function api.finish(returned, last_line)
   end
   require("formic.model.events").finish(model)
   model.finished = true
+  for i, link in ipairs(model.links) do
+    link.number = #model.kinds + i - 1
+  end
   for name in pairs(session.inherited) do
     if not model.params[name] then
       session.overrides[name] = nil

@@ -36,11 +36,20 @@ local wording = require("formic.base.wording")
 ---@field capacity integer
 ---@field fields formic.Field[]
 
+---@class formic.LinkOutline
+---@field name string
+---@field capacity integer
+---@field from string The name of a kind.
+---@field to string
+---@field directed boolean
+---@field fields formic.Field[]
+
 ---@class formic.Outline
 ---@field name string
 ---@field params table<string, formic.Param>
 ---@field space formic.SpaceOutline
 ---@field kinds formic.KindOutline[]
+---@field links formic.LinkOutline[]
 ---@field channels formic.ChannelDeclaration[] Only their plain members.
 ---@field events formic.EventOutline[]
 ---@field globals formic.Field[]
@@ -104,7 +113,7 @@ local function is_displaced(layer, layers)
   return crossed and beyond
 end
 
----@param declarations table[] Of kinds or channels.
+---@param declarations table[] Of kinds, links or channels.
 ---@return table[] copies Without what ties them to this state and this version of the file.
 local function plain(declarations)
   local copies = {}
@@ -112,6 +121,7 @@ local function plain(declarations)
     local item = copy(declaration)
     item.handle, item.members, item.number, item.where = nil, nil, nil, nil
     item.methods, item.method_ends = item.methods and wording.names(item.methods), nil
+    item.links, item.from, item.to = nil, item.from and item.from.name, item.to and item.to.name
     copies[i] = item
   end
   return copies
@@ -134,6 +144,7 @@ return function(model)
     heard = {},
     setup = model.setup and outline_layer(model.setup),
     kinds = plain(model.kinds),
+    links = plain(model.links),
     channels = plain(model.channels),
     events = {},
     layers = {},

@@ -14,7 +14,7 @@ local plan = {}
 function plan.fail_for_memory(model)
   local cells = require("formic.language.spaces").of(model.space).cells
   local most, where = cells * (1 + array_types.bytes(model.space.fields)), model.space.where
-  for _, declarations in ipairs({ model.kinds, { model.store }, model.layers, model.events }) do
+  for _, declarations in ipairs({ model.kinds, model.links, { model.store }, model.layers, model.events }) do
     for _, declared in ipairs(declarations) do
       ---@cast declared table
       local weight = declared.actions or (declared.capacity or 0) * (declared == model.store and 100 or 30)
@@ -63,6 +63,10 @@ function plan.world(model, threads)
   for i, kind in ipairs(model.kinds) do
     kinds[i] = { kind.name, kind.capacity, columns(kind.fields), kind.solid, kind.continuous, kind.heading }
   end
+  local links = {}
+  for i, link in ipairs(model.links) do
+    links[i] = { link.name, link.capacity, columns(link.fields), link.from.number, link.to.number, link.directed }
+  end
   local alone = {}
   for i, action in ipairs(model.actions) do
     alone[i] = action.alone
@@ -108,6 +112,7 @@ function plan.world(model, threads)
     events[i] = { event.name, "FMI_AT_" .. event.target:upper(), kind, columns(event.fields), event.capacity }
   end
   extras.events, extras.event_count = array("fmi_event_desc", events), #events
+  extras.links, extras.link_count = array("fmi_link_desc", links), #links
   if C.fmi_world_plan(desc, extras, out, status.error) ~= C.FM_OK then
     local among = model[ffi.string(refused.among)] or model.space
     errors.fail_at((among[refused.number + 1] or among).where, "%s", status.failure().text)

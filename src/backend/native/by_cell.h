@@ -63,7 +63,7 @@ FMI_INLINE int32_t fmn_list_occupant(const uint32_t *occupants, uint32_t *slots,
 }
 
 /* Call it wherever the `lua` back end would use the kind's index. */
-FMI_INLINE void fmn_use_links(fmn_turn *turn, fmi_links *links, fmi_kind *kind) {
+FMI_INLINE void fmn_use_links(fmn_turn *turn, fmi_bin_lists *links, fmi_kind *kind) {
     if (!FMI_UNLIKELY(!links->strays_left)) return;
     if (links->words) {
         const bool by_bin = links->by_bin; /* it stays a constant to the C compiler */
@@ -74,7 +74,7 @@ FMI_INLINE void fmn_use_links(fmn_turn *turn, fmi_links *links, fmi_kind *kind) 
     }
 }
 
-FMI_INLINE void fmn_leave_links(fmi_links *links, fmi_kind *kind) {
+FMI_INLINE void fmn_leave_links(fmi_bin_lists *links, fmi_kind *kind) {
     fmi_links_hand_over(*links, kind);
     links->words = 0;
     links->strays_left = 0;
@@ -84,7 +84,7 @@ FMI_INLINE void fmn_leave_links(fmi_links *links, fmi_kind *kind) {
 enum { FMN_MANY_LINKS = 64 };
 
 /* As fmn_list_chain. `flags` is NULL if nobody dies in the layer. */
-FMI_INLINE int32_t fmn_list_links(fmi_links *links, uint32_t heads, fmi_kind *kind, uint32_t *slots,
+FMI_INLINE int32_t fmn_list_links(fmi_bin_lists *links, uint32_t heads, fmi_kind *kind, uint32_t *slots,
                                   const uint8_t *flags, int32_t cell, uint32_t skip, const void *filter, int type,
                                   double value, bool whole) {
     if (FMI_UNLIKELY(!links->strays_left)) return FM_NONE;
@@ -109,26 +109,26 @@ FMI_INLINE int32_t fmn_list_links(fmi_links *links, uint32_t heads, fmi_kind *ki
     return count;
 }
 
-FMI_INLINE void fmn_link_newborn(fmi_space space, fmi_links *links, uint32_t heads, fmn_kind k, int32_t slot) {
+FMI_INLINE void fmn_link_newborn(fmi_space space, fmi_bin_lists *links, uint32_t heads, fmn_kind k, int32_t slot) {
     if (!links->strays_left) return;
     links->strays_left--;
     const uint32_t place = fmi_links_place(space, *links, ((const int32_t *)k.x)[slot], ((const int32_t *)k.y)[slot]);
-    fmi_link_after(links->words, fmi_link_to(slot), heads + place + 1, FMI_LINKED_STRAY);
+    fmi_link_after(links->words, fmi_link_of_slot(slot), heads + place + 1, FMI_LINKED_STRAY);
 }
 
 /* After a move that was not refused. */
-FMI_INLINE void fmn_relink(fmi_space space, fmi_links *links, uint32_t heads, fmn_kind k, int32_t slot, int32_t from_x,
-                           int32_t from_y) {
+FMI_INLINE void fmn_relink(fmi_space space, fmi_bin_lists *links, uint32_t heads, fmn_kind k, int32_t slot,
+                           int32_t from_x, int32_t from_y) {
     if (FMI_UNLIKELY(!links->strays_left)) return;
     const int32_t x = ((const int32_t *)k.x)[slot], y = ((const int32_t *)k.y)[slot];
-    const uint32_t link = fmi_link_to(slot), stray = links->words[link + 1] / FMI_LINKED_STRAY;
+    const uint32_t link = fmi_link_of_slot(slot), stray = links->words[link + 1] / FMI_LINKED_STRAY;
     const uint32_t change = (x ^ from_x) | (y ^ from_y);
     if (!(change >> links->shift | stray)) {
         if (!links->by_bin && change) fmi_links_shift(links->words, k.kind, slot);
         return;
     }
     links->strays_left -= !stray;
-    fmi_unlink(links->words, link);
+    fmi_link_cut(links->words, link);
     fmi_link_after(links->words, link, heads + fmi_links_place(space, *links, x, y) + 1, FMI_LINKED_STRAY);
 }
 

@@ -30,7 +30,7 @@ FMI_INLINE void fmn_fetch_chain(fmi_chains chains, const uint8_t *flags, int32_t
     fmn_fetch(flags + slot);
 }
 
-/* The heads of a cell's lists and a mover's own links, and then what those lead to: see fmi_links. */
+/* The heads of a cell's lists and a mover's own links, and then what those lead to: see fmi_bin_lists. */
 FMI_INLINE void fmn_fetch_heads(const uint32_t *words, uint32_t head, uint32_t own) {
     if (!words) return;
     fmn_fetch(words + head);

@@ -1,4 +1,4 @@
-/* Scans an fmi_links that has a list for each bin, in the order of the index that it stands in for. */
+/* Scans an fmi_bin_lists that has a list for each bin, in the order of the index that it stands in for. */
 #ifndef FORMIC_NATIVE_LINKED_SCANS_H
 #define FORMIC_NATIVE_LINKED_SCANS_H
 
@@ -8,7 +8,7 @@
 #include "backend/native/scans.h"
 
 typedef struct fmn_linked {
-    fmi_links *links;
+    fmi_bin_lists *links;
     uint32_t heads;
     bool dies;  /* some of the kind may, in the layer */
     bool taken; /* the asker is a living solid, so no other is in its cell */
@@ -117,7 +117,7 @@ FMI_INLINE int32_t fmn_ask_linked(fmn_turn *turn, bool entity, fmn_linked l, fmn
 }
 
 /* The heads in reach and a mover's own links, or `later` what those of the mover lead to. */
-FMI_INLINE void fmn_fetch_linked(const fmi_links *links, uint32_t heads, fmi_space space, int32_t x, int32_t y,
+FMI_INLINE void fmn_fetch_linked(const fmi_bin_lists *links, uint32_t heads, fmi_space space, int32_t x, int32_t y,
                                  int32_t r, const uint8_t *blocked, uint32_t own, bool later) {
     const uint32_t *words = links->words;
     if (!links->strays_left) return;

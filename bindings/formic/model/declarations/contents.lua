@@ -16,6 +16,7 @@ local spaces = require("formic.language.spaces")
 ---@field heading boolean
 ---@field has_events? boolean It is the target of one, so the core must hear of each death.
 ---@field fields formic.Field[]
+---@field links formic.LinkDeclaration[] Those that have it at an end.
 ---@field methods table<string, function>
 ---@field method_ends table<string, string> The file and line of each one's `end`.
 ---@field handle any
@@ -72,6 +73,7 @@ end
 
 function declare.kind(model, name, options)
   local what = ('the kind "%s"'):format(declaring.unused(model.kinds, name, "kind"))
+  declaring.unshared(model.links, name)
   check.options(options, { "capacity", "state", "memory", "solid", "continuous", "heading" }, what)
   local list = fields.add(fields.built_in(name, options), options.state, name, { of = "entity" })
   local place = #model.kinds + 1
@@ -88,6 +90,7 @@ function declare.kind(model, name, options)
     continuous = check.flag(options.continuous, "continuous"),
     heading = options.heading or false,
     fields = fields.add(list, options.memory, name, { of = "entity", memory = true }),
+    links = {},
     methods = {},
     method_ends = {},
     handle = handle,

@@ -25,13 +25,13 @@ end
 
 ---@param w formic.Writer
 ---@param kind formic.KindDeclaration
----@return string links An fmi_links.
+---@return string links An fmi_bin_lists.
 ---@return string heads Where those of the cells begin among its words.
 function by_cell.links(w, kind)
   local pointer = ("&world->kinds[%d]"):format(kind.number)
   local by_bin = w.callback.by_cell[kind].linked == "by_bin"
   local source = ("{.words = fmi_links_room(context, %s, %s), .by_bin = %s}"):format(pointer, by_bin, by_bin)
-  return state.pointer(w, "links" .. kind.number, "fmi_links", source),
+  return state.pointer(w, "links" .. kind.number, "fmi_bin_lists", source),
     state.pointer(w, "heads" .. kind.number, "uint32_t", ("fmi_first_head(%s)"):format(pointer))
 end
 

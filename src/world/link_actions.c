@@ -1,0 +1,134 @@
+/* The actions on links, and what a death does to them. */
+#include "world/actions.h"
+#include "world/link_internal.h"
+
+FMI_INLINE bool is_applying(const fm_context *context) { return FMI_UNLIKELY(context->mode == FMI_APPLY); }
+
+/* False, with an error, in an action that others may be applied beside. */
+static bool may_look(fm_context *context) {
+    const fmi_action_type *type = &context->world->actions[context->action];
+    if (type->alone) return true;
+    (void)FMI_RAISE(context, FM_INVALID,
+                    "the action \"%s\" was not known to use links; in its `apply`, call that verb or its method by "
+                    "name, not through a string",
+                    type->desc.name);
+    return false;
+}
+
+int32_t fmi_link_remember(fm_context *context, fmi_kind *kind, int32_t row) {
+    if (!is_applying(context)) return row;
+    if (!may_look(context)) return FMI_ERROR;
+    return row == FM_NONE || !kind->table.count || fmi_link_note(context, kind, row, FMI_LINK_WRITTEN) ? row
+                                                                                                       : FMI_ERROR;
+}
+
+int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
+    return fmi_link_remember(context, kind, fmi_links_find(kind->links, side, slot, other));
+}
+
+static int32_t make(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other,
+                    const double *values) {
+    fmi_kind *const *ends = kind->links->ends;
+    if (!fmi_alive(ends[side], slot) || !fmi_alive(ends[!side], other)) return 0;
+    const int32_t row = fmi_links_add(context, kind, side ? other : slot, side ? slot : other, values);
+    if (row < 0) return row == FM_NONE ? 0 : FMI_ERROR;
+    return !is_applying(context) || fmi_link_note(context, kind, row, FMI_LINK_MADE) ? 1 : FMI_ERROR;
+}
+
+/* The dead have no links. */
+static int32_t unmake(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
+    __builtin_prefetch(&kind->links->heads[!side][other]);
+    const int32_t row = fmi_links_find(kind->links, side, slot, other);
+    if (row == FM_NONE) return 0;
+    if (is_applying(context) && !fmi_link_note(context, kind, row, FMI_LINK_REMOVED)) return FMI_ERROR;
+    fmi_links_part(kind, row, side, slot, other);
+    return 1;
+}
+
+static int32_t buffer(fm_context *context, fmi_op op, fmi_kind *kind, int32_t side, int32_t other) {
+    fmi_action *action = fmi_buffer_values(context, op, kind->number, op == FMI_LINK ? kind->table.count : 0, 0);
+    if (!action) return FMI_ERROR;
+    action->target = (uint32_t)fmi_real_slot(kind->links->ends[!side], other);
+    action->side = (uint32_t)side;
+    context->chunk.links++;
+    return op == FMI_LINK && kind->table.arrays && !fmi_nurse(context, kind, fmi_payload(action)) ? FMI_ERROR : 1;
+}
+
+static int32_t act(fm_context *context, fmi_op op, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
+    if (context->mode == FMI_PARALLEL) return buffer(context, op, kind, side, other);
+    if (is_applying(context) && !may_look(context)) return FMI_ERROR;
+    const int32_t result = op == FMI_LINK ? make(context, kind, side, slot, other, context->values)
+                                          : unmake(context, kind, side, slot, other);
+    return result || is_applying(context) ? result : fmi_note_refusal(kind->links->ends[side], slot);
+}
+
+int32_t fmi_link(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
+    return act(context, FMI_LINK, kind, side, slot, other);
+}
+
+int32_t fmi_unlink(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
+    return act(context, FMI_UNLINK, kind, side, slot, other);
+}
+
+int32_t fmi_link_carry_out(fm_context *context, const fmi_action *action) {
+    fmi_kind *kind = &context->world->kinds[action->what];
+    const int32_t side = (int32_t)action->side, slot = (int32_t)action->source, other = (int32_t)action->target;
+    return action->op == FMI_LINK ? make(context, kind, side, slot, other, fmi_payload(action))
+                                  : unmake(context, kind, side, slot, other);
+}
+
+/* Two stages: the heads of both ends, and their runs once those have arrived. */
+void fmi_links_prefetch(const fm_context *context, const fmi_action *const *actions, uint32_t count) {
+    for (int stage = 0; stage < 2; stage++) {
+        for (uint32_t i = 0; i < count; i++) {
+            const fmi_action *action = actions[i];
+            if (action->op != FMI_LINK && action->op != FMI_UNLINK) continue;
+            const fmi_links *links = context->world->kinds[action->what].links;
+            const fmi_run *own = &links->heads[action->side][action->source];
+            const fmi_run *other = &links->heads[!action->side][action->target];
+            if (stage == 0) {
+                __builtin_prefetch(own, 1);
+                __builtin_prefetch(other, 1);
+                __builtin_prefetch(links->ends[action->side]->flags + action->source);
+                __builtin_prefetch(links->ends[!action->side]->flags + action->target);
+                continue;
+            }
+            if (i == 0 || actions[i - 1]->source != action->source) fmi_run_prefetch(links, *own);
+            fmi_run_prefetch(links, *other);
+        }
+    }
+}
+
+int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row) {
+    if (is_applying(context) && !(may_look(context) && fmi_link_note(context, kind, row, FMI_LINK_REMOVED)))
+        return FMI_ERROR;
+    fmi_links_remove(kind, row);
+    return 1;
+}
+
+static bool note_all(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot) {
+    for (uint32_t at = 0, degree = fmi_links_degree(kind->links, side, slot); at < degree;) {
+        const fmi_linked run = fmi_links_run(kind->links, side, slot, at);
+        for (uint32_t i = 0; i < run.count; i++) {
+            if (!fmi_link_note(context, kind, (int32_t)run.rows[i], FMI_LINK_REMOVED)) return false;
+        }
+        at += run.count;
+    }
+    return true;
+}
+
+/* Where nothing can look at them meanwhile, they stay until the threads are done, or until the action has been kept. */
+int32_t fmi_links_bury(fm_context *context, const fmi_kind *of, int32_t slot) {
+    fm_world *world = context->world;
+    if (world->resolving || (is_applying(context) && !world->actions[context->action].alone)) return 1;
+    const size_t noted = world->link_journal.used;
+    for (fmi_kind *kind = fmi_first_link_kind(world); is_applying(context) && kind < fmi_kinds_end(world); kind++) {
+        for (int side = 0; side < kind->links->sides; side++) {
+            if (kind->links->ends[side] != of || note_all(context, kind, side, slot)) continue;
+            world->link_journal.used = noted;
+            return FMI_ERROR;
+        }
+    }
+    fmi_links_drop(world, of, slot);
+    return 1;
+}
