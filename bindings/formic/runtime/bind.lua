@@ -38,7 +38,7 @@ end
 for _, kind in ipairs(model.kinds) do
   local members, pointer = kind.members, world.kinds + kind.number
   verbs_of(kind, "kind", {}, members)
-  members._pointer = pointer
+  members._pointer, members._declaration = pointer, kind
   members._mirrored, members._presence = pointer.presence.cells ~= nil, ffi.cast("fmi_mirror *", pointer.presence)
   members._columns = columns_of(kind.fields, pointer.table, require("formic.base.wording").a(kind.name), pointer)
   members._own = fresh("formic.runtime.row_views").entity(kind, "own")
@@ -46,6 +46,10 @@ for _, kind in ipairs(model.kinds) do
     fresh("formic.runtime.lists")(kind.handle, fresh("formic.runtime.row_views").entity(kind, "other"), false)
   members._full =
     fresh("formic.runtime.lists")(kind.handle, fresh("formic.runtime.row_views").entity(kind, "full"), true)
+end
+
+for _, link in ipairs(model.links) do
+  require("formic.runtime.bind_links")(link)
 end
 
 local globals = columns_of(model.globals, world.globals, "model:globals")

@@ -1,4 +1,4 @@
--- The fields of a kind, the cells, the globals or an action's arguments, by name.
+-- The fields of a kind, a link kind, the cells, the globals or an action's arguments, by name.
 local constants = require("formic.base.constants")
 local errors = require("formic.language.errors")
 local fresh = require("formic.base.fresh")
@@ -23,9 +23,10 @@ local NONE = {}
 ---@param fields formic.Field[]
 ---@param layout any The `fmi_table`.
 ---@param owner string
----@param kind? any The `fmi_kind *`.
+---@param kind? any The `fmi_kind *`, for the fields of entities.
+---@param subject? "link" For those of links.
 ---@return formic.Columns
-return function(fields, layout, owner, kind)
+return function(fields, layout, owner, kind, subject)
   local named, list, names = {}, {}, {}
   local function first(_, _)
     return 0
@@ -73,7 +74,7 @@ return function(fields, layout, owner, kind)
       return false
     end),
     members = constants({}, function(name)
-      local row = verbs.of[kind and "entity" or "cell"][name]
+      local row = verbs.of[subject or kind and "entity" or "cell"][name]
       return row and row.member and not rawget(axes, name) or false
     end),
     named = constants(named, function(name)

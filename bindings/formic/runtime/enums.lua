@@ -44,7 +44,7 @@ local declared = false
 function enums.declare(model)
   enums.register(typeof(model.global_access.handle), model.globals)
   declared = true
-  for _, owners in ipairs({ { model.space }, model.kinds, model.actions, model.events, model.messages }) do
+  for _, owners in ipairs({ { model.space }, model.kinds, model.links, model.actions, model.events, model.messages }) do
     for _, owner in pairs(owners) do
       enums_among(owner.fields)
     end

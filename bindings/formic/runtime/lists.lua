@@ -1,4 +1,4 @@
--- The sets of entities of one kind. Compiled anew for each class of views: see base/fresh.lua.
+-- The sets of entities of one kind, or of all the links of one. Compiled anew for each class of views: see base/fresh.lua.
 local C = require("formic.base.ffi")
 local constants = require("formic.base.constants")
 local ffi = require("ffi")
@@ -39,8 +39,8 @@ return function(handle, make, full)
   ---@param members table
   ---@return formic.Candidates
   local function source(members)
-    members.full, members.role, members.columns, members.is_whole = full, "entity", handle._columns, is_whole
-    members.on_grid = on_grid
+    members.full, members.columns, members.is_whole = full, handle._columns, is_whole
+    members.role, members.on_grid = handle._role == "kind" and "entity" or "link", on_grid
     return sets.source(members)
   end
 

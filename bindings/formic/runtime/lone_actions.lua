@@ -1,5 +1,5 @@
--- Marks as `alone` the actions whose `apply` may clone or add to a global. Any two such can tell which came first, so
--- the core does not resolve them in parallel. This goes by the names in the code that an `apply` can reach.
+-- Marks as `alone` the actions whose `apply` may clone, add to a global or use links. Any two such can tell which came
+-- first, so the core does not resolve them in parallel. This goes by the names in the code that an `apply` can reach.
 local errors = require("formic.language.errors")
 local reachable = require("formic.runtime.reachable")
 local util = require("jit.util")
@@ -51,6 +51,7 @@ return function(model, globals, modules)
   end
   for _, action in ipairs(model.actions) do
     local names = names_in(action.apply, scopes)
-    action.alone = names.clone or names.increase or false
+    local uses_links = model.links[1] and (names.link or names.unlink or names.link_to or names.degree)
+    action.alone = names.clone or names.increase or uses_links or false
   end
 end

@@ -4,6 +4,7 @@ local C = require("formic.base.ffi")
 local callers = require("formic.language.callers")
 local constants = require("formic.base.constants")
 local errors = require("formic.language.errors")
+local links = require("formic.language.links")
 local no_space = require("formic.language.no_space")
 local session = require("formic.language.session")
 local sorts = require("formic.language.parameters")
@@ -67,6 +68,8 @@ local function check_caller(verb, on, line)
   end
   if verb.buffered and verb.of == "entity" and on.access == "other" then
     line("if not is_free(on.context) then fail(%q, name) end", callers.READ_ONLY)
+  elseif verb.buffered and verb.of == "link" and on.access == "other" then
+    line("if not is_free(on.context) then fail(%q) end", links.says.read_only)
   end
   local class, allowed = callers.classes[verb.callers], 0
   for mode in pairs(class.modes) do

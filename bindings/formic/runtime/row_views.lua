@@ -1,4 +1,4 @@
--- The views of one kind, or of the cells, with one kind of access. Compiled anew for each: see base/fresh.lua.
+-- The views of one kind, of one link kind, or of the cells, with one kind of access. Compiled anew for each: see base/fresh.lua.
 local C = require("formic.base.ffi")
 local callers = require("formic.language.callers")
 local constants = require("formic.base.constants")
@@ -6,6 +6,7 @@ local errors = require("formic.language.errors")
 local ffi = require("ffi")
 local fresh = require("formic.base.fresh")
 local is = require("formic.language.handles").is
+local links = require("formic.language.links")
 local methods = require("formic.runtime.methods")
 local session = require("formic.language.session")
 local view = require("formic.runtime.view")
@@ -95,7 +96,7 @@ local function define(View, access, class)
   end
 
   on.access = access
-  on.subject = class.role == "entity" and at or function(cell)
+  on.subject = class.role ~= "cell" and at or function(cell)
     at(cell)
     return cell
   end
@@ -107,6 +108,27 @@ local function define(View, access, class)
   end
   class.on = methods.receiver(on)
   view.define(View, class)
+end
+
+---@param View ffi.ctype* That of some entities or links.
+---@param access formic.Access
+---@return fun(slot: integer): any make
+local function maker(View, access)
+  local take, full = access == "other" and view.pool(View, "views"), access == "full"
+  return function(slot)
+    if not take then
+      return full and View(slot, registers.epoch) or View(slot)
+    end
+    local object = take()
+    object._slot = slot
+    return object
+  end
+end
+
+---@param access formic.Access
+---@return ffi.ctype* View A new type, for some entities or links.
+local function slot_view(access)
+  return ffi.typeof(access == "full" and "struct { int32_t _slot, _epoch; }" or "struct { int32_t _slot; }")
 end
 
 ---@param a any
@@ -123,9 +145,9 @@ end
 ---@param access formic.Access
 ---@return fun(slot: integer): any make
 function row_views.entity(declaration, access)
-  local kind, pointer, full = declaration.handle, declaration.handle._pointer, access == "full"
+  local kind, pointer = declaration.handle, declaration.handle._pointer
   local coordinates = declaration.continuous and "double *" or "int32_t *"
-  local View = ffi.typeof(full and "struct { int32_t _slot, _epoch; }" or "struct { int32_t _slot; }")
+  local View = slot_view(access)
   define(View, access, {
     role = "entity",
     number = declaration.number,
@@ -149,15 +171,42 @@ function row_views.entity(declaration, access)
       errors.fail(callers.UNWRITABLE, name)
     end,
   })
-  local take = access == "other" and view.pool(View, "views")
-  return function(slot)
-    if not take then
-      return full and View(slot, registers.epoch) or View(slot)
-    end
-    local entity = take()
-    entity._slot = slot
-    return entity
-  end
+  return maker(View, access)
+end
+
+---@param a any
+---@param b any
+---@return boolean
+local function same_link(a, b)
+  return is(a, "link") and is(b, "link") and rawequal(a._kind, b._kind) and a._at(a) == b._at(b)
+end
+
+---@param declaration formic.LinkDeclaration
+---@param access formic.Access
+---@return fun(row: integer): any make, fun(row: integer): any pooled The second is good for one turn.
+function row_views.link(declaration, access)
+  local kind, pointer, View = declaration.handle, declaration.handle._pointer, slot_view(access)
+  define(View, access, {
+    role = "link",
+    number = declaration.number,
+    fields = declaration.fields,
+    columns = kind._columns,
+    row = "_slot",
+    members = { _kind = kind },
+    meta = { __eq = same_link },
+    on = {
+      label = kind._columns.owner,
+      pointer = pointer,
+      ids = pointer.id,
+      from = declaration.from.handle,
+      to = declaration.to.handle,
+      ends = constants({ from = ffi.cast("int32_t *", pointer.x), to = ffi.cast("int32_t *", pointer.y) }),
+    } --[[@as any]],
+    refuse_write = function(name)
+      errors.fail(links.says.unwritable, name)
+    end,
+  })
+  return maker(View, access), access == "own" and maker(View, "other") or nil
 end
 
 ---@param a any

@@ -4,6 +4,7 @@ local errors = require("formic.language.errors")
 local ffi = require("ffi")
 local methods = require("formic.runtime.methods")
 local names = require("formic.runtime.sets.names")
+local no_space = require("formic.language.no_space")
 local plans = require("formic.runtime.sets.plans")
 local record = require("formic.runtime.sets.record")
 local says = require("formic.language.sets").says
@@ -36,7 +37,11 @@ local OF_ANY_VALUE = { values = true, tally = true }
 ---@field next? fun(cursor: any): any, any, any If it has a quicker way to yield them all in turn, and then nil.
 ---@field in_line? formic.Candidates That of only those in line with the asker, which has
 ---@field count? fun(set: any): integer this, for the number of its places.
----@field role? "entity"|"cell" That of its members. Without one they are values, and keys are optional.
+---@field renew? fun(set: any) If its places can change: it brings them up to date, before each step or final method.
+---@field way? formic.Way If it yields `other, link`. With it come
+---@field links? formic.Candidates what its links are, as far as naming goes, and
+---@field offsets? fun(asker: formic.Receiver): formic.SetOffsets what stands in for the offsets that it does not yield.
+---@field role? "entity"|"cell"|"link" That of its members. Without one they are values, and keys are optional.
 ---@field columns? formic.Columns With a role.
 ---@field on_grid? boolean Its members are at whole coordinates.
 ---@field in_runs? boolean Its sums are the core's totals.
@@ -123,7 +128,7 @@ end
 local function overflowing(set, link, p, q)
   local plan, keeps, negated = link.plan, assert(link.keeps), link.negated
   local before = set._plan == plan.number and closures[set][plan.closures]
-  local asker = { _x = set._x, _y = set._y }
+  local asker = { _row = set._row, _x = set._x, _y = set._y }
   return function(member, dx, dy)
     return (not before or before(member, dx, dy)) and not keeps(asker, p, q, member, dx, dy) == negated
   end
@@ -164,7 +169,7 @@ local function link_test(plan, verb, test)
     stage.test, test = "closure", CLOSURE
   elseif type(test) == "string" then
     named, stage.values = names.find(source, verb, test), 1
-    stage.test = named.column and "field" or "member"
+    stage.test, stage.of_link = named.column and "field" or "member", named.of_link
     stage.detail = named.column and { column = named.column, row = source.role == "cell" and "_cell" or "_slot" }
       or test
   elseif type(test) == "nil" and not source.role then
@@ -206,11 +211,14 @@ end
 ---@return formic.SetLink
 local function link_by_offset(plan, verb, values)
   local source, asker = plan.source, plan.asker or fail(says.no_asker, verb)
-  if verb == "in_cone" and not (asker.kind and asker.kind._columns.heading) then
+  if source.offsets and session.space.absent then
+    fail("%s", no_space.complaint("`" .. verb .. "`"))
+  elseif verb == "in_cone" and not (asker.kind and asker.kind._columns.heading) then
     fail(sorts.heading.says.missing, verb, asker.label)
   end
   local whole = source.role == "cell" or source.on_grid and not asker.continuous
-  plan.next[verb][NONE] = plans.link(plan, { test = verb, detail = whole, values = values })
+  local offsets = source.offsets and source.offsets(asker)
+  plan.next[verb][NONE] = plans.link(plan, { test = verb, detail = whole, values = values, offsets = offsets })
   return plan.next[verb][NONE]
 end
 

@@ -9,6 +9,7 @@ local constants = require("formic.base.constants")
 local errors = require("formic.language.errors")
 local ffi = require("ffi")
 local kind_methods = require("formic.language.kind_methods")
+local links = require("formic.language.links")
 local methods = require("formic.runtime.methods")
 local no_space = require("formic.language.no_space")
 local session = require("formic.language.session")
@@ -69,6 +70,7 @@ function view.define(ctype, class)
   local writers = constants(class.writers or {}, function(key)
     local _ = readers[key] -- fails if there is no such name
     local advice = class.role == "entity" and session.space.sizes[key] and "; use move or move_to" or ""
+    advice = class.role == "link" and (key == "from" or key == "to") and links.says.fixed_end or advice
     local complaint = no_space.refusal(session.space, rows[key])
     errors.fail("%s", complaint or ("`%s` of %s cannot be written%s"):format(key, on.label, advice))
   end)

@@ -1,9 +1,10 @@
 -- The verbs that follow, make and remove links, and what a link has. A `way` is a formic.Way in the compiler, and on
--- `lua` what runtime/link_ways.lua makes of one.
+-- `lua` what runtime/bind_links.lua makes of one.
+local C = require("formic.base.ffi")
 local errors = require("formic.language.errors")
 local links = require("formic.language.links")
 
-local rawequal, tonumber = rawequal, tonumber
+local outcome, rawequal, tonumber = require("formic.language.results").outcome, rawequal, tonumber
 
 local PAGE, PARTNER = "networks.md", { sort = "entity", nullable = true }
 local OUTWARD = { sort = "outward" }
@@ -24,6 +25,21 @@ end
 ---@return any set
 local function linked(on, slot, way)
   return (on.views(way).around(on, slot))
+end
+
+---@param on formic.Receiver
+---@param way any
+---@param row integer
+---@return any link An `apply` may write it, since it joins the two parties.
+local function view_of(on, way, row)
+  return ((on.context.mode == C.FMI_APPLY and way.link._in_apply or on.views(way.link).make)(row))
+end
+
+---@param on formic.Receiver
+---@param slot integer
+---@return boolean?
+local function refuse(on, slot)
+  return (outcome(on, C.fmi_refuse(on.context, on.pointer, slot)))
 end
 
 ---@param name "from"|"to"
@@ -73,7 +89,7 @@ return {
     summary = "The size of `linked`.",
     page = PAGE,
     run = function(_, slot, way)
-      return (way.degree(slot))
+      return (C.fmi_degree(way.pointer, way.side, slot))
     end,
   },
   {
@@ -88,7 +104,11 @@ return {
         return nil
       end
       check_partner("link_to", way, kind)
-      return (way.find(on, slot, other))
+      local row = C.fmi_link_to(on.context, way.pointer, way.side, slot, other)
+      if row == C.FMI_ERROR then
+        errors.fail_core()
+      end
+      return row >= 0 and view_of(on, way, row) or nil
     end,
   },
   {
@@ -102,10 +122,13 @@ return {
     buffered = true,
     fails_later = true,
     run = function(on, slot, way, kind, other)
-      if other then
-        check_partner("link", way, kind)
+      if not other then
+        refuse(on, slot)
+        return nil
       end
-      return (way.link(on, slot, other))
+      check_partner("link", way, kind)
+      local made = outcome(on, C.fmi_link(on.context, way.pointer, way.side, slot, other))
+      return made and view_of(on, way, way.pointer.used - 1) or nil
     end,
   },
   {
@@ -118,10 +141,11 @@ return {
     page = PAGE,
     buffered = true,
     run = function(on, slot, way, kind, other)
-      if other then
-        check_partner("unlink", way, kind)
+      if not other then
+        return (refuse(on, slot))
       end
-      return (way.unlink(on, slot, other))
+      check_partner("unlink", way, kind)
+      return (outcome(on, C.fmi_unlink(on.context, way.pointer, way.side, slot, other)))
     end,
   },
 
@@ -145,7 +169,7 @@ return {
     summary = "An action that removes it.",
     buffered = true,
     run = function(on, row)
-      return (on.remove(on, row))
+      return (outcome(on, C.fmi_die(on.context, on.pointer, row)))
     end,
   },
 }

@@ -7,10 +7,17 @@ local wording = require("formic.base.wording")
 local drivers = {}
 
 ---@param model formic.Declarations
----@param given any A kind, or a list of them.
+---@param handle any
+---@return formic.KindDeclaration? kind That of a link kind has all that a layer needs of one.
+function drivers.driven(model, handle)
+  return declaring.kind_of(model, handle) or declaring.link_of(model, handle) --[[@as any]]
+end
+
+---@param model formic.Declarations
+---@param given any A kind or a link kind, or a list of either.
 ---@return formic.KindDeclaration[] kinds In the order of their declarations, so that of the list has no effect.
 function drivers.kinds(model, given)
-  local alone = declaring.kind_of(model, given)
+  local alone = drivers.driven(model, given)
   if alone then
     return { alone }
   elseif type(given) ~= "table" or getmetatable(given) then
@@ -27,7 +34,7 @@ function drivers.kinds(model, given)
     errors.fail("the list of kinds of model:drive is empty; list them, as in model:drive({ Cop, Citizen }, ...)")
   end
   for i = 1, last do
-    local kind = declaring.kind_of(model, given[i])
+    local kind = drivers.driven(model, given[i])
       or errors.fail(
         "item %d of model:drive's list must be a kind from model:kind, got %s",
         i,
@@ -40,6 +47,17 @@ function drivers.kinds(model, given)
   end
   for _, kind in ipairs(model.kinds) do
     kinds[#kinds + 1] = listed[kind] and kind or nil
+  end
+  local of_entities = kinds[1]
+  for _, link in ipairs(model.links) do
+    if listed[link] and of_entities then
+      errors.fail(
+        'the kind "%s" and the link kind "%s" cannot share an order; write a model:drive for each',
+        of_entities.name,
+        link.name
+      )
+    end
+    kinds[#kinds + 1] = listed[link] and link or nil
   end
   return kinds
 end

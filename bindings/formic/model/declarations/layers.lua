@@ -70,10 +70,10 @@ function declare.setup(model, func)
 end
 
 function declare.drive(model, driven, options, func)
-  if declaring.kind_of(model, options) then
+  if drivers.driven(model, options) then
     errors.fail("model:drive takes several kinds as a list, as in model:drive({ Cop, Citizen }, ...)")
   end
-  local kinds, usual = drivers.kinds(model, driven), declaring.kind_of(model, driven) and "together" or "shuffled"
+  local kinds, usual = drivers.kinds(model, driven), drivers.driven(model, driven) and "together" or "shuffled"
   local added, given = add_layer(model, "drive", { "order", "newborns", "actions", "backend" }, options, func, kinds)
   drivers.set_order(added, given, check.choice(given.order or usual, ORDERS, "order"))
   if not kinds[2] and not added.newborns then

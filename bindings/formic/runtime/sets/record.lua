@@ -1,6 +1,8 @@
 -- What a set holds. All sets have one C type, and the rest of what there is to know about one is in its plan.
 local ffi = require("ffi")
 
+require("formic.base.ffi") -- for the core's types
+
 local record = { VALUES = 8 }
 
 record.Set = ffi.typeof(([[struct {
@@ -19,6 +21,8 @@ record.Set = ffi.typeof(([[struct {
     struct { double _x, _y; const double *_xs, *_ys; const uint32_t *_slots; int32_t _dead; };
     /* Of the cells around one: see language/spaces.lua. */
     struct { double _radius, _scale; int32_t _column, _line, _left, _top, _right, _bottom, _dx, _dy; };
+    /* Of the links of one entity: see runtime/link_sets.lua. */
+    struct { fmi_linked _run; uint32_t _rows, _edits; int32_t _met; };
   };
   double _values[%d];      /* what its stages were given */
   bool _spilt;             /* that stack had no room, so the candidates lie in its tail or in another set's */

@@ -72,6 +72,27 @@ end
 ---@field detail? any
 ---@field negated? boolean
 ---@field values integer How many numbers it is given.
+---@field of_link? boolean It tests the link that follows each member.
+---@field offsets? formic.SetOffsets
+
+---@alias formic.SetOffsets fun(slot: integer, member: any): any, number, number Gives what holds the place of the asker,
+---as a set does, and the member's offsets from there.
+
+---@param stage formic.PlanStage
+---@param keeps formic.Keeps
+---@return formic.Keeps keeps For a source that yields `other, link`.
+local function adapted(stage, keeps)
+  local offsets = stage.offsets
+  if offsets then
+    return function(set, p, q, member)
+      local asker, dx, dy = offsets(set._row, member)
+      return (keeps(asker, p, q, member, dx, dy))
+    end
+  end
+  return stage.of_link and function(set, p, q, _, link)
+    return (keeps(set, p, q, link))
+  end or keeps
+end
 
 ---@param stage formic.PlanStage
 ---@param yields integer How many values the source does.
@@ -80,7 +101,8 @@ end
 ---@return fun(set: any, member: any, dx: any, dy: any): boolean passes, formic.Keeps keeps
 return function(stage, yields, place, before)
   local call = require("formic.base.fresh")("formic.runtime.sets.calls")[yields]
-  local keeps, values, negated = tests[stage.test](stage.detail, call), stage.values, stage.negated or false
+  local keeps = adapted(stage, tests[stage.test](stage.detail, call))
+  local values, negated = stage.values, stage.negated or false
   local is_closure, earlier = stage.test == "closure", before or false -- a nil would be no constant in a trace
 
   local function passes(set, member, dx, dy)

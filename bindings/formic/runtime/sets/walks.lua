@@ -2,6 +2,7 @@
 -- that no two share a trace: see base/fresh.lua.
 local errors = require("formic.language.errors")
 local fresh = require("formic.base.fresh")
+local names = require("formic.runtime.sets.names")
 local poll = require("formic.runtime.poll")
 local says = require("formic.language.sets").says
 local session = require("formic.language.session")
@@ -78,10 +79,14 @@ function walks.step(plan)
     return member, dx, dy
   end
 
+  local renew = source.renew
   local next = passes and next_passing or source.next or next_candidate
   return function(cursor)
     if full and cursor._epoch ~= registers.epoch then -- a coroutine can keep a loop
       errors.fail("%s", says.kept)
+    end
+    if renew then
+      renew(cursor)
     end
     local member, dx, dy = next(cursor)
     if type(member) == "nil" then
@@ -98,6 +103,10 @@ local function reader(plan, key)
   local call = fresh("formic.runtime.sets.calls")[plan.source.yields]
   if not key then
     return false
+  elseif type(key) == "string" and names.is_of_link(plan.source, key) then
+    return function(_, _, link)
+      return link[key]
+    end
   elseif type(key) == "string" then
     return function(_, member)
       return member[key]
@@ -151,7 +160,11 @@ function walks.fold(plan, verb, key, scratch)
     end,
   })[verb]
 
+  local renew = source.renew
   return function(set, given)
+    if renew then
+      renew(set)
+    end
     if calls then
       poll() -- keys may call each other without end
     end
