@@ -1,5 +1,6 @@
 -- The interface of a space, and the list of its shapes. Only a shape knows how cells are laid out and how edges join.
 local errors = require("formic.language.errors")
+local no_space = require("formic.language.no_space")
 local wording = require("formic.base.wording")
 
 local HUGE, type = math.huge, type
@@ -12,6 +13,8 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field sizes table<string, integer> Along each axis.
 ---@field width integer
 ---@field height integer
+---@field shape? "hex"
+---@field hexagons? formic.Hexagons
 ---@field absent boolean The model declared none: see no_space.lua.
 ---@field cells integer How many there are. Their indexes run from 0.
 ---@field contains fun(x: number, y: number): boolean Without wrapping.
@@ -43,6 +46,7 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 
 ---The same geometry for compiled code, where a number is a formic.Value or a formic.Operand.
 ---@class formic.SpaceLowering
+---@field hexagons? formic.HexagonsLowering
 ---@field axes string[]
 ---@field sizes table<string, integer>
 ---@field cells integer
@@ -71,14 +75,23 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field declare fun(options: table, map?: formic.Raster): table Checks those of `model:space`, and gives plain data.
 ---@field new fun(declared: table): formic.Space
 ---@field lowering fun(declared: table): formic.SpaceLowering
+---@field refusal? fun(row: formic.Verb): string?
 
 ---@type table<string, formic.Shape>
-local SHAPES = { square = require("formic.language.spaces.square") }
+local SHAPES = { square = require("formic.language.spaces.square"), hex = require("formic.language.spaces.hex") }
 
 ---@param declared table The options of `model:space`, or what a shape made of them.
 ---@return formic.Shape
 function spaces.shape(declared)
   return SHAPES[declared.shape] or SHAPES.square
+end
+
+---@param space table A model's, or its declaration.
+---@param row formic.Verb
+---@return string? complaint If the verb cannot be used there.
+function spaces.refusal(space, row)
+  local refusal = spaces.shape(space).refusal
+  return no_space.refusal(space, row) or refusal and refusal(row)
 end
 
 ---@type table<table, formic.Space>

@@ -186,6 +186,7 @@ function api.finish(returned, last_line)
     require("formic.model.without_space")(model)
   end
   require("formic.model.events").finish(model)
+  require("formic.model.with_space")(model)
   model.finished = true
   for i, link in ipairs(model.links) do
     link.number = #model.kinds + i - 1

@@ -116,7 +116,8 @@ return function(handle, make, full)
         set._xs, set._ys, set._slots = found_x, found_y, found_slot
       end
       set._dead = dead()
-      if asker and (asker.continuous or not on_grid) then -- otherwise it has no heading, and its offsets are whole
+      -- On a grid of squares it has no heading, and its offsets are whole and mean the same from anywhere.
+      if asker and (asker.continuous or not on_grid or asker.space.hexagons) then
         set._row, set._x, set._y = slot, asker.xs[slot], asker.ys[slot]
       end
       return set

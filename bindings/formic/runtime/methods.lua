@@ -7,6 +7,7 @@ local errors = require("formic.language.errors")
 local links = require("formic.language.links")
 local no_space = require("formic.language.no_space")
 local session = require("formic.language.session")
+local spaces = require("formic.language.spaces")
 local sorts = require("formic.language.parameters")
 local verbs = require("formic.language.verbs")
 
@@ -155,7 +156,7 @@ end
 ---@param on formic.Receiver
 ---@return function method Or the reader of a member.
 function methods.make(verb, on)
-  local lacking = no_space.refusal(session.space, verb)
+  local lacking = spaces.refusal(session.space, verb)
   if lacking then
     return function()
       errors.fail("%s", lacking)

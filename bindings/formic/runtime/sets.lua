@@ -208,8 +208,9 @@ end
 ---@param plan formic.SetPlan
 ---@param verb string
 ---@param values integer
+---@param test? string Its name in sets/stages.lua, if that is not the verb's.
 ---@return formic.SetLink
-local function link_by_offset(plan, verb, values)
+local function link_by_offset(plan, verb, values, test)
   local source, asker = plan.source, plan.asker or fail(says.no_asker, verb)
   if source.offsets and session.space.absent then
     fail("%s", no_space.complaint("`" .. verb .. "`"))
@@ -218,7 +219,7 @@ local function link_by_offset(plan, verb, values)
   end
   local whole = source.role == "cell" or source.on_grid and not asker.continuous
   local offsets = source.offsets and source.offsets(asker)
-  plan.next[verb][NONE] = plans.link(plan, { test = verb, detail = whole, values = values, offsets = offsets })
+  plan.next[verb][NONE] = plans.link(plan, { test = test or verb, detail = whole, values = values, offsets = offsets })
   return plan.next[verb][NONE]
 end
 
@@ -230,6 +231,10 @@ end
 
 function stages.within(set, radius)
   local plan = list[set._plan]
+  if session.space.hexagons then
+    local link = plan.next.within[NONE] or link_by_offset(plan, "within", 2, "within_hexagons")
+    return (follow(set, plan, link, radius, 0.5 - (plan.source.role == "cell" and set._line or set._y) % 2))
+  end
   return (follow(set, plan, plan.next.within[NONE] or link_by_offset(plan, "within", 1), radius * radius))
 end
 

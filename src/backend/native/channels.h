@@ -8,7 +8,8 @@
 /* As fmi_channel_gradient. */
 FMI_INLINE double fmn_gradient(fmn_turn *turn, int32_t channel, fmi_space space, bool rock, double x, double y) {
     const fmi_field *field = &turn->world->fields[channel];
-    if (FMI_UNLIKELY(FMI_LOAD(field->stale) || !(x >= 1 && x < space.width - 1 && y >= 1 && y < space.height - 1))) {
+    if (FMI_UNLIKELY(space.shape == FMI_HEXAGONS || FMI_LOAD(field->stale) ||
+                     !(x >= 1 && x < space.width - 1 && y >= 1 && y < space.height - 1))) {
         return fmi_channel_gradient(turn->context, channel, x, y, 0);
     }
     const int64_t cell = fmi_cell_under(space, x, y), row = space.width;

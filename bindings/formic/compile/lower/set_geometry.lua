@@ -12,7 +12,7 @@ local views = require("formic.compile.lower.views")
 
 local geometry = {
   ---It tests nothing, but follows a source that gives offsets. Its arguments are the asker and, if the offsets lead
-  ---from a point within a cell to others, that point.
+  ---from a point within a cell to others, that point. Among hexagons they are the asker and its row.
   ---@type formic.SetStage
   ASKER = {},
 }
@@ -27,6 +27,14 @@ local WITHIN = {
       "<=",
       numbers.arithmetic(b, "*", radius, radius)
     )
+  end,
+}
+
+---@type formic.SetStage
+local WITHIN_HEXAGONS = {
+  pure = true,
+  test = function(b, member, radius, row)
+    return numbers.compare(b, b.space.hexagons.distance(b, row, { unpack(member, 2) }), "<=", radius)
   end,
 }
 
@@ -76,12 +84,13 @@ end
 geometry.stages = {}
 
 function geometry.stages.within(b, set, radius)
-  asker_of(b, set, "within")
-  return { form = WITHIN, radius }
+  local asker = asker_of(b, set, "within")
+  return b.space.hexagons and { form = WITHIN_HEXAGONS, radius, asker[2] } or { form = WITHIN, radius }
 end
 
 function geometry.stages.in_line(b, set)
-  return { form = geometry.IN_LINE, unpack(asker_of(b, set, "in_line"), 2) }
+  local asker = asker_of(b, set, "in_line")
+  return { form = geometry.IN_LINE, unpack(asker, 2, b.space.hexagons and 1 or #asker) }
 end
 
 function geometry.stages.in_cone(b, set, angle)

@@ -95,7 +95,9 @@ end
 ---@param kind formic.KindDeclaration Of those whom it asks for.
 ---@return formic.SetPart
 local function point_of(b, asker, kind)
-  if not (kind.continuous or asker.atoms[1].kind.continuous) then
+  if b.space.hexagons then
+    return { form = geometry.ASKER, asker, b:coordinate(asker, "y") }
+  elseif not (kind.continuous or asker.atoms[1].kind.continuous) then
     return { form = geometry.ASKER, asker }
   end
   return { form = geometry.ASKER, asker, unpack(b:point_of(asker)) }
@@ -328,7 +330,7 @@ function sources.around(b, asker, radius, manhattan)
   end
   return {
     { form = AREA, centre, radius, sources.metric(asker, manhattan), not kind },
-    { form = geometry.ASKER, asker },
+    { form = geometry.ASKER, asker, b.space.hexagons and values.number(centre.y) },
   }
 end
 

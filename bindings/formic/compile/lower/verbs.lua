@@ -9,6 +9,7 @@ local flow = require("formic.compile.lower.flow")
 local no_space = require("formic.language.no_space")
 local rows = require("formic.language.verbs")
 local sorts = require("formic.language.parameters")
+local spaces = require("formic.language.spaces")
 local surplus = require("formic.language.surplus")
 local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
@@ -27,7 +28,7 @@ local verbs = {}
 ---@param round? formic.Round
 ---@return formic.Value[]
 local function lower(b, row, subject, given, round)
-  local lacking = no_space.refusal(b.model.space, row)
+  local lacking = spaces.refusal(b.model.space, row)
   if lacking then
     checks.fail_if(b, true, lacking)
   end

@@ -11,8 +11,11 @@ return function(callback)
     return
   end
   local inputs, space = callback.inputs, spaces.shape(callback.model.space).lowering(callback.model.space)
-  local function shifted(b, axis, offset)
-    local low, high = offset, inputs[axis].high + offset
+  local function shifted(b, axis, offset, lean)
+    local low, high = offset, inputs[axis].high + offset + (lean and 1 or 0)
+    if lean then
+      offset = b:emit("add", { space.hexagons.parity(b, inputs.y), offset, type = "i32", low = low, high = low + 1 })
+    end
     local at = offset == 0 and inputs[axis] or b:emit("add", { inputs[axis], offset, type = "i32" })
     at.low, at.high = low, high
     return { int = at, low = low, high = high }
@@ -25,7 +28,7 @@ return function(callback)
       own = own and count[i] == inputs[axis]
     end
     local short = own and type(radius) == "number" and radius >= 0 and radius < LONGEST_REACH + 1
-    local offsets = short and stencil(#space.axes, math.floor(radius), count.manhattan)
+    local offsets = short and stencil(space, math.floor(radius), count.manhattan)
     if not offsets or #offsets > MOST_CELLS then
       return false
     end
@@ -35,7 +38,7 @@ return function(callback)
     for _, offset in ipairs(offsets) do
       local point = {}
       for i, axis in ipairs(space.axes) do
-        point[i] = shifted(b, axis, offset[i])
+        point[i] = shifted(b, axis, offset[i], axis == "x" and offset.lean)
       end
       local spot = space.locate(b, unpack(point))
       local cell = b:select(spot.inside, space.index(b, spot.x, spot.y, spot.z), inputs.cell)

@@ -28,6 +28,7 @@ local spaces = require("formic.language.spaces")
 ---@field cost number A guess, in instructions for each cell,
 ---@field scalar_cost number and the same for single turns.
 ---@field idle? formic.VectorRule To try first. It doubts any cell that draws, or does something else that is costly.
+---@field odd? formic.VectorRule Among hexagons, that for odd rows, where it differs.
 ---@field only_idle? boolean It is itself such a form, and there is no other.
 ---@field margin formic.Inset In cells from the edges.
 ---@field interior formic.VectorRule The same for blocks beyond the margin, where tests for an edge have been decided.
@@ -227,9 +228,11 @@ end
 ---@param callback formic.Callback
 ---@param inset formic.Inset
 ---@param idle? boolean
+---@param parity? 1
 ---@return formic.VectorRule?
-local function plan(callback, inset, idle)
-  local f = flatten(callback, SORTS[callback.mode], inset, idle)
+local function plan(callback, inset, idle, parity)
+  local by_row = callback.mode == "cell" and callback.model.space.shape == "hex"
+  local f = flatten(callback, SORTS[callback.mode], inset, idle, parity or by_row and 0 or nil)
   if not f then
     return nil
   end
@@ -265,6 +268,13 @@ local function plan(callback, inset, idle)
     end
   end
   rule.cost, rule.scalar_cost = vector, scalar
+  if f.by_parity and not parity then
+    rule.odd = plan(callback, inset, idle, 1)
+    if not rule.odd then
+      return nil
+    end
+    rule.lanes = math.max(rule.lanes, rule.odd.lanes)
+  end
   return rule
 end
 
@@ -272,6 +282,10 @@ end
 ---@param margin formic.Inset It is widened to what the loads and the tests for an edge reach.
 ---@param inset formic.Inset It is widened to where tests of a cell's place are likely to be decided.
 local function measure(rule, margin, inset)
+  if rule.odd then
+    measure(rule.odd, margin, inset)
+    inset.y = math.max(inset.y, 1) -- it asks for its row
+  end
   for _, node in ipairs(rule.nodes) do
     for axis, origin in pairs(ORIGINS) do
       local tested = node.op == "inside" and node.axis == axis and math.abs(node.offset)

@@ -20,6 +20,8 @@ local MOST_STEPS, MOST_ITEMS = 12000, 32
 ---@field space formic.Space
 ---@field inset formic.Inset The cells are at least this far from the edges.
 ---@field idle? boolean It is only for the cells that draw nothing, and do nothing else that is costly.
+---@field parity? 0|1 Among hexagons it is for even rows, or for odd ones,
+---@field by_parity? boolean and this says that it has mattered.
 ---@field values table<formic.Instruction, any>
 ---@field held formic.Holdings
 ---@field places any[] The keys of `held`, in a fixed order.
@@ -204,12 +206,14 @@ end
 ---@param sort { inputs: function, of: table } The rules for its sort of callback.
 ---@param inset formic.Inset
 ---@param idle? boolean
+---@param parity? 0|1
 ---@return formic.Flattening? flattened
-return function(callback, sort, inset, idle)
+return function(callback, sort, inset, idle, parity)
   local f = setmetatable(Graph.new(), Flattening) --[[@as formic.Flattening]]
   f.callback, f.active, f.steps, f.share, f.scalar_cost = callback, true, 0, 1, 0
   f.held, f.places, f.initial, f.arrivals, f.doubts, f.items = {}, {}, {}, {}, {}, {}
   f.of, f.inset, f.idle, f.space = sort.of, inset, idle, spaces.of(callback.model.space)
+  f.parity = parity
   f.values = sort.inputs(f)
   local ok, problem = pcall(f.block, f, callback.body)
   if not ok and problem ~= UNSUITABLE then

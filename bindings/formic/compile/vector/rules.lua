@@ -140,6 +140,10 @@ end
 ---@return any
 local function wrapped(f, at, size)
   local result, shift = f:modulo(at, size), shift_of(at)
+  if f.parity and size == 2 and shift and shift.axis == "y" and not shift.walled then -- a wrapped height is even
+    f.by_parity = true
+    return (f.parity + shift.offset) % 2
+  end
   if shift and not (shift.wrap or shift.walled) and AXES[shift.axis] and size == size_of(f, shift.axis) then
     local half = math.floor(size / 2)
     return noted(
@@ -475,11 +479,12 @@ function of.fold(f, count, ...)
   end
   local sum = 0
   wanted = count.filter.row.overflow and of.round_f32(f, { op = "round_f32" }, wanted) or wanted
-  for _, offset in ipairs(stencil(#f.space.axes, math.floor(radius), count.manhattan)) do
+  for _, offset in ipairs(stencil(f.space, math.floor(radius), count.manhattan)) do
     local point = { ... }
     for i, step in ipairs(offset) do
       point[i] = f:integer("add", point[i], step)
     end
+    point[1] = offset.lean and f:integer("add", point[1], wrapped(f, (select(2, ...)), 2)) or point[1]
     local cell, within = cell_at(f, unpack(point, 1, #offset))
     local same = f:compare("equal", load_at(f, { field = count.filter }, cell), wanted)
     sum, f.steps = f:integer("add", sum, f:both(within, same)), f.steps + 10

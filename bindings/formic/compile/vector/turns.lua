@@ -174,7 +174,7 @@ function of.deposit(f, deposit, x, y, ...)
 end
 
 function of.gradient(f, gradient, x, y)
-  if f.callback.model.space.rock or f.space.sizes.z then
+  if f.callback.model.space.rock or f.space.sizes.z or f.space.hexagons then
     f.give_up()
   end
   f:doubt(f:node("stale", { channel = gradient.channel, type = "bool" }))

@@ -106,7 +106,7 @@ function square.new(declared)
   end
 
   function space.area(loop)
-    return require("formic.base.fresh")("formic.language.spaces.square_area")(declared, loop)
+    return require("formic.base.fresh")("formic.language.spaces.square_area")(declared, loop, space.hexagons)
   end
 
   return space

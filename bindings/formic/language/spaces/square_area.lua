@@ -9,10 +9,13 @@ local context = session.context
 
 ---@param declared { width: integer, height: integer, wrap: boolean }
 ---@param loop formic.AreaLoop
+---@param hexagons? formic.Hexagons
 ---@return formic.Area
-return function(declared, loop)
+return function(declared, loop, hexagons)
   local WIDTH, HEIGHT, WRAP = declared.width, declared.height, declared.wrap
   local make, metric, by_offset = loop.make, loop.metric, loop.by_offset
+  local steps = hexagons and hexagons.steps or false
+  local HALFWAY = steps and WRAP and not by_offset and WIDTH % 2 == 0 and WIDTH / 2
 
   ---The places are those of a rectangle, less its centre if that is left out. Neither this nor `advance` has a branch,
   ---since the end of a row would leave the compiled loop.
@@ -39,8 +42,19 @@ return function(declared, loop)
   ---@param set any
   ---@param dx integer
   ---@param dy integer
+  ---@return integer dx A row of hexagons that goes all the way round begins one earlier if it leans to the right.
+  local function shifted(set, dx, dy)
+    return HALFWAY and set._right == HALFWAY and dx - band(dy, set._line + 1, 1) or dx
+  end
+
+  ---@param set any
+  ---@param dx integer
+  ---@param dy integer
   ---@return boolean
   local function too_far(set, dx, dy)
+    if steps then
+      return steps(set._line, shifted(set, dx, dy), dy) > set._radius
+    end
     return metric == "manhattan" and abs(dx) + abs(dy) > set._radius
       or metric == "euclidean" and dx * dx + dy * dy > set._radius * set._radius
   end
@@ -61,6 +75,7 @@ return function(declared, loop)
 
   function area.member(set, at)
     local dx, dy = offsets_at(set, at)
+    dx = shifted(set, dx, dy)
     return cell_at(set, dx, dy), dx, dy
   end
 
@@ -100,6 +115,7 @@ return function(declared, loop)
       return nil
     end
     cursor._dx, cursor._dy = advance(cursor, dx, dy)
+    dx = shifted(cursor, dx, dy)
     return cell_at(cursor, dx, dy), dx, dy
   end
 

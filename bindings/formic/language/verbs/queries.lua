@@ -102,7 +102,7 @@ local function lower_offset(b, self, ...)
   for i, axis in ipairs(b.space.axes) do
     offset[i] = b.space.short_way(b, b:arithmetic("-", offset[i], b:coordinate(self, axis)), axis)
   end
-  return offset
+  return b.space.hexagons and b.space.hexagons.way(b, b:coordinate(self, "y"), offset) or offset
 end
 
 return {
@@ -171,7 +171,9 @@ return {
     run = function(on, slot, kind, radius, manhattan, column, wanted)
       if type(column) == "function" then
         local set = narrow(neighbours(on, slot, kind, radius, manhattan), column)
-        return set._fold(set, "nearest", GAUGES[on.space.metric(on.continuous, manhattan)])(set)
+        local hexagons = on.space.hexagons
+        local gauge = hexagons and hexagons.gauge(set._y) or GAUGES[on.space.metric(on.continuous, manhattan)]
+        return set._fold(set, "nearest", gauge)(set)
       end
       return first_found(on, kind, ask(C.fmi_nearest, on, slot, kind, radius, manhattan, column, wanted))
     end,
@@ -203,7 +205,11 @@ return {
       return (C.fmi_distance(on.world, on.pointer, slot, x, y))
     end,
     lower = function(b, self, ...)
-      return { b.space.length(b, lower_offset(b, self, ...), self.atoms[1].kind.continuous) }
+      local offset, hexagons = lower_offset(b, self, ...), b.space.hexagons
+      if hexagons then
+        return { hexagons.steps(b, b:coordinate(self, "y"), offset) }
+      end
+      return { b.space.length(b, offset, self.atoms[1].kind.continuous) }
     end,
   },
   {
@@ -213,6 +219,9 @@ return {
     results = { "dx: number", "dy: number" },
     summary = "`dx, dy`, the short way to an entity or a cell.",
     run = function(on, slot, x, y)
+      if on.space.hexagons then
+        return on.space.hexagons.way(on.ys[slot], on.space.short_way(x - on.xs[slot], y - on.ys[slot]))
+      end
       return on.space.short_way(x - on.xs[slot], y - on.ys[slot])
     end,
     lower = lower_offset,

@@ -13,7 +13,7 @@ local wording = require("formic.base.wording")
 ---@field evaporate number
 ---@field diffuse number
 ---@field radius number
----@field neighbours 4|8
+---@field neighbours integer 4 or 8, or 0 for those that share a side.
 ---@field handle any
 ---@field members table
 ---@field where string
@@ -32,8 +32,8 @@ local function add_channel(model, name, options, rally)
     rally and { "evaporate", "radius" } or { "evaporate", "diffuse", "radius", "neighbours" },
     what
   )
-  local neighbours = options.neighbours == nil and 4 or options.neighbours
-  if neighbours ~= 4 and neighbours ~= 8 then
+  local neighbours = options.neighbours
+  if neighbours ~= nil and neighbours ~= 4 and neighbours ~= 6 and neighbours ~= 8 then
     errors.fail("`neighbours` of %s must be 4 or 8, got %s", what, wording.describe(neighbours))
   end
   local handle, members = handles.new(role, name)
@@ -49,7 +49,7 @@ local function add_channel(model, name, options, rally)
     evaporate = check.between(options.evaporate or 0, 0, 1, "`evaporate` of " .. what),
     diffuse = check.between(options.diffuse or 0, 0, 1, "`diffuse` of " .. what),
     radius = check.between(options.radius or 0, 0, C.FM_FIELD_MAX_RADIUS, "`radius` of " .. what),
-    neighbours = neighbours,
+    neighbours = neighbours or 0,
     handle = handle,
     members = members,
     where = errors.where(),

@@ -50,6 +50,14 @@ function tests.within()
   end
 end
 
+---The root is taken so that `math.sqrt(3)`, whose square is less than 3, reaches those that far away.
+function tests.within_hexagons()
+  return function(_, radius, lean, _, dx, dy)
+    local across = dx + dy % 2 * lean
+    return math.sqrt(across * across + 0.75 * (dy * dy)) <= radius
+  end
+end
+
 ---@param whole boolean The offsets are.
 function tests.in_line(whole)
   return function(set, _, _, _, dx, dy)

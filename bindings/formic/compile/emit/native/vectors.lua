@@ -331,10 +331,9 @@ local function write_stage(w, rule, stage, handed)
 end
 
 ---@param w formic.Writer
----@param rule? formic.VectorRule By default, the one for any block.
----@return string statements They end by giving whether the block's turns have been taken.
-return function(w, rule)
-  rule = rule or w.callback.vector --[[@as formic.VectorRule]]
+---@param rule formic.VectorRule
+---@return string statements
+local function write_rule(w, rule)
   local handed, lanes = {}, w.callback.vector.lanes
   state.include(w, "src/backend/native/vectors.h")
   w.lines = {}
@@ -380,4 +379,13 @@ return function(w, rule)
     w:line("FMN_COMMIT(%s, written%d, %s);", target, i, skip)
   end
   return table.concat(w.lines, "\n") .. "\nreturn true;"
+end
+
+---@param w formic.Writer
+---@param rule? formic.VectorRule By default, the one for any block.
+---@return string statements They end by giving whether the block's turns have been taken.
+return function(w, rule)
+  rule = rule or w.callback.vector --[[@as formic.VectorRule]]
+  local odd = rule.odd and ("if (y & 1) {\n%s\n}\n"):format(write_rule(w, rule.odd))
+  return (odd or "") .. write_rule(w, rule)
 end
