@@ -311,7 +311,7 @@ fm_status fmi_world_restore(fm_world *world, const fmi_snapshot *snapshot, fm_lo
         world->seed = snapshot->seed;
         world->tick = snapshot->tick;
         world->next_id = snapshot->next_id;
-        world->next_link_id = snapshot->link_count ? snapshot->next_link_id : 1;
+        world->next_link_id = snapshot->next_link_id ? snapshot->next_link_id : 1;
         world->handled = snapshot->handled;
         world->stopped = snapshot->stopped;
         fmi_events_restart(world, snapshot->scheduled);

@@ -38,4 +38,12 @@ function section.fields(fields)
   return table.concat(words, ", ")
 end
 
+---@param from string
+---@param to string
+---@param directed boolean
+---@return string
+function section.ends(from, to, directed)
+  return directed and ("from %s to %s"):format(from, to) or ("between %s and %s"):format(from, to)
+end
+
 return section

@@ -146,6 +146,16 @@ function World:entities(kind)
   return engine.states:ask({ module = "formic.runtime.copy_rows", kind = place_of("kind", names, kind) })
 end
 
+---@param link string
+---@return table[] links A copy of each, in order of id: `id`, the ids of the entities `from` and `to`, and its fields.
+function World:links(link)
+  local engine, names = engine_of(self), {}
+  for i, declared in ipairs(engine.outline.links) do
+    names[i] = declared.name
+  end
+  return saves.links(engine, place_of("link kind", names, link))
+end
+
 ---@param x number
 ---@param y number
 ---@return table? cell A copy: `x`, `y`, `rock` and its fields. Nil outside the space.

@@ -52,6 +52,9 @@ function Native:size_up(outline)
   for _, kind in ipairs(outline.kinds) do
     rows = rows + kind.capacity
   end
+  for _, link in ipairs(outline.links) do
+    rows = rows + link.capacity
+  end
   self.expected = rows * SECONDS_PER_ROW
 end
 

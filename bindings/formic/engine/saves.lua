@@ -106,6 +106,21 @@ function saves.migrate(from, to, kept)
 end
 
 ---@param engine formic.Engine
+---@param place integer Of a link kind, from 1.
+---@return table[] records
+function saves.links(engine, place)
+  local reader = require("formic.engine.snapshot_reader")
+  return using(engine:snapshot(), function(snapshot)
+    local kind, records = snapshot.links[place - 1], {}
+    local columns = reader.links(snapshot, kind)
+    for row = 0, kind.count - 1 do
+      records[row + 1] = reader.record(columns, row)
+    end
+    return records
+  end)
+end
+
+---@param engine formic.Engine
 ---@return number bytes
 function saves.size(engine)
   return tonumber(using(engine:snapshot(), C.fmi_save_size)) --[[@as number]]

@@ -114,22 +114,62 @@ function reader.entities(snapshot, kind)
 end
 
 ---@param snapshot any
+---@param kind any One of its `links`.
+---@param side "from"|"to"
+---@return fun(row: integer): number id Of the entity at that end.
+function reader.link_end(snapshot, kind, side)
+  local ids, slots = snapshot.kinds[kind[side]].id, ffi.cast(INTEGERS, side == "from" and kind.x or kind.y)
+  return function(row)
+    return (assert(tonumber(ids[slots[row]])))
+  end
+end
+
+---@param snapshot any
+---@param kind any One of its `links`.
+---@return formic.ReadColumn[] columns `id`; `from` and `to`, which are the ids of entities; and its fields.
+function reader.links(snapshot, kind)
+  return reader.columns(kind.table, {
+    column("id", C.FM_ID, kind.id),
+    { name = "from", type = "id", get = reader.link_end(snapshot, kind, "from") },
+    { name = "to", type = "id", get = reader.link_end(snapshot, kind, "to") },
+  })
+end
+
+---@param columns formic.ReadColumn[]
+---@param row integer
+---@return table record A copy.
+function reader.record(columns, row)
+  local record = {}
+  for _, read in ipairs(columns) do
+    record[read.name] = read.get(row)
+  end
+  return record
+end
+
+---@param kind any An `fmi_snapshot_kind`.
+---@param id number
+---@return integer? slot
+function reader.slot(kind, id)
+  local low, high = 0, kind.count
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if tonumber(kind.id[middle]) < id then
+      low = middle + 1
+    else
+      high = middle
+    end
+  end
+  return low < kind.count and tonumber(kind.id[low]) == id and low or nil
+end
+
+---@param snapshot any
 ---@param id number
 ---@return integer? place, integer? slot That of the entity's kind, from 0, and its own within the kind.
 function reader.find(snapshot, id)
   for place = 0, snapshot.kind_count - 1 do
-    local kind = snapshot.kinds[place]
-    local low, high = 0, kind.count
-    while low < high do
-      local middle = math.floor((low + high) / 2)
-      if tonumber(kind.id[middle]) < id then
-        low = middle + 1
-      else
-        high = middle
-      end
-    end
-    if low < kind.count and tonumber(kind.id[low]) == id then
-      return place, low
+    local slot = reader.slot(snapshot.kinds[place], id)
+    if slot then
+      return place, slot
     end
   end
 end

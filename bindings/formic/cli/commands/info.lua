@@ -43,6 +43,10 @@ local function state_rows(engine)
       { "kind " .. kind.name, ("up to %d%s"):format(kind.capacity, traits), section.fields(kind.fields) }
     rows[#rows + 1] = kind.methods[1] and { "", "methods", table.concat(kind.methods, ", ") }
   end
+  for _, link in ipairs(outline.links) do
+    local size = ("up to %d, %s"):format(link.capacity, section.ends(link.from, link.to, link.directed))
+    rows[#rows + 1] = { "link kind " .. link.name, size, section.fields(link.fields) }
+  end
   for _, channel in ipairs(outline.channels) do
     local rates = ("evaporate %s, diffuse %s, radius %s"):format(channel.evaporate, channel.diffuse, channel.radius)
     rates = rates .. (channel.neighbours == 8 and ", 8 neighbours" or "")
@@ -102,8 +106,9 @@ end
 ---@param engine formic.Engine
 local function print_memory(engine)
   local budget, rows = engine.world.budget, {}
-  for _, part in ipairs({ "cells", "fields", "entities", "index", "actions", "store", "events", "total" }) do
-    rows[#rows + 1] = (part ~= "events" or engine.outline.events[1]) and size_row(part, budget[part]) or nil
+  for _, part in ipairs({ "cells", "fields", "entities", "index", "links", "actions", "store", "events", "total" }) do
+    local is_optional = part == "links" or part == "events"
+    rows[#rows + 1] = (not is_optional or engine.outline[part][1]) and size_row(part, budget[part]) or nil
   end
   section.print("Memory reserved for the world (pages count only once they are used)", rows)
 
@@ -124,6 +129,9 @@ local function print_memory(engine)
     rows[i] = size_row(kind.name, C.fmi_tree_bytes(engine.world.kinds + (i - 1)))
   end
   section.print("Memory for each search tree, if queries meet a crowd", rows)
+  section.print("Memory for buffered actions, if a `together` layer acts on every link", {
+    budget.link_actions > 0 and size_row("at most", budget.link_actions) or nil,
+  })
   section.print("Memory for a live run or a host program, besides", {
     size_row("rewind, at most", Timeline.USUAL_MIB * 2 ^ 20),
   })

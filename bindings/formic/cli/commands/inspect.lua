@@ -15,6 +15,7 @@ function command.declare(parser)
   parser:argument("file", "The save."):argname("FILE")
   parser:mutex(
     parser:option("--entities", "Print the entities of a kind."):argname("KIND"),
+    parser:option("--links", "Print the links of a kind, with the ids of their ends."):argname("LINK"),
     parser:flag("--cells", "Print the cells, with their channels and rally fields."),
     parser:flag("--globals", "Print the globals, as one row."),
     parser:flag("--store", "Print the records of the store.")
@@ -68,6 +69,12 @@ local function describe(save, path)
     rows[#rows + 1] =
       { "kind " .. ffi.string(kind.name), kind.count .. traits, section.fields(reader.columns(kind.table)) }
   end
+  for i = 0, save.link_count - 1 do
+    local kind = save.links[i]
+    local from, to = ffi.string(save.kinds[kind.from].name), ffi.string(save.kinds[kind.to].name)
+    local size = ("%d, %s"):format(kind.count, section.ends(from, to, kind.directed ~= 0))
+    rows[#rows + 1] = { "link kind " .. ffi.string(kind.name), size, section.fields(reader.columns(kind.table)) }
+  end
   for i = 0, save.field_count - 1 do
     local field = save.fields[i]
     rows[#rows + 1] = { (field.components > 1 and "rally field " or "channel ") .. ffi.string(field.name) }
@@ -91,6 +98,17 @@ local function entities(save, arguments)
     error(('%s has no kind "%s"; %s'):format(arguments.file, name, wording.suggest(name, names)), 0)
   end
   return reader.entities(save, kinds[name]), kinds[name].count
+end
+
+---@param save any
+---@param arguments table
+---@return formic.ReadColumn[] columns, integer rows
+local function links(save, arguments)
+  local name, kinds, names = arguments.links, reader.by_name(save.links, save.link_count)
+  if not kinds[name] then
+    error(('%s has no link kind "%s"; %s'):format(arguments.file, name, wording.suggest(name, names)), 0)
+  end
+  return reader.links(save, kinds[name]), kinds[name].count
 end
 
 ---@param save any
@@ -171,11 +189,15 @@ end
 ---@param arguments table
 function command.run(arguments)
   local part = arguments.entities and entities
+    or arguments.links and links
     or arguments.cells and cells
     or arguments.globals and globals
     or arguments.store and store
   if arguments.csv and not part then
-    require("formic.cli.options").misuse("inspect", "--csv needs one of --entities, --cells, --globals and --store")
+    require("formic.cli.options").misuse(
+      "inspect",
+      "--csv needs one of --entities, --links, --cells, --globals and --store"
+    )
   end
   local save = saves.read(arguments.file)
   if part then

@@ -52,9 +52,15 @@ end
 
 ---@param source formic.StateSource
 ---@param kind any
----@return any kind An `fmi_snapshot_kind`.
+---@return any kind An `fmi_snapshot_kind`, of entities or of links.
+---@return fun(snapshot: any, kind: any): formic.ReadColumn[] columns
 local function kind_of(source, kind)
-  return named(source, "kind", source.snapshot.kinds, source.snapshot.kind_count, kind)
+  local snapshot = source.snapshot
+  local links = reader.by_name(snapshot.links, snapshot.link_count)[type(kind) == "cdata" and kind.name or kind]
+  if links then
+    return links, reader.links
+  end
+  return named(source, "kind", snapshot.kinds, snapshot.kind_count, kind), reader.entities
 end
 
 ---@param source formic.StateSource
@@ -72,17 +78,6 @@ local function getter(source, columns, name)
     names[i] = column.name
   end
   return source.fail("there is no field %s; %s", wording.describe(name), wording.suggest(name, names))
-end
-
----@param columns formic.ReadColumn[]
----@param row integer
----@return table
-local function copy_row(columns, row)
-  local record = {}
-  for _, column in ipairs(columns) do
-    record[column.name] = column.get(row)
-  end
-  return record
 end
 
 ---@param source formic.StateSource
@@ -128,12 +123,12 @@ end
 ---@return integer
 function State:count(kind, field, value)
   local source = source_of(self)
-  kind = kind_of(source, kind)
+  local found, columns = kind_of(source, kind)
   if field == nil then
-    return kind.count
+    return found.count
   end
-  local get, count = getter(source, reader.entities(source.snapshot, kind), field), 0
-  for row = 0, kind.count - 1 do
+  local get, count = getter(source, columns(source.snapshot, found), field), 0
+  for row = 0, found.count - 1 do
     count = count + (get(row) == value and 1 or 0)
   end
   return count
@@ -146,10 +141,10 @@ end
 ---@return number
 function State:sum(kind, field, by, wanted)
   local source = source_of(self)
-  kind = kind_of(source, kind)
-  local get, sum = getter(source, reader.entities(source.snapshot, kind), field), 0
-  local filter = by ~= nil and getter(source, reader.entities(source.snapshot, kind), by)
-  for row = 0, kind.count - 1 do
+  local found, columns = kind_of(source, kind)
+  local get, sum = getter(source, columns(source.snapshot, found), field), 0
+  local filter = by ~= nil and getter(source, columns(source.snapshot, found), by)
+  for row = 0, found.count - 1 do
     local value = (not filter or filter(row) == wanted) and get(row)
     sum = sum + (value == true and 1 or type(value) == "string" and source.fail("cannot sum names") or value or 0)
   end
@@ -169,14 +164,14 @@ end
 ---@return fun(): table?
 function State:each(kind)
   local source = source_of(self)
-  local frame, found, row = source.frame, kind_of(source, kind), -1
-  local columns, count = reader.entities(source.snapshot, found), found.count
+  local frame, row, found, columns_of = source.frame, -1, kind_of(source, kind)
+  local columns, count = columns_of(source.snapshot, found), found.count
   return function()
     if source.frame ~= frame or not source.snapshot then
       source.fail("this loop over entities was kept past the state that it began in")
     end
     row = row + 1
-    return row < count and copy_row(columns, row) or nil
+    return row < count and reader.record(columns, row) or nil
   end
 end
 
@@ -192,7 +187,7 @@ function State:get(id)
     return nil
   end
   local kind = source.snapshot.kinds[place]
-  return copy_row(reader.entities(source.snapshot, kind), slot), ffi.string(kind.name)
+  return reader.record(reader.entities(source.snapshot, kind), slot), ffi.string(kind.name)
 end
 
 ---@param x number
@@ -201,7 +196,7 @@ end
 function State:cell(x, y)
   local source = source_of(self)
   local cell = locate(source, x, y)
-  return cell and copy_row(reader.cells(source.snapshot), cell)
+  return cell and reader.record(reader.cells(source.snapshot), cell)
 end
 
 ---@param channel any A channel or a rally field, which answers with two numbers.
@@ -245,7 +240,7 @@ for _, name in ipairs({ "width", "height" }) do
   end
 end
 function READERS.globals(source)
-  return copy_row(reader.columns(source.snapshot.globals), 0)
+  return reader.record(reader.columns(source.snapshot.globals), 0)
 end
 
 local meta = {}
