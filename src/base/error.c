@@ -46,3 +46,10 @@ fmi_extent_text fmi_format_extent(double width, double height, double depth) {
     if (depth) snprintf(extent.text + length, sizeof extent.text - (size_t)length, " by %.0f", depth);
     return extent;
 }
+
+fmi_point_text fmi_format_point(double x, double y, double z, bool deep) {
+    fmi_point_text point;
+    snprintf(point.text, sizeof point.text, "%s, %s%s%s", FMI_SHOWN(x), FMI_SHOWN(y), deep ? ", " : "",
+             deep ? FMI_SHOWN(z) : "");
+    return point;
+}

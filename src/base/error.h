@@ -1,6 +1,7 @@
 #ifndef FORMIC_BASE_ERROR_H
 #define FORMIC_BASE_ERROR_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "formic/status.h"
@@ -36,6 +37,13 @@ typedef struct fmi_extent_text {
 
 /* Such as "30 by 20", or with a depth that is not 0, "30 by 20 by 10". */
 fmi_extent_text fmi_format_extent(double width, double height, double depth);
+
+typedef struct fmi_point_text {
+    char text[100];
+} fmi_point_text;
+
+/* Such as "1.5, 2", and then z if it is `deep`. */
+fmi_point_text fmi_format_point(double x, double y, double z, bool deep);
 
 #define FMI_SHOWN(value) (fmi_format_number(value).text)
 

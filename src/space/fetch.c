@@ -9,7 +9,7 @@ FMI_INLINE void fetch_ends(const void *values, size_t size, uint32_t begin, uint
 }
 
 FMI_INLINE void fetch(const fmi_index *index, double x, double y, double radius, bool entries) {
-    if (!FMI_LOAD(index->valid)) return;
+    if (!FMI_LOAD(index->valid) || index->space.depth) return;
     const fmi_reach bins =
         fmi_bins_in_reach(index, x, y, radius * index->scale < MOST_BINS ? radius : MOST_BINS / index->scale);
     const uint32_t left = (uint32_t)bins.across.first[0], right = (uint32_t)bins.across.last[0] + 1;

@@ -2,9 +2,6 @@
 #include "space/index.h"
 #include "space/square_lanes.h"
 
-/* Covers the rounding of an offset, up to the largest coordinate. */
-#define MARGIN 1e-5
-
 typedef struct scan {
     fmi_search search;
     double limit;
@@ -139,21 +136,8 @@ uint32_t fmi_index_gather_cell(const fmi_index *index, int32_t x, int32_t y, uin
     return count;
 }
 
-FMI_INLINE double reach_of(const fmi_index *index, const fmi_search *search) {
-    return search->whole ? search->radius : search->radius + index->drift + MARGIN;
-}
-
-/* Adds the visits to some bins of one row, and may stop once there are more than `most`. */
-static uint32_t add_visits(const fmi_index *index, int32_t first, int32_t last, uint32_t visits, uint32_t most) {
-    visits += index->start[last + 1] - index->start[first];
-    for (int32_t bin = first; index->strays && bin <= last && visits <= most; bin++) {
-        for (uint32_t at = index->stray_head[bin]; at && visits <= most; at = index->stray_next[at - 1]) visits++;
-    }
-    return visits;
-}
-
 bool fmi_gather_exceeds(const fmi_index *index, const fmi_search *search, uint32_t most) {
-    const double reach = search->whole ? __builtin_floor(search->radius) : reach_of(index, search);
+    const double reach = search->whole ? __builtin_floor(search->radius) : fmi_reach_of(index, search);
     const fmi_reach bins = fmi_bins_in_reach(index, search->x, search->y, reach);
     const fmi_runs across = bins.across, down = bins.down;
     uint32_t visits = 0;
@@ -161,7 +145,7 @@ bool fmi_gather_exceeds(const fmi_index *index, const fmi_search *search, uint32
         const int32_t rows = i / across.count, run = i % across.count;
         for (int32_t row = down.first[rows]; row <= down.last[rows]; row++) {
             const int32_t base = row * index->columns;
-            visits = add_visits(index, base + across.first[run], base + across.last[run], visits + 1, most);
+            visits = fmi_add_visits(index, base + across.first[run], base + across.last[run], visits + 1, most);
             if (visits > most) return true;
         }
     }
@@ -170,7 +154,7 @@ bool fmi_gather_exceeds(const fmi_index *index, const fmi_search *search, uint32
 
 static __attribute__((noinline)) uint32_t gather_anywhere(const fmi_index *index, const fmi_search *search,
                                                           const fmi_entries *out, uint64_t *visits, bool avx2) {
-    const fmi_reach bins = fmi_bins_in_reach(index, search->x, search->y, reach_of(index, search));
+    const fmi_reach bins = fmi_bins_in_reach(index, search->x, search->y, fmi_reach_of(index, search));
     const scan s = {
         *search, fmi_gauge(search->metric, search->radius, 0), index->space, bins.across, bins.down, index, *out,
         visits};
@@ -190,7 +174,7 @@ static __attribute__((noinline)) uint32_t gather_anywhere(const fmi_index *index
 AVX2 FMI_INLINE uint32_t gather_nearby(const fmi_index *index, const fmi_search *search, fmi_metric metric,
                                        const fmi_entries *out, uint64_t *visits) {
     enum { MOST_ROWS = 12, MOST_IN_ROW = 32 };
-    const double reach = reach_of(index, search);
+    const double reach = fmi_reach_of(index, search);
     fmi_bin_box box;
     if (FMI_UNLIKELY(!(reach * index->scale < (MOST_ROWS - 1) / 2.0) ||
                      !fmi_box_inside(index, search->x, search->y, reach, &box))) {

@@ -31,11 +31,12 @@ typedef struct dealt {
     };
 } dealt;
 
-fmi_entries fmi_entries_lay_out(fmi_arena *arena, uint64_t count) {
+fmi_entries fmi_entries_lay_out(fmi_arena *arena, fmi_space space, uint64_t count) {
     fmi_entries entries;
     entries.x = fmi_arena_take(arena, count, sizeof *entries.x);
     entries.y = fmi_arena_take(arena, count, sizeof *entries.y);
     entries.slot = fmi_arena_take(arena, count, sizeof *entries.slot);
+    entries.z = fmi_arena_take(arena, space.depth ? count : 0, sizeof *entries.z);
     return entries;
 }
 
@@ -46,7 +47,7 @@ fmi_sort_room fmi_sort_room_lay_out(fmi_arena *arena, uint32_t slots) {
 
 void fmi_index_lay_out(fmi_index *index, fmi_arena *arena) {
     const uint64_t bins = fmi_bin_limit(index, index->capacity);
-    index->entries = fmi_entries_lay_out(arena, index->slots);
+    index->entries = fmi_entries_lay_out(arena, index->space, index->slots);
     index->start = fmi_arena_take(arena, bins + 1, sizeof *index->start);
     index->stray_head = fmi_arena_take(arena, bins, sizeof *index->stray_head);
     index->stray_next = fmi_arena_take(arena, index->slots, sizeof *index->stray_next);
@@ -84,8 +85,9 @@ static void add_up(uint32_t *counts, uint32_t length, uint32_t sum) {
     for (sum = carry[0]; i < length; i++) counts[i] = sum += counts[i];
 }
 
-FMI_INLINE uint32_t bin_of(const fmi_index *index, uint32_t slot) {
+FMI_INLINE uint32_t bin_of(const fmi_index *index, uint32_t slot, bool deep) {
     const fmi_points points = index->points;
+    if (deep) return fmi_bin_of(index, slot);
     if (points.continuous) return fmi_bin(index, ((const double *)points.x)[slot], ((const double *)points.y)[slot]);
     return fmi_grid_bin(index, ((const int32_t *)points.x)[slot], ((const int32_t *)points.y)[slot]);
 }
@@ -93,13 +95,26 @@ FMI_INLINE uint32_t bin_of(const fmi_index *index, uint32_t slot) {
 /* Each of these loops is over one sort of point, and vectorises. */
 static void find_bins(const fmi_index *shared, uint32_t begin, uint32_t end, uint32_t *restrict bins) {
     const fmi_index index = *shared; /* a copy, which the stores below cannot change */
-    if (index.points.continuous) {
+    if (index.points.z && index.points.continuous) {
+        const double *x = index.points.x, *y = index.points.y, *z = index.points.z;
+        for (size_t slot = begin; slot < end; slot++) bins[slot] = fmi_cube_bin(&index, x[slot], y[slot], z[slot]);
+    } else if (index.points.z) {
+        const int32_t *x = index.points.x, *y = index.points.y, *z = index.points.z;
+        for (size_t slot = begin; slot < end; slot++) bins[slot] = fmi_cube_grid_bin(&index, x[slot], y[slot], z[slot]);
+    } else if (index.points.continuous) {
         const double *x = index.points.x, *y = index.points.y;
         for (size_t slot = begin; slot < end; slot++) bins[slot] = fmi_bin(&index, x[slot], y[slot]);
     } else {
         const int32_t *x = index.points.x, *y = index.points.y;
         for (size_t slot = begin; slot < end; slot++) bins[slot] = fmi_grid_bin(&index, x[slot], y[slot]);
     }
+}
+
+/* The sort carries only x and y, so that a flat space has less to move. */
+static void fetch_depths(const fmi_index *index, uint32_t begin, uint32_t end) {
+    const fmi_entries entries = index->entries;
+    const fmi_points points = index->points;
+    for (uint32_t i = begin; points.z && i < end; i++) entries.z[i] = fmi_z_of(points, entries.slot[i]);
 }
 
 /* `entry` holds each slot's bin until it gets its place. */
@@ -118,6 +133,7 @@ static void sort_in_one_pass(const fmi_index *index, uint32_t used) {
         entries.x[i] = point.x;
         entries.y[i] = point.y;
     }
+    fetch_depths(index, 0, used);
 }
 
 /* Many points are first dealt, a stripe of slots at a time, into buckets of neighbouring bins. Each of those is small
@@ -201,6 +217,7 @@ static void sort_bucket(void *user, uint32_t job, uint32_t worker) {
     (void)worker;
     const sorting *s = user;
     s->index->points.continuous ? sort_dealt(s, job, true) : sort_dealt(s, job, false);
+    fetch_depths(s->index, s->bucket_start[job], s->bucket_start[job + 1]);
 }
 
 static void rank_stripe(void *user, uint32_t job, uint32_t worker) {
@@ -298,31 +315,51 @@ static void make_stray(fmi_index *index, uint32_t slot, uint32_t bin) {
 
 void fmi_index_add(fmi_index *index, int32_t slot) {
     if (!index->tracking) start_tracking(index);
-    make_stray(index, slot, bin_of(index, slot));
+    make_stray(index, slot, bin_of(index, slot, index->points.z));
 }
 
-static bool stays_in_entry(fmi_index *index, int32_t slot, double x, double y) {
-    if (!index->points.continuous) return bin_of(index, slot) == fmi_bin(index, x, y);
-    const fmi_point from = fmi_point_of(index->points, slot), step = fmi_offset(index->space, x - from.x, y - from.y);
-    double travelled = index->travelled[slot] += fmi_gauge(FMI_CHEBYSHEV, step.x, step.y);
+FMI_INLINE uint32_t bin_at(const fmi_index *index, fmi_cube_point at, bool deep) {
+    return deep ? fmi_cube_bin(index, at.x, at.y, at.z) : fmi_bin(index, at.x, at.y);
+}
+
+FMI_INLINE bool stays_in_entry(fmi_index *index, int32_t slot, fmi_cube_point to, bool deep) {
+    if (!index->points.continuous) return bin_of(index, slot, deep) == bin_at(index, to, deep);
+    const fmi_point from = fmi_point_of(index->points, slot),
+                    step = fmi_offset(index->space, to.x - from.x, to.y - from.y);
+    double length = fmi_gauge(FMI_CHEBYSHEV, step.x, step.y);
+    if (deep) {
+        const double dz = fmi_depth_offset(index->space, to.z - fmi_z_of(index->points, slot));
+        length = fmi_deepen_gauge(FMI_CHEBYSHEV, length, dz);
+    }
+    double travelled = index->travelled[slot] += length;
     if (travelled * index->scale > 0.5) return false;
     index->drift = travelled > index->drift ? travelled : index->drift;
     return true;
 }
 
-void fmi_index_move(fmi_index *index, int32_t slot, double x, double y) {
+FMI_INLINE void move(fmi_index *index, int32_t slot, fmi_cube_point to, bool deep) {
     if (FMI_UNLIKELY(!index->tracking)) start_tracking(index);
     const uint32_t entry = index->entry[slot];
     if (entry == FMI_STRAY) {
-        unlink_stray(index, slot, bin_of(index, slot));
-        link_stray(index, slot, fmi_bin(index, x, y));
-    } else if (stays_in_entry(index, slot, x, y)) {
-        index->entries.x[entry] = x;
-        index->entries.y[entry] = y;
+        unlink_stray(index, slot, bin_of(index, slot, deep));
+        link_stray(index, slot, bin_at(index, to, deep));
+    } else if (stays_in_entry(index, slot, to, deep)) {
+        index->entries.x[entry] = to.x;
+        index->entries.y[entry] = to.y;
+        if (deep) index->entries.z[entry] = to.z;
     } else {
         index->entries.x[entry] = index->entries.y[entry] = NAN; /* in reach of nobody */
-        make_stray(index, slot, fmi_bin(index, x, y));
+        if (deep) index->entries.z[entry] = NAN;
+        make_stray(index, slot, bin_at(index, to, deep));
     }
+}
+
+void fmi_index_move(fmi_index *index, int32_t slot, double x, double y) {
+    move(index, slot, (fmi_cube_point){x, y, 0}, false);
+}
+
+void fmi_cube_index_move(fmi_index *index, int32_t slot, double x, double y, double z) {
+    move(index, slot, (fmi_cube_point){x, y, z}, true);
 }
 
 /* Chains answer questions about a single cell in the order that the index would, and take one pass to build, not three.
@@ -334,11 +371,11 @@ fmi_chains fmi_index_chain(const fmi_index *index, uint32_t used, uint32_t live)
         return (fmi_chains){0};
     }
     uint32_t *head = index->stray_head, *next = index->stray_next;
-    const int32_t *x = index->points.x, *y = index->points.y;
+    const int32_t *x = index->points.x, *y = index->points.y, *z = index->points.z;
     const uint8_t *flags = index->points.flags;
     memset(head, 0, space.cells * sizeof *head);
     for (uint32_t slot = used; slot-- > 0;) {
-        uint32_t *first = &head[fmi_cell_index(space, x[slot], y[slot])];
+        uint32_t *first = &head[fmi_cube_index(space, x[slot], y[slot], z ? z[slot] : 0)];
         const uint32_t was = next[slot] = *first;
         *first = was ^ ((was ^ (slot + 1)) & ((flags[slot] & FMI_DEAD) - 1U));
     }

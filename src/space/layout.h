@@ -22,11 +22,13 @@ typedef struct fmi_points {
     const void *x, *y; /* double if continuous, else int32_t */
     const uint8_t *flags;
     uint8_t continuous;
+    const void *z; /* NULL without a depth */
 } fmi_points;
 
 typedef struct fmi_entries {
     double *x, *y;
     uint32_t *slot;
+    double *z; /* NULL without a depth */
 } fmi_entries;
 
 /* Scratch for building an index, which several may share. */
@@ -40,7 +42,7 @@ typedef struct fmi_index {
     fmi_entries entries;
     uint32_t *start; /* bin b holds entries start[b] to start[b + 1] - 1 */
     double scale;    /* bins per unit of length: a power of two */
-    int32_t columns, rows;
+    int32_t columns, rows, planes;
     int32_t shift;       /* for grid points: a bin is 1 << shift cells wide */
     uint32_t population; /* the living when it was built */
     uint8_t valid;       /* it answers for the present positions */

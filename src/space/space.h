@@ -52,9 +52,12 @@ typedef struct fmi_area {
     int64_t size, x, y, left, top, width;
     fmi_metric metric;
     double limit;
+    int64_t z, front, height; /* with a depth */
 } fmi_area;
 fmi_area fmi_area_around(fmi_space space, int32_t x, int32_t y, fmi_metric metric, double radius);
 FMI_INLINE int32_t fmi_area_cell(fmi_space space, const fmi_area *area, int64_t number);
+fmi_area fmi_cube_area_around(fmi_space space, int32_t x, int32_t y, int32_t z, fmi_metric metric, double radius);
+FMI_INLINE int32_t fmi_cube_area_cell(fmi_space space, const fmi_area *area, int64_t number);
 
 /* The offsets along x of the cells within `r` steps of one in row `y`, in the row `dy` from that. */
 typedef struct fmi_stretch {
@@ -114,12 +117,24 @@ FMI_INLINE fmi_reach fmi_tiles_in_reach(fmi_space space, const fmi_tiling *tilin
 #include "space/square.h"
 #include "space/square_counts.h"
 
+/* The third axis is built on those. */
+#include "space/cube.h"
+
 FMI_INLINE fmi_point fmi_point_of(fmi_points points, uint32_t slot) {
     if (points.continuous) return (fmi_point){((const double *)points.x)[slot], ((const double *)points.y)[slot]};
     return (fmi_point){((const int32_t *)points.x)[slot], ((const int32_t *)points.y)[slot]};
 }
 
+FMI_INLINE double fmi_z_of(fmi_points points, uint32_t slot) {
+    if (!points.z) return 0;
+    return points.continuous ? ((const double *)points.z)[slot] : ((const int32_t *)points.z)[slot];
+}
+
 FMI_INLINE int32_t fmi_cell_of_point(fmi_space space, fmi_points points, int32_t slot) {
+    if (FMI_UNLIKELY(space.depth)) {
+        const fmi_point at = fmi_point_of(points, (uint32_t)slot);
+        return fmi_cube_under(space, at.x, at.y, fmi_z_of(points, (uint32_t)slot));
+    }
     if (points.continuous)
         return fmi_cell_under(space, ((const double *)points.x)[slot], ((const double *)points.y)[slot]);
     return fmi_cell_index(space, ((const int32_t *)points.x)[slot], ((const int32_t *)points.y)[slot]);

@@ -29,7 +29,21 @@ fmi_area fmi_area_around(fmi_space space, int32_t x, int32_t y, fmi_metric metri
     return area;
 }
 
-static double bins_at(fmi_space space, double scale) { return ceil(space.width * scale) * ceil(space.height * scale); }
+fmi_area fmi_cube_area_around(fmi_space space, int32_t x, int32_t y, int32_t z, fmi_metric metric, double radius) {
+    fmi_area area = fmi_area_around(space, x, y, metric, radius);
+    int64_t planes;
+    cover_axis(z, fmi_planes(space), space.wrap, radius, &area.front, &planes);
+    area.z = z;
+    area.height = area.size / area.width;
+    area.size *= planes;
+    return area;
+}
+
+static double planes_at(fmi_space space, double scale) { return space.depth ? ceil(space.depth * scale) : 1; }
+
+static double bins_at(fmi_space space, double scale) {
+    return ceil(space.width * scale) * ceil(space.height * scale) * planes_at(space, scale);
+}
 
 void fmi_choose_bins(fmi_index *index, uint64_t most) {
     const fmi_space space = index->space;
@@ -40,6 +54,7 @@ void fmi_choose_bins(fmi_index *index, uint64_t most) {
     index->shift = -ilogb(scale);
     index->columns = (int32_t)ceil(space.width * scale);
     index->rows = (int32_t)ceil(space.height * scale);
+    index->planes = (int32_t)planes_at(space, scale);
 }
 
 fmi_tiling fmi_tile(fmi_space space, uint32_t most) {

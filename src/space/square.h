@@ -6,7 +6,9 @@
 
 FMI_INLINE int32_t fmi_cell_index(fmi_space space, int32_t x, int32_t y) { return y * space.width + x; }
 FMI_INLINE int32_t fmi_cell_x(fmi_space space, int32_t cell) { return cell % space.width; }
-FMI_INLINE int32_t fmi_cell_y(fmi_space space, int32_t cell) { return cell / space.width; }
+FMI_INLINE int32_t fmi_cell_y(fmi_space space, int32_t cell) {
+    return FMI_UNLIKELY(space.depth) ? cell / space.width % space.height : cell / space.width;
+}
 FMI_INLINE int32_t fmi_cell_under(fmi_space space, double x, double y) {
     return fmi_cell_index(space, (int32_t)x, (int32_t)y);
 }
@@ -134,10 +136,11 @@ FMI_INLINE double fmi_most_gauge(fmi_space space, fmi_metric metric, fmi_point f
 }
 
 FMI_INLINE double fmi_diameter(fmi_space space, bool continuous) {
-    return (double)space.width + space.height - (continuous ? 0 : 2);
+    return (double)space.width + space.height + space.depth - (continuous ? 0 : 2);
 }
 
 FMI_INLINE int32_t fmi_area_cell(fmi_space space, const fmi_area *area, int64_t number) {
+    if (FMI_UNLIKELY(space.depth)) return fmi_cube_area_cell(space, area, number);
     int64_t dx = area->left + number % area->width;
     const int64_t dy = area->top + number / area->width;
     if (fmi_is_hex(area->metric)) dx = fmi_hex_way(space, area->metric, (int32_t)dx, (int32_t)dy);

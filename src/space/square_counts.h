@@ -60,15 +60,18 @@ FMI_INLINE int32_t fmi_count_hexagon(const uint8_t *centre, int64_t stride, int3
     return count;
 }
 
-/* A mirror has an empty margin all round, so a count near an edge needs no clipping. */
+/* A mirror has an empty margin all round, so a count near an edge needs no clipping. With a depth it has none,
+ * and lies as the cells do. */
 FMI_INLINE int64_t fmi_mirror_stride(fmi_space space) { return (int64_t)space.width + FMI_MIRROR_REACH; }
 FMI_INLINE int64_t fmi_mirror_place(fmi_space space, int32_t x, int32_t y) { return y * fmi_mirror_stride(space) + x; }
-FMI_INLINE int64_t fmi_mirror_size(fmi_space space) { return fmi_mirror_place(space, 0, space.height); }
+FMI_INLINE int64_t fmi_mirror_size(fmi_space space) {
+    return space.depth ? space.cells : fmi_mirror_place(space, 0, space.height);
+}
 FMI_INLINE int64_t fmi_mirror_margin(fmi_space space) {
-    return fmi_mirror_place(space, FMI_MIRROR_REACH, FMI_MIRROR_REACH);
+    return space.depth ? 0 : fmi_mirror_place(space, FMI_MIRROR_REACH, FMI_MIRROR_REACH);
 }
 FMI_INLINE bool fmi_meets_itself(fmi_space space, int32_t r) {
-    return space.wrap && (2 * r >= space.width || 2 * r >= space.height);
+    return space.wrap && (2 * r >= space.width || 2 * r >= space.height || (space.depth && 2 * r >= space.depth));
 }
 
 /* The count in a mirror's square around a cell, or its hexagon. On a wrapped space the square must not cross an edge.

@@ -18,36 +18,45 @@ static const uint32_t FIRST_STRAY = 1U << 31;
 FMI_INLINE double lesser(double a, double b) { return a < b ? a : b; }
 FMI_INLINE double greater(double a, double b) { return a > b ? a : b; }
 
-static uint32_t summarise(fmi_node *nodes, uint32_t at) {
+static uint32_t summarise(const fmi_tree *tree, uint32_t at) {
+    fmi_node *nodes = tree->nodes;
     fmi_node *node = &nodes[at];
     const fmi_node *a = &nodes[node->child[0]], *b = &nodes[node->child[1]];
     node->size = a->size + b->size + 1;
     node->box = (fmi_bounds){
         lesser(node->x, lesser(a->box.left, b->box.left)), greater(node->x, greater(a->box.right, b->box.right)),
         lesser(node->y, lesser(a->box.top, b->box.top)), greater(node->y, greater(a->box.bottom, b->box.bottom))};
+    if (FMI_UNLIKELY(tree->depths)) {
+        fmi_node_depth *own = &tree->depths[at];
+        const fmi_node_depth *first = &tree->depths[node->child[0]], *second = &tree->depths[node->child[1]];
+        own->front = lesser(own->z, lesser(first->front, second->front));
+        own->back = greater(own->z, greater(first->back, second->back));
+    }
     return at;
 }
 
 /* Lifts the child on one side, and returns it. */
-static uint32_t rotate(fmi_node *nodes, uint32_t at, int side) {
+static uint32_t rotate(const fmi_tree *tree, uint32_t at, int side) {
+    fmi_node *nodes = tree->nodes;
     const uint32_t lifted = nodes[at].child[side];
     nodes[at].child[side] = nodes[lifted].child[!side];
-    nodes[lifted].child[!side] = summarise(nodes, at);
-    return summarise(nodes, lifted);
+    nodes[lifted].child[!side] = summarise(tree, at);
+    return summarise(tree, lifted);
 }
 
 FMI_INLINE uint64_t weight(const fmi_node *nodes, uint32_t at, int side) {
     return nodes[nodes[at].child[side]].size + (uint64_t)1;
 }
 
-static uint32_t balance(fmi_node *nodes, uint32_t at) {
+static uint32_t balance(const fmi_tree *tree, uint32_t at) {
+    fmi_node *nodes = tree->nodes;
     const int heavy = weight(nodes, at, 1) > weight(nodes, at, 0);
-    if (weight(nodes, at, heavy) <= LOPSIDED * weight(nodes, at, !heavy)) return summarise(nodes, at);
+    if (weight(nodes, at, heavy) <= LOPSIDED * weight(nodes, at, !heavy)) return summarise(tree, at);
     const uint32_t child = nodes[at].child[heavy];
     if (weight(nodes, child, !heavy) >= ROTATE_TWICE * weight(nodes, child, heavy)) {
-        nodes[at].child[heavy] = rotate(nodes, child, !heavy);
+        nodes[at].child[heavy] = rotate(tree, child, !heavy);
     }
-    return rotate(nodes, at, heavy);
+    return rotate(tree, at, heavy);
 }
 
 static int compare(const fmi_node *a, const fmi_node *b) {
@@ -56,39 +65,42 @@ static int compare(const fmi_node *a, const fmi_node *b) {
 }
 
 /* These return the subtree's new root. */
-static uint32_t insert(fmi_node *nodes, uint32_t at, uint32_t item) {
+static uint32_t insert(const fmi_tree *tree, uint32_t at, uint32_t item) {
+    fmi_node *nodes = tree->nodes;
     if (!at) {
         nodes[item].child[0] = nodes[item].child[1] = 0;
-        return summarise(nodes, item);
+        return summarise(tree, item);
     }
     uint32_t *child = &nodes[at].child[compare(&nodes[item], &nodes[at]) > 0];
-    *child = insert(nodes, *child, item);
-    return balance(nodes, at);
+    *child = insert(tree, *child, item);
+    return balance(tree, at);
 }
 
-static uint32_t take_out(fmi_node *nodes, uint32_t at, uint32_t item) {
+static uint32_t take_out(const fmi_tree *tree, uint32_t at, uint32_t item) {
+    fmi_node *nodes = tree->nodes;
     uint32_t *children = nodes[at].child;
     if (at != item) {
         uint32_t *child = &children[compare(&nodes[item], &nodes[at]) > 0];
-        *child = take_out(nodes, *child, item);
-        return balance(nodes, at);
+        *child = take_out(tree, *child, item);
+        return balance(tree, at);
     }
     nodes[at].size = 0;
     if (!children[0] || !children[1]) return children[0] | children[1];
     uint32_t heir = children[1];
     while (nodes[heir].child[0]) heir = nodes[heir].child[0];
-    const uint32_t rest = take_out(nodes, children[1], heir);
+    const uint32_t rest = take_out(tree, children[1], heir);
     nodes[heir].child[0] = children[0];
     nodes[heir].child[1] = rest;
-    return balance(nodes, heir);
+    return balance(tree, heir);
 }
 
-static uint32_t join(fmi_node *nodes, fmi_node *const *sorted, uint32_t count) {
+static uint32_t join(const fmi_tree *tree, fmi_node *const *sorted, uint32_t count) {
+    fmi_node *nodes = tree->nodes;
     if (count == 0) return 0;
     fmi_node *middle = sorted[count / 2];
-    middle->child[0] = join(nodes, sorted, count / 2);
-    middle->child[1] = join(nodes, sorted + count / 2 + 1, count - count / 2 - 1);
-    return summarise(nodes, (uint32_t)(middle - nodes));
+    middle->child[0] = join(tree, sorted, count / 2);
+    middle->child[1] = join(tree, sorted + count / 2 + 1, count - count / 2 - 1);
+    return summarise(tree, (uint32_t)(middle - nodes));
 }
 
 /* Strays come after all the entries, bin by bin. */
@@ -104,6 +116,7 @@ static bool describe(const fmi_tree *tree, const fmi_index *index, int32_t slot,
     const fmi_point at = fmi_point_of(index->points, slot);
     const uint32_t cell = tree->key.by_cell ? fmi_cell_of_point(index->space, index->points, slot) : 0;
     tree->nodes[slot + 1] = (fmi_node){.value = value, .cell = cell, .order = order, .x = at.x, .y = at.y};
+    if (tree->depths) tree->depths[slot + 1].z = fmi_z_of(index->points, slot);
     return !(index->points.flags[slot] & FMI_DEAD) && !isnan(value);
 }
 
@@ -111,15 +124,20 @@ static int compare_pointed(const void *a, const void *b) {
     return compare(*(fmi_node *const *)a, *(fmi_node *const *)b);
 }
 
-/* The nodes are followed by room to sort pointers to them. */
-uint64_t fmi_tree_size(uint32_t slots) { return (slots + (uint64_t)1) * (sizeof(fmi_node) + sizeof(fmi_node *)); }
+/* The nodes are followed by their depths, and then by room to sort pointers to them. */
+uint64_t fmi_tree_size(fmi_space space, uint32_t slots) {
+    return (slots + (uint64_t)1) * (sizeof(fmi_node) + (space.depth ? sizeof(fmi_node_depth) : 0) + sizeof(fmi_node *));
+}
 
 static bool build(fmi_tree *tree, const fmi_index *index) {
-    const uint64_t bytes = fmi_tree_size(index->slots);
+    const uint64_t bytes = fmi_tree_size(index->space, index->slots);
     if (!tree->nodes && bytes == (size_t)bytes) tree->nodes = malloc(bytes);
     if (!tree->nodes) return false;
     const uint32_t bins = fmi_bin_count(index);
-    fmi_node **sorted = (fmi_node **)(tree->nodes + index->slots + 1);
+    fmi_node_depth *depths = (fmi_node_depth *)(tree->nodes + index->slots + 1);
+    fmi_node **sorted = (fmi_node **)(depths + (index->space.depth ? index->slots + 1 : 0));
+    tree->depths = index->space.depth ? depths : NULL;
+    if (tree->depths) depths[0] = (fmi_node_depth){0, INFINITY, -INFINITY};
     uint32_t count = 0;
     tree->nodes[0] = (fmi_node){.box = {INFINITY, -INFINITY, INFINITY, -INFINITY}};
     for (uint32_t i = 0; i < index->start[bins]; i++) {
@@ -134,7 +152,7 @@ static bool build(fmi_tree *tree, const fmi_index *index) {
         }
     }
     if (tree->key.values || tree->key.by_cell) qsort((void *)sorted, count, sizeof(fmi_node *), compare_pointed);
-    tree->root = join(tree->nodes, sorted, count);
+    tree->root = join(tree, sorted, count);
     tree->next_stray = FIRST_STRAY;
     return true;
 }
@@ -177,7 +195,7 @@ void fmi_trees_remove(const fmi_index *index, int32_t slot) {
             if (targets->state == FMI_TARGETS_READY) fmi_targets_remove(targets, slot);
         }
         if (is_kept_up(index, tree) && tree->nodes[slot + 1].size) {
-            tree->root = take_out(tree->nodes, tree->root, (uint32_t)slot + 1);
+            tree->root = take_out(tree, tree->root, (uint32_t)slot + 1);
         }
     }
 }
@@ -192,12 +210,11 @@ void fmi_trees_update(const fmi_index *index, int32_t slot, fmi_change change) {
         const uint32_t item = (uint32_t)slot + 1;
         const fmi_node *node = &tree->nodes[item];
         if (change == FMI_WRITTEN && node->value == value_of(tree, slot)) continue;
-        if (change != FMI_BORN && node->size) tree->root = take_out(tree->nodes, tree->root, item);
+        if (change != FMI_BORN && node->size) tree->root = take_out(tree, tree->root, item);
         const bool linked = change != FMI_WRITTEN && fmi_is_stray(index, slot);
-        const fmi_point at = fmi_point_of(index->points, slot);
-        const uint32_t bin = fmi_bin(index, at.x, at.y);
+        const uint32_t bin = fmi_bin_of(index, slot);
         if (describe(tree, index, slot, linked ? stray_order(bin, --tree->next_stray) : node->order)) {
-            tree->root = insert(tree->nodes, tree->root, item);
+            tree->root = insert(tree, tree->root, item);
         }
         if (tree->next_stray == 0) tree->state = FMI_TREE_ABANDONED;
     }

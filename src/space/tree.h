@@ -16,7 +16,8 @@ enum { FMI_CROWD = 256 };
 enum { FMI_NODE_COST = 12 };
 
 /* A tree by cell answers for a radius below this, or below 1 if it has to list the neighbours. */
-enum { FMI_CELL_RADIUS = 4, FMI_MOST_CELLS = (2 * FMI_CELL_RADIUS - 1) * (2 * FMI_CELL_RADIUS - 1) };
+enum { FMI_CELL_RADIUS = 4, FMI_CELL_SPAN = 2 * FMI_CELL_RADIUS - 1 };
+enum { FMI_MOST_CELLS = FMI_CELL_SPAN * FMI_CELL_SPAN * FMI_CELL_SPAN };
 
 /* Node 1 + s is that of slot s. Node 0 stands for an empty subtree. */
 typedef struct fmi_node {
@@ -28,6 +29,11 @@ typedef struct fmi_node {
     double x, y;
     fmi_bounds box;
 } fmi_node;
+
+/* What a depth adds to a node. It lies apart, so that a flat space needs no room for it. */
+typedef struct fmi_node_depth {
+    double z, front, back;
+} fmi_node_depth;
 
 typedef enum fmi_tree_state { FMI_TREE_NONE, FMI_TREE_BUILDING, FMI_TREE_READY, FMI_TREE_ABANDONED } fmi_tree_state;
 
@@ -41,6 +47,7 @@ typedef struct fmi_tree_key {
 
 typedef struct fmi_tree {
     fmi_node *nodes;             /* allocated when it is first built, and kept */
+    fmi_node_depth *depths;      /* by node, in the same allocation; NULL without a depth */
     struct fmi_targets *targets; /* NULL, or FMI_MOST_TARGETS sets for its field; only in a tree that is not by cell */
     uint8_t kept_targets;        /* a bit for each of those that was built to be kept up */
     fmi_tree_key key;
@@ -64,7 +71,7 @@ FMI_INLINE int fmi_group_side(const fmi_node *node, double value, uint32_t cell)
 }
 
 /* tree.c. `used` is the number of slots in use. */
-uint64_t fmi_tree_size(uint32_t slots);
+uint64_t fmi_tree_size(fmi_space space, uint32_t slots);
 /* Notes a scan that made more than FMI_CROWD visits, and builds the tree once such scans have cost as much as that. */
 void fmi_tree_note_scan(fmi_index *index, fmi_tree *tree, fmi_tree_key key, uint32_t used, uint64_t visits);
 /* Adds what a search saved to its thread's `gain`, and abandons the tree if scanning was cheaper. */

@@ -7,6 +7,7 @@
 
 typedef struct probe {
     const fmi_node *nodes;
+    const fmi_node_depth *depths;
     fmi_space space;
     fmi_search search;
     double value;
@@ -22,21 +23,42 @@ typedef struct probe {
 /* Whether a subtree is known to hold nothing before the group that is searched, and nothing after it. */
 enum { NONE_BEFORE = 1, NONE_AFTER = 2, WITHIN_GROUP = 3 };
 
-static double least_gauge(const probe *p, const fmi_bounds *box) {
-    return fmi_least_gauge(p->space, p->search.metric, (fmi_point){p->search.x, p->search.y}, box);
+/* Adds the third axis to the least or the most gauge of a subtree. */
+static double deepen(const probe *p, double flat, uint32_t at, bool longest) {
+    const double low = p->depths[at].front - p->search.z, high = p->depths[at].back - p->search.z;
+    return fmi_deepen_gauge(p->search.metric, flat,
+                            fmi_extreme_offset(low, high, p->space.depth, p->space.wrap, longest));
 }
 
-static double most_gauge(const probe *p, const fmi_bounds *box) {
-    return fmi_most_gauge(p->space, p->search.metric, (fmi_point){p->search.x, p->search.y}, box);
+static double least_gauge(const probe *p, uint32_t at) {
+    const double flat =
+        fmi_least_gauge(p->space, p->search.metric, (fmi_point){p->search.x, p->search.y}, &p->nodes[at].box);
+    return FMI_UNLIKELY(p->depths) ? deepen(p, flat, at, false) : flat;
+}
+
+static double most_gauge(const probe *p, uint32_t at) {
+    const double flat =
+        fmi_most_gauge(p->space, p->search.metric, (fmi_point){p->search.x, p->search.y}, &p->nodes[at].box);
+    return FMI_UNLIKELY(p->depths) ? deepen(p, flat, at, true) : flat;
 }
 
 FMI_INLINE fmi_point offset_of(const probe *p, const fmi_node *node) {
-    return fmi_offset_by(p->space, p->search.metric, node->x - p->search.x, node->y - p->search.y);
+    return fmi_offset(p->space, node->x - p->search.x, node->y - p->search.y);
+}
+
+FMI_INLINE double depth_offset_of(const probe *p, const fmi_node *node) {
+    return fmi_depth_offset(p->space, p->depths[node - p->nodes].z - p->search.z);
+}
+
+FMI_INLINE double gauge_of(const probe *p, fmi_point offset, const fmi_node *node) {
+    const double flat = fmi_gauge(p->search.metric, offset.x, offset.y);
+    return FMI_UNLIKELY(p->depths) ? fmi_deepen_gauge(p->search.metric, flat, depth_offset_of(p, node)) : flat;
 }
 
 FMI_INLINE void put(const probe *p, uint32_t place, fmi_point offset, const fmi_node *node) {
     p->out.x[place] = offset.x;
     p->out.y[place] = offset.y;
+    if (FMI_UNLIKELY(p->depths)) p->out.z[place] = depth_offset_of(p, node);
     p->out.slot[place] = (uint32_t)(node - p->nodes) - 1;
 }
 
@@ -54,15 +76,15 @@ FMI_INLINE uint32_t enter_group(probe *p, uint32_t at) {
 static void walk(probe *p, uint32_t at, int known) {
     for (at = enter_group(p, at); at; at = enter_group(p, p->nodes[at].child[1]), known |= NONE_BEFORE) {
         const fmi_node *node = &p->nodes[at];
-        if (least_gauge(p, &node->box) > p->limit) return;
-        if (known == WITHIN_GROUP && p->count + node->size <= p->first && most_gauge(p, &node->box) <= p->limit) {
+        if (least_gauge(p, at) > p->limit) return;
+        if (known == WITHIN_GROUP && p->count + node->size <= p->first && most_gauge(p, at) <= p->limit) {
             p->count += node->size;
             return;
         }
         walk(p, node->child[0], known | NONE_AFTER);
         if (p->count == p->stop) return;
         const fmi_point to = offset_of(p, node);
-        if (fmi_gauge(p->search.metric, to.x, to.y) > p->limit) continue;
+        if (gauge_of(p, to, node) > p->limit) continue;
         if (p->count >= p->first) put(p, p->count - p->first, to, node);
         if (++p->count == p->stop) return;
     }
@@ -84,13 +106,12 @@ static void close_in(probe *p, uint32_t at) {
     if (!at) return;
     const fmi_node *node = &p->nodes[at];
     const fmi_point to = offset_of(p, node);
-    const double gauge = fmi_gauge(p->search.metric, to.x, to.y);
+    const double gauge = gauge_of(p, to, node);
     if (at - 1 != p->search.skip && improves(p, gauge)) {
         p->limit = gauge;
         p->met = true;
     }
-    const double least[2] = {least_gauge(p, &p->nodes[node->child[0]].box),
-                             least_gauge(p, &p->nodes[node->child[1]].box)};
+    const double least[2] = {least_gauge(p, node->child[0]), least_gauge(p, node->child[1])};
     const int nearer = least[1] < least[0];
     if (improves(p, least[nearer])) close_in(p, node->child[nearer]);
     if (improves(p, least[!nearer])) close_in(p, node->child[!nearer]);
@@ -126,8 +147,8 @@ static const fmi_node *node_of_rank(probe *p, uint32_t at, uint32_t rank) {
 
 /* Lists the cells within the limit that hold anyone, each once. */
 static uint32_t list_spans(probe *p, uint32_t root, span *spans) {
-    const fmi_area area =
-        fmi_area_around(p->space, (int32_t)p->search.x, (int32_t)p->search.y, p->search.metric, p->limit);
+    const fmi_area area = fmi_cube_area_around(p->space, (int32_t)p->search.x, (int32_t)p->search.y,
+                                               (int32_t)p->search.z, p->search.metric, p->limit);
     uint32_t count = 0;
     for (int64_t n = 0; n < area.size; n++) {
         const int32_t cell = fmi_area_cell(p->space, &area, n);
@@ -217,10 +238,11 @@ static int32_t answer(probe *p, uint32_t root, fmi_question question) {
 int32_t fmi_tree_search(const fmi_tree *tree, fmi_space space, fmi_question question, const fmi_search *search,
                         double value, fmi_stream stream, fmi_entries out, uint64_t *visits) {
     probe p = {.nodes = tree->nodes,
+               .depths = tree->depths,
                .space = space,
                .search = *search,
                .value = value,
-               .cell = tree->key.by_cell ? (uint32_t)fmi_cell_at(space, search->x, search->y) : 0,
+               .cell = tree->key.by_cell ? (uint32_t)fmi_cube_at(space, search->x, search->y, search->z) : 0,
                .limit = fmi_gauge(search->metric, search->radius, 0),
                .out = out,
                .stream = stream};

@@ -87,7 +87,8 @@ static const char *kind_fault(const fmi_snapshot *s, const fmi_snapshot_kind *ki
         if (share_an_id(kind, other)) return "an id that another kind has too";
     }
     if (!places_sound(kind->x, kind->count, kind->continuous, s->space.width) ||
-        !places_sound(kind->y, kind->count, kind->continuous, s->space.height)) {
+        !places_sound(kind->y, kind->count, kind->continuous, s->space.height) ||
+        (kind->deep && !places_sound(kind->z, kind->count, kind->continuous, s->space.depth))) {
         return "an entity outside the space";
     }
     uint8_t flags = 0;

@@ -56,14 +56,16 @@ static fm_status carry_field(const migration *m, const fmi_table *to, const fmi_
 static fm_status find_room(migration *m, const fmi_kind *kind, const fmi_snapshot_kind *from) {
     const uint8_t *rock = m->world->rock;
     const fmi_space space = m->world->space;
-    const fmi_points points = {from->x, from->y, from->flags, from->continuous};
+    const fmi_points points = {from->x, from->y, from->flags, from->continuous, from->z};
     uint8_t *taken = kind->solid ? m->taken : NULL;
     for (uint32_t i = 0, count = rock || taken ? from->count : 0; i < count; i++) {
         const uint32_t cell = (uint32_t)fmi_cell_of_point(space, points, (int32_t)i), bit = 1U << cell % 8;
         const bool in_rock = rock && rock[cell];
         if (FMI_UNLIKELY(in_rock || (taken && taken[cell / 8] & bit))) {
-            return fmi_fail(m->error, FM_INVALID, "the %s at %d, %d would stand %s", kind->name,
-                            fmi_cell_x(space, (int32_t)cell), fmi_cell_y(space, (int32_t)cell),
+            const fmi_point_text at =
+                fmi_format_point(fmi_cell_x(space, (int32_t)cell), fmi_cell_y(space, (int32_t)cell),
+                                 fmi_cell_z(space, (int32_t)cell), space.depth);
+            return fmi_fail(m->error, FM_INVALID, "the %s at %s would stand %s", kind->name, at.text,
                             in_rock ? "in rock" : "in one cell with another solid");
         }
         if (taken) taken[cell / 8] |= (uint8_t)bit;
@@ -102,8 +104,8 @@ static fm_status carry_entities(const migration *m, const fmi_kind *kind, uint32
     }
     if (number < kind->table.count) return carry_field(m, &kind->table, &from->table, number, from->count);
     const uint8_t place = from->continuous ? FM_F64 : FM_I32;
-    const uint8_t types[FMI_BUILT_IN_COLUMNS] = {FM_ID, place, place, FM_U8};
-    const void *arrays[FMI_BUILT_IN_COLUMNS] = {from->id, from->x, from->y, from->flags};
+    const uint8_t types[FMI_MOST_BUILT_IN] = {FM_ID, place, place, FM_U8, place};
+    const void *arrays[FMI_MOST_BUILT_IN] = {from->id, from->x, from->y, from->flags, from->z};
     const uint32_t i = number - kind->table.count;
     const fmi_snapshot_column built_in = {.type = types[i], .size = FMI_TYPE[types[i]].size, .data = arrays[i]};
     return carry_column(m, &kind->table.columns[number], &built_in, from->count);

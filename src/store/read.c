@@ -115,7 +115,8 @@ static void take_params(source *s) {
     s->snapshot->params = params;
 }
 
-static void take_geometry(source *s, fmi_space *space) {
+static void take_geometry(source *s) {
+    fmi_space *space = &s->snapshot->space;
     space->shape = (uint8_t)take_number(s, 1, FMI_HEXAGONS, "its cells have an unknown shape");
     const uint64_t depth = take_number(s, 4, INT32_MAX, "the size of its space is out of range");
     demand(s, space->cells * depth <= INT32_MAX, "the size of its space is out of range");
@@ -123,6 +124,7 @@ static void take_geometry(source *s, fmi_space *space) {
     if (s->fault || depth == 0) return;
     space->depth = (int32_t)depth;
     space->cells *= (uint32_t)depth;
+    for (uint32_t i = 0; i < s->snapshot->kind_count; i++) s->snapshot->kinds[i].deep = 1;
 }
 
 static void take_events(source *s) {
@@ -191,7 +193,7 @@ static void take_header(source *s, uint32_t version) {
         kind->continuous = take_flag(s);
         take_schema(s, &kind->table);
     }
-    if (version >= 3) take_geometry(s, &state->space);
+    if (version >= 3) take_geometry(s);
     if (version >= 3) take_links(s, state);
     for (const fmi_snapshot_field *field = state->fields; field && field < state->fields + state->field_count;
          field++) {

@@ -203,7 +203,7 @@ static void queue(brush *pen, uint32_t slot, double x, double y, bool wanted) {
 
 /* Where on the canvas an entity's centre is. */
 static fmi_point pixel_of(const fmi_crowd *crowd, const fmi_camera *camera, uint32_t slot) {
-    fmi_point at = fmi_point_of((fmi_points){crowd->x, crowd->y, crowd->flags, crowd->continuous}, slot);
+    fmi_point at = fmi_point_of((fmi_points){crowd->x, crowd->y, crowd->flags, crowd->continuous, NULL}, slot);
     if (!crowd->continuous) at = fmi_cell_centre((int32_t)at.x, (int32_t)at.y);
     return (fmi_point){camera->x + at.x * camera->scale, camera->y + at.y * camera->scale};
 }

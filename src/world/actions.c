@@ -16,11 +16,13 @@ FMI_INLINE int32_t outcome(const fm_context *context, fmi_kind *kind, int32_t sl
     return context->mode == FMI_APPLY ? result : note_refusal(kind, slot, result);
 }
 
-FMI_INLINE int32_t buffer_place(fm_context *context, fmi_op op, double x, double y) {
-    fmi_action *action = fmi_buffer_add(context, op, 0, 0);
+/* Where these take `deep`, it is whether the space has a depth. Otherwise z is 0. */
+FMI_INLINE int32_t buffer_place(fm_context *context, fmi_op op, fmi_cube_point at, bool deep) {
+    fmi_action *action = fmi_buffer_add(context, op, 0, deep);
     if (!action) return FMI_ERROR;
-    action->x = x;
-    action->y = y;
+    action->x = at.x;
+    action->y = at.y;
+    if (deep) *fmi_payload(action) = at.z;
     return 1;
 }
 
@@ -33,38 +35,56 @@ FMI_INLINE int32_t buffer(fm_context *context, fmi_op op, uint32_t what, int32_t
     return 1;
 }
 
-FMI_INLINE bool usable(const fmi_kind *kind, double x, double y) {
-    return kind->continuous ? fmi_finite(x) && fmi_finite(y) : fmi_whole(x) && fmi_whole(y);
+FMI_INLINE bool is_finite(fmi_cube_point at) { return fmi_finite(at.x) && fmi_finite(at.y) && fmi_finite(at.z); }
+
+FMI_INLINE bool usable(const fmi_kind *kind, fmi_cube_point at) {
+    return kind->continuous ? is_finite(at) : fmi_whole(at.x) && fmi_whole(at.y) && fmi_whole(at.z);
 }
 
-static int32_t bad_position(fm_context *context, const fmi_kind *kind, const char *verb, double x, double y) {
-    x = fmi_canonical(x);
-    y = fmi_canonical(y);
-    if (fmi_finite(x) && fmi_finite(y)) {
+static int32_t bad_position(fm_context *context, const fmi_kind *kind, const char *verb, double x, double y, double z) {
+    const fmi_point_text shown = fmi_format_point(x, y, z, kind->deep);
+    if (is_finite((fmi_cube_point){x, y, z})) {
         return FMI_RAISE(context, FM_INVALID,
-                         "%s needs whole numbers for \"%s\", got %s, %s; round them, or declare the kind continuous",
-                         verb, kind->name, FMI_SHOWN(x), FMI_SHOWN(y));
+                         "%s needs whole numbers for \"%s\", got %s; round them, or declare the kind continuous", verb,
+                         kind->name, shown.text);
     }
-    return FMI_RAISE(context, FM_INVALID, "%s needs finite numbers, got %s, %s", verb, FMI_SHOWN(x), FMI_SHOWN(y));
+    return FMI_RAISE(context, FM_INVALID, "%s needs finite numbers, got %s", verb, shown.text);
 }
 
-FMI_INLINE int32_t go_to(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {
-    const fmi_point to = fmi_confine_point(world->space, x, y, kind->continuous);
-    return fmi_alive(kind, slot) && fmi_entity_move(world, kind, slot, to.x, to.y);
+FMI_INLINE int32_t go_to(fm_world *world, fmi_kind *kind, int32_t slot, fmi_cube_point goal, bool deep) {
+    const fmi_space space = world->space;
+    const fmi_point to = fmi_confine_point(space, goal.x, goal.y, kind->continuous);
+    if (!fmi_alive(kind, slot)) return 0;
+    if (!deep) return fmi_entity_move(world, kind, slot, to.x, to.y);
+    return fmi_cube_entity_move(world, kind, slot, to.x, to.y,
+                                fmi_confine(goal.z, space.depth, space.wrap, kind->continuous));
 }
 
-FMI_INLINE int32_t go_by(fm_world *world, fmi_kind *kind, int32_t slot, double dx, double dy) {
-    return go_to(world, kind, slot, fmi_x(kind, slot) + dx, fmi_y(kind, slot) + dy);
+/* `op` is FMI_MOVE or FMI_MOVE_TO. */
+FMI_INLINE int32_t go(fm_world *world, fmi_kind *kind, int32_t slot, fmi_op op, fmi_cube_point at, bool deep) {
+    if (op == FMI_MOVE) {
+        at = (fmi_cube_point){fmi_x(kind, slot) + at.x, fmi_y(kind, slot) + at.y, deep ? fmi_z(kind, slot) + at.z : 0};
+    }
+    return go_to(world, kind, slot, at, deep);
+}
+
+FMI_INLINE int32_t move(fm_context *context, fmi_kind *kind, int32_t slot, fmi_op op, fmi_cube_point at, bool deep) {
+    if (FMI_UNLIKELY(!usable(kind, at)))
+        return bad_position(context, kind, op == FMI_MOVE ? "move" : "move_to", at.x, at.y, at.z);
+    if (buffering(context)) return buffer_place(context, op, at, deep);
+    return outcome(context, kind, slot, go(context->world, kind, slot, op, at, deep));
 }
 
 int32_t fmi_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, double dy) {
-    if (FMI_UNLIKELY(!usable(kind, dx, dy))) return bad_position(context, kind, "move", dx, dy);
-    if (buffering(context)) return buffer_place(context, FMI_MOVE, dx, dy);
-    return outcome(context, kind, slot, go_by(context->world, kind, slot, dx, dy));
+    return move(context, kind, slot, FMI_MOVE, (fmi_cube_point){dx, dy, 0}, false);
+}
+
+int32_t fmi_cube_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, double dy, double dz) {
+    return move(context, kind, slot, FMI_MOVE, (fmi_cube_point){dx, dy, dz}, true);
 }
 
 int32_t fmi_step(fm_context *context, fmi_kind *kind, int32_t slot, int32_t dx, int32_t dy) {
-    if (buffering(context)) return buffer_place(context, FMI_MOVE, dx, dy);
+    if (buffering(context)) return buffer_place(context, FMI_MOVE, (fmi_cube_point){dx, dy, 0}, false);
     const fm_world *world = context->world;
     if (kind->solid || FMI_LOAD(kind->index.valid) || !fmi_alive(kind, slot) ||
         !fmi_step_freely(world->space, world->rock, kind->x, kind->y, slot, dx, dy)) {
@@ -74,9 +94,11 @@ int32_t fmi_step(fm_context *context, fmi_kind *kind, int32_t slot, int32_t dx, 
 }
 
 int32_t fmi_move_to(fm_context *context, fmi_kind *kind, int32_t slot, double x, double y) {
-    if (FMI_UNLIKELY(!usable(kind, x, y))) return bad_position(context, kind, "move_to", x, y);
-    if (buffering(context)) return buffer_place(context, FMI_MOVE_TO, x, y);
-    return outcome(context, kind, slot, go_to(context->world, kind, slot, x, y));
+    return move(context, kind, slot, FMI_MOVE_TO, (fmi_cube_point){x, y, 0}, false);
+}
+
+int32_t fmi_cube_move_to(fm_context *context, fmi_kind *kind, int32_t slot, double x, double y, double z) {
+    return move(context, kind, slot, FMI_MOVE_TO, (fmi_cube_point){x, y, z}, true);
 }
 
 int32_t fmi_refuse(fm_context *context, fmi_kind *kind, int32_t slot) {
@@ -117,25 +139,28 @@ int32_t fmi_swap_places(fm_context *context, fmi_kind *kind, int32_t slot, fmi_k
     return outcome(context, kind, slot, change_places(context->world, kind, slot, other_kind, other));
 }
 
-static int32_t bear(fm_context *context, const fmi_kind *kind, int32_t slot, fmi_kind *young, const double *values) {
-    if (!fmi_alive(kind, slot)) return 0;
-    double x = fmi_x(kind, slot), y = fmi_y(kind, slot);
-    if (kind->continuous && !young->continuous) {
-        const fmi_space space = context->world->space;
-        const int32_t cell = fmi_cell_under(space, x, y);
-        x = fmi_cell_x(space, cell);
-        y = fmi_cell_y(space, cell);
-    }
-    return fmi_entity_add(context, young, x, y, values);
+FMI_INLINE int32_t add(fm_context *context, fmi_kind *young, fmi_cube_point at, const double *values, bool deep) {
+    return deep ? fmi_cube_entity_add(context, young, at.x, at.y, at.z, values)
+                : fmi_entity_add(context, young, at.x, at.y, values);
 }
 
-FMI_INLINE bool reachable(fmi_space space, double x, double y) { return space.wrap || fmi_inside(space, x, y); }
+static int32_t bear(fm_context *context, const fmi_kind *kind, int32_t slot, fmi_kind *young, const double *values) {
+    return fmi_alive(kind, slot) ? add(context, young, fmi_place_of(young, kind, slot), values, young->deep) : 0;
+}
 
-static int32_t place(fm_context *context, fmi_kind *young, double x, double y, const double *values) {
+FMI_INLINE bool reachable(fmi_space space, fmi_cube_point at, bool deep) {
+    return space.wrap || (deep ? fmi_cube_inside(space, at.x, at.y, at.z) : fmi_inside(space, at.x, at.y));
+}
+
+FMI_INLINE int32_t place(fm_context *context, fmi_kind *young, fmi_cube_point at, const double *values, bool deep) {
     const fmi_space space = context->world->space;
-    if (!reachable(space, x, y)) return 0;
-    const fmi_point at = fmi_confine_point(space, x, y, young->continuous);
-    return fmi_entity_add(context, young, at.x, at.y, values);
+    if (!reachable(space, at, deep)) return 0;
+    return add(context, young, fmi_cube_confine_point(space, at.x, at.y, at.z, young->continuous), values, deep);
+}
+
+static int32_t place_buffered(fm_context *context, fmi_kind *young, const double *payload) {
+    const double *at = payload + young->table.count;
+    return place(context, young, (fmi_cube_point){at[0], at[1], young->deep ? at[2] : 0}, payload, young->deep);
 }
 
 FMI_INLINE fmi_action *buffer_birth(fm_context *context, fmi_op op, fmi_kind *young, uint32_t extra) {
@@ -149,26 +174,54 @@ int32_t fmi_spawn(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *y
     return outcome(context, kind, slot, bear(context, kind, slot, young, context->values));
 }
 
-int32_t fmi_spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young, double x, double y) {
-    if (!usable(young, x, y)) return bad_position(context, young, "spawn_at", x, y);
+FMI_INLINE int32_t spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young, fmi_cube_point at,
+                            bool deep) {
+    if (!usable(young, at)) return bad_position(context, young, "spawn_at", at.x, at.y, at.z);
     if (!buffering(context)) {
-        return outcome(context, kind, slot, fmi_alive(kind, slot) ? place(context, young, x, y, context->values) : 0);
+        return outcome(context, kind, slot,
+                       fmi_alive(kind, slot) ? place(context, young, at, context->values, deep) : 0);
     }
-    fmi_action *action = buffer_birth(context, FMI_SPAWN_AT, young, 2);
+    fmi_action *action = buffer_birth(context, FMI_SPAWN_AT, young, 2 + deep);
     if (!action) return FMI_ERROR;
-    fmi_payload(action)[young->table.count] = x;
-    fmi_payload(action)[young->table.count + 1] = y;
+    double *coordinates = fmi_payload(action) + young->table.count;
+    coordinates[0] = at.x;
+    coordinates[1] = at.y;
+    if (deep) coordinates[2] = at.z;
     return 1;
 }
 
-int32_t fmi_place(fm_context *context, fmi_kind *young, double x, double y) {
+int32_t fmi_spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young, double x, double y) {
+    return spawn_at(context, kind, slot, young, (fmi_cube_point){x, y, 0}, false);
+}
+
+int32_t fmi_cube_spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young, double x, double y,
+                          double z) {
+    return spawn_at(context, kind, slot, young, (fmi_cube_point){x, y, z}, true);
+}
+
+static int32_t outside(fm_context *context, double x, double y, double z) {
     const fmi_space space = context->world->space;
-    if (FMI_UNLIKELY(!usable(young, x, y))) return bad_position(context, young, "spawn", x, y);
-    if (FMI_UNLIKELY(!reachable(space, x, y))) {
-        return FMI_RAISE(context, FM_INVALID, "cannot spawn at %s, %s: x lies in [0, %d) and y in [0, %d)",
-                         FMI_SHOWN(x), FMI_SHOWN(y), space.width, space.height);
+    const fmi_point_text shown = fmi_format_point(x, y, z, space.depth);
+    if (space.depth) {
+        return FMI_RAISE(context, FM_INVALID, "cannot spawn at %s: x lies in [0, %d), y in [0, %d) and z in [0, %d)",
+                         shown.text, space.width, space.height, space.depth);
     }
-    return place(context, young, x, y, context->values);
+    return FMI_RAISE(context, FM_INVALID, "cannot spawn at %s: x lies in [0, %d) and y in [0, %d)", shown.text,
+                     space.width, space.height);
+}
+
+FMI_INLINE int32_t spawn_in_world(fm_context *context, fmi_kind *young, fmi_cube_point at, bool deep) {
+    if (FMI_UNLIKELY(!usable(young, at))) return bad_position(context, young, "spawn", at.x, at.y, at.z);
+    if (FMI_UNLIKELY(!reachable(context->world->space, at, deep))) return outside(context, at.x, at.y, at.z);
+    return place(context, young, at, context->values, deep);
+}
+
+int32_t fmi_place(fm_context *context, fmi_kind *young, double x, double y) {
+    return spawn_in_world(context, young, (fmi_cube_point){x, y, 0}, false);
+}
+
+int32_t fmi_cube_place(fm_context *context, fmi_kind *young, double x, double y, double z) {
+    return spawn_in_world(context, young, (fmi_cube_point){x, y, z}, true);
 }
 
 FMI_INLINE int32_t write_cell(fm_context *context, fmi_op op, int32_t cell, int32_t number, double value) {
@@ -244,9 +297,15 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
     const double *payload = fmi_payload(action);
     if (!kind && action->op != FMI_DEPOSIT) __builtin_unreachable(); /* a cell rule only deposits */
     if (kind && !fmi_alive(kind, slot)) return 0;
-    if (action->op == FMI_MOVE) return go_by(world, kind, slot, action->x, action->y);
-    if (action->op == FMI_MOVE_TO) return go_to(world, kind, slot, action->x, action->y);
-    if (action->op == FMI_STEP) return go_to(world, kind, slot, action->to_x, action->to_y);
+    if (action->op == FMI_MOVE || action->op == FMI_MOVE_TO) {
+        const fmi_cube_point at = {action->x, action->y, action->payload ? *payload : 0};
+        return action->payload ? go(world, kind, slot, action->op, at, true)
+                               : go(world, kind, slot, action->op, at, false);
+    }
+    if (action->op == FMI_STEP) {
+        const fmi_cube_point to = {action->to_x, action->to_y, fmi_cell_z(world->space, (int32_t)action->to)};
+        return go_to(world, kind, slot, to, kind->deep);
+    }
     context->site = action->site;
     switch (action->op) {
     case FMI_SET:
@@ -256,9 +315,7 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
             context, action->what, target,
             (double[]){action->value, action->payload ? *payload : 0, action->payload > 1 ? payload[1] : 0});
     case FMI_SPAWN: return bear(context, kind, slot, &world->kinds[action->what], payload);
-    case FMI_SPAWN_AT:
-        return place(context, &world->kinds[action->what], payload[action->payload - 2], payload[action->payload - 1],
-                     payload);
+    case FMI_SPAWN_AT: return place_buffered(context, &world->kinds[action->what], payload);
     case FMI_KILL: return end_life(context, &world->kinds[action->what], target);
     case FMI_SWAP: return change_places(world, kind, slot, &world->kinds[action->what], target);
     case FMI_LINK:

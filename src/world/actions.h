@@ -16,10 +16,10 @@ typedef enum fmi_op {
     FMI_ADD,
     FMI_DEPOSIT,
     FMI_ON_CELL,
-    FMI_MOVE = FMI_SELF_GROUP << 4,
+    FMI_MOVE = FMI_SELF_GROUP << 4, /* with a depth, this and the next have z as their payload */
     FMI_MOVE_TO,
     FMI_SPAWN,
-    FMI_SPAWN_AT, /* its payload ends with x and y */
+    FMI_SPAWN_AT, /* its payload ends with the coordinates */
     FMI_ON_SELF,
     FMI_REFUSE, /* it was aimed at nothing */
     FMI_STEP,   /* a solid's first move on the grid, as `from` and `to`: see steps.c */
@@ -68,6 +68,14 @@ FMI_INLINE void fmi_aim(fmi_action *step, fmi_space space, int32_t x, int32_t y,
     step->to = (uint32_t)fmi_cell_index(space, to.x, to.y);
     step->to_x = to.x;
     step->to_y = to.y;
+}
+
+/* The same with a depth. The step's z is that of `to`. */
+FMI_INLINE void fmi_cube_aim(fmi_action *step, fmi_space space, int32_t x, int32_t y, int32_t z, int64_t to_x,
+                             int64_t to_y, int64_t to_z) {
+    fmi_aim(step, space, x, y, to_x, to_y);
+    step->from += (uint32_t)(z * fmi_plane_size(space));
+    step->to += (uint32_t)(fmi_confine_whole(to_z, space.depth, space.wrap) * fmi_plane_size(space));
 }
 
 /* buffer.c. Few layers use the room that is there `for_links`, so the budget leaves it out. */

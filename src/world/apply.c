@@ -27,6 +27,7 @@ FMI_INLINE void remember(const fm_world *world, fmi_undo *undo, fmi_kind *kind, 
     if (!kind || stays) return;
     undo->x = fmi_x(kind, slot);
     undo->y = fmi_y(kind, slot);
+    undo->z = fmi_z(kind, slot);
 }
 
 /* Both leave the world before either returns, since each may stand where the other was. */
@@ -44,7 +45,8 @@ static void restore(fm_world *world, const fmi_undo *parties) {
             }
         }
         if (!kind || !fmi_alive(kind, undo->slot)) continue;
-        if (!undo->stays && (fmi_x(kind, undo->slot) != undo->x || fmi_y(kind, undo->slot) != undo->y)) {
+        if (!undo->stays && (fmi_x(kind, undo->slot) != undo->x || fmi_y(kind, undo->slot) != undo->y ||
+                             fmi_z(kind, undo->slot) != undo->z)) {
             fmi_entity_remove(world, kind, undo->slot);
         } else if (kind->mirrored) {
             fmi_mirrors_enter(world->space, kind, undo->slot);
@@ -52,7 +54,7 @@ static void restore(fm_world *world, const fmi_undo *parties) {
     }
     for (const fmi_undo *undo = parties; undo < parties + 2 && undo->slot != FM_NONE; undo++) {
         if (undo->kind && !fmi_alive(undo->kind, undo->slot)) {
-            fmi_entity_revive(world, undo->kind, undo->slot, undo->x, undo->y);
+            fmi_entity_revive(world, undo->kind, undo->slot, (fmi_cube_point){undo->x, undo->y, undo->z});
         }
     }
 }

@@ -8,6 +8,7 @@ static uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
 void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena, bool for_links) {
     uint64_t actions = 0, sources = 0, payload = world->space.depth ? 2 : 1; /* that of a rally field's deposit */
     uint64_t claiming = 0;
+    const uint32_t deep = world->space.depth > 0; /* a birth has z too */
     for (uint32_t i = 0; i < world->layer_count; i++) {
         const fmi_layer *layer = &world->layers[i];
         const bool drives_links = layer->type == FMI_DRIVE && world->kinds[layer->desc.kind].links;
@@ -19,13 +20,13 @@ void fmi_buffer_lay_out(fm_world *world, fmi_arena *arena, bool for_links) {
             larger(sources, layer->type == FMI_CELLS ? world->space.cells : world->kinds[layer->desc.kind].capacity);
     }
     for (uint32_t i = 0; i < world->kind_count + world->link_count; i++)
-        payload = larger(payload, world->kinds[i].table.count + 2);
+        payload = larger(payload, world->kinds[i].table.count + 2 + deep);
     for (uint32_t i = 0; i < world->action_count; i++) payload = larger(payload, world->actions[i].args.count);
 
     /* Blocks run out only when the budget is passed for certain, however the threads filled them. */
     fmi_buffer *buffer = &world->buffer;
     uint64_t bytes = actions * (sizeof(fmi_action) + payload * sizeof(double));
-    uint64_t sure_room = FMI_ACTION_BLOCK - LARGEST_ACTION - sizeof(fmi_action);
+    uint64_t sure_room = FMI_ACTION_BLOCK - LARGEST_ACTION - deep * sizeof(double) - sizeof(fmi_action);
     buffer->block_count = actions ? (uint32_t)(bytes / sure_room + 1 + (uint64_t)FMI_GROUPS * world->threads) : 0;
     buffer->blocks = fmi_arena_take(arena, buffer->block_count, FMI_ACTION_BLOCK);
     buffer->chunks = fmi_arena_take(arena, actions ? FMI_MAX_CHUNKS : 0, sizeof *buffer->chunks);

@@ -60,7 +60,7 @@ static void lay_out_fields(fm_world *world, fmi_arena *arena) {
 
 static void lay_out_entities(const fm_world *world, fmi_arena *arena, fmi_kind *kind) {
     bool shadowed = has_layer(world, FMI_DRIVE, FM_TOGETHER, kind);
-    for (uint32_t i = 0; i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+    for (uint32_t i = 0; i < fmi_column_count(kind); i++) {
         fmi_column *column = &kind->table.columns[i];
         lay_out_column(arena, column, kind->slots, shadowed && i < kind->table.count && !column->memory);
     }
@@ -68,9 +68,9 @@ static void lay_out_entities(const fm_world *world, fmi_arena *arena, fmi_kind *
     if (!shadowed || kind->solid) return;
     /* A layer begins with no dead among its own kind. */
     kind->counting = fmi_arena_take(arena, kind->capacity + 3ULL, sizeof *kind->counting); /* read four at a time */
-    for (uint32_t i = 0; i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+    for (uint32_t i = 0; i < fmi_column_count(kind); i++) {
         fmi_column *column = &kind->table.columns[i];
-        const bool coordinate = i == kind->table.count + FMI_X_COLUMN || i == kind->table.count + FMI_Y_COLUMN;
+        const bool coordinate = fmi_is_axis(kind, column);
         if (coordinate) column->shadow = fmi_arena_take(arena, kind->capacity, column->size);
         if (!coordinate || !kind->continuous) column->sorted = fmi_arena_take(arena, kind->capacity, column->size);
     }
@@ -200,8 +200,8 @@ static void lay_out(fm_world *world) {
 
     for (uint32_t i = 0; i < world->threads; i++) {
         fm_context *context = world->contexts[i] = fmi_arena_take(&world->scratch, 1, sizeof *context);
-        fmi_entries found =
-            fmi_entries_lay_out(&world->scratch, (uint64_t)most_slots(world) * FMI_FOUND_LISTS + FMI_FOUND_STACK);
+        fmi_entries found = fmi_entries_lay_out(&world->scratch, world->space,
+                                                (uint64_t)most_slots(world) * FMI_FOUND_LISTS + FMI_FOUND_STACK);
         fmi_exact_sum *increases = fmi_arena_take(&world->scratch, world->globals.count, sizeof *increases);
         char *staging = fmi_arena_take(&world->scratch, most_array_bytes(world, world->globals.array_bytes), 1);
         const uint32_t undone = world->action_count ? most_array_bytes(world, 0) : 0;

@@ -117,7 +117,8 @@ void fmi_compact(fm_world *world, fmi_kind *kind) {
     } else {
         kind->acting = kind->acting == kind->used ? kind->live : count_living(kind->flags, kind->acting);
     }
-    /* The flags are the last column, and say what to keep of the others. */
+    /* The flags say what to keep of the other columns, so they go last. */
+    if (kind->deep) compact_column(&c, kind->table.count + FMI_Z_COLUMN, 0);
     const uint32_t last = kind->table.count + FMI_BUILT_IN_COLUMNS - 1;
     fmi_pool_run(kind->used >= IN_PARALLEL_FROM ? world->pool : NULL, last, compact_column, &c);
     if (flagged) {

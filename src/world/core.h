@@ -105,7 +105,14 @@ int32_t fmi_in_cell(fm_context *context, int32_t x, int32_t y, fmi_kind *kind);
 int32_t fmi_here(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind);
 double fmi_distance(const fm_world *world, const fmi_kind *from, int32_t slot, double x, double y);
 
-/* cells.c */
+/* With a depth those fill in `found.z` too, and these two take the place of their likes. */
+int32_t fmi_cube_in_cell(fm_context *context, int32_t x, int32_t y, int32_t z, fmi_kind *kind);
+double fmi_cube_distance(const fm_world *world, const fmi_kind *from, int32_t slot, double x, double y, double z);
+
+/* cells.c. On a wrapped space a cell's radius has a limit, since it may go round and round. */
+enum { FMI_LONGEST_FLAT_REACH = 4096, FMI_LONGEST_DEEP_REACH = 256 };
+int32_t fmi_cube_cell_count(fm_context *context, int32_t x, int32_t y, int32_t z, double radius, bool manhattan,
+                            const fmi_column *column, double value);
 int32_t fmi_cell_reach(fm_context *context, double radius);
 int32_t fmi_cell_count(fm_context *context, int32_t x, int32_t y, double radius, bool manhattan,
                        const fmi_column *column, double value);
@@ -137,6 +144,13 @@ int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, do
                     double amount_z);
 int32_t fmi_emit(fm_context *context, int32_t action, int32_t target);
 void fmi_stop(fm_context *context);
+
+/* These take the place of their likes in a space with a depth. */
+int32_t fmi_cube_move(fm_context *context, fmi_kind *kind, int32_t slot, double dx, double dy, double dz);
+int32_t fmi_cube_move_to(fm_context *context, fmi_kind *kind, int32_t slot, double x, double y, double z);
+int32_t fmi_cube_spawn_at(fm_context *context, fmi_kind *kind, int32_t slot, fmi_kind *young, double x, double y,
+                          double z);
+int32_t fmi_cube_place(fm_context *context, fmi_kind *young, double x, double y, double z);
 
 /* increases.c. The amount is finite, and the global holds numbers. */
 int32_t fmi_increase(fm_context *context, int32_t global, double amount);

@@ -98,7 +98,7 @@ static fm_status declare_table(declaring *d, fmi_table *table, fm_columns column
         return fmi_fail(d->error, FM_INVALID, "%s may list up to %d fields, got %u", owner, FM_MAX_COLUMNS,
                         columns.count);
     }
-    table->columns = own(d, columns.count + FMI_BUILT_IN_COLUMNS, sizeof *table->columns);
+    table->columns = own(d, columns.count + FMI_MOST_BUILT_IN, sizeof *table->columns);
     if (!table->columns) return FM_MEMORY;
     table->count = columns.count;
     for (uint32_t i = 0; i < columns.count; i++) {
@@ -109,12 +109,17 @@ static fm_status declare_table(declaring *d, fmi_table *table, fm_columns column
     return FM_OK;
 }
 
-static fm_status declare_heading(const declaring *d, const fmi_kind *kind) {
+static bool declare_angle(const fmi_kind *kind, const char *name) {
     for (fmi_column *column = kind->table.columns; column < kind->table.columns + kind->table.count; column++) {
-        column->heading = kind->continuous && column->type == FM_F64 && !column->array.form && !column->memory &&
-                          strcmp(column->name, "heading") == 0;
-        if (column->heading) return FM_OK;
+        if (strcmp(column->name, name) != 0) continue;
+        column->heading = kind->continuous && column->type == FM_F64 && !column->array.form && !column->memory;
+        if (column->heading) return true;
     }
+    return false;
+}
+
+static fm_status declare_heading(const declaring *d, const fmi_kind *kind) {
+    if (declare_angle(kind, "heading") && (!kind->deep || declare_angle(kind, "pitch"))) return FM_OK;
     return fmi_fail(d->error, FM_INVALID,
                     "%s has a heading, so it must be continuous, with an FM_F64 column \"heading\" that is not memory",
                     kind->name);
@@ -126,17 +131,19 @@ static fm_status declare_kind(declaring *d, fmi_kind *kind, const fm_kind_desc *
     kind->name = own_text(d, desc->name);
     kind->solid = desc->solid;
     kind->continuous = desc->continuous;
+    kind->deep = d->world->space.depth > 0 && kind->number < d->world->kind_count; /* a link has no place */
     fm_status status = declare_table(d, &kind->table, desc->columns, kind->name);
     if (!status && desc->heading) status = declare_heading(d, kind);
     if (status) return status;
 
     const fm_type place = desc->continuous ? FM_F64 : FM_I32;
-    const fm_column_desc built_in[FMI_BUILT_IN_COLUMNS] = {{.name = "id", .type = FM_ID},
-                                                           {.name = "x", .type = place},
-                                                           {.name = "y", .type = place},
-                                                           {.name = "flags", .type = FM_U8}};
+    const fm_column_desc built_in[FMI_MOST_BUILT_IN] = {{.name = "id", .type = FM_ID},
+                                                        {.name = "x", .type = place},
+                                                        {.name = "y", .type = place},
+                                                        {.name = "flags", .type = FM_U8},
+                                                        {.name = "z", .type = place}};
     double row_size = 0;
-    for (uint32_t i = 0; i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+    for (uint32_t i = 0; i < fmi_column_count(kind); i++) {
         fmi_column *column = &kind->table.columns[i];
         if (i >= kind->table.count) declare_column(d, column, &built_in[i - kind->table.count], kind->name);
         row_size += column->size;

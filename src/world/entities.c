@@ -3,14 +3,26 @@
 
 #include "world/internal.h"
 
-FMI_INLINE void set_position(fmi_kind *kind, int32_t slot, double x, double y) {
+/* Where these take `deep`, it is the kind's. A caller that knows it pays for no branch. */
+FMI_INLINE void set_position(fmi_kind *kind, int32_t slot, fmi_cube_point at, bool deep) {
     if (kind->continuous) {
-        ((double *)kind->x)[slot] = x;
-        ((double *)kind->y)[slot] = y;
+        ((double *)kind->x)[slot] = at.x;
+        ((double *)kind->y)[slot] = at.y;
+        if (deep) ((double *)kind->z)[slot] = at.z;
     } else {
-        ((int32_t *)kind->x)[slot] = (int32_t)x;
-        ((int32_t *)kind->y)[slot] = (int32_t)y;
+        ((int32_t *)kind->x)[slot] = (int32_t)at.x;
+        ((int32_t *)kind->y)[slot] = (int32_t)at.y;
+        if (deep) ((int32_t *)kind->z)[slot] = (int32_t)at.z;
     }
+}
+
+/* The same, with word to the index. */
+FMI_INLINE void change_position(fmi_kind *kind, int32_t slot, fmi_cube_point to, bool deep) {
+    if (fmi_index_follows(&kind->index)) {
+        deep ? fmi_cube_index_move(&kind->index, slot, to.x, to.y, to.z)
+             : fmi_index_move(&kind->index, slot, to.x, to.y);
+    }
+    set_position(kind, slot, to, deep);
 }
 
 /* Both are for a solid, at its present position. */
@@ -40,9 +52,9 @@ int32_t fmi_no_room(fm_context *context, const fmi_kind *kind) {
                      kind->name, kind->capacity);
 }
 
-int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, const double *values) {
+FMI_INLINE int32_t add(fm_context *context, fmi_kind *kind, fmi_cube_point at, const double *values, bool deep) {
     fm_world *world = context->world;
-    const int32_t cell = fmi_cell_under(world->space, x, y);
+    const int32_t cell = fmi_cube_under(world->space, at.x, at.y, at.z);
     if (kind->solid ? world->blocked[cell] : world->rock && world->rock[cell]) return 0;
     if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit)) return fmi_no_room(context, kind);
 
@@ -50,7 +62,7 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
     kind->live++;
     kind->id[slot] = world->next_id++;
     kind->flags[slot] = 0;
-    set_position(kind, slot, x, y);
+    set_position(kind, slot, at, deep);
     fmi_row_store(&kind->table, slot, values);
     if (kind->solid) {
         occupy(world, kind, slot);
@@ -58,6 +70,14 @@ int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, 
     }
     if (context->mode != FMI_APPLY) fmi_entity_announce(kind, slot);
     return 1;
+}
+
+int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, const double *values) {
+    return add(context, kind, (fmi_cube_point){x, y, 0}, values, false);
+}
+
+int32_t fmi_cube_entity_add(fm_context *context, fmi_kind *kind, double x, double y, double z, const double *values) {
+    return add(context, kind, (fmi_cube_point){x, y, z}, values, true);
 }
 
 void fmi_entities_settle(fm_world *world, fmi_kind *kind, uint32_t end, uint32_t deaths) {
@@ -72,28 +92,27 @@ void fmi_entities_settle(fm_world *world, fmi_kind *kind, uint32_t end, uint32_t
     kind->index.valid = 0;
 }
 
-bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {
-    const int32_t cell = fmi_cell_under(world->space, x, y);
+FMI_INLINE bool move(fm_world *world, fmi_kind *kind, int32_t slot, fmi_cube_point to, bool deep) {
+    const int32_t cell = fmi_cube_under(world->space, to.x, to.y, to.z);
     const bool changes_cell = kind->solid && cell != fmi_cell_of(world->space, kind, slot);
     if (kind->solid ? changes_cell && world->blocked[cell] : world->rock && world->rock[cell]) return false;
     if (changes_cell) vacate(world, kind, slot);
-    if (fmi_index_follows(&kind->index)) fmi_index_move(&kind->index, slot, x, y);
-    set_position(kind, slot, x, y);
+    change_position(kind, slot, to, deep);
     if (changes_cell) occupy(world, kind, slot);
     fmi_trees_follow(kind, slot, FMI_MOVED);
     return true;
 }
 
-/* Where one of `kind` would stand in the place of another. */
-static fmi_point place_of(fmi_space space, const fmi_kind *kind, const fmi_kind *other_kind, int32_t other) {
-    if (kind->continuous) return (fmi_point){fmi_x(other_kind, other), fmi_y(other_kind, other)};
-    const int32_t cell = fmi_cell_of(space, other_kind, other);
-    return (fmi_point){fmi_cell_x(space, cell), fmi_cell_y(space, cell)};
+bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {
+    return move(world, kind, slot, (fmi_cube_point){x, y, 0}, false);
 }
 
-static void relocate(fm_world *world, fmi_kind *kind, int32_t slot, fmi_point to) {
-    if (fmi_index_follows(&kind->index)) fmi_index_move(&kind->index, slot, to.x, to.y);
-    set_position(kind, slot, to.x, to.y);
+bool fmi_cube_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y, double z) {
+    return move(world, kind, slot, (fmi_cube_point){x, y, z}, true);
+}
+
+static void relocate(fm_world *world, fmi_kind *kind, int32_t slot, fmi_cube_point to) {
+    change_position(kind, slot, to, kind->deep);
     if (kind->solid) occupy(world, kind, slot);
     fmi_trees_follow(kind, slot, FMI_MOVED);
 }
@@ -103,7 +122,7 @@ bool fmi_entity_swap(fm_world *world, fmi_kind *kind, int32_t slot, fmi_kind *ot
     if (kind == other_kind && slot == other) return true;
     const int32_t here = fmi_cell_of(space, kind, slot), there = fmi_cell_of(space, other_kind, other);
     if (kind->solid != other_kind->solid && here != there && world->blocked[kind->solid ? there : here]) return false;
-    const fmi_point to = place_of(space, kind, other_kind, other), back = place_of(space, other_kind, kind, slot);
+    const fmi_cube_point to = fmi_place_of(kind, other_kind, other), back = fmi_place_of(other_kind, kind, slot);
     if (kind->solid) vacate(world, kind, slot);
     if (other_kind->solid) vacate(world, other_kind, other);
     relocate(world, kind, slot, to);
@@ -126,9 +145,8 @@ void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot) {
     world->vacancies.count++;
 }
 
-void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y) {
-    if (fmi_index_follows(&kind->index)) fmi_index_move(&kind->index, slot, x, y);
-    set_position(kind, slot, x, y);
+void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, fmi_cube_point at) {
+    change_position(kind, slot, at, kind->deep);
     kind->flags[slot] &= ~FMI_DEAD;
     if (FMI_UNLIKELY(kind->holes) && !world->resolving) fmi_holes_add(kind, slot, -1);
     fmi_trees_follow(kind, slot, FMI_MOVED);

@@ -120,6 +120,10 @@ fmi_row_text fmi_show_subject(const fm_world *world, fm_entity subject, bool to_
         add_field(&row, &(fmi_column){.name = "y", .type = FM_F64},
                   kind ? fmi_y(kind, slot) : fmi_cell_y(world->space, slot));
     }
+    if (kind ? kind->deep : world->space.depth) {
+        add_field(&row, &(fmi_column){.name = "z", .type = FM_F64},
+                  kind ? fmi_z(kind, slot) : fmi_cell_z(world->space, slot));
+    }
     for (const fmi_column *column = table->columns; column < table->columns + table->count; column++) {
         if (to_others && column->memory) continue;
         add_stored(&row, column, to_others ? column->seen : column->data, slot);

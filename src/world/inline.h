@@ -39,6 +39,29 @@ FMI_INLINE double fmi_y(const fmi_kind *kind, int32_t slot) {
     return kind->continuous ? ((const double *)kind->y)[slot] : ((const int32_t *)kind->y)[slot];
 }
 
+FMI_INLINE fmi_points fmi_points_of(const fmi_kind *kind) {
+    return (fmi_points){kind->x, kind->y, kind->flags, kind->continuous, kind->z};
+}
+
+FMI_INLINE double fmi_z(const fmi_kind *kind, int32_t slot) { return fmi_z_of(fmi_points_of(kind), (uint32_t)slot); }
+
+/* Its fields and its built-in columns. */
+FMI_INLINE uint32_t fmi_column_count(const fmi_kind *kind) {
+    return kind->table.count + FMI_BUILT_IN_COLUMNS + kind->deep;
+}
+
+FMI_INLINE uint32_t fmi_axis_count(const fmi_kind *kind) { return 2U + kind->deep; }
+
+/* That of x, y or z, from 0. */
+FMI_INLINE fmi_column *fmi_axis_column(const fmi_kind *kind, uint32_t axis) {
+    return kind->table.columns + kind->table.count + (axis < 2 ? FMI_X_COLUMN + axis : FMI_Z_COLUMN);
+}
+
+FMI_INLINE bool fmi_is_axis(const fmi_kind *kind, const fmi_column *column) {
+    return column == fmi_axis_column(kind, 0) || column == fmi_axis_column(kind, 1) ||
+           column == fmi_axis_column(kind, 2);
+}
+
 FMI_INLINE bool fmi_alive(const fmi_kind *kind, int32_t slot) { return !(kind->flags[slot] & FMI_DEAD); }
 
 /* Whether it gets a turn: the dead and those born in this tick do not. */
@@ -47,7 +70,7 @@ FMI_INLINE bool fmi_acts(const fmi_kind *kind, int32_t slot) {
 }
 
 FMI_INLINE int32_t fmi_cell_of(fmi_space space, const fmi_kind *kind, int32_t slot) {
-    return fmi_cell_of_point(space, (fmi_points){kind->x, kind->y, kind->flags, kind->continuous}, slot);
+    return fmi_cell_of_point(space, fmi_points_of(kind), slot);
 }
 
 #endif

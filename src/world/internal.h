@@ -54,7 +54,8 @@ FMI_INLINE void fmi_kind_point(fmi_kind *kind) {
     kind->x = built_in[FMI_X_COLUMN].data;
     kind->y = built_in[FMI_Y_COLUMN].data;
     kind->flags = built_in[FMI_FLAGS_COLUMN].data;
-    kind->index.points = (fmi_points){kind->x, kind->y, kind->flags, kind->continuous};
+    kind->z = kind->deep ? built_in[FMI_Z_COLUMN].data : NULL;
+    kind->index.points = fmi_points_of(kind);
 }
 
 /* rows.c. Row i of each `to` becomes row i of its `from`, or row picks[i] if it is `picked`. */
@@ -67,7 +68,7 @@ typedef struct fmi_copy {
 
 typedef struct fmi_copies {
     uint32_t count;
-    fmi_copy list[FM_MAX_COLUMNS + FMI_BUILT_IN_COLUMNS];
+    fmi_copy list[FM_MAX_COLUMNS + FMI_MOST_BUILT_IN];
 } fmi_copies;
 
 FMI_INLINE void fmi_copies_add(fmi_copies *copies, void *to, const void *from, const fmi_column *column, bool picked) {
@@ -123,13 +124,22 @@ fmi_runner fmi_run_callbacks;
 
 /* entities.c. These act at once; a position is inside the space, and whole for a grid kind. */
 int32_t fmi_entity_add(fm_context *context, fmi_kind *kind, double x, double y, const double *values);
+int32_t fmi_cube_entity_add(fm_context *context, fmi_kind *kind, double x, double y, double z, const double *values);
 /* Takes in the rows that were written up to slot `end`, and the deaths that were flagged: see native/pending.h. */
 void fmi_entities_settle(fm_world *world, fmi_kind *kind, uint32_t end, uint32_t deaths);
 int32_t fmi_no_room(fm_context *context, const fmi_kind *kind);
 bool fmi_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
+bool fmi_cube_entity_move(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y, double z);
 bool fmi_entity_swap(fm_world *world, fmi_kind *kind, int32_t slot, fmi_kind *other_kind, int32_t other);
 void fmi_entity_remove(fm_world *world, fmi_kind *kind, int32_t slot);
-void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, double x, double y);
+void fmi_entity_revive(fm_world *world, fmi_kind *kind, int32_t slot, fmi_cube_point at);
+
+/* Where one of `kind` would stand in the place of another. */
+FMI_INLINE fmi_cube_point fmi_place_of(const fmi_kind *kind, const fmi_kind *other_kind, int32_t other) {
+    const fmi_cube_point at = {fmi_x(other_kind, other), fmi_y(other_kind, other), fmi_z(other_kind, other)};
+    if (kind->continuous || !other_kind->continuous) return at;
+    return (fmi_cube_point){(int32_t)at.x, (int32_t)at.y, (int32_t)at.z};
+}
 
 /* Of a kind, in one layer. */
 FMI_INLINE uint32_t fmi_most_births(const fmi_kind *kind) { return kind->capacity + 1024; }
@@ -155,8 +165,8 @@ void fmi_mirrors_reset(fmi_kind *kind);
 /* The cells of a field's mirror, or without one of the kind's presence, built if need be. NULL if it has none. */
 const uint8_t *fmi_mirror_use(fm_world *world, fmi_kind *kind, fmi_column *column);
 /* The count around a cell, that cell included, or FM_NONE if no mirror can give it. */
-int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, double radius, bool manhattan,
-                         fmi_column *column, double value);
+int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, int32_t z, double radius,
+                         bool manhattan, fmi_column *column, double value);
 
 /* Call after a change to an entity. */
 FMI_INLINE void fmi_trees_follow(const fmi_kind *kind, int32_t slot, fmi_change change) {
@@ -182,18 +192,18 @@ FMI_INLINE fmi_metric fmi_metric_of(const fmi_kind *from, int32_t slot, bool man
 FMI_INLINE uint32_t fmi_keep_nearest(fmi_entries found, uint32_t count, fmi_metric metric) {
     double least = __builtin_inf();
     for (uint32_t i = 0; i < count; i++) {
-        const double gauge = fmi_gauge(metric, found.x[i], found.y[i]);
+        const double gauge = fmi_listed_gauge(found, i, metric);
         least = gauge < least ? gauge : least;
     }
     uint32_t ties = 0;
-    for (uint32_t i = 0; i < count; i++)
-        ties = fmi_keep(found, i, ties, fmi_gauge(metric, found.x[i], found.y[i]) <= least);
+    for (uint32_t i = 0; i < count; i++) ties = fmi_keep(found, i, ties, fmi_listed_gauge(found, i, metric) <= least);
     return ties;
 }
 
 FMI_INLINE fmi_entries fmi_found(const fm_context *context) {
     uint32_t top = context->top;
-    return (fmi_entries){context->found.x + top, context->found.y + top, context->found.slot + top};
+    const fmi_entries all = context->found;
+    return (fmi_entries){all.x + top, all.y + top, all.slot + top, all.z ? all.z + top : NULL};
 }
 
 #endif

@@ -52,6 +52,7 @@ static void warm_kind(const fm_context *context, const fmi_kind *kind) {
         read_through(context, index->start, fmi_bin_count(index) * sizeof *index->start);
         read_through(context, index->entries.x, kind->used * sizeof *index->entries.x);
         read_through(context, index->entries.y, kind->used * sizeof *index->entries.y);
+        if (kind->deep) read_through(context, index->entries.z, kind->used * sizeof *index->entries.z);
         read_through(context, index->entries.slot, kind->used * sizeof *index->entries.slot);
     }
     if (kind != context->kind) return;
@@ -136,8 +137,9 @@ static void cast_shadows(const fm_world *world, const fmi_table *table, uint32_t
         fmi_copies_add(&copies, column->shadow, column->data, column, false);
         column->seen = column->shadow;
     }
-    for (int axis = FMI_X_COLUMN; axis <= FMI_Y_COLUMN && world->layer->footprint.moves == FMI_MOVES_ASIDE; axis++) {
-        const fmi_column *column = &table->columns[table->count + axis];
+    const fmi_kind *kind = world->contexts[0]->kind;
+    for (uint32_t axis = 0; world->layer->footprint.moves == FMI_MOVES_ASIDE && axis < fmi_axis_count(kind); axis++) {
+        const fmi_column *column = fmi_axis_column(kind, axis);
         fmi_copies_add(&copies, column->shadow, column->data, column, false);
     }
     fmi_copy_rows(world, &copies, rows, NULL);
@@ -230,8 +232,8 @@ static fm_status take_turns(fm_world *world, fmi_kind *kind, bool by_bin, fm_err
     if (status || world->layer->footprint.moves != FMI_MOVES_ASIDE) return status;
     fmi_copies copies;
     copies.count = 0;
-    for (int axis = FMI_X_COLUMN; axis <= FMI_Y_COLUMN; axis++) {
-        const fmi_column *column = &kind->table.columns[kind->table.count + axis];
+    for (uint32_t axis = 0; axis < fmi_axis_count(kind); axis++) {
+        const fmi_column *column = fmi_axis_column(kind, axis);
         fmi_copies_add(&copies, column->data, column->shadow, column, false);
     }
     fmi_copy_rows(world, &copies, kind->used, NULL);
@@ -337,7 +339,7 @@ void fmi_prefetch(const fm_context *context, uint32_t turn, uint32_t end) {
     if (turn + 2 * LOOK_AHEAD >= end) return;
     const fm_world *world = context->world;
     const fmi_kind *kind = context->kind;
-    for (uint32_t i = 0; context->order && i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+    for (uint32_t i = 0; context->order && i < fmi_column_count(kind); i++) {
         fetch(kind->table.columns[i].data, kind->table.columns[i].size, context->order[turn + 2 * LOOK_AHEAD]);
     }
     if (world->cell.count == 0 || kind->links) return;

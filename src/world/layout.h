@@ -56,6 +56,9 @@ typedef struct fmi_nursery {
 /* A kind's built-in columns, which follow its fields. */
 enum { FMI_ID_COLUMN, FMI_X_COLUMN, FMI_Y_COLUMN, FMI_FLAGS_COLUMN, FMI_BUILT_IN_COLUMNS };
 
+/* One that is `deep` has one more. */
+enum { FMI_Z_COLUMN = FMI_BUILT_IN_COLUMNS, FMI_MOST_BUILT_IN };
+
 typedef struct fmi_kind {
     int64_t *id;
     uint8_t *flags;
@@ -82,6 +85,8 @@ typedef struct fmi_kind {
     fmi_nursery nursery;
     struct fmi_links *links; /* NULL unless its rows are links: see link_core.h */
     uint8_t linked;          /* it is at an end of some kind of link */
+    uint8_t deep;            /* it stands in a space with a depth, */
+    void *z;                 /* or else this is NULL */
 } fmi_kind;
 
 typedef enum fmi_layer_type { FMI_MIDDLEWARE, FMI_DRIVE, FMI_CELLS, FMI_DIFFUSE, FMI_EVENTS } fmi_layer_type;
@@ -107,7 +112,7 @@ typedef void fmi_packer(const fm_context *context, fmi_packed_turn *turns, uint3
 typedef enum fmi_moves {
     FMI_MOVES_BUFFERED,
     FMI_MOVES_IN_PLACE, /* no turn can reach another of its kind */
-    FMI_MOVES_ASIDE     /* in the shadows of x and y, until the layer ends */
+    FMI_MOVES_ASIDE     /* in the shadows of its coordinates, until the layer ends */
 } fmi_moves;
 
 /* What a compiled `together` driver does with its own kind, cells and channels. Any other runner's is all zero. */
@@ -247,9 +252,9 @@ typedef struct fmi_undo {
     fmi_kind *kind;   /* NULL for a cell */
     int32_t slot;     /* or FM_NONE */
     uint64_t columns; /* a bit for each of `values` that is filled in */
-    uint8_t stays;    /* it will not move or die, so x and y are not */
+    uint8_t stays;    /* it will not move or die, so x, y and z are not */
     uint32_t used;    /* of its kind, if the action is `alone`: the slots from there on are its clones */
-    double x, y;
+    double x, y, z;
     double values[FM_MAX_COLUMNS];
     char *arrays; /* the rows of those columns that are arrays, each at its `aside` */
 } fmi_undo;

@@ -10,6 +10,10 @@ enum { REFRESH_RUN = 16384, CLEARED_EACH = 32 /* cells, in the time that it take
 static uint8_t mark(const void *values, int32_t slot) { return (uint8_t)(((const uint8_t *)values)[slot] + 1); }
 
 FMI_INLINE int64_t place_of(fmi_space space, const fmi_kind *kind, int32_t slot) {
+    if (FMI_UNLIKELY(space.depth)) {
+        return fmi_cube_index(space, ((const int32_t *)kind->x)[slot], ((const int32_t *)kind->y)[slot],
+                              ((const int32_t *)kind->z)[slot]);
+    }
     return fmi_mirror_place(space, ((const int32_t *)kind->x)[slot], ((const int32_t *)kind->y)[slot]);
 }
 
@@ -101,16 +105,17 @@ const uint8_t *fmi_mirror_use(fm_world *world, fmi_kind *kind, fmi_column *colum
     return mirror->cells;
 }
 
-int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, double radius, bool manhattan,
-                         fmi_column *column, double value) {
+int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, int32_t z, double radius,
+                         bool manhattan, fmi_column *column, double value) {
     const fmi_space space = world->space;
     fmi_mirror *mirror = column ? &column->mirror : &kind->presence;
     if (!mirror->cells || radius >= FMI_MIRROR_REACH + 1) return FM_NONE;
     if (column && !fmi_fits(FM_U8, 0, 254, value)) return FM_NONE;
     const int32_t r = (int32_t)radius;
     if (fmi_meets_itself(space, r)) return FM_NONE;
-    return fmi_count_mirrored(space, fmi_mirror_use(world, kind, column), x, y, r, manhattan,
-                              column ? (uint8_t)(value + 1) : 1);
+    const uint8_t *cells = fmi_mirror_use(world, kind, column), wanted = column ? (uint8_t)(value + 1) : 1;
+    if (FMI_UNLIKELY(space.depth)) return fmi_cube_count_byte_values(space, cells, x, y, z, r, manhattan, wanted);
+    return fmi_count_mirrored(space, cells, x, y, r, manhattan, wanted);
 }
 
 int32_t fmi_mirror_square(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,

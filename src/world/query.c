@@ -20,8 +20,10 @@ enum {
 /* These two list the living within reach in context->found, from `top` on. */
 FMI_INLINE uint32_t gather(fm_context *context, fmi_kind *kind, const fmi_search *search) {
     const fmi_entries found = fmi_found(context);
-    const uint32_t count =
-        fmi_index_gather(fmi_use_index(context->world, kind), search, &found, &context->visits, context->world->avx2);
+    const fmi_index *index = fmi_use_index(context->world, kind);
+    const uint32_t count = FMI_UNLIKELY(found.z)
+                               ? fmi_cube_gather(index, search, &found, &context->visits, context->world->avx2)
+                               : fmi_index_gather(index, search, &found, &context->visits, context->world->avx2);
     if (kind->used == kind->live) return count;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) kept = fmi_keep(found, i, kept, fmi_alive(kind, found.slot[i]));
@@ -33,11 +35,16 @@ FMI_INLINE uint32_t gather_cell(fm_context *context, fmi_kind *kind, int32_t x, 
     return fmi_index_gather_cell(fmi_use_index(context->world, kind), x, y, skip, &found, &context->visits);
 }
 
+static uint32_t gather_deep_cell(fm_context *context, fmi_kind *kind, int32_t x, int32_t y, int32_t z, uint32_t skip) {
+    const fmi_entries found = fmi_found(context);
+    return fmi_cube_gather_cell(fmi_use_index(context->world, kind), x, y, z, skip, &found, &context->visits);
+}
+
 FMI_INLINE fmi_tree *tree_of(const fmi_kind *kind, const fmi_column *column, bool by_cell) {
     return fmi_tree_of(&kind->index, column ? (uint32_t)(column - kind->table.columns) + 1 : 0, by_cell);
 }
 
-uint64_t fmi_tree_bytes(const fmi_kind *kind) { return fmi_tree_size(kind->slots); }
+uint64_t fmi_tree_bytes(const fmi_kind *kind) { return fmi_tree_size(kind->index.space, kind->slots); }
 
 void fmi_watched_write(const fm_context *context, const fmi_kind *kind, int32_t slot) {
     (void)context;
@@ -51,7 +58,8 @@ FMI_INLINE fmi_search search_of(const fmi_kind *from, int32_t slot, const fmi_ki
                         radius,
                         fmi_metric_of(from, slot, manhattan),
                         from == kind ? (uint32_t)slot : UINT32_MAX,
-                        !from->continuous && !kind->continuous};
+                        !from->continuous && !kind->continuous,
+                        fmi_z(from, slot)};
 }
 
 FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
@@ -60,8 +68,13 @@ FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t 
     const bool whole = !from->continuous && !kind->continuous;
     if (whole && radius < 64) {
         const int32_t x = ((const int32_t *)from->x)[slot], y = ((const int32_t *)from->y)[slot];
-        if (radius < 1) return gather_cell(context, kind, x, y, skip);
-        if (from != kind && fmi_none_near(&kind->index, context->world->space, x, y, (int32_t)radius)) return 0;
+        if (FMI_UNLIKELY(from->deep)) {
+            if (radius < 1) return gather_deep_cell(context, kind, x, y, ((const int32_t *)from->z)[slot], skip);
+        } else if (radius < 1) {
+            return gather_cell(context, kind, x, y, skip);
+        } else if (from != kind && fmi_none_near(&kind->index, context->world->space, x, y, (int32_t)radius)) {
+            return 0;
+        }
     }
     const fmi_search search = search_of(from, slot, kind, radius, manhattan);
     return gather(context, kind, &search);
@@ -102,7 +115,8 @@ static __attribute__((noinline)) int32_t ask_tree(fm_context *context, const fmi
     fmi_use_index(context->world, kind);
     fmi_tree *tree = tree_of(kind, column, goes_by_cell(from, kind, radius, question));
     const fmi_search scan = search_of(from, slot, kind, reach, manhattan);
-    if (FMI_LOAD(tree->state) != FMI_TREE_READY || !fmi_gather_exceeds(&kind->index, &scan, most)) return FM_NONE;
+    if (FMI_LOAD(tree->state) != FMI_TREE_READY) return FM_NONE;
+    if (!(kind->deep ? fmi_cube_gather_exceeds : fmi_gather_exceeds)(&kind->index, &scan, most)) return FM_NONE;
     const fmi_search search = search_of(from, slot, kind, radius, manhattan);
     uint64_t visits;
     const int32_t answer = fmi_tree_search(tree, context->world->space, question, &search,
@@ -231,8 +245,7 @@ static void build_targets(const fm_context *context, fmi_kind *kind, fmi_column 
     targets->type = column ? column->type : 0;
     targets->kept_up = !is_parallel(context);
     targets->credit = 0;
-    targets->full = (fmi_index){
-        .space = kind->index.space, .points = {kind->x, kind->y, kind->flags, kind->continuous}, .slots = kind->slots};
+    targets->full = (fmi_index){.space = kind->index.space, .points = fmi_points_of(kind), .slots = kind->slots};
     fmi_targets_build(targets, kind->used, most_targets(context, kind, question));
     if (!targets->kept_up) {
         fmi_choose_bins(&targets->full, fmi_bin_limit(&targets->full, kind->live));
@@ -267,6 +280,7 @@ static __attribute__((noinline)) fmi_targets *claim_targets(const fm_context *co
 /* The targets of a query, which need not be ready, or NULL. */
 FMI_INLINE fmi_targets *targets_of(const fm_context *context, fmi_kind *kind, fmi_column *column, double value,
                                    fmi_question question) {
+    if (kind->deep) return NULL;
     if (!is_parallel(context)) {
         if (context->mode != FMI_SEQUENTIAL && (context->mode != FMI_FULL || !context->world->layer)) return NULL;
         /* They are kept up only while the index is, and when that is built decides the order of neighbours. */
@@ -340,8 +354,9 @@ int32_t fmi_neighbours(fm_context *context, const fmi_kind *from, int32_t slot, 
 int32_t fmi_count(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
                   bool manhattan, fmi_column *column, double value) {
     if (kind->presence.cells && !from->continuous && radius >= 0) {
-        int32_t count = fmi_mirror_count(context->world, kind, ((const int32_t *)from->x)[slot],
-                                         ((const int32_t *)from->y)[slot], radius, manhattan, column, value);
+        int32_t count =
+            fmi_mirror_count(context->world, kind, ((const int32_t *)from->x)[slot], ((const int32_t *)from->y)[slot],
+                             from->deep ? ((const int32_t *)from->z)[slot] : 0, radius, manhattan, column, value);
         if (count != FM_NONE) {
             if (from != kind || !fmi_alive(kind, slot)) return count;
             return count - (!column || ((const uint8_t *)column->seen)[slot] == value);
@@ -394,7 +409,7 @@ static __attribute__((noinline)) int32_t scan_for_nearest(fm_context *context, c
     if (FMI_UNLIKELY(context->visits > visits + FMI_CROWD)) {
         const fmi_entries found = fmi_found(context);
         const double shorter = short_radius(from, kind, radius);
-        const bool close = count > 0 && fmi_gauge(fmi_metric_of(from, slot, manhattan), *found.x, *found.y) <= shorter;
+        const bool close = count > 0 && fmi_listed_gauge(found, 0, fmi_metric_of(from, slot, manhattan)) <= shorter;
         note_scan(context, from, kind, close ? shorter : radius, column, FMI_NEAREST, visits);
     }
     return choose_one(context, count);
@@ -420,29 +435,40 @@ int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi
     return answer;
 }
 
-int32_t fmi_in_cell(fm_context *context, int32_t x, int32_t y, fmi_kind *kind) {
-    if (!kind->continuous) return (int32_t)gather_cell(context, kind, x, y, UINT32_MAX);
+static int32_t continuous_in_cell(fm_context *context, int32_t x, int32_t y, int32_t z, fmi_kind *kind) {
     const fmi_point centre = fmi_cell_centre(x, y);
-    const fmi_search search = {centre.x, centre.y, 0.5, FMI_CHEBYSHEV, UINT32_MAX, false};
+    const fmi_search search = {centre.x, centre.y, 0.5, FMI_CHEBYSHEV, UINT32_MAX, false, z + 0.5};
     const uint32_t count = gather(context, kind, &search);
     const fmi_entries found = fmi_found(context);
     const fmi_space space = context->world->space;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        kept = fmi_keep(found, i, kept, fmi_cell_of(space, kind, found.slot[i]) == fmi_cell_index(space, x, y));
+        kept = fmi_keep(found, i, kept, fmi_cell_of(space, kind, found.slot[i]) == fmi_cube_index(space, x, y, z));
     }
     return (int32_t)kept;
 }
 
+int32_t fmi_in_cell(fm_context *context, int32_t x, int32_t y, fmi_kind *kind) {
+    if (kind->continuous) return continuous_in_cell(context, x, y, 0, kind);
+    return (int32_t)gather_cell(context, kind, x, y, UINT32_MAX);
+}
+
+int32_t fmi_cube_in_cell(fm_context *context, int32_t x, int32_t y, int32_t z, fmi_kind *kind) {
+    if (kind->continuous) return continuous_in_cell(context, x, y, z, kind);
+    return (int32_t)gather_deep_cell(context, kind, x, y, z, UINT32_MAX);
+}
+
 int32_t fmi_here(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind) {
-    const double x = fmi_x(from, slot), y = fmi_y(from, slot);
-    const uint32_t count = (uint32_t)fmi_in_cell(context, (int32_t)x, (int32_t)y, kind);
+    const double x = fmi_x(from, slot), y = fmi_y(from, slot), z = fmi_z(from, slot);
+    const uint32_t count = (uint32_t)(kind->deep ? fmi_cube_in_cell(context, (int32_t)x, (int32_t)y, (int32_t)z, kind)
+                                                 : fmi_in_cell(context, (int32_t)x, (int32_t)y, kind));
     const fmi_entries found = fmi_found(context);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const int32_t other = (int32_t)found.slot[i];
         found.x[i] = fmi_x(kind, other) - x;
         found.y[i] = fmi_y(kind, other) - y;
+        if (found.z) found.z[i] = fmi_z(kind, other) - z;
         kept = fmi_keep(found, i, kept, from != kind || other != slot);
     }
     return (int32_t)kept;
@@ -452,4 +478,10 @@ double fmi_distance(const fm_world *world, const fmi_kind *from, int32_t slot, d
     const fmi_metric metric = fmi_metric_of(from, slot, false);
     const fmi_point to = fmi_offset_by(world->space, metric, x - fmi_x(from, slot), y - fmi_y(from, slot));
     return fmi_length(metric, to.x, to.y);
+}
+
+double fmi_cube_distance(const fm_world *world, const fmi_kind *from, int32_t slot, double x, double y, double z) {
+    const fmi_cube_point to =
+        fmi_cube_offset(world->space, x - fmi_x(from, slot), y - fmi_y(from, slot), z - fmi_z(from, slot));
+    return fmi_cube_length(fmi_metric_of(from, slot, false), to.x, to.y, to.z);
 }

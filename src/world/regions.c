@@ -73,9 +73,17 @@ void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room) {
     }
     for (uint32_t i = 0; i < world->kind_count + world->link_count; i++) {
         const fmi_kind *k = &world->kinds[i];
-        kinds[i] = (fmi_snapshot_kind){k->name,       k->used,  k->solid,
-                                       k->continuous, k->id,    k->x,
-                                       k->y,          k->flags, .table = describe_table(&k->table, &columns)};
+        kinds[i] = (fmi_snapshot_kind){k->name,
+                                       k->used,
+                                       k->solid,
+                                       k->continuous,
+                                       k->id,
+                                       k->x,
+                                       k->y,
+                                       k->flags,
+                                       .table = describe_table(&k->table, &columns),
+                                       .deep = k->deep,
+                                       .z = k->z};
         if (!k->links) continue;
         kinds[i].from = k->links->ends[FMI_FROM_SIDE]->number;
         kinds[i].to = k->links->ends[FMI_TO_SIDE]->number;
@@ -107,10 +115,10 @@ static void entities(walk w, fmi_region_sort sort, const fmi_snapshot_kind *kind
                      fmi_region_order order) {
     const fmi_region all = {sort, .rows = kind->count, .kind = number, .owner = kind->name};
     const size_t place = kind->continuous ? sizeof(double) : sizeof(int32_t);
-    const void *addresses[FMI_BUILT_IN_COLUMNS] = {&kind->id, &kind->x, &kind->y, &kind->flags};
-    const size_t sizes[FMI_BUILT_IN_COLUMNS] = {sizeof *kind->id, place, place, sizeof *kind->flags};
+    const void *addresses[FMI_MOST_BUILT_IN] = {&kind->id, &kind->x, &kind->y, &kind->flags, &kind->z};
+    const size_t sizes[FMI_MOST_BUILT_IN] = {sizeof *kind->id, place, place, sizeof *kind->flags, place};
     if (order == FMI_WORLD_ORDER) table(w, all, &kind->table);
-    for (uint32_t i = 0; i < FMI_BUILT_IN_COLUMNS; i++) {
+    for (uint32_t i = 0; i < (kind->deep ? FMI_MOST_BUILT_IN : FMI_BUILT_IN_COLUMNS); i++) {
         fmi_region built_in = all;
         built_in.number = kind->table.count + i;
         array(w, built_in, addresses[i], sizes[i]);

@@ -29,6 +29,8 @@ typedef struct fmi_snapshot_kind {
     const void *x, *y; /* double if continuous, else int32_t */
     const uint8_t *flags;
     fmi_snapshot_table table;
+    uint8_t deep;  /* it stands in a space with a depth, */
+    const void *z; /* or else this is NULL */
     /* Of a link kind, whose x and y are rows of these two among the snapshot's `kinds`. */
     uint8_t from, to, directed;
 } fmi_snapshot_kind;

@@ -58,7 +58,11 @@ FMI_INLINE bool claim_solid_move(const resolution *r, bool stake, const fmi_acti
     double x = action->op == FMI_MOVE ? fmi_x(kind, slot) + action->x : action->x;
     double y = action->op == FMI_MOVE ? fmi_y(kind, slot) + action->y : action->y;
     const fmi_point at = fmi_confine_point(space, x, y, kind->continuous);
-    const int32_t to = fmi_cell_under(space, at.x, at.y);
+    int32_t to = fmi_cell_under(space, at.x, at.y);
+    if (FMI_UNLIKELY(action->payload)) {
+        const double z = *fmi_payload(action) + (action->op == FMI_MOVE ? fmi_z(kind, slot) : 0);
+        to += (int32_t)fmi_confine(z, space.depth, space.wrap, kind->continuous) * fmi_plane_size(space);
+    }
     return claim(r, stake, 0, from) && (to == from || claim(r, stake, 0, to));
 }
 
@@ -158,7 +162,7 @@ static void hand_over(const resolution *r, fmi_contender *waiting, uint32_t coun
 }
 
 /* Entities that are not solid cannot get in each other's way, so without births their own actions need no claims. */
-static void sweep_freely(fm_context *context, const resolution *r, walk w) {
+FMI_INLINE void sweep_freely(fm_context *context, const resolution *r, walk w, bool deep) {
     const fm_world *world = r->world;
     const fmi_space space = world->space;
     const uint8_t *rock = world->rock, *flags = r->kind->flags;
@@ -169,7 +173,7 @@ static void sweep_freely(fm_context *context, const resolution *r, walk w) {
         const int32_t slot = (int32_t)action->source;
         w.place = fmi_action_end(action);
         if (FMI_UNLIKELY(action->source >= failed)) continue;
-        if (action->op == FMI_MOVE && !(flags[slot] & FMI_DEAD)) {
+        if (!deep && action->op == FMI_MOVE && !(flags[slot] & FMI_DEAD)) {
             if (!grid) {
                 double x = ((double *)xs)[slot] + action->x, y = ((double *)ys)[slot] + action->y;
                 if (fmi_inside(space, x, y) && !rock) {
@@ -205,7 +209,7 @@ static void sweep_chunk(fm_context *context, void *user, uint32_t job) {
     const resolution copy = *(resolution *)user, *r = &copy; /* which the stores below cannot change */
     walk w = walk_of(r, job);
     if (r->group == FMI_SELF_GROUP && !r->kind->solid && !r->by_rank && !buffer->chunks[job].births) {
-        sweep_freely(context, user, w);
+        r->kind->deep ? sweep_freely(context, user, w, true) : sweep_freely(context, user, w, false);
         return;
     }
     if (r->group == FMI_DEATH_GROUP && !r->kind->solid && !r->kind->links) {

@@ -7,10 +7,6 @@
  */
 #include "world/internal.h"
 
-enum { X = FMI_X_COLUMN, Y = FMI_Y_COLUMN };
-
-static fmi_column *built_in(const fmi_kind *kind) { return kind->table.columns + kind->table.count; }
-
 static bool is_copied(const fm_world *world, const fmi_kind *kind, uint32_t column) {
     const fmi_footprint *footprint = &world->layer->footprint;
     if (column < kind->table.count) return footprint->columns >> column & 1;
@@ -23,7 +19,7 @@ static bool is_copied(const fm_world *world, const fmi_kind *kind, uint32_t colu
 
 /* Puts the copy in the place of the kind, or the kind back. */
 static void exchange(const fm_world *world, fmi_kind *kind) {
-    for (uint32_t i = 0; i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+    for (uint32_t i = 0; i < fmi_column_count(kind); i++) {
         fmi_column *column = &kind->table.columns[i];
         if (!is_copied(world, kind, i)) continue;
         column->seen = column->sorted;
@@ -43,16 +39,15 @@ bool fmi_may_sort(const fm_world *world, const fmi_kind *kind, bool by_bin) {
 
 void fmi_sorted_begin(fm_world *world, fmi_kind *kind) {
     fmi_index *index = &kind->index;
-    fmi_column *place = built_in(kind);
+    double *const entries[] = {index->entries.x, index->entries.y, index->entries.z};
     fmi_copies copies;
     copies.count = 0;
-    if (kind->continuous) {
-        place[X].sorted = index->entries.x;
-        place[Y].sorted = index->entries.y;
+    for (uint32_t axis = 0; kind->continuous && axis < fmi_axis_count(kind); axis++) {
+        fmi_axis_column(kind, axis)->sorted = entries[axis];
     }
-    for (uint32_t i = 0; i < kind->table.count + FMI_BUILT_IN_COLUMNS; i++) {
+    for (uint32_t i = 0; i < fmi_column_count(kind); i++) {
         const fmi_column *column = &kind->table.columns[i];
-        if (!is_copied(world, kind, i) || (kind->continuous && (column == place + X || column == place + Y))) continue;
+        if (!is_copied(world, kind, i) || (kind->continuous && fmi_is_axis(kind, column))) continue;
         fmi_copies_add(&copies, column->sorted, column->data, column, true);
     }
     fmi_copy_rows(world, &copies, kind->used, index->entries.slot);
@@ -67,15 +62,16 @@ void fmi_sorted_end(fm_world *world, fmi_kind *kind, bool keep) {
     kind->index.entries.slot = kind->origin;
     kind->origin = NULL;
     if (!keep) return;
-    const fmi_column *columns = kind->table.columns, *place = built_in(kind);
+    const fmi_column *columns = kind->table.columns;
     fmi_copies copies;
     copies.count = 0;
     for (uint32_t i = 0; i < kind->table.count; i++) {
         if (world->layer->unwritten >> i & 1) continue;
         fmi_copies_add(&copies, columns[i].data, columns[i].sorted, &columns[i], true);
     }
-    for (int axis = X; axis <= Y && world->layer->footprint.moves; axis++) {
-        fmi_copies_add(&copies, place[axis].data, place[axis].shadow, &place[axis], true);
+    for (uint32_t axis = 0; world->layer->footprint.moves && axis < fmi_axis_count(kind); axis++) {
+        const fmi_column *column = fmi_axis_column(kind, axis);
+        fmi_copies_add(&copies, column->data, column->shadow, column, true);
     }
     fmi_copy_rows(world, &copies, kind->used, kind->index.entry);
 }

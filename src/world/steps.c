@@ -25,7 +25,8 @@ static void make_steps(fm_context *context, void *unsuited, uint32_t job) {
             fmi_note_refusal(context->kind, (int32_t)slot);
             continue;
         }
-        if (action->op > FMI_MOVE_TO || slot == mover || fmi_gauge(FMI_CHEBYSHEV, action->x, action->y) >= 0x1p52) {
+        if (action->op > FMI_MOVE_TO || action->payload || slot == mover ||
+            fmi_gauge(FMI_CHEBYSHEV, action->x, action->y) >= 0x1p52) {
             FMI_STORE(*(uint8_t *)unsuited, 1);
             return;
         }
@@ -86,6 +87,19 @@ static void move_few(fm_world *world, const fmi_kind *kind) {
     }
 }
 
+/* With a depth, puts each mover in the plane of its goal, until it is refused. */
+static void change_planes(void *user, uint32_t job, uint32_t worker) {
+    (void)worker;
+    const fm_world *world = user;
+    const fmi_space space = world->space;
+    int32_t *zs = world->contexts[0]->kind->z;
+    const fmi_action *step = world->buffer.chunks[job].first[FMI_SELF_GROUP];
+    for (uint32_t left = world->buffer.chunks[job].steps; left; left--, step++) {
+        step = fmi_find_step(&world->buffer, step);
+        zs[step->source] = fmi_cell_z(space, (int32_t)step->to);
+    }
+}
+
 static void move_by_rank(const fm_world *world, fmi_kind *kind) {
     const fmi_space space = world->space;
     const uint32_t count = world->buffer.contender_count;
@@ -107,6 +121,7 @@ static void move_by_rank(const fm_world *world, fmi_kind *kind) {
         const fmi_contender *step = &contenders[i];
         ((int32_t *)kind->x)[step->source] = fmi_cell_x(space, (int32_t)step->from);
         ((int32_t *)kind->y)[step->source] = fmi_cell_y(space, (int32_t)step->from);
+        if (kind->deep) ((int32_t *)kind->z)[step->source] = fmi_cell_z(space, (int32_t)step->from);
         fmi_note_refusal(kind, (int32_t)step->source);
     }
 }
@@ -125,6 +140,7 @@ fm_status fmi_resolve_steps(fm_world *world, bool *done, fm_error *error) {
     *done = !status && !unsuited;
     if (!*done) return status;
     fmi_mirrors_stamp(kind, false);
+    if (kind->deep) fmi_pool_run(world->pool, buffer->chunk_count, change_planes, world);
     if (!fmi_move_by_marks(world, kind)) move_few(world, kind);
     world->layer->undisputed = buffer->contender_count == 0;
     move_by_rank(world, kind);

@@ -34,7 +34,7 @@ FMI_INLINE int32_t fmn_random_empty_near(fmn_turn *turn, bool entity, fmn_kind k
         return found;
     }
     const fmi_metric metric = space.shape == FMI_HEXAGONS ? fmi_hex_metric(y) : fmi_metric_for(false, manhattan);
-    const fmi_area area = {(int64_t)side * side, x, y, -r, -r, side, metric, r};
+    const fmi_area area = {(int64_t)side * side, x, y, -r, -r, side, metric, r, 0, 0, 0};
     return fmi_random_vacancy_in(space, &area, blocked, stream);
 }
 
