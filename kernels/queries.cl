@@ -175,6 +175,13 @@ FMN_INLINE int fmn_find(global const long *ids, uint used, double id) {
     return ids[at] == (long)id ? (int)at : -1;
 }
 
+/* The row of the link to `other` among those from `at` to `stop` - 1, or -1. */
+FMN_INLINE int fmn_find_link(global const uint *others, global const uint *rows, uint at, uint stop, uint other) {
+    if (at == stop) return -1;
+    for (uint left = stop - at; left > 1; left -= left / 2) at += others[at + left / 2] <= other ? left / 2 : 0;
+    return others[at] == other ? (int)rows[at] : -1;
+}
+
 FMN_INLINE int fmn_cell_count(global const void *values, int type, double wanted, int x, int y, double radius,
                               bool manhattan) {
     const int r = (int)(WRAP ? radius : fmin(radius, WIDTH + HEIGHT - 2.0));

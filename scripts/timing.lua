@@ -202,7 +202,7 @@ end
 ---@param command string
 ---@param copies integer Started together.
 ---@return fun(): number milliseconds Their mean.
-local function profiled(command, copies)
+function timing.profiled(command, copies)
   return function()
     local pipes, sum = {}, 0
     for i = 1, copies do
@@ -220,6 +220,24 @@ local function profiled(command, copies)
 end
 
 ---Two separate runs at once share no work, so they show what the machine's second core is worth.
+---@param name string
+---@param run string A command that lacks only its number of threads.
+---@param ticks integer
+---@param goal string
+function timing.second_thread(name, run, ticks, goal)
+  local profiled = timing.profiled
+  local least, rounds = take_turns(ROUNDS, { profiled(run .. 1, 1), profiled(run .. 2, 1), profiled(run .. 1, 2) })
+  local typical = median(rounds, function(one, two)
+    return one / two
+  end)
+  local apart = median(rounds, function(one, _, both)
+    return 2 * one / both
+  end)
+  local format = "two separate runs %.2fx; at best %.2f and %.2f ms a tick: %.2fx"
+  local detail = format:format(apart, least[1] / ticks, least[2] / ticks, least[1] / least[2])
+  timing.report(name .. ", speed of two threads over one", typical, goal, detail)
+end
+
 ---@param backend string
 ---@param goal string
 function timing.two_threads(backend, goal)
@@ -238,16 +256,7 @@ function timing.two_threads(backend, goal)
     local ticks = case[backend]
     local options = ("--backend %s --ticks %d --every 1000"):format(backend, ticks)
     local run = timing.command(case[1], case[2], options):gsub(" bench ", " run ") .. " --threads "
-    local least, rounds = take_turns(ROUNDS, { profiled(run .. 1, 1), profiled(run .. 2, 1), profiled(run .. 1, 2) })
-    local typical = median(rounds, function(one, two)
-      return one / two
-    end)
-    local apart = median(rounds, function(one, _, both)
-      return 2 * one / both
-    end)
-    local format = "two separate runs %.2fx; at best %.2f and %.2f ms a tick: %.2fx"
-    local detail = format:format(apart, least[1] / ticks, least[2] / ticks, least[1] / least[2])
-    timing.report(case[1]:match("[^/]*$") .. ", speed of two threads over one", typical, goal, detail)
+    timing.second_thread(case[1]:match("[^/]*$"), run, ticks, goal)
   end
 end
 

@@ -12,7 +12,7 @@ local types = require("formic.language.types")
 ---@field action? formic.ActionDeclaration
 ---@field axis? string It is a coordinate, to be summed.
 
----Has fields if it is an entity, a cell, the globals or an action's arguments.
+---Has fields if it is an entity, a link, a cell, the globals or an action's arguments.
 ---@alias formic.FieldOwner { sort: string, kind?: formic.KindDeclaration, action?: formic.ActionDeclaration }
 
 local fields = {}
@@ -21,6 +21,18 @@ local fields = {}
 local made = setmetatable({}, { __mode = "k" })
 
 local NONE = {}
+
+---@param kind formic.KindDeclaration|formic.LinkDeclaration
+---@return formic.FieldOwner
+function fields.owner(kind)
+  return { sort = kind.from and "link" or "entity", kind = kind }
+end
+
+---@param model formic.Declarations
+---@return formic.KindDeclaration[] kinds Those of entities and then those of links, as the core numbers them.
+function fields.kinds(model)
+  return table.move(model.links, 1, #model.links, #model.kinds + 1, { unpack(model.kinds) })
+end
 
 ---@param model formic.Declarations
 ---@param owner formic.FieldOwner

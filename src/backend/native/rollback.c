@@ -7,6 +7,7 @@
 #include "live/outbox.h"
 #include "world/actions.h"
 #include "world/event_queue.h"
+#include "world/links.h"
 #include "world/tick.h"
 #include "world/workspace.h"
 
@@ -14,6 +15,7 @@ enum { LONGEST_REST = 10 /* a layer that keeps bailing out is tried once in 2 to
 
 typedef struct counts {
     uint32_t used, live, acting;
+    uint32_t edits; /* of a link kind */
     uint8_t refusals_now, refusals_last;
 } counts;
 
@@ -24,7 +26,7 @@ typedef struct fmi_rollback {
     bool lacks_memory, writes_channels, failed;
     uint32_t strain, rest; /* how much it has bailed out of late, and how often it is left to LuaJIT for that */
 
-    int64_t next_id;
+    int64_t next_id, next_link_id;
     uint8_t stopped;
     uint32_t record_count;
     fmi_outbox outbox;
@@ -43,7 +45,7 @@ static fmi_saved *add(fm_world *world, fmi_rollback *r, const void *array, const
 }
 
 bool fmi_rollback_begin(fm_world *world, fmi_layer *layer) {
-    fmi_rollback *r = fmi_reserve_room(world, sizeof *r + world->kind_count * sizeof *r->kinds);
+    fmi_rollback *r = fmi_reserve_room(world, sizeof *r + (world->kind_count + world->link_count) * sizeof *r->kinds);
     if (!r) return false;
     r->other = layer->rollback ? layer->rollback->other : *layer;
     layer->rollback = r;
@@ -107,11 +109,13 @@ static void save(fm_world *world, fmi_rollback *r) {
         if (!saved->kept) copy_rows(saved, 0, SIZE_MAX, false);
         while (saved->kept && saved->kept_count) saved->is_kept[saved->kept[--saved->kept_count]] = 0;
     }
-    for (uint32_t i = 0; i < world->kind_count; i++) {
+    for (uint32_t i = 0; i < world->kind_count + world->link_count; i++) {
         const fmi_kind *k = &world->kinds[i];
-        r->kinds[i] = (counts){k->used, k->live, k->acting, k->refusals_now, k->refusals_last};
+        const uint32_t edits = k->links ? k->links->edits : 0;
+        r->kinds[i] = (counts){k->used, k->live, k->acting, edits, k->refusals_now, k->refusals_last};
     }
     r->next_id = world->next_id;
+    r->next_link_id = world->next_link_id;
     r->stopped = world->stopped;
     r->record_count = world->store.count;
     if (world->outbox) r->outbox = *world->outbox;
@@ -128,7 +132,7 @@ static void block_solids(fm_world *world) {
 }
 
 static void restore(fm_world *world, const fmi_rollback *r) {
-    for (uint32_t i = 0; i < world->kind_count; i++) {
+    for (uint32_t i = 0; i < world->kind_count + world->link_count; i++) {
         fmi_kind *k = &world->kinds[i];
         fmi_index_settle(&k->index);
         fmi_kind_restart(k, r->kinds[i].used);
@@ -148,9 +152,13 @@ static void restore(fm_world *world, const fmi_rollback *r) {
                         r->record_count);
     }
     fmi_events_undo(world);
+    for (uint32_t i = world->kind_count; i < world->kind_count + world->link_count; i++) {
+        if (world->kinds[i].links->edits != r->kinds[i].edits) fmi_links_rederive(&world->kinds[i]);
+    }
     block_solids(world);
     world->failed_site = 0;
     world->next_id = r->next_id;
+    world->next_link_id = r->next_link_id;
     world->stopped = r->stopped;
     if (world->outbox) *world->outbox = r->outbox;
 }

@@ -21,8 +21,8 @@ typedef struct fmi_saved {
 } fmi_saved;
 
 /* Installing a layer: call the first while it is still LuaJIT's, and go on only if that gives true. Then set it up, say
- * what it may write, and call the last. The globals, the counts of entities, the events and the outbox are always
- * saved. */
+ * what it may write, and call the last. The globals, the counts of entities and links, the events and the outbox
+ * are always saved. */
 bool fmi_rollback_begin(fm_world *world, fmi_layer *layer);
 void fmi_rollback_cells(fm_world *world, fmi_layer *layer, uint32_t column, bool by_block);
 void fmi_rollback_entities(fm_world *world, fmi_layer *layer, uint32_t kind, uint32_t column);

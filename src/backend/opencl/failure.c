@@ -56,12 +56,12 @@ static void repeat(fmi_resident *r, const fmi_site *sites, fm_context *context, 
 }
 
 /* Births and budgets fail in nobody's turn. */
-static fm_entity subject_of(const fmi_run *run, const fmk_failure *failure) {
+static fm_entity subject_of(const fmi_device_run *run, const fmk_failure *failure) {
     const bool in_turn = failure->cause < FMK_OVERFLOW && failure->source < run->frame.sources;
     return (fm_entity){run->kind ? run->kind->number : FM_NONE, in_turn ? (int32_t)failure->source : FM_NONE};
 }
 
-void fmi_explain_failure(fmi_run *run) {
+void fmi_explain_failure(fmi_device_run *run) {
     fmk_failure failures[FMK_FAILURE_ROOM], *first = failures;
     const uint32_t count = run->report[FMK_FAILURES] < FMK_FAILURE_ROOM ? run->report[FMK_FAILURES] : FMK_FAILURE_ROOM;
     fm_error *error = &run->tools->failure;

@@ -1,8 +1,9 @@
 /* Starts one kernel of a running layer, with all its buffers. */
 #include "backend/opencl/resident.h"
 
-static fmi_gpu_buffer bound_buffer(const fmi_run *run, fmi_binding binding) {
+static fmi_gpu_buffer bound_buffer(const fmi_device_run *run, fmi_binding binding) {
     const fmi_resident *r = run->resident;
+    if (fmi_binds_links(binding)) return *fmi_links_buffer(r, binding);
     switch (binding.role) {
     case FMI_BIND_ARRAY: return r->arrays[binding.number].data;
     case FMI_BIND_NEXT: return r->arrays[binding.number].next;
@@ -20,7 +21,7 @@ static fmi_gpu_buffer bound_buffer(const fmi_run *run, fmi_binding binding) {
 }
 
 /* In the order of FMN_BUFFERS in kernels/turn.cl. */
-static uint32_t bind(const fmi_run *run, void **memories) {
+static uint32_t bind(const fmi_device_run *run, void **memories) {
     const fmi_resident *r = run->resident;
     const fmi_gpu_buffer *scratch = r->scratch;
     const fmi_gpu_buffer common[] = {
@@ -40,7 +41,7 @@ static uint32_t bind(const fmi_run *run, void **memories) {
     return count;
 }
 
-void fmi_launch(fmi_run *run, int kernel, uint32_t count) {
+void fmi_launch(fmi_device_run *run, int kernel, uint32_t count) {
     if (!fmi_tools_sound(run->tools)) return;
     void *memories[FMI_ARGUMENT_BYTES / sizeof(uint64_t)];
     fmi_gpu_argument arguments[FMI_ARGUMENT_BYTES / sizeof(uint64_t) + 1] = {{&run->frame, run->frame_size}};
@@ -53,7 +54,8 @@ void fmi_launch(fmi_run *run, int kernel, uint32_t count) {
                    &run->tools->failure);
 }
 
-void fmi_read_report(fmi_run *run) {
-    fmi_read_words(run->tools, run->tools->report, 0, FMK_REPORT_WORDS + run->resident->world->kind_count, run->report);
+void fmi_read_report(fmi_device_run *run) {
+    fmi_read_words(run->tools, run->tools->report, 0, FMK_REPORT_WORDS + fmi_all_kinds(run->resident->world),
+                   run->report);
     if (run->report[FMK_FAILURES]) fmi_explain_failure(run);
 }

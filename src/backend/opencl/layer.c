@@ -3,13 +3,14 @@
 
 #include "backend/opencl/resident.h"
 #include "world/actions.h"
+#include "world/links.h"
 
 enum {
     BY_BIN_FROM = 16384, /* as in src/world/layer.c, so that the same turn is the first to fail */
     DEATH_REASONS_PER_READ = 1024
 };
 
-static void charge(fmi_run *run, fmi_phase phase) {
+static void charge(fmi_device_run *run, fmi_phase phase) {
     fm_world *world = run->resident->world;
     if (world->profiling && fmi_tools_sound(run->tools)) fmi_gpu_finish(run->tools->gpu, &run->tools->failure);
     fmi_charge(world, &world->layer->seconds[phase]);
@@ -37,7 +38,7 @@ static void list_vacancies(fmi_resident *r) {
     fmi_list_clear(&r->tools, r->blocked->data, cells, r->scratch[FMI_STARTS], r->scratch[FMI_VACANCIES]);
 }
 
-static void prepare_binding(fmi_run *run, fmi_binding binding) {
+static void prepare_binding(fmi_device_run *run, fmi_binding binding) {
     fmi_resident *r = run->resident;
     if (binding.role == FMI_BIND_STARTS) {
         const fmi_kind *kind = &r->world->kinds[binding.number];
@@ -45,6 +46,8 @@ static void prepare_binding(fmi_run *run, fmi_binding binding) {
         /* Turns that follow the index look at the same neighbours side by side. */
         if (run->kind && run->kind->number == binding.number && kind->used >= BY_BIN_FROM)
             run->order = r->kinds[binding.number].slots;
+    } else if (binding.role == FMI_BIND_FIRSTS) {
+        fmi_send_links(r, binding);
     } else if (binding.role == FMI_BIND_BINNED) {
         const fmi_array *array = &r->arrays[binding.number];
         fmi_gather_rows(run->tools, array->data, array->binned, r->kinds[array->kind->number].slots, array->kind->used,
@@ -75,12 +78,12 @@ static double read_scalar(fmi_resident *r, fmi_scalar scalar) {
 }
 
 /* OpenCL C has no empty arrays, so a frame has one census at least. */
-static double *scalars_of(fmi_run *run) {
-    const uint32_t kinds = run->resident->world->kind_count;
+static double *scalars_of(fmi_device_run *run) {
+    const uint32_t kinds = fmi_all_kinds(run->resident->world);
     return (double *)(fmi_censuses(run) + (kinds ? kinds : 1));
 }
 
-static void fill_frame(fmi_run *run) {
+static void fill_frame(fmi_device_run *run) {
     fmi_resident *r = run->resident;
     fm_world *world = r->world;
     const fmi_layer_plan *plan = run->plan;
@@ -97,7 +100,7 @@ static void fill_frame(fmi_run *run) {
                     .records = plan->own_records * sources + (plan->pools ? (uint32_t)world->layer->desc.actions : 0),
                     .vacant = world->vacancies.count,
                     .listed = run->order.memory != NULL};
-    for (uint32_t i = 0; i < world->kind_count; i++) {
+    for (uint32_t i = 0; i < fmi_all_kinds(world); i++) {
         fmi_censuses(run)[i] = r->kinds[i].census;
         fmi_censuses(run)[i].used = world->kinds[i].used;
     }
@@ -110,10 +113,10 @@ static void fill_frame(fmi_run *run) {
     }
 }
 
-static void take_turns(fmi_run *run) {
+static void take_turns(fmi_device_run *run) {
     fmi_resident *r = run->resident;
     const fmi_layer_plan *plan = run->plan;
-    if (plan->reports) fmi_fill(run->tools, run->tools->report, 0, FMK_REPORT_WORDS + r->world->kind_count, 0);
+    if (plan->reports) fmi_fill(run->tools, run->tools->report, 0, FMK_REPORT_WORDS + fmi_all_kinds(r->world), 0);
     fmi_launch(run, FMI_TURNS_KERNEL, run->frame.sources);
     run->frame.listed = false;
     for (uint32_t i = 0; i < r->array_count; i++) {
@@ -130,7 +133,7 @@ static void take_turns(fmi_run *run) {
 }
 
 /* The actions that follow see the new values. */
-static void increase_globals(fmi_run *run) {
+static void increase_globals(fmi_device_run *run) {
     fmi_resident *r = run->resident;
     fm_context *context = r->world->contexts[0];
     const uint32_t count = r->world->globals.count;
@@ -149,7 +152,7 @@ static void increase_globals(fmi_run *run) {
     }
 }
 
-static void post_reasons(fmi_run *run) {
+static void post_reasons(fmi_device_run *run) {
     const fmi_resident *r = run->resident;
     fm_context *context = r->world->contexts[0];
     fmi_context_begin(context, FMI_APPLY, 0, NULL, NULL);
@@ -184,10 +187,11 @@ static void close_holes(fmi_resident *r, fmi_kind *kind, uint32_t deaths) {
 void fmi_run_on_device(fmi_resident *r, const fmi_resident_layer *layer) {
     fm_world *world = r->world;
     const fmi_layer_plan *plan = layer->plan;
-    fmi_run run = {.resident = r, .tools = &r->tools, .layer = layer, .plan = plan};
+    fmi_device_run run = {.resident = r, .tools = &r->tools, .layer = layer, .plan = plan};
     run.kind = world->layer->type == FMI_DRIVE ? &world->kinds[world->layer->desc.kind] : NULL;
     assert(run.kind || world->layer->type == FMI_CELLS);
     for (uint32_t i = 0; i < world->kind_count; i++) fmi_compact(world, &world->kinds[i]);
+    fmi_links_close(world);
     if (run.kind && run.kind->acting == 0) return;
     for (uint32_t i = 0; i < r->array_count; i++) {
         if (plan->access[i] & ~FMI_SHIFTS) fmi_send(r, &r->arrays[i]);
@@ -204,8 +208,15 @@ void fmi_run_on_device(fmi_resident *r, const fmi_resident_layer *layer) {
     }
     if (run.report[FMK_EMITTED]) fmi_resolve_on_device(&run);
     if (world->outbox) post_reasons(&run);
-    for (uint32_t i = 0; i < world->kind_count && fmi_tools_sound(&r->tools); i++) {
-        if (run.report[FMK_REPORT_WORDS + i]) close_holes(r, &world->kinds[i], run.report[FMK_REPORT_WORDS + i]);
+    for (uint32_t i = 0; i < fmi_all_kinds(world) && fmi_tools_sound(&r->tools); i++) {
+        fmi_kind *kind = &world->kinds[i];
+        const uint32_t deaths = run.report[FMK_REPORT_WORDS + i];
+        /* The CPU also clears the flag that a link gets for a refusal. */
+        if (kind->links ? deaths || (kind == run.kind && plan->refuses) : deaths && kind->linked) {
+            fmi_bury_on_cpu(r, kind, deaths);
+        } else if (deaths) {
+            close_holes(r, kind, deaths);
+        }
     }
     charge(&run, FMI_RESOLVING);
 }

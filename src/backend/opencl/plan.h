@@ -33,6 +33,9 @@ typedef enum fmi_role {
     FMI_BIND_INCREASES, /* see fmn_increase in kernels/actions.cl */
     FMI_BIND_CONSTANTS,
     FMI_BIND_GLOBAL, /* one that is an array field, which is sent before each layer that reads it */
+    FMI_BIND_FIRSTS, /* this and the next two are a side's links, by twice their kind's number plus the side */
+    FMI_BIND_OTHERS,
+    FMI_BIND_ROWS,
     FMI_BIND_STARTS, /* this and the next three are a kind's index */
     FMI_BIND_SLOTS,
     FMI_BIND_XS,

@@ -8,21 +8,23 @@
 
 typedef struct listing {
     fmi_array_name *names;
-    uint32_t count;
+    uint32_t count, first_link;
 } listing;
 
 /* Channels have buffers of their own, globals go with each launch, and the store stays on the CPU. */
 static void list_region(void *user, const fmi_region *region) {
     listing *list = user;
-    if (region->sort != FMI_CELL_REGION && region->sort != FMI_ENTITY_REGION) return;
-    const fmi_array_name name = {region->sort == FMI_CELL_REGION ? -1 : (int32_t)region->kind, region->number};
+    const bool of_links = region->sort == FMI_LINK_REGION;
+    if (region->sort != FMI_CELL_REGION && region->sort != FMI_ENTITY_REGION && !of_links) return;
+    const uint32_t kind = region->kind + (of_links ? list->first_link : 0);
+    const fmi_array_name name = {region->sort == FMI_CELL_REGION ? -1 : (int32_t)kind, region->number};
     if (list->names) list->names[list->count] = name;
     list->count++;
 }
 
 uint32_t fmi_list_arrays(const fm_world *world, fmi_array_name *names) {
     fmi_snapshot state;
-    listing list = {names, 0};
+    listing list = {names, 0, world->kind_count};
     fmi_describe(world, &state, world->description);
     fmi_regions_visit(&state, FMI_WORLD_ORDER, list_region, &list);
     return list.count;
@@ -123,6 +125,7 @@ static void prepare_layer(fmi_resident *r, uint32_t number) {
     if (plan->own_records) reserve_records(r, &r->world->layers[number], plan);
     for (const fmi_binding *binding = plan->bindings; binding < plan->bindings + plan->binding_count; binding++) {
         if (binding->role == FMI_BIND_STARTS) reserve_index(r, &r->world->kinds[binding->number]);
+        if (fmi_binds_links(*binding)) fmi_reserve_links(r, *binding);
         if (binding->role == FMI_BIND_DEATH_REASONS) reserve_reasons(r, plan);
         if (binding->role == FMI_BIND_INCREASES) {
             fmi_reserve(tools, &r->scratch[FMI_INCREASES], r->world->globals.count,
@@ -154,7 +157,7 @@ fm_status fmi_resident_create(fm_world *world, fmi_gpu *gpu, fmi_gpu_fields *fie
     fmi_resident *r = *out = calloc(1, sizeof *r);
     if (r) {
         *r = (fmi_resident){FMI_RESIDENCE, world, plan, fields, {.gpu = gpu}, .mover = world->layer_count};
-        r->kinds = calloc(world->kind_count + 1, sizeof *r->kinds);
+        r->kinds = calloc(fmi_all_kinds(world) + 1, sizeof *r->kinds);
         r->layers = calloc(world->layer_count + 1, sizeof *r->layers);
         r->moved = calloc(world->layer_count + 1, sizeof *r->moved);
     }
@@ -180,7 +183,8 @@ void fmi_resident_destroy(fmi_resident *r) {
         fmi_gpu_free_buffer(gpu, &r->arrays[i].next);
         fmi_gpu_free_buffer(gpu, &r->arrays[i].binned);
     }
-    for (uint32_t i = 0; r->kinds && i < r->world->kind_count; i++) {
+    for (uint32_t i = 0; r->kinds && i < fmi_all_kinds(r->world); i++) {
+        for (int j = 0; j < 6; j++) fmi_gpu_free_buffer(gpu, &r->kinds[i].sides[j / 3].buffers[j % 3]);
         fmi_gpu_free_buffer(gpu, &r->kinds[i].starts);
         fmi_gpu_free_buffer(gpu, &r->kinds[i].slots);
         fmi_gpu_free_buffer(gpu, &r->kinds[i].xs);

@@ -17,11 +17,19 @@ typedef struct fmi_array {
     bool on_cpu, on_device;
 } fmi_array;
 
+/* The links of each entity at one side of a link kind. */
+typedef struct fmi_resident_side {
+    fmi_gpu_buffer buffers[3]; /* by role, from FMI_BIND_FIRSTS */
+    uint32_t edits, entities;  /* when they were */
+    bool sent;
+} fmi_resident_side;
+
 typedef struct fmi_resident_kind {
     fmi_array *columns, *built_in;
     fmk_census census;
     fmi_gpu_buffer starts, slots, xs, ys;
     bool indexed;
+    fmi_resident_side sides[2];
 } fmi_resident_kind;
 
 /* A stage has up to two kernels: to list and to follow chains, or to stake claims and to act on them. */
@@ -72,7 +80,7 @@ typedef struct fmi_resident {
 enum { FMI_ARGUMENT_BYTES = 1024 };
 
 /* A layer that is running on the device. */
-typedef struct fmi_run {
+typedef struct fmi_device_run {
     fmi_resident *resident;
     fmi_tools *tools;
     const fmi_resident_layer *layer;
@@ -85,7 +93,7 @@ typedef struct fmi_run {
     uint32_t frame_size;
     fmi_gpu_buffer order;
     uint32_t report[FMK_REPORT_WORDS + FM_MAX_KINDS];
-} fmi_run;
+} fmi_device_run;
 
 /* resident.c. The result becomes world->residence, and borrows the device and the fields. */
 fm_status fmi_resident_create(fm_world *world, fmi_gpu *gpu, fmi_gpu_fields *fields, const fmi_device_plan *plan,
@@ -99,6 +107,15 @@ void fmi_fetch(fmi_resident *resident, fmi_array *array);
 void fmi_changed_on_device(fmi_resident *resident, fmi_array *array);
 void fmi_changed_on_cpu(fmi_resident *resident, fmi_array *array);
 
+/* links.c. The last takes over the dead of a link kind, or of a kind that has links. */
+static inline bool fmi_binds_links(fmi_binding binding) {
+    return binding.role >= FMI_BIND_FIRSTS && binding.role <= FMI_BIND_ROWS;
+}
+fmi_gpu_buffer *fmi_links_buffer(const fmi_resident *resident, fmi_binding binding);
+void fmi_reserve_links(fmi_resident *resident, fmi_binding binding);
+void fmi_send_links(fmi_resident *resident, fmi_binding binding);
+void fmi_bury_on_cpu(fmi_resident *resident, fmi_kind *kind, uint32_t deaths);
+
 /* residence.c */
 extern const fmi_residence FMI_RESIDENCE;
 void fmi_count_traffic(fmi_resident *resident, uint32_t next_mover);
@@ -107,17 +124,20 @@ void fmi_count_traffic(fmi_resident *resident, uint32_t next_mover);
 void fmi_run_on_device(fmi_resident *resident, const fmi_resident_layer *layer);
 
 /* launch.c */
-void fmi_launch(fmi_run *run, int kernel, uint32_t count);
-void fmi_read_report(fmi_run *run); /* a failure that it tells of becomes that of the tools */
+void fmi_launch(fmi_device_run *run, int kernel, uint32_t count);
+void fmi_read_report(fmi_device_run *run); /* a failure that it tells of becomes that of the tools */
 
 /* resolve.c */
-void fmi_resolve_on_device(fmi_run *run);
+void fmi_resolve_on_device(fmi_device_run *run);
 void fmi_reserve_items(fmi_resident *resident, uint64_t count, bool spreads);
 
 /* failure.c */
-void fmi_explain_failure(fmi_run *run);
+void fmi_explain_failure(fmi_device_run *run);
 
-static inline fmk_census *fmi_censuses(fmi_run *run) { return (fmk_census *)(&run->frame + 1); }
+/* Those of entities and of links. */
+static inline uint32_t fmi_all_kinds(const fm_world *world) { return world->kind_count + world->link_count; }
+
+static inline fmk_census *fmi_censuses(fmi_device_run *run) { return (fmk_census *)(&run->frame + 1); }
 
 static inline void fmi_swap_buffers(fmi_gpu_buffer *a, fmi_gpu_buffer *b) {
     const fmi_gpu_buffer first = *a;

@@ -11,7 +11,7 @@ void fmi_reserve_items(fmi_resident *r, uint64_t count, bool spreads) {
     fmi_reserve(&r->tools, &r->scratch[FMI_STARTS], count + 1, sizeof(uint32_t));
 }
 
-static uint32_t launch_listing(fmi_run *run, int kernel, uint32_t count) {
+static uint32_t launch_listing(fmi_device_run *run, int kernel, uint32_t count) {
     fmi_fill(run->tools, run->tools->report, FMK_LISTED, 1, 0);
     fmi_launch(run, kernel, count);
     fmi_read_report(run);
@@ -19,7 +19,7 @@ static uint32_t launch_listing(fmi_run *run, int kernel, uint32_t count) {
 }
 
 /* There is room for an item from each source to begin with. More is found once a tick needs it, and kept. */
-static uint32_t list_items(fmi_run *run, int kernel) {
+static uint32_t list_items(fmi_device_run *run, int kernel) {
     fmi_resident *r = run->resident;
     for (uint64_t room = r->scratch[FMI_ITEMS].size / (4 * sizeof(uint32_t));;) {
         fmi_reserve_items(r, room, run->plan->spreads);
@@ -34,7 +34,7 @@ static uint32_t list_items(fmi_run *run, int kernel) {
     }
 }
 
-static void resolve_in_chains(fmi_run *run, int stage) {
+static void resolve_in_chains(fmi_device_run *run, int stage) {
     const fmi_gpu_buffer *scratch = run->resident->scratch;
     const uint32_t count = list_items(run, 2 * stage);
     if (count == 0) return;
@@ -42,7 +42,7 @@ static void resolve_in_chains(fmi_run *run, int stage) {
     fmi_launch(run, 2 * stage + 1, count);
 }
 
-static void resolve_in_rounds(fmi_run *run, int stage) {
+static void resolve_in_rounds(fmi_device_run *run, int stage) {
     fmi_resident *r = run->resident;
     fmi_gpu_buffer *waiting = &r->scratch[FMI_SORTED], *claims = &r->scratch[FMI_STARTS];
     bool swapped = false;
@@ -62,7 +62,7 @@ static void resolve_in_rounds(fmi_run *run, int stage) {
     run->frame.listed = false;
 }
 
-static void bear_kind(fmi_run *run, fmi_kind *kind, uint32_t births) {
+static void bear_kind(fmi_device_run *run, fmi_kind *kind, uint32_t births) {
     fmi_resident *r = run->resident;
     const fmi_resident_kind *copy = &r->kinds[kind->number];
     if (!(run->plan->access[copy->columns - r->arrays] & FMI_GROWS)) return;
@@ -81,7 +81,7 @@ static void bear_kind(fmi_run *run, fmi_kind *kind, uint32_t births) {
     }
 }
 
-static void give_births(fmi_run *run) {
+static void give_births(fmi_device_run *run) {
     fm_world *world = run->resident->world;
     const fmi_gpu_buffer *scratch = run->resident->scratch;
     const uint32_t births = list_items(run, FMI_LIST_BIRTHS);
@@ -91,7 +91,7 @@ static void give_births(fmi_run *run) {
     world->next_id += births;
 }
 
-void fmi_resolve_on_device(fmi_run *run) {
+void fmi_resolve_on_device(fmi_device_run *run) {
     const fmi_layer_plan *plan = run->plan;
     const uint32_t due = run->report[FMK_STAGES_DUE];
     for (int stage = 0; stage < FMK_STAGES; stage++) {

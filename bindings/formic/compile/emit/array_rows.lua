@@ -18,14 +18,14 @@ end
 ---@param kind formic.KindDeclaration
 ---@return formic.FieldRef[] refs Its fields that are arrays.
 function array_rows.of_kind(model, kind)
-  return arrays_of(model, { sort = "entity", kind = kind })
+  return arrays_of(model, fields.owner(kind))
 end
 
 ---@param model formic.Declarations
 ---@return string source That declares the `ctype` of each array field.
 function array_rows.types(model)
   local groups, lines = { arrays_of(model, { sort = "cell" }), arrays_of(model, { sort = "globals" }) }, {}
-  for _, kind in ipairs(model.kinds) do
+  for _, kind in ipairs(fields.kinds(model)) do
     groups[#groups + 1] = array_rows.of_kind(model, kind)
   end
   for _, refs in ipairs(groups) do

@@ -20,7 +20,7 @@ local effects = {}
 local ACCESSES = { "reads", "looks", "writes" }
 
 -- These belong to the callback, so no action of the model's can touch them.
-effects.PRIVATE = { variable = true, sorter = true, path = true }
+effects.PRIVATE = { variable = true, sorter = true, path = true, route = true }
 
 ---@type table<formic.Operation, { access: string, part: string, attribute: string }[]>
 local touches = {}
@@ -90,6 +90,12 @@ function Effects:add(instruction)
     local subject = touch.attribute == "" or instruction[touch.attribute]
     if subject then
       note(self[touch.access], touch.part, subject)
+    end
+    if subject and touch.part == "deaths" and touch.access == "writes" then
+      for _, link in ipairs(subject.links or {}) do -- they go with either end
+        note(self.writes, "deaths", link)
+        note(self.writes, "victims", link)
+      end
     end
   end
   if row.draws or row.fails then

@@ -11,6 +11,7 @@ local ir = require("formic.compile.ir.instructions")
 ---   occupancy    which cells hold a solid                 channel:C, store, events, variable:V
 ---   path:P       the steps that a search has found        output      messages, a measure's answer, a stop
 ---   foreign:F    a field in a row that need not be the turn's own; or with a kind, the place of one such
+---   route        what the last call of `network` left for the thread to read
 ---   anything     all of the world                         index:K     its bins, which its first use in a layer fixes
 ---
 ---@class formic.Operation
@@ -374,6 +375,39 @@ define("cancel", "whole", { writes = "events", fails = true, acts = true, what =
 define("due", "whole -> f64", { reads = "events", what = "an event" }) -- less than 0 if none is pending
 define("time", "-> f64", { safe = true }) -- where that may not be the tick
 define("event_target", "", { safe = true }) -- the slot or the cell of the one being handled
+
+-- Links. Their kind has rows as any other, and its `births` and `deaths` stand for who is linked to whom. These follow
+-- those of the kind `link` from one `side`, by the slot of an entity. A horizon is an id that the links must be below.
+-- One that leads to entities reads the births of their `kind`, as every way of reaching another does.
+local LINKS = "births:link deaths:link"
+define("link_horizon", "-> i64", { reads = "births:link", safe = true })
+define("degree", "whole", { reads = LINKS })
+define("find_link", "whole whole -> i32", { reads = LINKS }) -- the row of that to another, or less than 0
+define("count_links", "whole whole", { reads = LINKS }) -- below a horizon
+-- These yield the other's slot and the link's row. The loop makes at `most` so many rounds.
+define("each_link", "whole whole", { reads = LINKS .. " births:kind" })
+define("nth_link", "whole whole whole", { reads = LINKS .. " births:kind" })
+define("link_end", "whole", { reads = "births:kind", safe = in_known_row }) -- by a link's row
+-- To one of the kind `partner`. The first takes a value for each field, and yields the row.
+action("link", "whole ...", LINKS .. " deaths:partner", "births:link")
+action("unlink", "whole", LINKS .. " deaths:partner", "deaths:link victims:link")
+operations.link.what, operations.unlink.what = "`link`", "`unlink`"
+
+-- A `call` into the core that goes through a network, as a template of C that needs a `header`. It gives a number, and
+-- yields `context->second`. It may read a field as its `weight`, the places of a kind that is `placed`, and the living
+-- of a `kind`; write a `field` of them all; add links of the kind `made`; and, if it `draws`, draw. In the template,
+-- $weight and $written point to those two columns, or are null.
+define("network", "...", {
+  reads = LINKS .. " births:kind deaths:kind position:placed",
+  looks = "field:weight",
+  writes = "births:made field:field anything:field index:placed route",
+  draws = function(call)
+    return call.draws
+  end,
+  fails = true,
+  what = "a verb that goes through a whole network",
+})
+define("route_item", "whole", { reads = "route", what = "`world:route`" }) -- its `call` is a template too
 
 -- Channels. These yield a second number where there is one.
 define("sample gradient", "number number -> f64", { reads = "channel:channel", fails = true })

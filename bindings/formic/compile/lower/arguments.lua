@@ -8,6 +8,7 @@ local array_writes = require("formic.compile.lower.array_writes")
 local checks = require("formic.compile.lower.checks")
 local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
+local links = require("formic.language.links")
 local numbers = require("formic.compile.lower.numbers")
 local no_space = require("formic.language.no_space")
 local queries = require("formic.compile.lower.queries")
@@ -149,7 +150,29 @@ function arguments.kind(b, use, go, value)
   end)
 end
 
-arguments.any_kind = arguments.kind
+function arguments.any_kind(b, use, go, value)
+  value = checks.expect_shown(b, value, is("kind", "link kind"), use.says.wrong, use.verb)
+  return flow.split(b, value, function(_, atom)
+    return go(views.declaration(b, atom))
+  end)
+end
+
+function arguments.link_kind(b, use, go, value)
+  return flow.split(b, checks.expect_shown(b, value, is("link kind"), use.says.wrong, use.verb), function(_, atom)
+    return go(views.declaration(b, atom))
+  end)
+end
+
+-- These give a formic.Way.
+for name, inward in pairs({ outward = false, inward = true }) do
+  arguments[name] = function(b, use, go, value)
+    local kind = use.subject.atoms[1].kind
+    return arguments.link_kind(b, use, function(link)
+      local way = links.way(link, kind, inward)
+      return go(way or checks.fail_if(b, true, links.no_way(use.verb, link, kind)))
+    end, value)
+  end
+end
 
 function arguments.entity(b, use, go, value)
   return flow.split(b, expect_entity(b, use, value, is("entity")), function(entity, atom)
@@ -234,7 +257,7 @@ end
 
 ---Gives a formic.FieldRef.
 function arguments.field(b, use, go, name)
-  local named, kind = {}, use.owner.kind
+  local named, kind = {}, use.owner.sort == "entity" and use.owner.kind
   for _, ref in ipairs(fields.all(b.model, use.owner)) do
     named[ref.field.name] = (b.mode == "full" or b.mode == "measure" or not ref.field.memory) and ref or nil
   end
@@ -446,8 +469,27 @@ local function unless_offset(b, value, is_offset)
   return values.select(b, b:both(values.test(b, value, types.is_number), is_offset), values.none, value)
 end
 
+---@param b formic.Lowering
+---@param value formic.Value
+---@return formic.Value value Nil where it is the link that follows an entity from a `linked` set.
+local function unless_link(b, value)
+  return flow.divide(b, value, is("link"), function()
+    return { values.none }
+  end, function(other)
+    return { other }
+  end)[1]
+end
+
 function arguments.reason_or_offset(b, use, go, reason, dy)
-  return arguments.reason(b, use, go, unless_offset(b, reason, values.test(b, dy, types.is_number)))
+  return arguments.reason(b, use, go, unless_offset(b, unless_link(b, reason), values.test(b, dy, types.is_number)))
+end
+
+function arguments.link_fields(b, use, go, given, dy)
+  given = unless_offset(b, unless_link(b, given), values.test(b, dy, types.is_number))
+  given = checks.expect_shown(b, given, function(atom)
+    return not types.is_number(atom)
+  end, use.says.wrong, use.verb)
+  return arguments.fields(b, use, go, given)
 end
 
 function arguments.amount(b, use, go, amount, vy)
@@ -463,7 +505,7 @@ end
 function arguments.parties(b, use, go, sources, target, given, dy)
   local action = views.declaration(b, use.subject.atoms[1]) --[[@as formic.ActionDeclaration]]
   local function take(source, aim, table)
-    table = unless_offset(b, table, #action.fields == 0 or values.test(b, dy, types.is_number))
+    table = unless_offset(b, unless_link(b, table), #action.fields == 0 or values.test(b, dy, types.is_number))
     table = checks.expect_shown(b, table, function(atom)
       return not types.is_number(atom)
     end, sorts.fields.says.wrong, use.verb)

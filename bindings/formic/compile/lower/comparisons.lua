@@ -8,6 +8,7 @@ local values = require("formic.compile.lower.values")
 
 local comparisons = {}
 
+local WITH_PAYLOAD = { number = true, entity = true, link = true, cell = true, step = true }
 local UNORDERED = { ["nil"] = true, boolean = true, string = true, table = true }
 
 ---Fails in Lua's words, unless both are numbers.
@@ -63,7 +64,7 @@ end
 ---@param atom formic.Atom
 ---@return boolean
 local function has_payload(atom)
-  return atom.sort == "number" or atom.sort == "entity" or atom.sort == "cell" or atom.sort == "step" or atom.pooled
+  return WITH_PAYLOAD[atom.sort] or atom.pooled
 end
 
 ---@param b formic.Lowering

@@ -55,7 +55,7 @@ function induction.rounds(op, loop)
   if counter and counter.type ~= "f64" then
     return counter.high - counter.low + 1
   end
-  return (op == "loop" or op == "for") and ENDLESS or math.huge
+  return (op == "loop" or op == "for") and ENDLESS or op == "each_link" and loop.most or math.huge
 end
 
 ---@param round formic.Block

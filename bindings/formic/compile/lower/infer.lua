@@ -112,7 +112,7 @@ end
 
 ---Lowers a loop, whose body may end the flow.
 ---@param b formic.Lowering
----@param op "loop"|"for"|"each"|"store_each"
+---@param op "loop"|"for"|"each"|"each_link"|"store_each"
 ---@param instruction table Its operands, attributes and results.
 ---@param rounds number The most that it can make.
 ---@param body fun(exit: formic.Label)

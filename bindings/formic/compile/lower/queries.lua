@@ -129,8 +129,8 @@ function queries.each(b, source, round)
       b:emit("poll")
     end
     local given = yielded()
-    -- A layer closes the holes of only the kind that it drives, and the end of a tick those of all.
-    local has_holes = not listed and b.mode ~= "measure" and source.kind ~= b.callback.kind
+    -- A layer closes the holes of only the kind that it drives, and the end of a tick those among all entities.
+    local has_holes = source.kind.from or not listed and b.mode ~= "measure" and source.kind ~= b.callback.kind
     local alive = has_holes and b:emit("alive", { given[1].ref, kind = source.kind }) or queries.is_alive(b, given[1])
     flow.branch(b, alive, function()
       round(exit, given)

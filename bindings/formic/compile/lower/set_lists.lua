@@ -73,6 +73,19 @@ local function times(b, count, most, body)
 end
 
 ---@param b formic.Lowering
+---@param count formic.Operand
+---@param most number
+---@param item fun(index: formic.Operand): formic.Value For each from 0.
+---@return formic.Value list
+function set_lists.counted(b, count, most, item)
+  return list_of(b, function(append)
+    times(b, count, most, function(index)
+      append(item(index))
+    end)
+  end)[1]
+end
+
+---@param b formic.Lowering
 ---@param size number
 ---@param high number Of the whole numbers that it holds.
 ---@return fun(index: formic.Operand): formic.Instruction get, fun(index: formic.Operand, item: formic.Operand) set

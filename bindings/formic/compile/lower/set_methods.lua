@@ -94,7 +94,9 @@ function methods.stage(b, round, name, value, first, second)
     if name == "where" then
       return keys.test(b, set, name, first or values.none, second or values.none, true, give)
     end
-    return give(sets.with(set, geometry.stages[name](b, set, first or values.none)))
+    local source, argument = set[1], first or values.none
+    local stage = source.form.stage and source.form.stage(b, name, argument, unpack(source))
+    return give(sets.with(set, stage or geometry.stages[name](b, set, argument)))
   end)
 end
 

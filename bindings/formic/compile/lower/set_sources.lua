@@ -1,4 +1,5 @@
 -- The sources of the sets that the verbs give. Each verb's function gives a set of its source and its asker.
+local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local geometry = require("formic.compile.lower.set_geometry")
 local infer = require("formic.compile.lower.infer")
@@ -18,11 +19,7 @@ local CELLS = { sort = "cell" }
 
 local sources = {}
 
----@param kind formic.KindDeclaration
----@return formic.FieldOwner
-local function entities(kind)
-  return { sort = "entity", kind = kind }
-end
+local entities = fields.owner
 
 ---@return formic.FieldOwner
 local function cells()

@@ -1,6 +1,7 @@
 -- Goes through a set. Its source gives a loop, and each of its stages an `if` within that, so that a chain becomes the
 -- loop that a modeller would have written. set_values.lua has what a set is between its verb and its use.
 local closures = require("formic.compile.lower.closures")
+local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local library = require("formic.compile.lower.library")
 local types = require("formic.compile.lower.types")
@@ -18,6 +19,9 @@ local views = require("formic.compile.lower.views")
 ---@field absorb? fun(source: formic.SetPart, stage: formic.SetPart, at_once: boolean): formic.SetPart? One source that
 ---does the work of both. `at_once` says that nothing is written until the loop has ended.
 ---@field places? fun(b: formic.Toolkit, ...: any): formic.SetPlaces? If it can give any one without a loop.
+---@field way? fun(...: any): formic.Way If it gives `other, link`.
+---@field stage? fun(b: formic.Toolkit, name: string, argument: formic.Value, ...: any): formic.SetPart That of a method
+---which goes by offsets, if it gives none itself.
 
 ---@class formic.SetStage
 ---@field test? fun(b: formic.Lowering, member: formic.Value[], ...: any): formic.Operand
@@ -35,13 +39,23 @@ local views = require("formic.compile.lower.views")
 local sets = {}
 
 ---@param b formic.Lowering
+---@param member formic.Value[]
+---@param name string That of a field or a built-in member, which set_keys.lua has checked.
+---@return formic.Value view The member itself, or the link that led to it.
+local function holder(b, member, name)
+  local link = member[2] and types.only(member[2], "link")
+  local is_end = (name == "from" or name == "to") and not fields.find(b.model, member[1].atoms[1], name)
+  return link and (is_end or fields.find(b.model, link, name)) and member[2] or member[1]
+end
+
+---@param b formic.Lowering
 ---@param key formic.Value One function or name.
 ---@param member formic.Value[]
 ---@return formic.Value
 local function apply(b, key, member)
   local atom = key.atoms[1]
   if atom.sort == "string" then
-    return views.read(b, member[1], key)
+    return views.read(b, holder(b, member, atom.value), key)
   end
   local builtin, outer = library[atom.value], b.looking
   if not (builtin or closures.is_own(atom)) then
@@ -82,7 +96,7 @@ sets.TEST = {
 ---@param wanted formic.Value As it is stored.
 ---@return formic.Operand
 local function holds_value(b, member, ref, wanted)
-  local view, row = member[1], ref.row
+  local view, row = holder(b, member, ref.field.name), ref.row
   local load = { view.ref, field = ref, type = row.real and "f64" or row.name == "bool" and "bool" or nil }
   local op = view.atoms[1].access == "other" and "look" or "read"
   views.check_memory(b, view, ref)

@@ -63,6 +63,10 @@ local Toolkit = setmetatable({
   set_stage = set_methods.stage,
   set_final = set_methods.final,
 
+  links = require("formic.compile.lower.links"), -- as does each of these
+  linked = require("formic.compile.lower.link_sets"),
+  list = require("formic.compile.lower.set_lists").counted,
+
   read_tuple = tuples.read,
   write_tuple = tuples.write,
   send = require("formic.compile.lower.messages"),

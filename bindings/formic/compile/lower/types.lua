@@ -1,5 +1,6 @@
 -- The types that inference works with. A type is the set of things that a Lua value may be.
 local complaints = require("formic.language.array_complaints")
+local links = require("formic.language.links")
 local wording = require("formic.base.wording")
 
 ---One thing that a value may be. Most are a single Lua value, known while compiling; a number, an entity, a cell or a
@@ -241,6 +242,7 @@ function types.describe(atom)
     return wording.describe(atom.value)
   end
   return atom.sort == "entity" and wording.a(atom.kind.name)
+    or atom.sort == "link" and links.label(atom.kind.name)
     or atom.sort == "array" and complaints.label(atom.field.field, atom.is_row)
     or types.is_set(atom) and "a set"
     or (atom.sort == "world" or atom.sort == "store") and "the " .. atom.sort

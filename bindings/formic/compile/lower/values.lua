@@ -8,7 +8,7 @@ local types = require("formic.compile.lower.types")
 ---@field tag formic.Operand The id of the atom that it is.
 ---@field real? any The number.
 ---@field int? any The same as an integer, if it is whole. It is `real` too, unless that may be -0.
----@field ref? formic.Operand An entity's slot, a cell's index, or the row of a table: see records.lua.
+---@field ref? formic.Operand An entity's slot, a cell's index, or the row of a link or a table: see records.lua.
 ---@field x? formic.Operand The column of a cell or of a path's step. For an array, see array_items.lua.
 ---@field y? formic.Operand
 ---@field z? formic.Operand Of a cell or a step whose atom is `deep`.
@@ -73,6 +73,7 @@ function values.layout(type)
   local atoms, number = type.atoms, types.may_be(type, "number") and not type.constant
   local fixed = #atoms == 1 and atoms[1].payload
   local cell = not fixed and types.may_be(type, "cell") and "i32"
+  local has_row = types.may_be(type, "entity") or types.may_be(type, "link") or types.may_be(type, "pooled")
   local array = not fixed and types.may_be(type, "array") and "i32"
   local place, last = cell or types.may_be(type, "step") and "i32", atoms[#atoms].id
   local deep = false
@@ -83,7 +84,7 @@ function values.layout(type)
     tag = #atoms > 1 and (last == 1 and "bool" or last < 256 and "u8" or "i32"),
     real = number and (not type.whole or type.signed_zero) and "f64" or false,
     int = number and type.whole and ir.whole_type(type.low, type.high) or false,
-    ref = cell or array or not fixed and (types.may_be(type, "entity") or types.may_be(type, "pooled")) and "i32",
+    ref = cell or array or not fixed and has_row and "i32",
     x = place or array,
     y = place,
     z = deep and place,

@@ -55,7 +55,7 @@ local function lower(b, row, subject, given, round)
       if parameter.sort == "radius" and row.has_manhattan then
         all[count + 2], gives = row.manhattan or false, 2
       end
-      local fields_of = sort.owns and { sort = "entity", kind = ... } or owner
+      local fields_of = sort.owns and fields.owner((...).link or ...) or owner
       return check(place + 1, taken + #sort.arguments, fields_of, all, count + gives)
     end
     for i = 1, #sort.arguments + (sort.peeks or 0) do

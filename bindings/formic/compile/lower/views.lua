@@ -1,4 +1,4 @@
--- Entities, cells, globals and an action's arguments: making their views, and reading and writing their fields.
+-- Entities, links, cells, globals and an action's arguments: making their views, and reading and writing their fields.
 local array_items = require("formic.compile.lower.array_items")
 local callers = require("formic.language.callers")
 local checks = require("formic.compile.lower.checks")
@@ -25,13 +25,13 @@ local function found_access(b)
 end
 
 ---@param b formic.Lowering
----@param kind formic.KindDeclaration
+---@param kind formic.KindDeclaration|formic.LinkDeclaration
 ---@param slot formic.Operand
 ---@param access? formic.Access
 ---@return formic.Value
 function views.entity(b, kind, slot, access)
   access = access or found_access(b)
-  local atom = { sort = "entity", kind = kind, access = access }
+  local atom = { sort = fields.owner(kind).sort, kind = kind, access = access }
   atom.payload = access == "own" and b.mode ~= "apply" and { ref = slot } or nil
   return values.of(b:atom(access .. kind.number, atom), { ref = slot })
 end
@@ -50,10 +50,10 @@ function views.cell(b, x, y, z, index)
 end
 
 ---@param b formic.Lowering
----@param atom formic.Atom The handle of a kind, a channel or an action.
+---@param atom formic.Atom The handle of a kind, a link kind, a channel or an action.
 ---@return any declaration
 function views.declaration(b, atom)
-  for _, declaration in ipairs(b.model[atom.sort .. "s"]) do
+  for _, declaration in ipairs(b.model[atom.sort:gsub(" kind$", "") .. "s"]) do
     if declaration.name == atom.value.name then
       return declaration
     end

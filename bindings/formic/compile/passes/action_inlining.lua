@@ -20,6 +20,8 @@ local function suits(apply)
     size, died = size + 1, died or op == "die" or op == "kill"
     if op == "die" or op == "kill" or op == "write" then
       fits = fits and is_party and not (op == "kill" and instruction[4]) -- a reason is posted even if it is refused
+    elseif instruction.link then
+      fits = false
     elseif op == "decline" then
       fits = fits and not died
     elseif op ~= "fail" then

@@ -17,7 +17,12 @@ return function(callback)
   local mixed = next(born, (next(born))) ~= nil
   ir.walk_all(callback, function(instruction)
     local kind = instruction.op == "die" and instruction.kind or instruction.op == "spawn" and instruction.young
-    if kind and not kind.solid and not kind.has_events and not ((mixed or callback.layer.newborns) and born[kind]) then
+    local unlinks = instruction.op == "die" and (kind.from or kind.links[1])
+    if
+      kind
+      and not (kind.solid or kind.has_events or unlinks)
+      and not ((mixed or callback.layer.newborns) and born[kind])
+    then
       instruction.batched = not rest:may("reads", "births", kind) and not all:may("writes", "victims", kind) or nil
     end
   end)

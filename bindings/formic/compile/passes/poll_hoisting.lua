@@ -12,7 +12,15 @@ local MOST_ROUNDS = 2 ^ 16
 local function has_brief_rounds(loop)
   local all, brief = effects.of(loop.blocks[1]), true
   ir.walk(loop.blocks[1], function(inner)
-    brief = brief and not (inner.blocks and inner.op ~= "if" or inner.callee or inner.source or inner.channel)
+    brief = brief
+      and not (
+        inner.blocks and inner.op ~= "if"
+        or inner.callee
+        or inner.source
+        or inner.channel
+        or inner.op == "count_links"
+        or inner.op == "nth_link"
+      )
   end)
   for part in pairs(all.writes) do
     brief = brief and (part == "variable" or part == "field" or part == "foreign" or part == "staging")
@@ -25,7 +33,8 @@ return function(callback)
   Builder.rewrite_all(callback, function(b, loop)
     local counter = loop.op == "for" and loop.results[1]
     local is_short = counter and counter.type ~= "f64" and counter.high - counter.low < MOST_ROUNDS
-    if is_short and (loop.blocks[1][1] or {}).op == "poll" and has_brief_rounds(loop) then
+    -- One over links goes through memory that is there already.
+    if (is_short or loop.op == "each_link") and (loop.blocks[1][1] or {}).op == "poll" and has_brief_rounds(loop) then
       b:append(table.remove(loop.blocks[1], 1))
     end
   end)

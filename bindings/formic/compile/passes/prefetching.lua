@@ -64,5 +64,8 @@ return function(callback)
       fetched.reach = 1
     end
   end)
+  for _, self in ipairs(selves) do
+    fetched.nearby = self.kind.from and {} or fetched.nearby -- a link has no place
+  end
   callback.fetched = fetched
 end

@@ -332,7 +332,7 @@ local function keeps_to_itself(callback)
   keeps = keeps and not all:may("writes", "victims", kind) and not all:may("writes", "foreign")
   ir.walk_all(callback, function(instruction)
     local op = instruction.op
-    local finds = op == "find" or op == "nth_living" or instruction.source and instruction.kind
+    local finds = op == "find" or instruction.link or op == "nth_living" or instruction.source and instruction.kind
     local strays = finds or op == "spawn" and instruction.results
     keeps = keeps and not (strays or op == "write" and instruction[1] ~= callback.inputs.self)
   end)

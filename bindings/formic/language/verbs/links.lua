@@ -42,6 +42,23 @@ local function refuse(on, slot)
   return (outcome(on, C.fmi_refuse(on.context, on.pointer, slot)))
 end
 
+---@param b formic.Toolkit
+---@param round? formic.Round
+---@param self formic.Value
+---@param way formic.Way
+---@return formic.Value[]?
+local function lower_linked(b, round, self, way)
+  return b:give_set(round, b:linked(self, way))
+end
+
+---@param name string Of a function in compile/lower/links.lua.
+---@return function lower
+local function lowered_by(name)
+  return function(b, ...)
+    return b.links[name](b, ...)
+  end
+end
+
 ---@param name "from"|"to"
 ---@param summary string
 ---@return formic.Verb
@@ -55,6 +72,7 @@ local function link_end(name, summary)
     run = function(on, row)
       return (on.views(on[name]).make(on.ends[name][row]))
     end,
+    lower = lowered_by("at_end"),
   }
 end
 
@@ -69,6 +87,7 @@ return {
     page = PAGE,
     loop = true,
     run = linked,
+    lower = lower_linked,
   },
   {
     name = "linked_from",
@@ -80,6 +99,7 @@ return {
     page = PAGE,
     loop = true,
     run = linked,
+    lower = lower_linked,
   },
   {
     name = "degree",
@@ -91,6 +111,7 @@ return {
     run = function(_, slot, way)
       return (C.fmi_degree(way.pointer, way.side, slot))
     end,
+    lower = lowered_by("degree"),
   },
   {
     name = "link_to",
@@ -110,6 +131,7 @@ return {
       end
       return row >= 0 and view_of(on, way, row) or nil
     end,
+    lower = lowered_by("find"),
   },
   {
     name = "link",
@@ -130,6 +152,7 @@ return {
       local made = outcome(on, C.fmi_link(on.context, way.pointer, way.side, slot, other))
       return made and view_of(on, way, way.pointer.used - 1) or nil
     end,
+    lower = lowered_by("link"),
   },
   {
     name = "unlink",
@@ -147,6 +170,7 @@ return {
       check_partner("unlink", way, kind)
       return (outcome(on, C.fmi_unlink(on.context, way.pointer, way.side, slot, other)))
     end,
+    lower = lowered_by("unlink"),
   },
 
   link_end("from", "Its ends, which never change. If it is undirected within one kind, `from` has the lower id."),
@@ -160,6 +184,9 @@ return {
     run = function(on, row)
       return (tonumber(on.ids[row]))
     end,
+    lower = function(b, self)
+      return b:whole(1, 2 ^ 53, "id", { self.ref, kind = self.atoms[1].kind })
+    end,
   },
   {
     name = "die",
@@ -170,6 +197,9 @@ return {
     buffered = true,
     run = function(on, row)
       return (outcome(on, C.fmi_die(on.context, on.pointer, row)))
+    end,
+    lower = function(b, self)
+      return b:act("die", self, { false })
     end,
   },
 }

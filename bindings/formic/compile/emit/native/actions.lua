@@ -85,7 +85,8 @@ local function begin_death(w, death, template)
     local post = ("if (fmn_seldom(%s) && $predicate) fmi_post_reason(fmn_core(turn), %s, "):format(outbox, template)
     w:line("%s%s);", w:fill(post, death), text)
   end
-  return not death.solid and not (death.victim or death.kind).has_events and (mode == "sequential" or mode == "full")
+  local kind = death.victim or death.kind
+  return not (death.solid or kind.has_events or kind.from or kind.links[1]) and (mode == "sequential" or mode == "full")
 end
 
 function spellings.die(w, death)
@@ -203,6 +204,15 @@ function spellings.set_cell(w, change)
   finish(w, change, ("FMN_UNLIKELY(($3 < 0) | !$2 | %s) ? %s : (%s = %s, 1)"):format(misfit, core, place, stored))
 end
 spellings.add_to_cell = spellings.set_cell
+
+function spellings.link(w, action)
+  finish(w, action, with_values(w, action, 4, "fmi_link($core_from_here, $link.kind, $side, $1, $3)"))
+  w:define(action.results[1], w:fill("$link.kind->used - 1", action))
+end
+
+function spellings.unlink(w, action)
+  finish(w, action, "fmi_unlink(fmn_core(turn), $link.kind, $side, $1, $3)")
+end
 
 function spellings.swap(w, swap)
   finish(w, swap, ("fmi_swap_places(fmn_core(turn), $kind.kind, $1, %s.kind, $3)"):format(state.kind(w, swap.partner)))

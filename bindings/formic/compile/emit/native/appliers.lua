@@ -50,21 +50,21 @@ local function written_by(apply)
 end
 
 ---@param apply formic.Callback
----@return boolean stays Whether it changes nothing but its parties' fields, no long array, and uses no event.
+---@return boolean stays Whether it changes nothing but its parties' fields, no long array, and uses no event or link.
 local function stays(apply)
-  local all, increases = effects.of(apply.body), false
+  local all, strays = effects.of(apply.body), false
   if all.writes.events or all.reads.events then
     return false
   end
   ir.walk_all(apply, function(instruction)
-    increases = increases or instruction.op == "increase"
+    strays = strays or instruction.op == "increase" or instruction.op == "find_link"
   end)
   for _, write in ipairs(written_by(apply)) do
     if (write.field.field.stride or 0) > LONGEST_REMEMBERED then
       return false
     end
   end
-  return not (increases or all:may("writes", "position") or all:may("writes", "deaths") or all:may("writes", "births"))
+  return not (strays or all:may("writes", "position") or all:may("writes", "deaths") or all:may("writes", "births"))
 end
 
 ---@param w formic.Writer

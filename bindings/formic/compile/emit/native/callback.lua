@@ -45,6 +45,7 @@ for _, part in ipairs({
   heap.spellings,
   require("formic.compile.emit.native.actions"),
   require("formic.compile.emit.native.array_fields").spellings,
+  require("formic.compile.emit.native.links"),
   require("formic.compile.emit.native.maths"),
   require("formic.compile.emit.native.queries"),
   require("formic.compile.emit.native.texts"),
@@ -61,6 +62,11 @@ for _, attribute in ipairs({ "kind", "asker", "victim", "young" }) do
   attributes[attribute] = function(w, instruction)
     return state.kind(w, instruction[attribute])
   end
+end
+
+function attributes.link(w, instruction)
+  state.include(w, "src/backend/native/networks.h")
+  return state.kind(w, instruction.link)
 end
 
 function attributes.column(_, instruction)

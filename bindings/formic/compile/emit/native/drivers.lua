@@ -196,7 +196,8 @@ return function(w, parts, opening)
     entry = packed and "state->packed = order[at];" or "",
   })
   parts.holds = footprint ~= nil and footprint.moves ~= "FMI_MOVES_BUFFERED"
-  local arrays, arrival = footprint and destinations(w, footprint), "fmn_arrive(turn, %s, KIND%d, self, %s, %s);"
+  local arrays, arrival =
+    footprint and not callback.kind.from and destinations(w, footprint), "fmn_arrive(turn, %s, KIND%d, self, %s, %s);"
   parts.arrival = arrays and arrival:format(state.kind(w, callback.kind), callback.kind.number, arrays.x, arrays.y)
     or ""
   parts.kind = state.kind(w, callback.kind)

@@ -22,6 +22,10 @@ local function arrays_of(w, instruction, own)
   local op, kind = instruction.op, state.kind(w, own)
   if instruction.field and instruction.field.kind == own then
     return { state.array(w, instruction.field) }
+  elseif op == "link_end" then
+    return { state.coordinates(w, own, instruction.side == 0 and "x" or "y") }
+  elseif instruction.side then
+    return { w:fill("$link.kind->links->heads[$side]", instruction) }
   elseif op == "position" or op == "move" and not instruction[5] or instruction.asker and not instruction.method then
     return { state.coordinates(w, own, "x"), state.coordinates(w, own, "y") }
   end

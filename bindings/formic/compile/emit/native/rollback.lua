@@ -96,13 +96,13 @@ function rollback.installation(callback, installation)
   for _, kind in ipairs(callback.layer.kinds or {}) do
     driven[kind] = true
   end
-  for _, kind in ipairs(model.kinds) do
-    for _, ref in ipairs(fields.all(model, { sort = "entity", kind = kind })) do
+  for _, kind in ipairs(fields.kinds(model)) do
+    for _, ref in ipairs(fields.all(model, fields.owner(kind))) do
       if done:may("writes", "field", ref) then
         save("entities", kind.number, ref.number)
       end
     end
-    if done:may("writes", "position", kind) then
+    if not kind.from and done:may("writes", "position", kind) then
       save("entities", kind.number, #kind.fields + X)
       save("entities", kind.number, #kind.fields + Y)
     end

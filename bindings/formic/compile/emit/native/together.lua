@@ -68,7 +68,7 @@ return function(callback)
   local kind, seen = assert(callback.kind), { search = false, id = false, poll = false }
   ir.walk_all(callback, function(instruction)
     seen[instruction.op] = seen[instruction.op] or (instruction.kind or kind) == kind
-    seen.by_slot = seen.by_slot or instruction.kind == kind and goes_by_slot(instruction)
+    seen.by_slot = seen.by_slot or instruction.link or instruction.kind == kind and goes_by_slot(instruction)
     local tallied = instruction.method == "tally" and instruction.fold == "count"
     seen.search = seen.search or instruction.kind == kind and instruction.source ~= nil and not tallied
   end)

@@ -76,7 +76,8 @@ function Arrays:note_writes(writes, deaths, births)
   self:note_parts(writes, C.FMI_WRITES)
   for part, bits in pairs({ deaths = deaths, births = births }) do
     for kind in pairs(writes[part] or {}) do
-      self:note(bits, unpack(self.owned[kind.number]))
+      -- The CPU sees to links that go on a device.
+      self:note(kind.from and bits == C.FMI_SHIFTS and 0 or bits, unpack(self.owned[kind.number]))
     end
   end
 end
@@ -112,6 +113,9 @@ function Arrays.footprint(callback, applies)
   for kind in pairs(all.reads.births or {}) do
     met[#met + 1] = kind
     arrays:note(C.FMI_READS, kind.solid and arrays.blocked or nil) -- compiled code finds solids there
+  end
+  for _, kind in ipairs({ unpack(met) }) do
+    met[#met + 1], met[#met + 2] = kind.from, kind.to
   end
   for _, kind in ipairs(met) do
     arrays:note(C.FMI_READS, arrays:built_in(kind, "id"), arrays:built_in(kind, "flags"))

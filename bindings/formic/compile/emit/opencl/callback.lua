@@ -21,6 +21,7 @@ local TARGET = {
 for _, part in ipairs({
   require("formic.compile.emit.opencl.actions"),
   require("formic.compile.emit.opencl.array_fields").spellings,
+  require("formic.compile.emit.opencl.links"),
   require("formic.compile.emit.opencl.queries"),
   require("formic.compile.emit.opencl.world"),
 }) do

@@ -100,7 +100,7 @@ local function turn_source(program, callback, swapped)
     loads[i] = ("%s = %s[turn->source];"):format(own, program:column(ref))
     stores[i] = own ~= next and ("%s = %s;"):format(next, own) or ""
   end
-  for _, near in ipairs(program.nearby) do
+  for _, near in ipairs(kind and not kind.from and program.nearby or {}) do
     program:note_position(assert(kind))
     loads[#loads + 1] = ("FMN_FETCH_AROUND(%s, %d)"):format(near.array, near.size)
   end
@@ -184,7 +184,7 @@ local function settings(program, stages, swapped, mortal)
     hexagons = space.shape == "hex",
     rock = program.arrays.rock ~= nil,
     obstacles = program.arrays.blocked ~= nil,
-    kinds = math.max(#program.model.kinds, 1),
+    kinds = math.max(#fields.kinds(program.model), 1),
     scalars = math.max(#program.scalars, 1),
     drives = program.kind ~= nil,
     kind = kind.number or 0,
@@ -224,7 +224,7 @@ function module.plan(callback, applies)
     arrays:note(C.FMI_READS, arrays:built_in(kind, "id"))
     arrays:note(plan.refuses and C.FMI_WRITES or 0, arrays:built_in(kind, "flags"))
   end
-  local frame = ffi.sizeof("fmk_frame") + ffi.sizeof("fmk_census") * math.max(#callback.model.kinds, 1)
+  local frame = ffi.sizeof("fmk_frame") + ffi.sizeof("fmk_census") * math.max(#fields.kinds(callback.model), 1)
   if frame + 8 * (COMMON_BUFFERS + #program.bindings + math.max(#program.scalars, 1)) > ARGUMENT_BYTES then
     local reason = "its fields, globals and kinds are more than a kernel's arguments can hold"
     Writer.refuse(callback, reason, "split the layer in two")

@@ -47,6 +47,20 @@ local function describe_kind(kind)
   )
 end
 
+---@param link formic.LinkDeclaration
+---@return string
+local function describe_link(link)
+  local format = "{.name = %s, .capacity = %d, .columns = %s, .from = %d, .to = %d, .directed = %s}"
+  return format:format(
+    quote(link.name),
+    link.capacity,
+    columns(link.fields),
+    link.from.number,
+    link.to.number,
+    link.directed
+  )
+end
+
 ---@param action formic.ActionDeclaration
 ---@return string
 local function describe_action(action)
@@ -130,6 +144,10 @@ return function(model, world)
       array("bool", model.actions, function(action)
         return tostring(action.alone)
       end)
+    ),
+    (".extras.link_count = %d, .extras.links = %s,"):format(
+      #model.links,
+      array("fmi_link_desc", model.links, describe_link)
     ),
     (".rock = %s};"):format(array("uint32_t", rock_runs(world), tostring)),
   }, "\n")

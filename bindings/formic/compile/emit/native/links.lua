@@ -1,0 +1,99 @@
+-- How C spells what reads links: see src/backend/native/networks.h. Those that change them are in actions.lua.
+local callers = require("formic.language.callers")
+local effects = require("formic.compile.ir.effects")
+local state = require("formic.compile.emit.native.state")
+
+-- The arguments that name an entity's links.
+local OF = "$link.kind, $side, $1"
+
+---@type table<string, formic.Spelling>
+local spellings = {
+  link_horizon = "turn->world->next_link_id",
+  degree = "fmi_links_degree($link.kind->links, $side, $1)",
+}
+
+---@param w formic.Writer
+---@param all formic.Effects
+---@param part "births"|"deaths"
+---@param link formic.LinkDeclaration
+---@return boolean may Whether that code may make or remove such links before it ends.
+local function changes(w, all, part, link)
+  return callers.modes[w.callback.mode].free and all:may("writes", part, link) or false
+end
+
+---@param w formic.Writer
+---@param instruction formic.Instruction
+---@return boolean matters Whether any link can lie beyond its horizon.
+local function has_horizon(w, instruction)
+  return changes(w, w.effects, "births", instruction.link)
+end
+
+function spellings.link_end(w, read)
+  return w:fill(("((const int32_t *)$link.%s)[$1]"):format(read.side == 0 and "x" or "y"), read)
+end
+
+---The core keeps the fields of a link that an `apply` finds, in case that is refused.
+function spellings.find_link(w, find)
+  if w.callback.mode ~= "apply" then
+    return w:fill("fmi_links_find($link.kind->links, $side, $1, $2)", find)
+  end
+  local row = w:define(find, w:fill(("fmi_link_to(turn->context, %s, $2)"):format(OF), find))
+  state.fail_core_if(w, row .. " < 0 && turn->context->error.status", find)
+end
+
+function spellings.count_links(w, count)
+  return w:fill(has_horizon(w, count) and ("fmn_count_links(%s, $2)"):format(OF) or spellings.degree, count)
+end
+
+---@param w formic.Writer
+---@param instruction formic.Instruction
+---@param walk string An fmn_link_walk.
+local function define_met(w, instruction, walk)
+  w:define(instruction.results[1], walk .. ".other")
+  w:define(instruction.results[2], walk .. ".row")
+end
+
+function spellings.nth_link(w, nth)
+  local walk, call = w:name(), has_horizon(w, nth) and "fmn_nth_link_below(%s, $2, $3)" or "fmn_nth_link(%s, $3)"
+  w:line("const fmn_link_walk %s = %s;", walk, w:fill(call:format(OF), nth))
+  define_met(w, nth, walk)
+end
+
+function spellings.each_link(w, loop)
+  local body, of, name = loop.blocks[1], w:fill(OF, loop), w:name()
+  local all, horizon = effects.of(body), w:operand(loop[2])
+  if changes(w, all, "births", loop.link) or changes(w, all, "deaths", loop.link) then
+    local header = "for (fmn_link_walk %s = fmn_walk_links(%s); fmn_next_link(&%s, %s, %s);)"
+    return w:braces(header:format(name, of, name, of, horizon), body, function()
+      define_met(w, loop, name)
+    end)
+  end
+  local at = w:name(nil, "i")
+  local is_mixed = has_horizon(w, loop) and w:temporary("bool", w:fill("fmn_any_beyond($link.kind, $2)", loop))
+  w:line("fmn_run %s = fmn_first_run(%s);", name, of)
+  w:braces(("do for (uint32_t %s = 0; %s < %s.linked.count; %s++)"):format(at, at, name, at), body, function()
+    w:define(loop.results[1], ("%s.linked.others[%s]"):format(name, at))
+    local row = w:define(loop.results[2], ("%s.linked.rows[%s]"):format(name, at))
+    if is_mixed then
+      w:line("if (%s && %s.id[%s] >= %s) continue;", is_mixed, state.kind(w, loop.link), row, horizon)
+    end
+  end)
+  w:line("while (fmn_next_run(&%s, %s));", name, of)
+end
+
+function spellings.network(w, call)
+  state.include(w, call.header)
+  local template = call.call:gsub("%$(w%a+)", function(word)
+    local ref = call[word == "written" and "field" or word]
+    return ref and "&" .. state.column(ref) or "0"
+  end)
+  w:define(call, ("fmn_drew(turn, (fmn_core(turn), %s))"):format(w:fill(template, call)))
+  state.fail_core_if(w, "turn->context->error.status", call)
+  w:define(call.results[1], "turn->context->second")
+end
+
+function spellings.route_item(w, item)
+  return w:fill(item.call, item)
+end
+
+return spellings
