@@ -232,8 +232,9 @@ end
 function stages.within(set, radius)
   local plan = list[set._plan]
   if session.space.hexagons then
-    local link = plan.next.within[NONE] or link_by_offset(plan, "within", 2, "within_hexagons")
-    return (follow(set, plan, link, radius, 0.5 - (plan.source.role == "cell" and set._line or set._y) % 2))
+    local row = plan.source.role == "cell" and set._line
+    local link = plan.next.within[NONE] or link_by_offset(plan, "within", row and 2 or 1, "within_hexagons")
+    return (follow(set, plan, link, radius, row or nil))
   end
   return (follow(set, plan, plan.next.within[NONE] or link_by_offset(plan, "within", 1), radius * radius))
 end

@@ -52,8 +52,8 @@ end
 
 ---The root is taken so that `math.sqrt(3)`, whose square is less than 3, reaches those that far away.
 function tests.within_hexagons()
-  return function(_, radius, lean, _, dx, dy)
-    local across = dx + dy % 2 * lean
+  return function(set, radius, row, _, dx, dy)
+    local across = dx + dy % 2 * (0.5 - (row or set._y) % 2)
     return math.sqrt(across * across + 0.75 * (dy * dy)) <= radius
   end
 end
