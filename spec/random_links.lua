@@ -18,7 +18,7 @@ local GRAMMAR = {
     "(<set>:sample(2)[2] or self).n", "(<set>:sorted(<key>)[1] or self).id", "(<set>:shuffled()[1] or self).id", "#<set>:values(<key>)", '(<set>:tally("mood").ill or 0)',
     "weight_of(self:link_to($L, (<other>)))", "<total>", "G.total",
   },
-  total = { "world:count(<link>)", 'world:count(<link>, "on")', 'world:count(<link>, "w", <small>)', 'world:sum(<link>, "w")', 'world:sum(<link>, "trust", "on")', 'whole(world:mean(<link>, "trust"))', "world:count(<link>, has_ill_end)", 'world:sum(<link>, "id")', "weight_of(world:each(<link>):pick())", 'weight_of(world:each(<link>):max_by("trust"))' },
+  total = { "world:count(<link>)", 'world:count(<link>, "on")', 'world:count(<link>, "w", world:random(0, 4))', 'world:sum(<link>, "w")', 'world:sum(<link>, "trust", "on")', 'whole(world:mean(<link>, "trust"))', "world:count(<link>, has_ill_end)", 'world:sum(<link>, "id")', "weight_of(world:each(<link>):pick())", 'weight_of(world:each(<link>):max_by("trust"))' },
   link = { "Knows", "Follows", "Member", "Owes" },
   fields = { "", ", { w = <small> }", ", { w = whole(<number>) % 9, on = true, trust = world:random() }", ", { pair = { 1, <small> }, log = { 3 } }" },
   mistake = { "self:linked(A)", "self:count(Knows, 1)", 'self:linked($L):sum("both")', 'self:linked($L):sum("nn")', 'self:linked($L):sum("to")', "self:link_to($L, 3)", "self:link_to(Member, self)", "self:linked_from(Owes):count() + self:degree(Owes)", "self:linked($L):within(-1)" },
@@ -142,7 +142,7 @@ return function(seed, options)
     return table.concat(lines, "\n")
   end
 
-  local people = random(5) == 1 and 500 or 20 + random(20)
+  local people = random(8) == 1 and 720 or 20 + random(20) -- the first makes hubs of several runs
   local parts = { HEAD:format(space[1], people, random(8) == 1 and 2 * people or 20000, space[2], space[2]) }
   local function add(format, ...)
     parts[#parts + 1] = format:format(...)
