@@ -24,6 +24,11 @@ static void lookups_floor_then_wrap_or_read_zero(void **state) {
     }
 }
 
+static float plain_neighbour(const scene *s, const float *values, long x, long y, float v) {
+    const long cell = plain_cell(s, 0, x, y, 0);
+    return cell < 0 ? v : values[cell];
+}
+
 static void gradients_count_rock_and_the_outside_as_the_cell(void **state) {
     (void)state;
     for (int wrap = 0; wrap < 2; wrap++) {

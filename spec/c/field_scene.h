@@ -51,11 +51,11 @@ static inline float draw_value(uint64_t *seed) {
     return fmi_field_cut(((float)draw(seed, 1 << 20) / 128 - 3000) * scale);
 }
 
-static inline void scene_open(scene *s, uint32_t width, uint32_t height, bool wrap, uint32_t rock_per_mille) {
-    *s = (scene){.cells = (size_t)width * height};
+static inline void scene_open_as(scene *s, fmi_terrain outline, uint32_t rock_per_mille) {
+    *s = (scene){.cells = fmi_terrain_cells(&outline)};
     for (int pass = 0; pass < 2; pass++) {
         if (pass) assert_ok(fmi_arena_open(&s->arena, NULL));
-        fmi_terrain_layout(&s->terrain, &s->arena, (fmi_terrain){.width = width, .height = height, .wrap = wrap}, true);
+        fmi_terrain_layout(&s->terrain, &s->arena, outline, true);
         s->rock = fmi_arena_take(&s->arena, s->cells, 1);
         for (int i = 0; i < FIELD_COUNT; i++) fmi_field_layout(&s->fields[i], &s->arena, &s->terrain, i == RALLY);
     }
@@ -63,6 +63,10 @@ static inline void scene_open(scene *s, uint32_t width, uint32_t height, bool wr
     for (size_t cell = 0; cell < s->cells; cell++) s->rock[cell] = draw(&seed, 1000) < rock_per_mille ? 0x82 : 0;
     fmi_terrain_set_rock(&s->terrain, rock_per_mille ? s->rock : NULL);
     for (int i = 0; i < FIELD_COUNT; i++) assert_ok(fmi_field_configure(&s->fields[i], &scene_descs[i], NULL));
+}
+
+static inline void scene_open(scene *s, uint32_t width, uint32_t height, bool wrap, uint32_t rock_per_mille) {
+    scene_open_as(s, (fmi_terrain){.width = width, .height = height, .wrap = wrap}, rock_per_mille);
 }
 
 static inline void scene_fill(scene *s, uint64_t seed) {
@@ -75,32 +79,39 @@ static inline void scene_fill(scene *s, uint64_t seed) {
 
 static inline void scene_close(scene *s) { fmi_arena_close(&s->arena); }
 
-static inline float plain_neighbour(const scene *s, const float *values, long x, long y, float v) {
-    long width = s->terrain.width, height = s->terrain.height;
-    if (s->terrain.wrap) x = (x + width) % width, y = (y + height) % height;
-    if (x < 0 || x >= width || y < 0 || y >= height || s->rock[y * width + x]) return v;
-    return values[y * width + x];
+/* The floor cell at an offset from one, or -1. */
+static inline long plain_cell(const scene *s, long from, long dx, long dy, long dz) {
+    long width = s->terrain.width, height = s->terrain.height, depth = fmi_terrain_planes(&s->terrain);
+    long x = from % width + dx, y = from / width % height + dy, z = from / width / height + dz;
+    if (s->terrain.wrap)
+        x = (x % width + width) % width, y = (y % height + height) % height, z = (z % depth + depth) % depth;
+    if (x < 0 || x >= width || y < 0 || y >= height || z < 0 || z >= depth) return -1;
+    return s->rock[(z * height + y) * width + x] ? -1 : (z * height + y) * width + x;
+}
+
+static inline float plain_inflow(const scene *s, const float *values, long at, long dx, long dy, long dz) {
+    const long cell = plain_cell(s, at, dx, dy, dz);
+    return cell < 0 ? 0 : values[cell] - values[at];
 }
 
 static inline void plain_step(scene *s) {
+    const bool six = !fmi_terrain_is_plain(&s->terrain);
     for (int i = 0; i < FIELD_COUNT; i++) {
         fmi_field *field = &s->fields[i];
         const float *in = field->values;
         float diffuse = (float)scene_descs[i].diffuse, evaporate = (float)scene_descs[i].evaporate;
         for (size_t at = 0; at < fmi_field_length(field); at++) {
-            long x = (long)(at % s->terrain.width), y = (long)(at / s->terrain.width);
-            float v = in[at], flow = 0;
-            if (i != RALLY) {
-                float east = plain_neighbour(s, in, x + 1, y, v), west = plain_neighbour(s, in, x - 1, y, v);
-                float south = plain_neighbour(s, in, x, y + 1, v), north = plain_neighbour(s, in, x, y - 1, v);
-                flow = (((east - v) + (west - v)) + (south - v)) + (north - v);
+#define FROM(dx, dy, dz) plain_inflow(s, in, (long)at, dx, dy, dz)
+            const long aside = at / s->terrain.width % 2 ? 1 : -1;
+            float v = in[at],
+                  flow = i == RALLY ? 0 : ((FROM(1, 0, 0) + FROM(-1, 0, 0)) + FROM(0, 1, 0)) + FROM(0, -1, 0);
+            if (i != RALLY && six) {
+                flow += s->terrain.hex ? FROM(aside, 1, 0) + FROM(aside, -1, 0) : FROM(0, 0, 1) + FROM(0, 0, -1);
+            } else if (i == EIGHT) {
+                flow += (FROM(1, 1, 0) + FROM(-1, 1, 0)) + (FROM(1, -1, 0) + FROM(-1, -1, 0));
             }
-            if (i == EIGHT) {
-                flow +=
-                    ((plain_neighbour(s, in, x + 1, y + 1, v) - v) + (plain_neighbour(s, in, x - 1, y + 1, v) - v)) +
-                    ((plain_neighbour(s, in, x + 1, y - 1, v) - v) + (plain_neighbour(s, in, x - 1, y - 1, v) - v));
-            }
-            v = (v + flow * (diffuse / (i == EIGHT ? 8.0F : 4.0F))) * (1 - evaporate);
+#undef FROM
+            v = (v + flow * (diffuse / (six ? 6.0F : i == EIGHT ? 8.0F : 4.0F))) * (1 - evaporate);
             field->next[at] = fabsf(v) < 1e-20F || s->rock[at / field->components] ? 0 : v;
         }
         fmi_field_swap(field);

@@ -20,10 +20,10 @@ typedef int8_t sixteen_bytes __attribute__((vector_size(16), aligned(1)));
 static const uint32_t sizes[][2] = {{1, 1},  {1, 9},  {9, 1},  {2, 2},  {3, 5},   {6, 4},    {10, 3}, {17, 7},
                                     {18, 2}, {33, 9}, {66, 5}, {67, 6}, {200, 1}, {131, 23}, {256, 8}};
 
-static void check_stencil(fmi_stencil *stencil, const uint32_t size[2], bool wrap, uint32_t rock) {
+static void check_stencil(fmi_stencil *stencil, fmi_terrain outline, uint32_t rock) {
     scene expected, actual;
-    scene_open(&expected, size[0], size[1], wrap, rock);
-    scene_open(&actual, size[0], size[1], wrap, rock);
+    scene_open_as(&expected, outline, rock);
+    scene_open_as(&actual, outline, rock);
     scene_fill(&expected, 1);
     scene_fill(&actual, 1);
     uint64_t seed = 2;
@@ -50,8 +50,17 @@ static void every_stencil_gives_the_bits_of_the_formula(void **state) {
         print_message("%s\n", i < count ? stencils[i].name : "sixteen portable lanes");
         for (size_t size = 0; size < COUNT(sizes); size++) {
             for (size_t variant = 0; variant < 2 * COUNT(rocks); variant++) {
-                check_stencil(i < count ? stencils[i].run : sixteen_lanes, sizes[size], variant % 2,
-                              rocks[variant / 2]);
+                fmi_stencil *stencil = i < count ? stencils[i].run : sixteen_lanes;
+                const uint32_t width = sizes[size][0], height = sizes[size][1], rock = rocks[variant / 2];
+                const bool wrap = variant % 2;
+                check_stencil(stencil, (fmi_terrain){.width = width, .height = height, .wrap = wrap}, rock);
+                if (height > 7) continue;
+                check_stencil(
+                    stencil,
+                    (fmi_terrain){.width = width, .height = height + (wrap & height), .wrap = wrap, .hex = true}, rock);
+                check_stencil(stencil,
+                              (fmi_terrain){.width = width, .height = height, .depth = 1 + size % 3, .wrap = wrap},
+                              rock);
             }
         }
     }

@@ -13,15 +13,19 @@ typedef struct twins {
     uint64_t seed;
 } twins;
 
-static void twins_open(twins *t, fmi_gpu *gpu, uint32_t width, uint32_t height, bool wrap, uint32_t rock) {
+static void twins_open_as(twins *t, fmi_gpu *gpu, fmi_terrain outline, uint32_t rock) {
     t->gpu = gpu;
-    scene_open(&t->cpu, width, height, wrap, rock);
-    scene_open(&t->mirrored, width, height, wrap, rock);
+    scene_open_as(&t->cpu, outline, rock);
+    scene_open_as(&t->mirrored, outline, rock);
     scene_fill(&t->cpu, 1);
     scene_fill(&t->mirrored, 1);
     t->seed = 2;
     fm_error error;
     if (fmi_gpu_fields_create(gpu, t->mirrored.fields, FIELD_COUNT, &t->set, &error)) fail_msg("%s", error.message);
+}
+
+static void twins_open(twins *t, fmi_gpu *gpu, uint32_t width, uint32_t height, bool wrap, uint32_t rock) {
+    twins_open_as(t, gpu, (fmi_terrain){.width = width, .height = height, .wrap = wrap}, rock);
 }
 
 static void twins_step(twins *t) {
@@ -42,8 +46,8 @@ static void twins_scatter(twins *t, int field, int count) {
         fmi_dose deposit = {0};
         deposit.x = draw(&t->seed, t->cpu.terrain.width + 1);
         deposit.y = draw(&t->seed, t->cpu.terrain.height);
-        deposit.amounts[0] = draw_value(&t->seed);
-        deposit.amounts[1] = draw_value(&t->seed);
+        deposit.z = draw(&t->seed, t->cpu.terrain.depth);
+        for (int part = 0; part < 3; part++) deposit.amounts[part] = draw_value(&t->seed);
         assert_ok(twins_deposit(t, field, deposit));
     }
 }
@@ -70,9 +74,9 @@ static void twins_close(twins *t) {
     scene_close(&t->mirrored);
 }
 
-static void check_run(fmi_gpu *gpu, uint32_t width, uint32_t height, bool wrap, uint32_t rock) {
+static void check_run(fmi_gpu *gpu, fmi_terrain outline, uint32_t rock) {
     twins t;
-    twins_open(&t, gpu, width, height, wrap, rock);
+    twins_open_as(&t, gpu, outline, rock);
     for (int tick = 0; tick < 4; tick++) {
         twins_step(&t);
         if (tick == 1) twins_compare(&t);
@@ -86,7 +90,12 @@ static void the_device_gives_the_bits_of_the_cpu(void **state) {
     (void)state;
     static const uint32_t sizes[][2] = {{1, 1}, {1, 7}, {9, 1}, {67, 19}};
     for (size_t i = 0; i < 2 * COUNT(sizes); i++) {
-        check_run(open_device(), sizes[i / 2][0], sizes[i / 2][1], i % 2, i % 3 ? 250 : 0);
+        check_run(open_device(), (fmi_terrain){.width = sizes[i / 2][0], .height = sizes[i / 2][1], .wrap = i % 2},
+                  i % 3 ? 250 : 0);
+    }
+    for (int wrap = 0; wrap < 2; wrap++) {
+        check_run(open_device(), (fmi_terrain){.width = 21, .height = 6, .wrap = wrap, .hex = true}, 150);
+        check_run(open_device(), (fmi_terrain){.width = 21, .height = 4, .depth = 3, .wrap = wrap}, 150);
     }
 }
 
@@ -95,7 +104,7 @@ static void a_device_without_doubles_gives_them_too(void **state) {
     fmi_gpu *lesser = open_device();
     lesser->info.has_doubles = false;
     lesser->widest_group = 3;
-    check_run(lesser, 13, 11, true, 200);
+    check_run(lesser, (fmi_terrain){.width = 13, .height = 11, .wrap = true}, 200);
 }
 
 static int32_t (*real_build)(void *, uint32_t, void *const *, const char *, void *, void *);
