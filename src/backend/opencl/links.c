@@ -84,7 +84,7 @@ void fmi_send_links(fmi_resident *r, fmi_binding binding) {
 
 static void bring_back(fmi_resident *r, const fmi_kind *kind) {
     const fmi_resident_kind *copy = &r->kinds[kind->number];
-    for (fmi_array *array = copy->columns; array < copy->built_in + FMI_BUILT_IN_COLUMNS; array++) {
+    for (fmi_array *array = copy->columns; array < copy->columns + fmi_column_count(kind); array++) {
         fmi_fetch(r, array);
         fmi_changed_on_cpu(r, array);
     }

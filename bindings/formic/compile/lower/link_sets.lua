@@ -125,7 +125,7 @@ function LINKED.stage(b, name, argument, _, _, other, asker)
   if b.model.space.absent then
     checks.fail_if(b, true, no_space.complaint("`" .. name .. "`"))
   elseif name ~= "in_cone" then
-    return { form = BY_PLACE, asker, name, argument }
+    return { form = BY_PLACE, asker, name, name == "within" and argument or nil }
   end
   local cone = geometry.stages.in_cone(b, around(b, asker, other), argument)
   return { form = BY_OFFSET, asker, cone.form, unpack(cone) }

@@ -106,6 +106,17 @@ local function resolve(b, set, given, wrong, method, go)
   end)
 end
 
+---Fails if a key that must give numbers names an end of a link.
+---@param b formic.Lowering
+---@param method string
+---@param key formic.Value One function, or the name of a built-in member.
+function keys.check_no_end(b, method, key)
+  local name = key.atoms[1].value
+  if name == "from" or name == "to" then
+    checks.fail_if(b, true, NO_NUMBERS:format(method, wording.describe(name), "entity"))
+  end
+end
+
 ---@param b formic.Lowering
 ---@param set formic.Chain
 ---@param method string
@@ -117,8 +128,8 @@ function keys.key(b, set, method, given, numeric, go)
   return resolve(b, set, given, says.no_key, method, function(key, ref)
     if numeric and ref and not ref.row.summable then
       checks.fail_if(b, true, NO_NUMBERS:format(method, wording.describe(ref.field.name), ref.field.type))
-    elseif numeric and not ref and key and (key.atoms[1].value == "from" or key.atoms[1].value == "to") then
-      checks.fail_if(b, true, NO_NUMBERS:format(method, wording.describe(key.atoms[1].value), "entity"))
+    elseif numeric and key and not ref then
+      keys.check_no_end(b, method, key)
     end
     return go(key, ref)
   end)
