@@ -21,6 +21,10 @@ local kinds = {
   model:kind("b", { capacity = 2000, memory = FIELDS, continuous = true, heading = true }),
   model:kind("c", { capacity = 2000, solid = true, continuous = true }),
 }
+local links = {
+  model:link("d", { from = kinds[1], capacity = 4000, state = FIELDS }),
+  model:link("e", { from = kinds[1], to = kinds[2], directed = true, capacity = 4000 }),
+}
 local actions, CALLS = {}, {}
 
 -- Each call is right but for a few of its parts. A letter stands for a receiver or an argument: see `fitting`.
@@ -32,6 +36,7 @@ for name, letters in ([=[neighbours:ekn neighbours4:eknfn count:eknfn count4:ekn
   swap:ee clone:et increase:wfn turn:en forward:en towards:ee towards:enn face:ec ahead:enn
   here:ek cells:w where:vfn where:vu within:vn in_line:v in_cone:vn count:v any:vu all:vfn sum:vf sd:vu max:vf tally:vf
   mean_heading:vf max_by:vf pick:v pick:vf sample:vn shuffled:v sorted:vf values:vu nearest:eknu mean:wkuu loop:v
+  linked:el linked_from:el degree:el link_to:ele link:elet link:ele unlink:ele each:wl count:wlfn sum:wlf
   write:efn write:cfn write:gfn read:ef read:cf read:gf act:aeet act:aect]=]):gmatch("(%S+):(%a+)") do
   CALLS[#CALLS + 1] = { name = name, letters = letters }
 end
@@ -41,7 +46,7 @@ local function any(list) return list[math.random(#list + (#list == 0 and 1 or 0)
 -- What a call returns joins the things to call next, and to call them with.
 local function abuse(calls, world, entity, cell, other)
   local fitting = {
-    w = { world }, e = { entity }, c = { cell }, k = kinds, a = actions, s = { scent, call }, g = { g },
+    w = { world }, e = { entity }, c = { cell }, k = kinds, l = links, a = actions, s = { scent, call }, g = { g },
     n = { 0, 1, 2, 3 }, f = { "n", "size", "friend" }, t = { {}, { n = 1 } },
     v = {}, u = { type, function(member) return member.n end },
   }
@@ -85,12 +90,16 @@ model:before(function(world)
   for _, kind in ipairs(kinds) do
     for _ = world:count(kind), 3 do world:spawn(kind, world:random(0, 8), world:random(0, 4)) end
   end
+  for entity in world:each(kinds[1]) do entity:link(links[1], world:each(kinds[1]):pick()) end
   abuse(400, world, world:get(world:random(9)), world:cell(1, 0))
 end)
 for _, kind in ipairs(kinds) do
   for _, order in ipairs({ "together", "shuffled" }) do
     model:drive(kind, { order = order, actions = 1e5 }, function(self, world) abuse(20, world, self, self:cell()) end)
   end
+end
+for _, order in ipairs({ "together", "shuffled" }) do
+  model:drive(links[1], { order = order, actions = 1e5 }, function(it, world) abuse(5, world, it.to, nil, it) end)
 end
 model:cells({ actions = 1000 }, function(cell, world) abuse(5, world, nil, cell) end)
 model:diffuse()

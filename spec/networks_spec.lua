@@ -4,20 +4,24 @@ local compare = require("spec.compare")
 local support = require("spec.support")
 
 -- People have the ids 1 to 6, and `n` ten times that. Clubs are 7 and 8.
-local HEAD =
-  [[local Person = model:kind("person", { capacity = 50, state = { n = "i32", both = "u8" }, memory = { secret = "u8" } })
+local HEAD = [[
+local Person = model:kind("person", { capacity = 50, state = { n = "i32", both = "u8" }, memory = { secret = "u8" } })
 local Club = model:kind("club", { capacity = 5, state = { n = "i32", chair = "id" } })
-local Knows = model:link("knows", { from = Person, capacity = 15, state = { w = "i32", both = "u8", sort = { "kin", "work" }, log = formic.list("u8", 4) } })
+local Knows = model:link("knows", { from = Person, capacity = 15,
+  state = { w = "i32", both = "u8", sort = { "kin", "work" }, log = formic.list("u8", 4) } })
 local Follows = model:link("follows", { from = Person, directed = true, capacity = 30, state = { w = "i32" } })
 local Member = model:link("member", { from = Person, to = Club, capacity = 30 })
 local Funds = model:link("funds", { from = Person, to = Club, directed = true, capacity = 30 })
 local function ids(set) return table.concat(set:values("id"), " ") end
-local function same(expected, actual) if expected ~= actual then error(("expected %s, got %s"):format(tostring(expected), tostring(actual)), 2) end end
+local function same(expected, actual)
+  if expected ~= actual then error(("expected %s, got %s"):format(tostring(expected), tostring(actual)), 2) end
+end
 local function cast(world) return world:get(1), world:get(2), world:get(3), world:get(4), world:get(5), world:get(6) end
 model:setup(function(world)
   for i = 1, 8 do world:spawn(i <= 6 and Person or Club, { n = 10 * i }) end
   local a, b, c, d = cast(world)
-  d:link(Knows, a, { w = 4 }) a:link(Knows, b, { w = 2, sort = "work" }) c:link(Knows, a, { w = 3, log = { 7, 8 } }) b:link(Knows, c, { w = 5 })
+  d:link(Knows, a, { w = 4 }) a:link(Knows, b, { w = 2, sort = "work" })
+  c:link(Knows, a, { w = 3, log = { 7, 8 } }) b:link(Knows, c, { w = 5 })
   a:link(Follows, b, { w = 1 }) b:link(Follows, a, { w = 2 }) c:link(Follows, a, { w = 3 })
   a:link(Member, world:get(8)) world:get(7):link(Member, a) b:link(Member, world:get(7)) c:link(Funds, world:get(7))
 end)
@@ -105,7 +109,8 @@ describe("self:linked", function()
         met = met .. other.id
         if other == b then a:unlink(Knows, c) a:link(Knows, c) a:link(Knows, e) a:unlink(Knows, b) end
       end
-      same("24", met) same("4", ids(held)) same(1, held:count()) same(d, held:pick()) same("3 4 5", ids(a:linked(Knows)))
+      same("24", met) same("4", ids(held)) same(1, held:count()) same(d, held:pick())
+      same("3 4 5", ids(a:linked(Knows)))
       met = ""
       for other in a:linked(Knows):where("w", 0) do met = met .. other.id e:die() end
       same("3", met)
@@ -119,7 +124,9 @@ describe("self:linked", function()
       local Knows = model:link("knows", { from = Bird, capacity = 9 })
       model:setup(function(world)
         local first = world:spawn(Bird, 0.5, 0.5, { heading = 270 })
-        for _, at in ipairs({ { 9.5, 0.7 }, { 0.2, 5 }, { 2, 2 } }) do first:link(Knows, world:spawn(Bird, at[1], at[2])) end
+        for _, at in ipairs({ { 9.5, 0.7 }, { 0.2, 5 }, { 2, 2 } }) do
+          first:link(Knows, world:spawn(Bird, at[1], at[2]))
+        end
       end)
       model:drive(Bird, function(self)
         local set = self:linked(Knows)
@@ -150,6 +157,41 @@ describe("self:linked", function()
       end)]]))
     local n = support.column(world:step(1), "node", "n")
     assert.same({ 20000 * 20001 + 20000, 20001, 0, 20001, 0 }, { n[1], n[2], n[3], n[40000], n[40001] })
+  end)
+
+  it("meets just those of a list made at the call that are still linked, whatever the loop does to a hub", function()
+    local world = support.open(support.model([[
+      local Node = model:kind("node", { capacity = 3000 })
+      local Tie = model:link("tie", { from = Node, directed = true, capacity = 3000 })
+      local G = model:globals({ met = "u32" })
+      local function link_id(_, link) return link.id end
+      model:setup(function(world)
+        local hub = world:spawn(Node)
+        for _ = 2, 3000 do world:spawn(Node):link(Tie, world:chance(0.7) and hub or nil) end
+      end)
+      model:step(function(world)
+        local hub = world:get(1)
+        local set = hub:linked_from(Tie)
+        local others, links, place = set:values("id"), set:values(link_id), 0
+        local function next_left()
+          repeat
+            place = place + 1
+            local other = world:get(others[place])
+            local link = other and other:link_to(Tie, hub)
+          until place > #others or link and link.id == links[place]
+          return links[place]
+        end
+        for other, link in set do
+          assert(link.id == next_left() and other.id == others[place])
+          G.met = G.met + 1
+          local near, far = world:get(other.id + world:random(-2, 3)), world:each(Node):pick()
+          if near and near ~= hub and world:chance(0.05) then near:die() elseif near then near:unlink(Tie, hub) end
+          far:link(Tie, hub)
+        end
+        assert(next_left() == nil)
+      end)
+      model:measure("met", function() return G.met end)]]))
+    assert.is_true(world:step(3):measure("met") > 3000)
   end)
 
   it("makes no garbage in a driver", function()
@@ -193,7 +235,8 @@ describe("link and unlink", function()
 
   it("ignore the link that follows an entity, as other verbs do", function()
     leaves(
-      [[local Tag = model:action("tag", { target = Person, args = { n = "u8" }, apply = function(_, other) other.n = 1 end })
+      [[local Tag = model:action("tag", { target = Person, args = { n = "u8" },
+        apply = function(_, other) other.n = 1 end })
       ]]
         .. STEP:format([[Tag(a, a:linked(Follows):pick()) e:link(Knows, a:linked(Follows):pick())
       a:unlink(Knows, a:linked(Follows):pick()) a:kill(a:linked(Knows):max_by("w"))]]),
@@ -231,8 +274,8 @@ describe("link and unlink", function()
 
   for _, order in ipairs({ "together", "ordered" }) do
     it("are undone with the `apply` that called them, in a layer that is " .. order, function()
-      local layers =
-        [[local Try = model:action("try", { target = Person, args = { keep = "bool" }, apply = function(self, other, args)
+      local layers = [[local Try = model:action("try", { target = Person, args = { keep = "bool" },
+      apply = function(self, other, args)
         local link = self:link_to(Knows, other)
         link.w = link.w + 100 link.log:push(1)
         if not args.keep then self:unlink(Knows, other) other:link(Knows, self, { w = -1 }) end
@@ -321,7 +364,7 @@ describe("a misuse of links", function()
       'a:linked(Knows, "n", 1)', "linked takes no filter",
       'a:degree(Knows, "n", 1)', "takes no filter",
       'f:linked(Knows):sum("both")', 'both a person and a knows link have a field "both"',
-      'a:linked(Knows):where("srt", "kin")', 'neither a person nor a knows link has a field "srt"; did you mean "sort"?',
+      'a:linked(Knows):where("srt", "kin")', 'neither a person nor a knows link has a field "srt"; did you mean "sort"',
       'a:linked(Knows):count("sort", "kim")', '"kim"',
       'a:linked(Knows):sum("to")', '"to" is of type entity',
       'a:linked(Knows):sum("log")', "knows.log",
@@ -371,10 +414,11 @@ describe("a misuse of links", function()
     support.fails(model("model:drive({ Person, Knows }, function() end) --!"), "write a model:drive for each")
     support.fails(model('model:action("cut", { target = Knows, apply = print }) --!'), 'got the link kind "knows"')
     support.fails(
-      model(
-        [[model:drive(Person, function(self, world) for other in world:each(Person) do self:link(Small, other) end end) --!]]
-      ):gsub("local Funds", 'local Small = model:link("small", { from = Person, capacity = 3 }) %0'),
-      "capacity"
+      model([[local Small = model:link("small", { from = Person, capacity = 3 })
+      model:drive(Person, function(self, world)
+        self:link(Small, world:get(1)) --!
+      end)]]),
+      'link kind "small" passed its capacity of 3'
     )
   end)
 end)

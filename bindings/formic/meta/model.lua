@@ -132,7 +132,7 @@ function Model:drive(kinds, driver) end
 
 ---@alias formic.Driver fun(self: formic.Entity, world: formic.World)
 ---@alias formic.Drivers table<string, formic.Driver> By the names of the kinds.
----@alias formic.Kinds formic.Kind|formic.Kind[]
+---@alias formic.Kinds formic.Kind|formic.Kind[]|formic.LinkKind|formic.LinkKind[]
 ---@alias formic.Middleware fun(world: formic.World, private: table)
 
 ---A layer that calls a rule for each cell.

@@ -1,6 +1,6 @@
 -- The sets of `other, link` along one way. Compiled anew for each class of views: see base/fresh.lua.
 --
--- Such a set copies nothing. A place is a position among the asker's links as they are now, and the links that are newer
+-- Such a set copies nothing. A place is a position among the asker's links as they are now, and those that are newer
 -- than the set are told by their rows. After a change, a loop goes on from the last other that it met.
 local C = require("formic.base.ffi")
 local constants = require("formic.base.constants")

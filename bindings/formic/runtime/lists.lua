@@ -1,4 +1,4 @@
--- The sets of entities of one kind, or of all the links of one. Compiled anew for each class of views: see base/fresh.lua.
+-- The sets of one kind of entity or link. Compiled anew for each class of views: see base/fresh.lua.
 local C = require("formic.base.ffi")
 local constants = require("formic.base.constants")
 local ffi = require("ffi")

@@ -1,4 +1,5 @@
--- The views of one kind, of one link kind, or of the cells, with one kind of access. Compiled anew for each: see base/fresh.lua.
+-- The views of one kind of entity or link, or of the cells, with one kind of access.
+-- Compiled anew for each: see base/fresh.lua.
 local C = require("formic.base.ffi")
 local callers = require("formic.language.callers")
 local constants = require("formic.base.constants")

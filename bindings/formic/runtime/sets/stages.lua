@@ -83,8 +83,8 @@ end
 ---@field of_link? boolean It tests the link that follows each member.
 ---@field offsets? formic.SetOffsets
 
----@alias formic.SetOffsets fun(slot: integer, member: any): any, number, number Gives what holds the place of the asker,
----as a set does, and the member's offsets from there.
+---Gives what holds the place of the asker, as a set does, and the member's offsets from there.
+---@alias formic.SetOffsets fun(slot: integer, member: any): any, number, number
 
 ---@param stage formic.PlanStage
 ---@param keeps formic.Keeps
