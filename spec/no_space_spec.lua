@@ -62,11 +62,15 @@ describe("a model with no space", function()
     support.raises("2.csv:1: the column x " .. ADVICE, world.step, world, 1)
   end)
 
-  it("has charts, and no picture", function()
-    local path, picture = support.model_file(model(EARN)), support.folder() .. "/a.png"
-    assert.matches("with --plot", support.formic({ "run", path, "--ticks", 1, "--png", picture }).stderr, 1, true)
-    assert.equal(0, support.formic({ "run", path, "--ticks", 1, "--plot", picture }).status)
-    assert.matches("^\137PNG", support.read(picture))
+  it("has its charts for a picture, and for the frames of a recording", function()
+    local path, folder = support.model_file(model(EARN)), support.folder()
+    local words = { "run", path, "--ticks", 2, "--backend", "lua", "--png", "a.png", "--plot", "b.png" }
+    assert.equal(0, support.formic({ "run", path, "--ticks", 2, "--record", "c.gif" }, { cwd = folder }).status)
+    assert.equal(0, support.formic(words, { cwd = folder }).status)
+    assert.is_true(support.read(folder .. "/a.png") == support.read(folder .. "/b.png"))
+    local frames = require("spec.pictures").frames(folder .. "/c.gif")
+    assert.same({ 3, 800 }, { #frames, frames[3].width })
+    assert.is_true(frames[3]:find("56b4e9").count > frames[1]:find("56b4e9").count + 100)
   end)
 
   for _, line in ipairs({

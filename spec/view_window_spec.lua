@@ -139,7 +139,7 @@ describe("formic view", function()
     support.shell("kill " .. server)
   end)
 
-  it("gives a model with no space the whole window for its charts, and a slider for its choices", function()
+  it("gives a model with no space the stage for its charts, and a slider for its choices", function()
     start(
       "--rate 100",
       [[local model = require("formic").model("demo")
@@ -151,7 +151,11 @@ describe("formic view", function()
       return model]]
     )
     xdotool("key Home Left plus ctrl+p mousemove 300 400 click 1")
-    local knob = shows(KNOB, { left = 45, right = 100, top = 85, bottom = 110 })
+    wait_for("a chart as tall as the stage", function()
+      local line = screen():find("56b4e9", { right = 540, top = 100, bottom = 500 })
+      return line.bottom - line.top > 300 and line.right - line.left > 400
+    end)
+    local knob = shows(KNOB, { left = 595, right = 650, top = 85, bottom = 110 })
     drag((knob.left + knob.right) / 2, (knob.top + knob.bottom) / 2, WIDTH - 1)
     titled("complete at tick")
     quit()

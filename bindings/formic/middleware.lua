@@ -109,23 +109,25 @@ function middleware.record(path, options)
     fps = options.fps and check.between(options.fps, 1, 240, "`fps` of middleware.record"),
     pixels = options.pixels and math.floor(check.between(options.pixels, 16, 8192, "`pixels` of middleware.record")),
   }
-  local recorder, outline
+  local recorder, picture, outline
   return observer(function(world, private)
-    if session.space.absent then
-      errors.fail("%s", require("formic.language.no_space").complaint("middleware.record"))
+    outline = outline or require("formic.model.outline")(session.model)
+    if not require("formic.ui.picture.sheet").of(outline) then
+      local instead = "record its charts with formic run --record"
+      errors.fail("%s", require("formic.language.no_space").complaint("middleware.record", instead))
     elseif replaying() or world.tick % every ~= 0 then
       return
     elseif private.started then
-      return recorder:add(outline, snapshot())
+      return recorder:add(picture:draw(outline, snapshot()))
     elseif recorder then
       recorder:close()
     end
     -- A finished recording cannot be added to, so after a reload or a load the rest goes in a file of its own.
     local later = world.tick > every and paths.is_file(disk.current(path))
     local name = later and paths.beside(path, ("%d"):format(world.tick)) or path
-    local started = Recorder.new(disk.writing(name, "OUTPUT", "middleware.record", { owner = settings }), settings)
-    recorder, outline = started, require("formic.model.outline")(session.model)
-    recorder:add(outline, snapshot())
+    local started = Recorder.new(disk.writing(name, "OUTPUT", "middleware.record", { owner = settings }), settings.fps)
+    recorder, picture = started, require("formic.ui.picture.picture").new(settings.pixels)
+    recorder:add(picture:draw(outline, snapshot()))
     private.started = true
     disk.at_end(function(ending)
       started:close(ending)

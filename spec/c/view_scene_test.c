@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "base/random.h"
-#include "view/scene.h"
+#include "view/pick.h"
 
 static uint64_t draws;
 
@@ -35,22 +35,53 @@ static fmi_paint paint_of(const double *values) {
     return paint;
 }
 
-static void draw_random_scene(void) {
-    const int32_t width = 1 + (int32_t)below(120), height = 1 + (int32_t)below(120);
+/* A square scene paints all of its sheet, a flat one nothing else, and none goes outside the clip. */
+static void check_pixels(const fmi_scene *scene, const fmi_camera *camera, const fmi_canvas *canvas) {
+    for (int32_t row = 0; row < canvas->height; row++) {
+        for (int32_t column = 0; column < canvas->width; column++) {
+            const double across = column + 0.5 - camera->x, down = row + 0.5 - camera->y;
+            const bool on_sheet = across >= 0 && across < fmax(1, scene->sheet_width * camera->scale) && down >= 0 &&
+                                  down < fmax(1, scene->sheet_height * camera->scale);
+            const bool in_clip = column < canvas->clip.right && row < canvas->clip.bottom;
+            const bool painted = canvas->pixels[row * canvas->width + column] >> 24 == 255;
+            int32_t cell[3];
+            if (!in_clip || (!on_sheet && scene->form != FMI_VOLUME_SCENE)) {
+                assert_false(painted);
+            } else if (scene->form == FMI_SQUARE_SCENE ||
+                       fmi_pick_cell(scene, across / camera->scale, down / camera->scale, cell)) {
+                assert_true(painted);
+            }
+        }
+    }
+}
+
+static void draw_random_scene(fmi_scene_form form) {
+    const bool deep = form == FMI_VOLUME_SCENE, continuous = form != FMI_HEX_SCENE && below(2);
+    const int32_t width = 1 + (int32_t)below(deep ? 24 : 120), height = 1 + (int32_t)below(deep ? 24 : 120);
+    const int32_t depth = deep ? 1 + (int32_t)below(24) : 1;
+    const size_t cell_count = (size_t)width * (size_t)height * (size_t)depth, parts = (deep ? 3 : 2) * cell_count;
     const uint32_t count = 1 + below(below(2) ? 20 : 5000);
-    const bool continuous = below(2);
     const double scale = exp(between(-3, 4.8));
-    double *cells = awkward_numbers((size_t)width * (size_t)height), *field = awkward_numbers(count);
-    float *vectors = malloc(2 * sizeof *vectors * (size_t)width * (size_t)height);
-    for (int32_t i = 0; i < 2 * width * height; i++) vectors[i] = below(3) ? 0 : (float)between(-2, 2);
+    double *cells = awkward_numbers(cell_count), *field = awkward_numbers(count);
+    float *vectors = malloc(parts * sizeof *vectors);
+    for (size_t i = 0; i < parts; i++) vectors[i] = below(3) ? 0 : (float)between(-2, 2);
     void *x = places(count, width, continuous), *y = places(count, height, continuous);
+    void *z = deep ? places(count, depth, continuous) : NULL;
+    int32_t *from = places(count, (int32_t)count, false), *to = places(count, (int32_t)count, false);
 
     const fmi_values heading = {below(2) ? field : NULL, FM_F64};
-    const double diameter = fmin(90, fmax(1, scale * exp(between(-1, 1.5))));
-    const fmi_crowd crowd = {x, y, NULL, count, continuous, below(6), diameter, heading, heading, paint_of(field)};
+    const double diameter = below(4) ? fmin(90, fmax(1, scale * exp(between(-1, 1.5)))) : 0.9 * scale;
+    fmi_crowd crowd = {x,        y,        z,       NULL,    NULL,    count,          continuous,
+                       below(7), diameter, heading, heading, heading, paint_of(field)};
+    const fmi_ties ties = {from, to,       NULL,          count,          0, 0, (int32_t)below(3) - 1,
+                           -1,   below(2), between(0, 4), paint_of(field)};
     const fmi_paint layer = paint_of(cells);
     const fmi_arrows arrows = {vectors, 1, 20, 0xffffffff};
-    const fmi_scene scene = {width, height, 0xff000000, 0, NULL, &layer, &arrows, &crowd, below(2), below(2), 1};
+    const fmi_pose pose = {15.0 * below(24), 15.0 * below(13) - 90, (int32_t)below(4) - 1, (int32_t)below(24)};
+    const double across = form == FMI_HEX_SCENE ? width + 0.5 : width;
+    const double down = form == FMI_HEX_SCENE ? (height + 1.0 / 3) * sqrt(3) / 2 : height;
+    const fmi_scene scene = {form, width, height, depth,   below(2), across, down,     1,        pose,     0xff000000,
+                             0,    NULL,  &layer, &arrows, &ties,    &crowd, below(2), below(2), below(2), 1};
 
     fmi_canvas canvas = {.width = 1 + (int32_t)below(below(8) ? 90 : 700), .height = 1 + (int32_t)below(60)};
     canvas.pixels = calloc((size_t)canvas.width * (size_t)canvas.height, sizeof *canvas.pixels);
@@ -59,23 +90,14 @@ static void draw_random_scene(void) {
     const fmi_camera camera = {between(-width * scale, 40), between(-height * scale, 30), scale};
     void *scratch = malloc(fmi_scene_scratch(canvas.width, canvas.height));
     if (clip.right > 0 && clip.bottom > 0) fmi_scene_draw(&scene, &camera, &canvas, scratch);
-
-    for (int32_t row = 0; row < canvas.height; row++) {
-        for (int32_t column = 0; column < canvas.width; column++) {
-            const double across = column + 0.5 - camera.x, down = row + 0.5 - camera.y;
-            const bool in_space =
-                across >= 0 && across < fmax(1, width * scale) && down >= 0 && down < fmax(1, height * scale);
-            const bool painted = in_space && column < clip.right && row < clip.bottom;
-            assert_int_equal(canvas.pixels[row * canvas.width + column] >> 24, painted ? 255 : 0);
-        }
-    }
-    void *owned[] = {cells, field, vectors, x, y, canvas.pixels, scratch};
+    check_pixels(&scene, &camera, &canvas);
+    void *owned[] = {cells, field, vectors, x, y, z, from, to, canvas.pixels, scratch};
     for (size_t i = 0; i < sizeof owned / sizeof *owned; i++) free(owned[i]);
 }
 
 static void paints_all_of_the_space_within_the_clip_and_nothing_else(void **state) {
     (void)state;
-    for (int i = 0; i < 1500; i++) draw_random_scene();
+    for (int i = 0; i < 1500; i++) draw_random_scene(i % 3);
 }
 
 int main(void) {

@@ -24,7 +24,8 @@ typedef enum fmi_figure_shape {
     FMI_TRIANGLE,
     FMI_DIAMOND,
     FMI_ARROW,
-    FMI_RING
+    FMI_RING,
+    FMI_HEXAGON
 } fmi_figure_shape;
 
 /* A shape's size in pixels, and the unit vector that its tip points along. */

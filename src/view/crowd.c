@@ -6,8 +6,7 @@
 #include <string.h>
 
 #include "base/maths_portable.h"
-#include "space/space.h"
-#include "view/raster.h"
+#include "view/lens.h"
 
 enum {
     HEADINGS = 64,
@@ -15,7 +14,6 @@ enum {
     MOST_OVERDRAW = 2   /* how many times figures may cover the canvas before their places are rounded to bins */
 };
 
-#define LEAST_FIGURE 2.5 /* anything smaller is a plain block of pixels */
 #define LEAST_CROWDED_FIGURE 4
 
 typedef uint32_t four_pixels __attribute__((vector_size(16)));
@@ -33,6 +31,7 @@ typedef struct workspace {
 } workspace;
 
 typedef struct brush {
+    const fmi_scene *scene;
     const fmi_crowd *crowd;
     const fmi_canvas *canvas;
     stamp *stamps;
@@ -58,9 +57,6 @@ static size_t bin_room(int32_t width, int32_t height) { return ((size_t)width + 
 size_t fmi_crowd_scratch(int32_t width, int32_t height) {
     return sizeof(workspace) + (bin_room(width, height) + 1) * sizeof(uint32_t);
 }
-
-/* Rounds down, for any pixel near the canvas, without a call. */
-static int32_t pixel_at(double at) { return (int32_t)(at + 65536) - 65536; }
 
 static int32_t heading_of(double x, double y) {
     const double length = fabs(x) + fabs(y);
@@ -178,7 +174,7 @@ static void flush(brush *pen) {
     if (turns) gather_directions(pen, forward_x, forward_y);
     const double corner = 0.5 - pen->side / 2.0;
     for (int32_t i = 0; i < pen->waiting; i++) {
-        const int32_t left = pixel_at(pen->x[i] + corner), top = pixel_at(pen->y[i] + corner);
+        const int32_t left = fmi_pixel_at(pen->x[i] + corner), top = fmi_pixel_at(pen->y[i] + corner);
         const int32_t heading = turns ? heading_of(forward_x[i], forward_y[i]) : HEADINGS;
         if (pen->side <= 2) {
             draw_block(pen, left, top, colours[i]);
@@ -202,10 +198,9 @@ static void queue(brush *pen, uint32_t slot, double x, double y, bool wanted) {
 }
 
 /* Where on the canvas an entity's centre is. */
-static fmi_point pixel_of(const fmi_crowd *crowd, const fmi_camera *camera, uint32_t slot) {
-    fmi_point at = fmi_point_of((fmi_points){crowd->x, crowd->y, crowd->flags, crowd->continuous, NULL}, slot);
-    if (!crowd->continuous) at = fmi_cell_centre((int32_t)at.x, (int32_t)at.y);
-    return (fmi_point){camera->x + at.x * camera->scale, camera->y + at.y * camera->scale};
+static fmi_spot pixel_of(const brush *pen, const fmi_camera *camera, uint32_t slot) {
+    const fmi_spot at = fmi_spot_of(pen->scene, pen->crowd, slot);
+    return (fmi_spot){camera->x + at.x * camera->scale, camera->y + at.y * camera->scale, 0};
 }
 
 /* Bins `step` pixels wide that start at the corner of the space, so that they move with it, over the canvas and
@@ -224,7 +219,8 @@ static lattice lattice_over(const fmi_camera *camera, fmi_box box, double step, 
 }
 
 /* Returns how many are in sight. */
-static uint32_t fill_bins(const fmi_crowd *crowd, const lattice *grid, uint32_t *restrict bins) {
+static uint32_t fill_bins(const brush *pen, const lattice *grid, uint32_t *restrict bins) {
+    const fmi_crowd *crowd = pen->crowd;
     static const uint8_t ALL_ALIVE[FMI_RUN];
     const int32_t columns = grid->columns, rows = grid->rows, outside = columns * rows;
     const double x = grid->x, y = grid->y, density = grid->density;
@@ -242,6 +238,12 @@ static uint32_t fill_bins(const fmi_crowd *crowd, const lattice *grid, uint32_t 
     }
         if (crowd->continuous) {
             PLACE(double, 0)
+        } else if (pen->scene->form == FMI_HEX_SCENE) {
+            for (size_t i = 0; i < count; i++) {
+                const fmi_spot at =
+                    fmi_hexagon_centre(((const int32_t *)crowd->x + first)[i], ((const int32_t *)crowd->y + first)[i]);
+                column[i] = (int32_t)((at.x - x) * density + 1) - 1, row[i] = (int32_t)((at.y - y) * density + 1) - 1;
+            }
         } else {
             PLACE(int32_t, 0.5)
         }
@@ -259,7 +261,7 @@ static uint32_t fill_bins(const fmi_crowd *crowd, const lattice *grid, uint32_t 
 /* Each bin is a pixel, so a row of them is coloured at once. */
 static void draw_pixels(const brush *pen, const lattice *grid, const uint32_t *bins) {
     const fmi_box box = pen->canvas->clip;
-    const int32_t left = pixel_at(grid->left), top = pixel_at(grid->top);
+    const int32_t left = fmi_pixel_at(grid->left), top = fmi_pixel_at(grid->top);
     for (int32_t y = box.top; y < box.bottom; y++) {
         const uint32_t *row = bins + (y - top) * grid->columns;
         uint32_t *pixels = fmi_canvas_row(pen->canvas, y);
@@ -288,11 +290,10 @@ static void draw_bins(brush *pen, const lattice *grid, const uint32_t *bins) {
 
 /* The one in each bin, where it really is. */
 static void draw_in_place(brush *pen, const fmi_camera *camera, const lattice *grid, const uint32_t *bins) {
-    const fmi_crowd *crowd = pen->crowd;
     for (int32_t i = 0; i < grid->columns * grid->rows; i++) {
         if (!bins[i]) continue;
         const uint32_t slot = bins[i] - 1;
-        const fmi_point at = pixel_of(crowd, camera, slot);
+        const fmi_spot at = pixel_of(pen, camera, slot);
         queue(pen, slot, at.x, at.y, true);
     }
 }
@@ -302,29 +303,30 @@ static void draw_each(brush *pen, const fmi_camera *camera, double margin) {
     const fmi_crowd *crowd = pen->crowd;
     const fmi_box box = pen->canvas->clip;
     for (uint32_t slot = 0; slot < crowd->count; slot++) {
-        const fmi_point at = pixel_of(crowd, camera, slot);
+        const fmi_spot at = pixel_of(pen, camera, slot);
         const double x = at.x, y = at.y;
-        const bool dead = crowd->flags && crowd->flags[slot] & FMI_DEAD;
+        const bool dead = fmi_is_gone(crowd->flags, slot);
         queue(pen, slot, x, y,
               (x > box.left - margin) & (x < box.right + margin) & (y > box.top - margin) & (y < box.bottom + margin) &
                   !dead);
     }
 }
 
-void fmi_draw_crowd(const fmi_crowd *crowd, const fmi_camera *camera, const fmi_canvas *canvas, void *scratch) {
+void fmi_draw_crowd(const fmi_scene *scene, const fmi_crowd *crowd, const fmi_camera *camera, const fmi_canvas *canvas,
+                    void *scratch) {
     workspace *space = scratch;
     const double diameter = crowd->diameter;
     if (!crowd->count || !(diameter > 0 && diameter < 16384)) return;
-    brush pen = {.crowd = crowd, .canvas = canvas, .stamps = space->stamps};
+    brush pen = {.scene = scene, .crowd = crowd, .canvas = canvas, .stamps = space->stamps};
     const bool turns = crowd->heading_x.data != NULL;
     const bool tiles = crowd->shape == FMI_SQUARE && !turns && !crowd->continuous;
-    pen.rim = diameter < 5 || tiles ? 0 : (float)fmi_clamp(diameter / 14, 0.7, 2.5);
-    if (diameter < LEAST_FIGURE) {
+    pen.rim = tiles ? 0 : fmi_rim_width(diameter);
+    if (diameter < FMI_LEAST_FIGURE) {
         pen.side = diameter < 1.5 ? 1 : 2;
     } else {
-        pen.side = (int32_t)ceil(diameter * (crowd->shape == FMI_CIRCLE || tiles ? 1
-                                             : turns                             ? 1.3
-                                                                                 : 1.1) +
+        pen.side = (int32_t)ceil(diameter * (crowd->shape == FMI_CIRCLE || tiles    ? 1
+                                             : turns || crowd->shape == FMI_HEXAGON ? 1.3
+                                                                                    : 1.1) +
                                  2 * pen.rim);
         /* A stamp is centred on its cell only if both are odd or both even. */
         pen.side += !crowd->continuous && (pen.side + (int32_t)camera->scale) % 2;
@@ -334,7 +336,8 @@ void fmi_draw_crowd(const fmi_crowd *crowd, const fmi_camera *camera, const fmi_
     const fmi_box box = canvas->clip;
     const double margin = pen.side / 2.0 + 1, area = (double)(box.right - box.left) * (box.bottom - box.top);
     const double painted = (double)pen.side * pen.side;
-    const bool by_cell = !crowd->continuous && pen.side > 1 && camera->scale >= 0.5 * diameter && camera->scale >= 1;
+    const bool by_cell = !crowd->continuous && scene->form == FMI_SQUARE_SCENE && pen.side > 1 &&
+                         camera->scale >= 0.5 * diameter && camera->scale >= 1;
     if (!by_cell && crowd->count * (painted + 8) < area * MOST_OVERDRAW) {
         draw_each(&pen, camera, margin);
         flush(&pen);
@@ -345,7 +348,7 @@ void fmi_draw_crowd(const fmi_crowd *crowd, const fmi_camera *camera, const fmi_
     const double step = by_cell ? camera->scale : pen.side <= 2 ? pen.side : ceil(0.7 * diameter);
     const lattice grid = lattice_over(camera, box, step, margin);
     if ((size_t)grid.columns * (size_t)grid.rows > bin_room(canvas->width, canvas->height)) return;
-    const uint32_t seen = fill_bins(crowd, &grid, space->bins);
+    const uint32_t seen = fill_bins(&pen, &grid, space->bins);
     if (pen.side == 1) {
         draw_pixels(&pen, &grid, space->bins);
     } else if (by_cell || pen.side == 2) {

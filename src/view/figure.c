@@ -41,6 +41,7 @@ float fmi_figure_distance(const fmi_figure *figure, float x, float y) {
     case FMI_TRIANGLE: return outline_distance(TRIANGLE, at) * radius;
     case FMI_DIAMOND: return outline_distance(DIAMOND, at) * radius;
     case FMI_ARROW: return outline_distance(ARROW, at) * radius;
+    case FMI_HEXAGON: return (fmaxf(at.across, 0.5F * at.across + 0.866F * fabsf(at.along)) - 1) * radius;
     case FMI_RING: {
         const float half_width = (float)fmi_clamp(radius / 8, 0.6, 2.5);
         return fabsf(sqrtf(x * x + y * y) - radius + half_width) - half_width;

@@ -26,13 +26,8 @@ static void find_columns(strip *out, const fmi_scene *scene, const fmi_camera *c
     }
 }
 
-static void colour_row(const fmi_scene *scene, const strip *under, uint32_t row, int32_t pixels, uint32_t *out) {
-    uint32_t cells[FMI_RUN], colours[FMI_RUN], layer[FMI_RUN];
-    const int32_t count = under->count;
-    for (int32_t i = 0; i < count; i++) {
-        cells[i] = row * (uint32_t)scene->width + under->columns[i];
-        colours[i] = scene->floor_colour;
-    }
+void fmi_paint_cells(const fmi_scene *scene, const uint32_t *cells, int32_t count, uint32_t *colours) {
+    uint32_t layer[FMI_RUN];
     for (uint32_t number = 0; number < scene->layer_count; number++) {
         fmi_paint_rows(&scene->layers[number], cells, count, layer);
         for (int32_t i = 0; i < count; i++) colours[i] = fmi_blend(colours[i], layer[i], layer[i] >> 24);
@@ -40,6 +35,16 @@ static void colour_row(const fmi_scene *scene, const strip *under, uint32_t row,
     for (int32_t i = 0; scene->rock && i < count; i++) {
         if (scene->rock[cells[i]]) colours[i] = scene->rock_colour;
     }
+}
+
+static void colour_row(const fmi_scene *scene, const strip *under, uint32_t row, int32_t pixels, uint32_t *out) {
+    uint32_t cells[FMI_RUN], colours[FMI_RUN];
+    const int32_t count = under->count;
+    for (int32_t i = 0; i < count; i++) {
+        cells[i] = row * (uint32_t)scene->width + under->columns[i];
+        colours[i] = scene->floor_colour;
+    }
+    fmi_paint_cells(scene, cells, count, colours);
     for (int32_t i = 0; i < pixels; i++) out[i] = colours[under->place[i]];
 }
 
@@ -93,5 +98,5 @@ void fmi_draw_ground(const fmi_scene *scene, const fmi_camera *camera, const fmi
     } else {
         fmi_canvas_fill(canvas, box.left, box.top, box.right - box.left, box.bottom - box.top, 0, scene->floor_colour);
     }
-    if (camera->scale >= GRID_SCALE) draw_grid(scene, camera, canvas);
+    if (camera->scale >= GRID_SCALE && scene->form != FMI_NETWORK_SCENE) draw_grid(scene, camera, canvas);
 }

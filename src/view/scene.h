@@ -28,39 +28,76 @@ typedef struct fmi_paint {
 
 /* The entities of one kind. */
 typedef struct fmi_crowd {
-    const void *x, *y;    /* double if continuous, else int32_t */
-    const uint8_t *flags; /* those with the lowest bit set are dead; may be NULL */
+    const void *x, *y, *z; /* double if continuous, else int32_t; `z` only in a volume */
+    const int64_t *id;     /* ascending; only a layout reads it */
+    const uint8_t *flags;  /* those with the lowest bit set are dead; may be NULL */
     uint32_t count;
     bool continuous;
     fmi_figure_shape shape;
-    double diameter;                 /* in pixels */
-    fmi_values heading_x, heading_y; /* a vector; or, with the first alone, degrees clockwise from up */
+    double diameter; /* in pixels; with 0 they are not drawn, but links still end at them */
+    /* A vector; or, without `heading_y`, degrees clockwise from up and degrees of pitch. */
+    fmi_values heading_x, heading_y, heading_z;
     fmi_paint paint;
 } fmi_crowd;
 
+/* The links of one kind. */
+typedef struct fmi_ties {
+    const int32_t *from, *to; /* slots */
+    const uint8_t *flags;     /* as a crowd's */
+    uint32_t count;
+    uint32_t from_crowd, to_crowd;  /* places among the scene's crowds */
+    int32_t from_chosen, to_chosen; /* the slot of an entity whose links stand out, or -1 */
+    bool directed;
+    double width; /* in pixels; with 0 they are not drawn, but still pull in a layout */
+    fmi_paint paint;
+} fmi_ties;
+
 /* A rally field. */
 typedef struct fmi_arrows {
-    const float *vectors;
-    double longest; /* the length of a vector that gets a full arrow */
-    double spacing; /* the least pixels between arrows */
+    const float *vectors; /* two parts to a cell, or three in a volume */
+    double longest;       /* the length of a vector that gets a full arrow */
+    double spacing;       /* the least pixels between arrows */
     uint32_t colour;
 } fmi_arrows;
 
-/* From the bottom up: floor, layers, rock, arrows, crowds. */
+/* A network has no cells: its entities are where view/layout.h puts them. */
+typedef enum fmi_scene_form { FMI_SQUARE_SCENE, FMI_HEX_SCENE, FMI_VOLUME_SCENE, FMI_NETWORK_SCENE } fmi_scene_form;
+
+/* How a volume is seen. With `turn` 0 and `tilt` 90 it is from above, with x and y as in a flat space. */
+typedef struct fmi_pose {
+    double turn, tilt; /* in degrees: clockwise about z, and of the eye above the level */
+    int32_t axis;      /* that the slice is across: 0 to 2 for x to z, or -1 for no slice */
+    int32_t slice;     /* the coordinate of its cells */
+} fmi_pose;
+
+/* A scene lies on a sheet, which is measured in cells and is all that a camera knows of. Squares fill their sheet.
+ * Hexagons have centres one apart, and touch its edges. The middle of a volume is at the middle of its sheet.
+ *
+ * From the bottom up: floor, layers, rock, arrows, ties, crowds. */
 typedef struct fmi_scene {
-    int32_t width, height;
+    fmi_scene_form form;
+    int32_t width, height, depth;
+    bool wrap;
+    double sheet_width, sheet_height;
+    double point; /* pixels to a point, for lines and lettering */
+    fmi_pose pose;
     uint32_t floor_colour, rock_colour;
     const uint8_t *rock; /* may be NULL */
     const fmi_paint *layers;
     const fmi_arrows *arrows;
-    const fmi_crowd *crowds;
-    uint32_t layer_count, arrow_count, crowd_count;
+    const fmi_ties *ties;
+    fmi_crowd *crowds;
+    uint32_t layer_count, arrow_count, tie_count, crowd_count;
 } fmi_scene;
 
 typedef struct fmi_camera {
-    double x, y;  /* where on the canvas the space's top left corner is */
+    double x, y;  /* where on the canvas the sheet's top left corner is */
     double scale; /* pixels to a cell */
 } fmi_camera;
+
+typedef struct fmi_spot {
+    double x, y, z;
+} fmi_spot;
 
 typedef struct fmi_range {
     double low, high;
@@ -69,8 +106,12 @@ typedef struct fmi_range {
 /* The bytes of scratch that drawing on a canvas of this size takes. */
 size_t fmi_scene_scratch(int32_t width, int32_t height);
 
-/* Leaves the canvas as it is outside the space. */
+/* Leaves the canvas as it is outside the space. A volume's lettering, and entities at its edge, may stand out of it. */
 void fmi_scene_draw(const fmi_scene *scene, const fmi_camera *camera, const fmi_canvas *canvas, void *scratch);
+
+/* The diameter for one of the scene's crowds. `size` is the look's, or 0. Those that `fill` their cells nearly touch.
+ */
+double fmi_crowd_diameter(const fmi_scene *scene, const fmi_crowd *crowd, double scale, double size, bool fill);
 
 /* The least and greatest finite value. Without any, `low` is above `high`. */
 fmi_range fmi_values_range(const fmi_values *values, size_t count);

@@ -81,6 +81,7 @@ end
 
 colours.entities = series({ "sky", "orange", "white", "purple", "yellow", "green", "red", "blue" })
 colours.lines = series({ "sky", "orange", "green", "purple", "yellow", "red", "white", "blue" })
+colours.links = series({ "green", "purple", "yellow", "red", "blue", "sand" })
 colours.cells = series({ "green", "red", "grey", "blue", "purple", "yellow", "sky", "orange" })
 colours.channels = series({ "green", "blue", "red", "purple", "yellow" })
 

@@ -19,9 +19,18 @@
 ---@field colours? table<string|boolean|integer, formic.Colour> A colour for each value of the field.
 
 ---@class formic.KindLook: formic.CellLook
----@field shape? "circle"|"square"|"triangle"|"diamond"|"arrow"|"ring"
----@field size? number In cells.
----@field heading? [string, string]|false Two fields that give the direction it points in.
+---@field shape? "circle"|"square"|"triangle"|"diamond"|"arrow"|"ring"|"hexagon"
+---@field size? number In cells; in a spring layout, times the usual size.
+---@field heading? string[]|false A field for each axis, which give the direction it points in.
+
+---@class formic.LinkLook: formic.CellLook
+---@field width? number In points.
+
+---How a space with depth is seen, in degrees.
+---@class formic.ViewLook
+---@field turn? number Clockwise, seen from above.
+---@field tilt? number Of the eye above the level, from -90 to 90.
+---@field spin? number Added to `turn` in each tick.
 
 ---Measures that share a chart, a histogram of a kind's field, or a phase plot of two measures.
 ---@alias formic.PlotLook string|string[]|{ histogram: string, of: string }|{ x: string, y: string }
@@ -32,6 +41,9 @@
 ---@field rock? formic.Colour
 ---@field cells? formic.CellLook|formic.Colour|false
 ---@field kinds? table<string, formic.KindLook|formic.Colour|false>
+---@field links? table<string, formic.LinkLook|formic.Colour|false>
+---@field view? formic.ViewLook
+---@field slice? { x?: integer, y?: integer, z?: integer }|false The cells to show in a space with depth.
 ---@field channels? table<string, formic.ChannelLook|formic.Colour|false> Channels and rally fields.
 ---@field plots? formic.PlotLook[]
 ---@field caption? boolean False leaves the name, tick and legend out of picture files.

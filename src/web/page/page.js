@@ -100,7 +100,7 @@ class Page {
     if (ownKey || event.ctrlKey || event.metaKey || event.altKey) return;
     const button = { " ": "play", s: "step", r: "reset" }[key.toLowerCase()];
     if (button) $(button).click();
-    if (button || this.stage.press(key)) event.preventDefault();
+    if (button || this.stage.press(event)) event.preventDefault();
     else if (this.model?.controller && /^(.|Arrow.*|Enter|Escape)$/.test(key)) {
       this.send({ do: "key", key: key.replace("Arrow", "").replace("Enter", "return").toLowerCase() });
     }

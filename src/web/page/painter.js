@@ -10,7 +10,7 @@ class Shading {
   follow(least, most) {
     const { part } = this;
     if (least > most) least = most = 0;
-    if (part.role !== "kind" && (least < most / 2 || part.role !== "cells")) {
+    if (part.role !== "kind" && part.role !== "link" && (least < most / 2 || part.role !== "cells")) {
       [least, most] = [Math.min(least, 0), Math.max(most, 0)];
     }
     [least, most] = [part.min ?? least, part.max ?? most];
@@ -63,7 +63,7 @@ class Shading {
 
   paint(findRange) {
     const { part } = this;
-    if (part.role === "kind" && !part.field) return { low: 0, high: 1, colours: [part.colour], key: {} };
+    if (part.role !== "channel" && !part.field) return { low: 0, high: 1, colours: [part.colour], key: {} };
     if (part.field?.shape) return { low: 0, high: 1, colours: [part.colour, part.opacity], key: {} };
     if (part.values) return this.byValues(part.values);
     const [least, most] = findRange();
@@ -79,20 +79,12 @@ class Shading {
 }
 
 class Painter {
-  static ROLES = ["cells", "channel", "rally", "kind"];
-  static SHAPES = ["circle", "square", "triangle", "diamond", "arrow", "ring"];
+  static ROLES = ["cells", "channel", "rally", "kind", "link"];
+  static FORMS = ["square", "hex", "volume", "network"];
+  static SHAPES = ["circle", "square", "triangle", "diamond", "arrow", "ring", "hexagon"];
 
   constructor(wasm, model) {
     Object.assign(this, { wasm, model, shadings: model.parts.map((part) => new Shading(part, model.groups)) });
-  }
-
-  diameter(part, { scale, point }) {
-    if (part.size) return Math.max(1, part.size * scale);
-    if (part.solid && part.shape === "square") return scale < 5 ? Math.max(1, scale) : Math.floor(scale * 0.9);
-    // A few in a large space are drawn larger than their cells, or nobody would find them.
-    const room = (this.model.width * this.model.height) / Math.max(this.wasm.fmw_population(part.place), 1);
-    const least = Math.min(Math.sqrt(0.03 * room) * scale, 9 * point);
-    return Math.max(1, part.shape === "arrow" ? Math.max(1.1 * scale, 1.7 * least) : Math.max(0.8 * scale, least));
   }
 
   /** Returns the part's entry in the legend. */
@@ -112,16 +104,24 @@ class Painter {
     new Uint32Array(wasm.memory.buffer, table, 256).set(paint.colours);
     if (part.role === "kind") {
       const shape = Painter.SHAPES.indexOf(part.shape);
-      wasm.fmw_crowd(part.place, shape, this.diameter(part, view), part.heading?.[0] ?? -1, part.heading?.[1] ?? -1);
+      const heading = [0, 1, 2].map((i) => part.heading?.[i] ?? -1);
+      wasm.fmw_crowd(part.place, shape, view.scale, part.size ?? 0, part.fills, ...heading);
+    } else if (part.role === "link") {
+      wasm.fmw_ties(part.place, ...part.ends, part.directed, part.width * view.point);
     }
     return { part, ...paint.key };
   }
 
   draw(view) {
     const { wasm, model } = this;
-    if (!wasm.fmw_begin(view.width, view.height, model.floor, model.rock)) throw new Error("no memory to draw in");
+    const { sheet, pose } = model;
+    if (!wasm.fmw_begin(view.width, view.height, view.point, model.floor, model.rock)) throw new Error("no memory to draw in");
+    wasm.fmw_sheet(Painter.FORMS.indexOf(sheet.form), sheet.width, sheet.height, ...sheet.sides);
+    if (sheet.form === "volume") wasm.fmw_pose((view.turn + pose.spin * wasm.fmw_tick()) % 360, view.tilt, view.axis, view.slice);
+    for (const part of model.parts) (part.ends ?? (part.role === "kind" ? [part.place] : [])).forEach((place) => wasm.fmw_enlist(place));
     const legend = this.shadings.map((shading) => this.add(shading, view));
     const start = wasm.fmw_draw(view.x, view.y, view.scale, model.backdrop);
+    if (!start) throw new Error("no memory to lay out the network");
     return { legend, pixels: wasm.memory.buffer.slice(start, start + 4 * view.width * view.height) };
   }
 }

@@ -82,7 +82,7 @@ class Plots {
     pen.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(pen, { font: "11px system-ui, sans-serif", textBaseline: "middle", lineJoin: "round" });
 
-    const [low, high, step] = axis(least, most, 3);
+    const [low, high, step] = axis(least, most, Math.max(3, Math.floor(height / 60)));
     const marks = Array.from({ length: Math.round((high - low) / step) + 1 }, (_, i) => low + i * step);
     const name = (mark) => (Math.abs(mark) < step / 2 ? "0" : step >= 1 ? short(mark) : String(+mark.toPrecision(12)));
     const left = 14 + Math.max(24, ...marks.map((mark) => pen.measureText(name(mark)).width));

@@ -148,7 +148,7 @@ class Simulator {
     }
     // While the run is behind, drawing gets a fifth of the time.
     const spare = !running() || now < this.due || now > this.drawnAt + 4 * this.drawTime;
-    if (this.wanted && this.changed && (this.view || !this.model.has_space) && this.started && spare) this.publish();
+    if (this.wanted && this.changed && (this.view || !this.model.sheet) && this.started && spare) this.publish();
     if (running()) this.wake(this.due - performance.now());
   }
 

@@ -9,8 +9,11 @@ class Stage {
     $("zoom-out").onclick = () => this.magnify(0.5);
     $("zoom-fit").onclick = () => this.magnify(0);
     this.canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    $("slice-axis").onchange = () => this.cut(Number($("slice-axis").value));
+    $("slice").oninput = () => this.slide($("slice").valueAsNumber);
+    this.canvas.oncontextmenu = (event) => this.pose && event.preventDefault();
     this.canvas.onpointerdown = (event) => {
-      this.drag = { x: event.clientX, y: event.clientY, travel: 0 };
+      this.drag = { x: event.clientX, y: event.clientY, travel: 0, turns: this.pose && !event.button && !event.shiftKey };
       if (event.isTrusted) this.canvas.setPointerCapture(event.pointerId);
     };
     this.canvas.onpointermove = (event) => this.drag && this.pull(event);
@@ -22,35 +25,68 @@ class Stage {
   }
 
   describe(model) {
-    this.model = model;
-    $("stage").style.setProperty("--shape", model.width / model.height);
-    document.body.classList.toggle("no-space", !model.has_space);
+    const { sheet } = model;
+    const same = JSON.stringify([sheet, model.pose]) === JSON.stringify([this.sheet, this.model?.pose]);
+    if (!same) this.pose = sheet?.form === "volume" ? { ...model.pose } : null;
+    Object.assign(this, { model, sheet });
+    if (sheet) $("stage").style.setProperty("--shape", sheet.width / sheet.height);
+    // With nothing to place, the charts stand in for the scene.
+    document.body.classList.toggle("no-scene", !sheet);
+    document.body.classList.toggle("volume", Boolean(this.pose));
+    if (sheet) $("messages-section").before($("measures-section"));
+    else $("theatre").append($("measures-section"));
+    if (this.pose) this.slide(this.pose.slice);
+    this.aim();
+  }
+
+  /** By degrees. */
+  turn(turn, tilt) {
+    const { pose } = this;
+    [pose.turn, pose.tilt] = [(pose.turn + turn) % 360, Math.max(-90, Math.min(90, pose.tilt + tilt))];
+    this.aim();
+  }
+
+  /** Slices through the middle, across an axis; -1 takes the slice away. */
+  cut(axis) {
+    this.pose.axis = axis;
+    this.slide(Math.floor((this.sheet.sides[axis] ?? 0) / 2));
+  }
+
+  slide(slice) {
+    const { pose } = this;
+    const last = (this.sheet.sides[pose.axis] ?? 1) - 1;
+    pose.slice = Math.max(0, Math.min(last, slice));
+    $("slice-axis").value = pose.axis;
+    Object.assign($("slice"), { max: last, value: pose.slice, hidden: pose.axis < 0 });
+    setText($("slice-place"), pose.axis < 0 ? "" : String(pose.slice));
     this.aim();
   }
 
   /** Tells the source what to draw. */
   aim() {
-    const { model, canvas, centre } = this;
-    if (!model || !canvas.clientWidth || !canvas.clientHeight) return;
+    const { sheet, canvas, centre, pose } = this;
+    if (!sheet || !canvas.clientWidth || !canvas.clientHeight) return;
     const most = Math.sqrt(Source.MOST_PIXELS / (canvas.clientWidth * canvas.clientHeight));
     const point = Math.min(devicePixelRatio, most, 4096 / Math.max(canvas.clientWidth, canvas.clientHeight));
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.ceil(side * point - 0.5));
-    const fitting = Math.min(width / model.width, height / model.height);
+    const fitting = Math.min(width / sheet.width, height / sheet.height);
     // Small cells get a whole number of pixels, or some would look wider than others.
-    const scale = this.zoom * (Math.floor(fitting) >= 0.85 * fitting ? Math.floor(fitting) : fitting);
+    const tiled = sheet.form === "square" || sheet.form === "hex";
+    const scale = this.zoom * (tiled && Math.floor(fitting) >= 0.85 * fitting ? Math.floor(fitting) : fitting);
     const corner = (name, pixels, cells) => {
       const margin = Math.min(0.5, pixels / 2 / (cells * scale));
       centre[name] = Math.max(margin, Math.min(1 - margin, centre[name]));
       return Math.round(pixels / 2 - centre[name] * cells * scale);
     };
-    const [x, y] = [corner("x", width, model.width), corner("y", height, model.height)];
+    const [x, y] = [corner("x", width, sheet.width), corner("y", height, sheet.height)];
     this.view = { do: "view", width, height, x, y, scale, point };
+    if (pose) Object.assign(this.view, { turn: pose.turn, tilt: pose.tilt, axis: pose.axis, slice: pose.slice });
     canvas.classList.toggle("zoomed", this.zoom > 1);
     $("zoom-out").disabled = $("zoom-fit").disabled = this.zoom === 1;
     this.send(this.view);
   }
 
-  /** The place under the pointer, in cells. */
+  /** The place under the pointer, on the sheet. */
   locate(event) {
     const { x, y, scale, point } = this.view;
     return { x: (event.offsetX * point - x) / scale, y: (event.offsetY * point - y) / scale };
@@ -58,7 +94,7 @@ class Stage {
 
   magnify(factor, about) {
     if (!this.view) return;
-    const [before, { width, height }] = [this.zoom, this.model];
+    const [before, { width, height }] = [this.zoom, this.sheet];
     this.zoom = Math.max(1, Math.min(before * factor, Math.max(width, height) / 6));
     for (const [name, cells] of about ? [["x", width], ["y", height]] : []) {
       this.centre[name] += (about[name] / cells - this.centre[name]) * (1 - before / this.zoom);
@@ -69,8 +105,8 @@ class Stage {
   /** By pixels of the page. */
   pan(dx, dy) {
     const cells = this.view.point / this.view.scale;
-    this.centre.x += (dx * cells) / this.model.width;
-    this.centre.y += (dy * cells) / this.model.height;
+    this.centre.x += (dx * cells) / this.sheet.width;
+    this.centre.y += (dy * cells) / this.sheet.height;
     this.aim();
   }
 
@@ -83,25 +119,31 @@ class Stage {
 
   pull({ clientX: x, clientY: y }) {
     const [dx, dy] = [this.drag.x - x, this.drag.y - y];
-    this.drag = { x, y, travel: this.drag.travel + Math.hypot(dx, dy) };
-    if (this.zoom > 1) this.pan(dx, dy);
+    Object.assign(this.drag, { x, y, travel: this.drag.travel + Math.hypot(dx, dy) });
+    if (this.drag.turns) this.turn(0.4 * dx, -0.4 * dy);
+    else if (this.zoom > 1) this.pan(dx, dy);
   }
 
   click(event) {
     if (!this.model?.controller) return;
     const { x, y } = this.locate(event);
     const button = ["left", "middle", "right"][event.button];
-    if (button && x >= 0 && y >= 0 && x < this.model.width && y < this.model.height) {
+    if (button && x >= 0 && y >= 0 && x < this.sheet.width && y < this.sheet.height) {
       this.send({ do: "click", x, y, button });
     }
   }
 
   /** Whether the key was one of the camera's. */
-  press(key) {
-    if (!this.model?.has_space) return false;
+  press({ key, shiftKey }) {
+    const { sheet, pose } = this;
+    if (!sheet) return false;
     const factor = { "+": 2, "=": 2, "-": 0.5, 0: 0 }[key];
     const way = { ArrowLeft: [-60, 0], ArrowRight: [60, 0], ArrowUp: [0, -60], ArrowDown: [0, 60] }[key];
+    const [step, axis] = [{ PageUp: 1, PageDown: -1 }[key], this.model.controller ? -1 : ["x", "y", "z"].indexOf(key)];
     if (factor !== undefined) this.magnify(factor);
+    else if (pose && step) this.slide(pose.slice + step);
+    else if (pose && axis >= 0) this.cut(axis === pose.axis ? -1 : axis);
+    else if (pose && way && !shiftKey && !this.model.controller) this.turn(-way[0] / 12, way[1] / 12);
     else if (way && this.zoom > 1) this.pan(...way);
     else return false;
     return true;
@@ -128,16 +170,17 @@ class Stage {
   explain({ part, swatches, ramp, low, high }) {
     const label = (text, className = "") => element("span", { className }, text);
     const onFloor = (stops) => `linear-gradient(90deg, ${stops.map(cssColour)}), ${cssColour(this.model.floor)}`;
-    const symbol = (colour) => swatch(part.role === "rally" ? "arrow" : (part.shape ?? "cell"), onFloor([colour, colour]));
-    if (part.field?.shape) return [label(`${part.shape ? part.name : "cell"} ${part.field.name}:`), label("equal arrays share a colour", "faint")];
+    const shape = part.role === "link" ? (part.directed ? "pointer" : "line") : part.shape;
+    const symbol = (colour) => swatch(part.role === "rally" ? "arrow" : (shape ?? "cell"), onFloor([colour, colour]));
+    if (part.field?.shape) return [label(`${shape ? part.name : "cell"} ${part.field.name}:`), label("equal arrays share a colour", "faint")];
     if (swatches?.length) {
-      const title = part.role === "kind" || part.field.names ? [label(`${part.name}:`)] : [];
+      const title = shape || part.field.names ? [label(`${part.name}:`)] : [];
       const more = swatches.length > 10 ? [label(`and ${swatches.length - 10} more`, "faint")] : [];
       return [...title, ...swatches.slice(0, 10).flatMap((one) => [symbol(one.colour), label(one.label)]), ...more];
     }
     if (!ramp || swatches || part.role === "rally") return [symbol(part.colour), label(part.name)];
     return [
-      label(part.field ? `${part.shape ? part.name : "cell"} ${part.field.name}` : part.name),
+      label(part.field ? `${shape ? part.name : "cell"} ${part.field.name}` : part.name),
       label(short(low), "faint"),
       swatch("bar", onFloor(ramp)),
       label(short(high) + (part.scale === "log" ? " (log)" : ""), "faint"),

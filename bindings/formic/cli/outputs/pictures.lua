@@ -42,64 +42,92 @@ local function spare_earlier(path, arguments, ending)
   end
 end
 
-local WATCHERS = {}
+---What draws the run. `note` takes in a row of the table.
+---@alias formic.Drawer { note: fun(), draw: (fun(): formic.Canvas), of_state: boolean }
 
 ---@param engine formic.Engine
----@param arguments table
----@return formic.RunWatcher
-function WATCHERS.png(engine, arguments)
+---@param pixels? integer
+---@return formic.Drawer
+local function scene_drawer(engine, pixels)
+  local picture = require("formic.ui.picture.picture").new(pixels)
   return {
-    finish = function(ending)
-      if engine.world.broken == 0 then
-        local picture = require("formic.ui.picture.picture").new(arguments.pixels)
-        picture:draw(engine.outline, engine:snapshot()):write_png(backups.for_ending(arguments.png, ending))
-      end
+    of_state = true,
+    note = function() end,
+    draw = function()
+      return picture:draw(engine.outline, engine:snapshot())
     end,
   }
 end
 
 ---@param engine formic.Engine
+---@param pixels? integer
+---@return formic.Drawer
+local function plot_drawer(engine, pixels)
+  local plot = require("formic.ui.picture.plot").new(engine.outline, pixels)
+  return {
+    of_state = false,
+    note = function()
+      plot:add(engine.outline, engine:tick(), engine:named_measures())
+    end,
+    draw = function()
+      return plot:draw()
+    end,
+  }
+end
+
+---@param path string
+---@param drawer formic.Drawer
+---@param engine formic.Engine
 ---@param arguments table
 ---@return formic.RunWatcher
-function WATCHERS.record(engine, arguments)
-  local recorder = require("formic.ui.picture.recorder").new(arguments.record, arguments)
+local function last_picture(path, drawer, engine, arguments)
+  return {
+    finish = function(ending)
+      if not drawer.of_state then
+        spare_earlier(path, arguments, ending)
+      elseif engine.world.broken ~= 0 then
+        return
+      end
+      drawer.draw():write_png(backups.for_ending(path, ending))
+    end,
+  }
+end
+
+---@param path string
+---@param drawer formic.Drawer
+---@param arguments table
+---@return formic.RunWatcher
+local function recording(path, drawer, arguments)
+  local recorder = require("formic.ui.picture.recorder").new(path, arguments.fps)
   return {
     row = function()
-      recorder:add(engine.outline, engine:snapshot())
+      recorder:add(drawer.draw())
     end,
     finish = function(ending)
-      spare_earlier(arguments.record, arguments, ending)
+      spare_earlier(path, arguments, ending)
       recorder:close(ending)
     end,
   }
 end
 
----@param engine formic.Engine
----@param arguments table
----@return formic.RunWatcher
-function WATCHERS.plot(engine, arguments)
-  local plot = require("formic.ui.picture.plot").new(engine.outline, arguments.pixels)
-  return {
-    row = function()
-      plot:add(engine.outline, engine:tick(), engine:named_measures())
-    end,
-    finish = function(ending)
-      spare_earlier(arguments.plot, arguments, ending)
-      plot:draw():write_png(backups.for_ending(arguments.plot, ending))
-    end,
-  }
-end
-
+---`--png` and `--record` share a drawer, so that they agree in colours and in the places of nodes. For a model with
+---nothing to place, it is that of `--plot`.
 ---@param engine formic.Engine
 ---@param arguments table
 ---@param watchers formic.RunWatcher[]
 function output.start(engine, arguments, watchers)
+  local drawers = {}
   for _, name in ipairs({ "png", "plot", "record" }) do
-    if arguments[name] and name ~= "plot" and engine.outline.space.absent then
-      error(require("formic.language.no_space").complaint("--" .. name, "chart its measures with --plot"), 0)
-    elseif arguments[name] then
-      Draft.probe(arguments[name])
-      watchers[#watchers + 1] = WATCHERS[name](engine, arguments)
+    local path = arguments[name]
+    if path then
+      Draft.probe(path)
+      local placed = name ~= "plot" and require("formic.ui.picture.sheet").of(engine.outline) ~= nil
+      if not drawers[placed] then
+        drawers[placed] = (placed and scene_drawer or plot_drawer)(engine, arguments.pixels)
+        watchers[#watchers + 1] = { row = drawers[placed].note, finish = function() end }
+      end
+      watchers[#watchers + 1] = name == "record" and recording(path, drawers[placed], arguments)
+        or last_picture(path, drawers[placed], engine, arguments)
     end
   end
 end

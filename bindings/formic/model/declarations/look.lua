@@ -6,11 +6,12 @@ local wording = require("formic.base.wording")
 
 local list = check.list
 
-local SHAPES = { "circle", "square", "triangle", "diamond", "arrow", "ring" }
+local SHAPES = { "circle", "square", "triangle", "diamond", "arrow", "ring", "hexagon" }
 local OPTIONS = {
-  look = { "floor", "rock", "cells", "kinds", "channels", "plots", "caption" },
+  look = { "floor", "rock", "cells", "kinds", "links", "channels", "view", "slice", "plots", "caption" },
   cells = { "field", "colour", "colours", "ramp", "min", "max", "scale" },
   kind = { "field", "colour", "colours", "ramp", "min", "max", "scale", "shape", "size", "heading" },
+  link = { "field", "colour", "colours", "ramp", "min", "max", "scale", "width" },
   channel = { "colour", "ramp", "min", "max", "scale" },
   rally = { "colour", "max" },
 }
@@ -102,10 +103,14 @@ end
 ---@param what string
 ---@return string[]|false|nil
 local function heading(given, fields, what)
-  if given and #list(given, what) ~= 2 then
-    errors.fail('%s must name two fields, such as { "vx", "vy" }', what)
+  if given and #list(given, what) ~= 2 and #given ~= 3 then
+    errors.fail('%s must name two fields, such as { "vx", "vy" }, or three in a space with depth', what)
   end
-  return given and { single(fields, given[1], what).name, single(fields, given[2], what).name }
+  local names = given and {}
+  for i, name in ipairs(given or {}) do
+    names[i] = single(fields, name, what).name
+  end
+  return names
 end
 
 ---@param fields formic.Field[] Of the cells.
@@ -137,7 +142,9 @@ local function part(given, sort, fields, what)
   fields = fields or {}
   local field = given.field ~= nil and named(fields, given.field, "field", what .. ".field")
     or sort == "cells" and only_field(fields)
-  for _, name in ipairs(sort == "kind" and { "colours", "ramp", "min", "max", "scale" } or { "colours" }) do
+  for _, name in
+    ipairs((sort == "kind" or sort == "link") and { "colours", "ramp", "min", "max", "scale" } or { "colours" })
+  do
     if given[name] ~= nil and not field then
       errors.fail("%s.%s needs `field`, the field to colour by", what, name)
     end
@@ -156,6 +163,7 @@ local function part(given, sort, fields, what)
   option("scale", check.choice, { "linear", "log" }, what .. ".scale")
   option("shape", check.choice, SHAPES, what .. ".shape")
   option("size", check.between, 0.01, 100, what .. ".size")
+  option("width", check.between, 0.1, 20, what .. ".width")
   option("heading", heading, fields, what .. ".heading")
   if result.min and result.max and result.min >= result.max then
     local format = "%s.min must be less than its max, got %s and %s"
@@ -239,6 +247,34 @@ local function plots(given, model)
   return result
 end
 
+---@param given any
+---@return { turn?: number, tilt?: number, spin?: number }
+local function view(given)
+  local result = {}
+  given = check.options(given, { "turn", "tilt", "spin" }, "look.view")
+  for _, name in ipairs({ "turn", "tilt", "spin" }) do
+    local most = name == "tilt" and 90 or 360
+    result[name] = given[name] ~= nil and check.between(given[name], -most, most, "look.view." .. name) or nil
+  end
+  return result
+end
+
+---@param given any
+---@param space table
+---@return { axis: integer, at: integer }
+local function slice(given, space)
+  local sides, found = { space.width, space.height, space.depth }, {}
+  given = check.options(given, { "x", "y", "z" }, "look.slice")
+  for axis, name in ipairs({ "x", "y", "z" }) do
+    if given[name] ~= nil and not wording.is_whole(given[name], 0, sides[axis] - 1) then
+      local format = "look.slice.%s must be a whole number from 0 to %d, got %s"
+      errors.fail(format, name, sides[axis] - 1, wording.describe(given[name]))
+    end
+    found[#found + 1] = given[name] and { axis = axis - 1, at = given[name] }
+  end
+  return #found == 1 and found[1] or errors.fail("look.slice needs one of x, y and z, as in { z = 10 }")
+end
+
 ---@param model formic.Declarations
 ---@param given table
 ---@return table
@@ -247,12 +283,17 @@ local function read(model, given)
     errors.fail("%s", require("formic.language.no_space").complaint(given.rock and "look.rock" or "look.cells"))
   elseif given.cells and not model.space.fields[1] then
     errors.fail("look.cells needs a model:space whose `cell` lists a field")
+  elseif (given.view or given.slice) and not model.space.depth then
+    errors.fail("look.%s needs a model:space with a `depth`", given.view and "view" or "slice")
   end
   return {
     floor = given.floor ~= nil and colour(given.floor, "look.floor") or nil,
     rock = given.rock ~= nil and colour(given.rock, "look.rock") or nil,
     cells = given.cells and part(given.cells, "cells", model.space.fields, "look.cells"),
     kinds = parts(given.kinds, model.kinds, "kind"),
+    links = parts(given.links, model.links, "link"),
+    view = given.view ~= nil and view(given.view) or nil,
+    slice = given.slice and slice(given.slice, model.space),
     channels = parts(given.channels, model.channels, "channel"),
     plots = given.plots ~= nil and plots(given.plots, model) or nil,
     caption = given.caption == nil or check.flag(given.caption, "look.caption"),

@@ -1,5 +1,7 @@
 -- What the page needs to know of a model to lay itself out, whichever way the model runs.
 local chart = require("formic.ui.picture.chart")
+local sheet = require("formic.ui.picture.sheet")
+local style = require("formic.ui.picture.style")
 local wording = require("formic.base.wording")
 local theme = require("formic.ui.picture.theme")
 
@@ -14,9 +16,8 @@ return function(outline)
   end
   return {
     name = outline.name,
-    width = outline.space.width,
-    height = outline.space.height,
-    has_space = not outline.space.absent,
+    sheet = sheet.of(outline),
+    pose = sheet.pose(outline, style(outline)),
     has_rock = outline.space.rock,
     floor = 0xff000000 + (look.floor or theme.floor) % 2 ^ 24,
     rock = 0xff000000 + (look.rock or theme.rock) % 2 ^ 24,

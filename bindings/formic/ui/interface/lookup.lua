@@ -1,4 +1,6 @@
 -- Looks up in a snapshot what the user points at.
+local C = require("formic.ui.picture.rasteriser")
+local ffi = require("ffi")
 local labels = require("formic.ui.picture.labels")
 local reader = require("formic.engine.snapshot_reader")
 
@@ -65,24 +67,69 @@ function lookup.describe(columns, row, widest)
   return described
 end
 
----@param state any
----@param x number
+---@param scene formic.Scene Composed.
+---@param x number On its sheet.
 ---@param y number
----@param reaches table<integer, number> How far to look, by the place of each kind.
----@return number? id Of the nearest entity. Of several as near, the one that is drawn on top.
-function lookup.nearest(state, x, y, reaches)
-  local best, least = nil, math.huge
-  for place = 0, state.kind_count - 1 do
-    local kind, most = state.kinds[place], (reaches[place] or 0) ^ 2
-    local xs, ys, centre = reader.positions(kind)
-    for slot = 0, reaches[place] and kind.count - 1 or -1 do
-      local squared = (xs[slot] + centre - x) ^ 2 + (ys[slot] + centre - y) ^ 2
-      if squared <= most and squared <= least then
-        best, least = tonumber(kind.id[slot]), squared
-      end
+---@return integer[]? cell Its x, y and, in a volume, z.
+function lookup.cell(scene, x, y)
+  local cell = ffi.new("int32_t[3]") --[[@as any]]
+  if C.fmi_pick_cell(scene.raw, x, y, cell) then
+    return { cell[0], cell[1], scene.sheet.form == "volume" and cell[2] or nil }
+  end
+end
+
+---@param scene formic.Scene Composed.
+---@param x number On its sheet.
+---@param y number
+---@param scale number Pixels to a cell.
+---@return integer? place, integer? slot Of the entity there.
+function lookup.entity(scene, x, y, scale)
+  local picked = ffi.new("fmi_picked") --[[@as any]]
+  if C.fmi_pick_entity(scene.raw, x, y, scale, picked) then
+    return picked.crowd, picked.slot
+  end
+end
+
+---@param state any
+---@param place integer
+---@param slot integer
+---@return number[] position An entity's x, y and z, as far as it has them.
+---@return number centre What to add to each to get where it is drawn.
+function lookup.position(state, place, slot)
+  local kind = state.kinds[place]
+  local xs, ys, centre = reader.positions(kind)
+  local z = state.space.depth > 0 and ffi.cast(ffi.typeof(xs), kind.z)[slot] or nil
+  return state.space.absent == 0 and { xs[slot], ys[slot], z } or {}, centre
+end
+
+---@param column any Of a link kind's ends.
+---@param count integer
+---@param slot integer
+---@return integer
+local function count_ends(column, count, slot)
+  local ends, found = ffi.cast("const int32_t *", column), 0
+  for row = 0, count - 1 do
+    found = found + (ends[row] == slot and 1 or 0)
+  end
+  return found
+end
+
+---@param state any
+---@param place integer
+---@param slot integer
+---@return string[][] pairs The name of each link kind that an entity may have, and how many it has.
+function lookup.degrees(state, place, slot)
+  local described = {}
+  for number = 0, state.link_count - 1 do
+    local links = state.links[number]
+    local from = links.from == place and count_ends(links.x, links.count, slot) or 0
+    local to = links.to == place and count_ends(links.y, links.count, slot) or 0
+    local text = links.directed ~= 0 and ("%s out, %s in"):format(labels.short(from), labels.short(to))
+    if links.from == place or links.to == place then
+      described[#described + 1] = { ffi.string(links.name), text or labels.short(from + to) }
     end
   end
-  return best
+  return described
 end
 
 return lookup

@@ -3,8 +3,6 @@
 local Scene = require("formic.ui.picture.scene")
 local lookup = require("formic.ui.interface.lookup")
 
--- A click reaches at least so many points, and otherwise this share of an entity's diameter.
-local LEAST_REACH, REACH_PER_DIAMETER = 6, 0.55
 local STUCK_SECONDS = 2
 
 ---@class formic.Viewer
@@ -39,29 +37,37 @@ function Viewer:stuck()
   return busy > STUCK_SECONDS and busy or nil
 end
 
----@param x number
----@param y number
----@return boolean
-function Viewer:contains(x, y)
-  local space = self.frame.snapshot.space
-  return space.absent == 0 and x >= 0 and y >= 0 and x < space.width and y < space.height
-end
-
----Sends the controller a click within the space.
+---Finds what the scene shows at a point of its sheet, and sends the controller a click there, if it shows anything.
+---The click is at that very point among squares, and otherwise at the middle of the cell or at the entity.
 ---@param x number
 ---@param y number
 ---@param button string
 ---@param zoom? { scale: number, point: number } Pixels to a cell and to a point. Without it, no entity is hit.
----@return number? id Of the entity that was hit.
+---@return { id?: number, cell?: integer[] }? hit
 ---@return boolean sent, string? problem
 function Viewer:click(x, y, button, zoom)
-  local reaches = {}
-  for place, diameter in pairs(zoom and self.scene.diameters or {}) do
-    ---@cast zoom -nil
-    reaches[place] = math.max(LEAST_REACH * zoom.point, REACH_PER_DIAMETER * diameter) / zoom.scale
+  local scene, state = self.scene, self.frame.snapshot
+  scene:compose(state, zoom and zoom.scale or 1, zoom and zoom.point or 1)
+  local cell, square = lookup.cell(scene, x, y), scene.sheet.form == "square"
+  local place, slot
+  if zoom and (cell or not square) then
+    place, slot = lookup.entity(scene, x, y, zoom.scale)
   end
-  local id = lookup.nearest(self.frame.snapshot, x, y, reaches)
-  return id, self.live:input("click", { x = x, y = y, button = button, id = id })
+  local at, centre, id = square and cell and { x, y } or cell, square and 0 or 0.5, nil
+  if place and slot then
+    id = tonumber(state.kinds[place].id[slot])
+    if not cell or scene.sheet.form == "volume" then
+      at, centre = lookup.position(state, place, slot)
+    end
+  end
+  if not at then
+    return nil, true
+  end
+  local click = { button = button, id = id }
+  for i, axis in ipairs({ "x", "y", "z" }) do
+    click[axis] = at[i] and at[i] + centre
+  end
+  return id and { id = id } or { cell = cell }, self.live:input("click", click)
 end
 
 return Viewer

@@ -89,9 +89,10 @@ function COMMANDS.send(_, command, frames)
 end
 
 function COMMANDS.click(browser, command, frames)
-  local space = frames.frame.snapshot.space
-  local x, y = number(command, "x", 0, space.width), number(command, "y", 0, space.height)
-  if BUTTONS[command.button] and frames:contains(x, y) then
+  local sheet = frames.scene.sheet or { width = 0, height = 0 }
+  local x, y = number(command, "x", 0, sheet.width), number(command, "y", 0, sheet.height)
+  if BUTTONS[command.button] and frames.scene.sheet then
+    frames:pose_for(browser.view)
     return select(2, frames:click(x, y, command.button, browser.view))
   end
 end
@@ -109,6 +110,12 @@ function COMMANDS.view(browser, command)
     y = number(command, "y", -2 ^ 40, 2 ^ 40),
     scale = number(command, "scale", 1e-9, LONGEST_SIDE),
     point = number(command, "point", 0.01, 16),
+    pose = command.turn and {
+      turn = number(command, "turn", -360, 360),
+      tilt = number(command, "tilt", -90, 90),
+      axis = number(command, "axis", -1, 2, true),
+      slice = number(command, "slice", 0, 2 ^ 31 - 1, true),
+    },
   }
 end
 

@@ -17,6 +17,7 @@ local MOST_EVENTS, EVENTS_AT_ONCE, ROWS_IN_A_FRAME, FASTEST_DEFLATE = 50, 4096, 
 ---@field width integer
 ---@field height integer
 ---@field point number Pixels to a point.
+---@field pose? { turn: number, tilt: number, axis: integer, slice: integer } Of a volume.
 
 ---@class formic.Browser
 ---@field serial integer
@@ -88,6 +89,14 @@ function Frames:poll()
   self.state = ("%d %d %s"):format(self.frame.serial, self.heard, self:stuck() ~= nil)
 end
 
+---Each browser turns a volume for itself.
+---@param view? formic.WebView
+function Frames:pose_for(view)
+  for key, value in pairs(self.scene.first_pose) do
+    self.scene.pose[key] = view and view.pose and view.pose[key] or value
+  end
+end
+
 ---@param view formic.WebView
 ---@return string deflated
 function Frames:picture(view)
@@ -102,6 +111,7 @@ function Frames:picture(view)
   self.canvas, canvas.scale = canvas, 1
   canvas:fill(0, 0, view.width, view.height, theme.backdrop)
   canvas.scale = view.point
+  self:pose_for(view)
   self.scene:draw(self.frame.snapshot, canvas, view)
 
   local size = 4 * view.width * view.height
@@ -119,6 +129,7 @@ function Frames:legend()
       role = part.role,
       name = part.name,
       shape = part.shape,
+      directed = part.directed,
       colour = part.colour,
       field = part.field,
       scale = part.scale,
@@ -167,7 +178,7 @@ end
 ---@param browser formic.Browser
 ---@return string bytes As src/web/page/remote.js reads them.
 function Frames:frame_for(browser)
-  local frame, names, view = self.frame, self.model.measures, browser.view
+  local frame, names, view = self.frame, self.model.measures, self.scene.sheet and browser.view
   local pixels = view and self:picture(view) or ""
   local head = {
     model = browser.described ~= self.described and self.model or nil,

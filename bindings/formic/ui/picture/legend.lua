@@ -48,6 +48,10 @@ local function symbol(canvas, shape, colour, floor)
         canvas:fill(x, y - 6, 12, 12, floor, 2)
         return canvas:fill(x, y - 6, 12, 12, colour, 2)
       end
+      if shape == "line" or shape == "pointer" then
+        canvas:line(x, y, x + (shape == "line" and 12 or 6), y, 2, colour)
+        return canvas:figure("arrow", x + 9, y, 10, shape == "pointer" and colour or 0, 0)
+      end
       local arrow = shape == "arrow"
       canvas:figure(shape, x + 6, y, arrow and 14 or 11, colour, arrow and 0 or nil)
     end,
@@ -78,27 +82,28 @@ end
 ---@return formic.LegendPiece[]
 local function pieces_of(canvas, shading, floor)
   local part, swatches, pieces = shading.part, shading.swatches, {}
+  local shape = part.role == "link" and (part.directed and "pointer" or "line") or part.shape
   local function add(piece)
     pieces[#pieces + 1] = piece
   end
   if part.field and part.field.shape then
-    add(label(canvas, ("%s %s:"):format(part.shape and part.name or "cell", part.field.name), LABEL, 8))
+    add(label(canvas, ("%s %s:"):format(shape and part.name or "cell", part.field.name), LABEL, 8))
     add(label(canvas, "equal arrays share a colour", FAINT, 0))
   elseif part.role == "rally" or not (swatches and swatches[1] or shading.ramp and not swatches) then
-    add(symbol(canvas, part.role == "rally" and "arrow" or part.shape, part.colour or 0, floor))
+    add(symbol(canvas, part.role == "rally" and "arrow" or shape, part.colour or 0, floor))
     add(label(canvas, part.name, LABEL, 0))
   elseif swatches then
-    if part.role == "kind" or part.field.names then
+    if shape or part.field.names then
       add(label(canvas, part.name .. ":", LABEL, 8))
     end
     for i = 1, math.min(#swatches, MOST_SWATCHES) do
-      add(symbol(canvas, part.shape, swatches[i].colour, floor))
+      add(symbol(canvas, shape, swatches[i].colour, floor))
       add(label(canvas, swatches[i].label, LABEL, i < #swatches and 10 or 0))
     end
     add(#swatches > MOST_SWATCHES and label(canvas, ("and %d more"):format(#swatches - MOST_SWATCHES), FAINT, 0) or nil)
   else
-    add(part.shape and symbol(canvas, part.shape, colours.along(shading.ramp, 0.5), floor))
-    local name = part.field and (part.shape and part.name or "cell") .. " " .. part.field.name or part.name
+    add(shape and symbol(canvas, shape, colours.along(shading.ramp, 0.5), floor))
+    local name = part.field and (shape and part.name or "cell") .. " " .. part.field.name or part.name
     add(label(canvas, name, LABEL, 8))
     add(label(canvas, labels.short(shading.low), FAINT, 5))
     add(bar(canvas, shading.ramp, floor))
@@ -139,6 +144,12 @@ function legend.arrange(canvas, scene, width)
   end
   if scene.outline.space.rock then
     place({ symbol(canvas, nil, scene.raw.rock_colour, floor), label(canvas, "rock", LABEL, 0) })
+  end
+  local pose = scene.pose
+  if scene.sheet.form == "volume" and pose.axis >= 0 then
+    place({
+      label(canvas, ("slice at %s = %d"):format(("xyz"):sub(pose.axis + 1, pose.axis + 1), pose.slice), FAINT, 0),
+    })
   end
   return items, items[1] and y + legend.ROW or 0
 end

@@ -3,6 +3,7 @@ local Canvas = require("formic.ui.picture.canvas")
 local Scene = require("formic.ui.picture.scene")
 local labels = require("formic.ui.picture.labels")
 local legend = require("formic.ui.picture.legend")
+local sheet = require("formic.ui.picture.sheet")
 local theme = require("formic.ui.picture.theme")
 
 local PIXELS, MARGIN, HEADING, NARROWEST = 800, 12, 26, 320
@@ -13,7 +14,7 @@ local PIXELS, MARGIN, HEADING, NARROWEST = 800, 12, 26, 320
 ---@field canvas formic.Canvas
 ---@field scene? formic.Scene
 ---@field scale number
----@field space { width: integer, height: integer } As it was first drawn.
+---@field size { width: number, height: number } Of the scene in cells, as it was first drawn.
 ---@field caption boolean
 ---@field area formic.Box Of the scene, in pixels.
 local Picture = {}
@@ -39,7 +40,7 @@ end
 
 ---@param snapshot any
 function Picture:settle(snapshot)
-  local outline, space = self.scene.outline, snapshot.space
+  local outline, space = self.scene.outline, sheet.taken(self.scene.sheet, self.scene.pose)
   local scale = Scene.fitting_scale(space, self.pixels, self.pixels)
   local width = math.max(1, math.floor(space.width * scale + 0.5))
   local height = math.max(1, math.floor(space.height * scale + 0.5))
@@ -48,11 +49,11 @@ function Picture:settle(snapshot)
   if self.caption then
     width = math.max(width, NARROWEST * point)
     local trial = Canvas.new(1, 1, point)
-    self.scene:draw(snapshot, trial, { x = 0, y = 0, scale = 1 })
+    self.scene:compose(snapshot, scale, point)
     -- With room to spare, for the numbers in it may grow longer.
     caption = MARGIN + HEADING + select(2, legend.arrange(trial, self.scene, width / point - 2 * MARGIN - 40))
   end
-  self.scale, self.space = scale, { width = space.width, height = space.height }
+  self.scale, self.size = scale, space
   self.area = { x = 0, y = 0, w = width, h = height }
   self.canvas = Canvas.new(width, height + math.ceil(caption * point), point)
 end
@@ -64,16 +65,22 @@ function Picture:draw(outline, snapshot)
   if not self.scene or self.scene.outline ~= outline then
     self.scene = Scene.new(outline, self.scene)
   end
-  if not self.canvas then
+  if not self.scene.sheet then -- a reload has taken away its links
+    return assert(self.canvas)
+  elseif not self.canvas then
     self:settle(snapshot)
   end
-  local canvas, area, space = self.canvas, self.area, snapshot.space
-  local same_size = space.width == self.space.width and space.height == self.space.height
+  local canvas, area, space = self.canvas, self.area, sheet.taken(self.scene.sheet, self.scene.pose)
+  local same_size = space.width == self.size.width and space.height == self.size.height
   local scale = same_size and self.scale or Scene.fitting_scale(space, area.w, area.h)
   local width, top = canvas.width / canvas.scale, area.h / canvas.scale
   canvas:fill(0, 0, width, canvas.height, theme.backdrop)
-  local camera = { x = math.floor(math.max(0, area.w - space.width * scale) / 2), scale = scale }
-  camera.y = math.floor(math.max(0, area.h - space.height * scale) / 2)
+  local whole = self.scene.sheet
+  local function corner(room, taken, side)
+    return math.floor(math.max(0, room - taken * scale) / 2) - (side - taken) * scale / 2
+  end
+  local camera = { x = corner(area.w, space.width, whole.width), y = corner(area.h, space.height, whole.height) }
+  camera.scale = scale
   self.scene:draw(snapshot, canvas, camera)
   if self.caption then
     local tick = "tick " .. labels.short(tonumber(snapshot.tick) --[[@as number]])

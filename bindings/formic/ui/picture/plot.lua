@@ -10,6 +10,7 @@ local WIDTH, MARGIN, HEADING, FOOT, GAP = 800, 20, 48, 26, 14
 ---@field outline formic.Outline
 ---@field pixels integer
 ---@field history formic.History
+---@field heights table<integer, number> Of the charts. The first drawing settles them, for the frames of a recording.
 ---@field latest table<string, any>
 local Plot = {}
 Plot.__index = Plot
@@ -24,7 +25,10 @@ function Plot.new(outline, pixels)
   end
   require("formic.ui.picture.font").get("regular", 12)
   local history = History.new(math.huge)
-  return setmetatable({ outline = outline, pixels = pixels or WIDTH, history = history, latest = {} }, Plot)
+  return setmetatable(
+    { outline = outline, pixels = pixels or WIDTH, history = history, latest = {}, heights = {} },
+    Plot
+  )
 end
 
 ---@param outline formic.Outline
@@ -39,20 +43,17 @@ end
 function Plot:draw()
   local plots, scale = chart.plots(self.outline), math.max(1, self.pixels / WIDTH)
   local width = math.max(240, self.pixels) / scale
-  local function height_of(lines)
-    local share = #plots == 1 and 0.52 or #plots <= 3 and 0.26 or 0.18
-    return chart.height(lines, self.latest, math.max(128, width * share))
-  end
-  local height = HEADING + FOOT - GAP
-  for _, lines in ipairs(plots) do
-    height = height + height_of(lines) + GAP
+  local share, height = #plots == 1 and 0.52 or #plots <= 3 and 0.26 or 0.18, HEADING + FOOT - GAP
+  for i, lines in ipairs(plots) do
+    self.heights[i] = self.heights[i] or chart.height(lines, self.latest, math.max(128, width * share))
+    height = height + self.heights[i] + GAP
   end
   local canvas, y = Canvas.new(math.floor(width * scale + 0.5), math.ceil(height * scale), scale), HEADING
   canvas:fill(0, 0, width + 1, height + 1, theme.panel)
   canvas:text(self.outline.name, MARGIN, HEADING / 2, { face = "bold", size = 15, room = width - 2 * MARGIN })
   local present = { tick = self.history.ticks[self.history.count] or 0, values = self.latest }
-  for _, lines in ipairs(plots) do
-    local box = { x = MARGIN, y = y, w = width - 2 * MARGIN, h = height_of(lines) }
+  for i, lines in ipairs(plots) do
+    local box = { x = MARGIN, y = y, w = width - 2 * MARGIN, h = self.heights[i] }
     chart.draw(canvas, box, lines, self.history, present)
     y = y + box.h + GAP
   end

@@ -1,6 +1,5 @@
 -- Records pictures of a run, in the format that the file's name asks for.
 local Draft = require("formic.files.draft")
-local Picture = require("formic.ui.picture.picture")
 local backups = require("formic.files.backups")
 local gif = require("formic.ui.picture.gif")
 local video = require("formic.ui.picture.video")
@@ -10,7 +9,6 @@ local video = require("formic.ui.picture.video")
 ---@class formic.Recorder
 ---@field path string
 ---@field fps number
----@field picture formic.Picture
 ---@field damaged? boolean Whether a frame could not be written.
 ---@field draft? formic.Draft
 ---@field encoder? formic.Encoder
@@ -34,16 +32,14 @@ function Recorder.check_name(path)
 end
 
 ---@param path string
----@param options { fps?: number, pixels?: integer }
+---@param fps? number
 ---@return formic.Recorder
-function Recorder.new(path, options)
-  return setmetatable({ path = path, fps = options.fps or FPS, picture = Picture.new(options.pixels) }, Recorder)
+function Recorder.new(path, fps)
+  return setmetatable({ path = path, fps = fps or FPS }, Recorder)
 end
 
----@param outline formic.Outline
----@param snapshot any
-function Recorder:add(outline, snapshot)
-  local canvas = self.picture:draw(outline, snapshot)
+---@param canvas formic.Canvas As large as the first.
+function Recorder:add(canvas)
   if not self.encoder then
     local draft = Draft.open(self.path)
     self.encoder, self.draft = assert(format_of(self.path)).open(draft, canvas, self.fps), draft

@@ -33,7 +33,7 @@ function Shading:follow(least, most)
   if least > most then
     least, most = 0, 0
   end
-  if part.role ~= "kind" and (least < most / 2 or part.role ~= "cells") then
+  if part.role ~= "kind" and part.role ~= "link" and (least < most / 2 or part.role ~= "cells") then
     least, most = math.min(least, 0), math.max(most, 0)
   end
   least, most = part.min or least, part.max or most

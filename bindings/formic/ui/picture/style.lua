@@ -4,14 +4,15 @@ local theme = require("formic.ui.picture.theme")
 
 local NAMED = colours.NAMED
 local SHAPES = { "circle", "triangle", "diamond", "square" }
-local HEADINGS = { { "vx", "vy" }, { "dx", "dy" } }
+local HEADINGS = { { "vx", "vy", "vz" }, { "dx", "dy", "dz" } }
+local LINK_OPACITY, LINK_WIDTH = 0.75, 1.2
 
 ---A part of the scene. It has one colour, or colours by `values`, or a `ramp`. An array is coloured by its contents,
 ---and has the one colour while it is as it started.
 ---@class formic.Part
----@field role "cells"|"channel"|"rally"|"kind"
+---@field role "cells"|"channel"|"rally"|"link"|"kind"
 ---@field name string
----@field place integer Of the kind or channel, from 0.
+---@field place integer Of the kind, link kind or channel, from 0.
 ---@field field? formic.Field
 ---@field column? integer Of the field, from 0.
 ---@field colour? integer
@@ -25,12 +26,16 @@ local HEADINGS = { { "vx", "vy" }, { "dx", "dy" } }
 ---@field scale? "linear"|"log"
 ---@field shape? string
 ---@field size? number
----@field heading? integer[] Two columns of a vector, or one of degrees.
----@field solid? boolean
+---@field heading? integer[] The columns of a vector; or those of degrees, -1, and those of pitch.
+---@field fills? boolean Its entities are tiles of their cells.
+---@field ends? integer[] The places of the kinds that a link joins.
+---@field directed? boolean
+---@field width? number In points.
 
----@param fields formic.Field[]
----@param name string
----@return formic.Field?, integer? column
+---@generic T
+---@param fields T[] Or kinds.
+---@param name? string
+---@return T?, integer? column
 local function find(fields, name)
   for i, field in ipairs(fields) do
     if field.name == name then
@@ -143,14 +148,39 @@ end
 ---@param asked table
 ---@return integer[]? columns
 local function heading_of(kind, asked)
+  local function column(name)
+    local field, place = find(kind.fields, name)
+    return field and not field.shape and place or nil
+  end
   if kind.heading and asked.heading == nil then
-    return { (select(2, find(kind.fields, "heading"))) }
+    return { column("heading"), -1, column("pitch") }
   end
   for _, names in ipairs(asked.heading == nil and HEADINGS or { asked.heading or nil }) do
-    local x, y = select(2, find(kind.fields, names[1])), select(2, find(kind.fields, names[2]))
-    if x and y and not (kind.fields[x + 1].shape or kind.fields[y + 1].shape) then
-      return { x, y }
+    if column(names[1]) and column(names[2]) then
+      return { column(names[1]), column(names[2]), column(names[3]) }
     end
+  end
+end
+
+---Colours a kind or a link kind by one of its fields.
+---@param part formic.Part
+---@param fields formic.Field[]
+---@param name string
+---@param asked table
+---@param default fun(number: integer): integer
+local function colour_by(part, fields, name, asked, default)
+  part.field, part.column = find(fields, name)
+  if part.field.shape then
+    part.opacity = NAMED.white
+  elseif named_values(part.field) or asked.colours then
+    colour_values(part, asked, function(value)
+      return default(value + 1)
+    end)
+  elseif not part.ramp then
+    part.groups = not (asked.min or asked.max or asked.scale or asked.colour) and part.field.type:find("^[ui]8") ~= nil
+    -- Without its darkest end, which would be lost on the floor.
+    part.ramp = asked.colour and { colours.fade(asked.colour, 0.2), asked.colour }
+      or { unpack(colours.RAMPS.viridis, 2) }
   end
 end
 
@@ -167,29 +197,35 @@ local function kind_part(outline, place, asked)
     return on_heat and ({ NAMED.white, NAMED.orange, NAMED.sky, NAMED.yellow })[number]
       or colours.entities(on_heat and number == 5 and 6 or number)
   end
-  part.colour, part.size, part.solid = asked.colour or default(place), asked.size, kind.solid
-  part.heading = heading_of(kind, asked)
-  part.shape = asked.shape
-    or part.heading and "arrow"
-    or only and kind.solid and "square"
-    or SHAPES[(place - 1) % 4 + 1]
+  local space = outline.space
+  local tile = not space.depth and (space.shape == "hex" and "hexagon" or "square")
+  part.colour, part.size = asked.colour or default(place), asked.size
+  part.heading = (not space.absent or asked.heading) and heading_of(kind, asked) or nil
+  part.shape = asked.shape or part.heading and "arrow" or only and kind.solid and tile or SHAPES[(place - 1) % 4 + 1]
+  part.fills = kind.solid and part.shape == tile
   local types = { "enum", "u8", "bool", not part.heading and "^[uif]%d" or nil }
   local name = asked.field or only and not asked.colour and first_of(kind.fields, types)
-  if not name then
-    return part
+  if name then
+    colour_by(part, kind.fields, name, asked, default)
   end
-  part.field, part.column = find(kind.fields, name)
-  if part.field.shape then
-    part.opacity = NAMED.white
-  elseif named_values(part.field) or asked.colours then
-    colour_values(part, asked, function(value)
-      return default(value + 1)
+  return part
+end
+
+---@param outline formic.Outline
+---@param place integer
+---@param asked table
+---@return formic.Part
+local function link_part(outline, place, asked)
+  local link = outline.links[place]
+  local part = new_part("link", link.name, place - 1, asked)
+  local colour = place == 1 and NAMED.grey or colours.links(place - 1)
+  part.colour, part.width = asked.colour or colours.fade(colour, LINK_OPACITY), asked.width or LINK_WIDTH
+  part.ends = { select(2, find(outline.kinds, link.from)), (select(2, find(outline.kinds, link.to))) }
+  part.directed = link.directed
+  if asked.field then
+    colour_by(part, link.fields, asked.field, asked, function(number)
+      return number == 1 and part.colour or colours.links(number - 1)
     end)
-  elseif not part.ramp then
-    part.groups = not (asked.min or asked.max or asked.scale or asked.colour) and part.field.type:find("^[ui]8") ~= nil
-    -- Without its darkest end, which would be lost on the floor.
-    part.ramp = asked.colour and { colours.fade(asked.colour, 0.2), asked.colour }
-      or { unpack(colours.RAMPS.viridis, 2) }
   end
   return part
 end
@@ -233,6 +269,10 @@ return function(outline)
   if cells and part then
     -- Cells that the look colours lie under the channels. Others are mostly empty, and would be hidden there.
     table.insert(parts, (part.ramp and cells.ramp or cells.colours) and 1 or #parts + 1, part)
+  end
+  for place, link in ipairs(outline.links) do
+    local asked = asked_for(look.links, link.name)
+    parts[#parts + 1] = asked and link_part(outline, place, asked) or nil
   end
   for place, kind in ipairs(outline.kinds) do
     local asked = asked_for(look.kinds, kind.name)

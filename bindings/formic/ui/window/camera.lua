@@ -1,4 +1,4 @@
--- Which part of the space the window shows. Until the user moves it, that is all of it.
+-- Which part of the scene's sheet the window shows. Until the user moves it, that is all of it.
 local Scene = require("formic.ui.picture.scene")
 
 local MARGIN, LARGEST_CELL = 8, 128
@@ -10,7 +10,7 @@ local MARGIN, LARGEST_CELL = 8, 128
 ---@field fitted boolean
 ---@field fitting_size number
 ---@field box formic.Box
----@field space { width: integer, height: integer }
+---@field space formic.Sheet
 local Camera = {}
 Camera.__index = Camera
 
@@ -21,11 +21,11 @@ end
 
 ---Call it before each drawing.
 ---@param box formic.Box
----@param space { width: integer, height: integer }
+---@param space formic.Sheet
 ---@param pixels number To a point.
 function Camera:frame(box, space, pixels)
   self.fitted = self.fitted or space.width ~= self.space.width or space.height ~= self.space.height
-  self.box, self.space = box, { width = space.width, height = space.height }
+  self.box, self.space = box, space
   local width, height = math.max(1, box.w - 2 * MARGIN), math.max(1, box.h - 2 * MARGIN)
   self.fitting_size = Scene.fitting_scale(space, width * pixels, height * pixels) / pixels
   if self.fitted then

@@ -1,7 +1,8 @@
 -- What the window's keys and buttons do.
 local paths = require("formic.files.paths")
+local slicer = require("formic.ui.window.slicer")
 
-local RATES, ZOOM, PAN = { 1, 2, 5, 10, 15, 30, 60, 120, 250, 500, 1000 }, 1.5, 60
+local RATES, ZOOM, PAN, TURN = { 1, 2, 5, 10, 15, 30, 60, 120, 250, 500, 1000 }, 1.5, 60, 5
 
 ---@type table<string, fun(window: formic.Window)>
 local run = {}
@@ -52,7 +53,8 @@ function run.slower(window)
 end
 
 function run.fit(window)
-  window.camera.fitted = true
+  local scene = window.scene
+  window.camera.fitted, scene.pose.turn, scene.pose.tilt = true, scene.first_pose.turn, scene.first_pose.tilt
 end
 
 function run.nearer(window)
@@ -64,10 +66,30 @@ function run.farther(window)
 end
 
 for name, way in pairs({ left = { 1, 0 }, right = { -1, 0 }, up = { 0, 1 }, down = { 0, -1 } }) do
-  run[name] = function(window)
+  run["pan " .. name] = function(window)
     window.following = false
     window.camera:pan(PAN * way[1], PAN * way[2])
   end
+  run[name] = function(window)
+    if window.scene.sheet.form == "volume" then
+      return slicer.turn(window.scene.pose, TURN * way[1], -TURN * way[2])
+    end
+    run["pan " .. name](window)
+  end
+end
+
+for axis, name in ipairs({ "x", "y", "z" }) do
+  run["slice " .. name] = function(window)
+    slicer.choose(window.scene, axis - 1)
+  end
+end
+
+function run.raise(window)
+  slicer.move(window.scene, 1)
+end
+
+function run.lower(window)
+  slicer.move(window.scene, -1)
 end
 
 function run.help(window)
@@ -105,7 +127,7 @@ end
 function run.picture(window)
   local frame = window.frame
   local path, picture = new_path(frame, ".png"), require("formic.ui.picture.picture").new()
-  picture.scene = window.scene
+  picture.scene, window.scene.chosen = window.scene, nil
   local canvas = picture:draw(frame.outline, frame.snapshot)
   local ok, problem = pcall(canvas.write_png, canvas, path)
   window:say(ok and "Wrote " .. path or tostring(problem))
@@ -115,11 +137,14 @@ function run.save(window)
   window:sent(window.live:save(new_path(window.frame, ".save")))
 end
 
-local KEYS = { space = "toggle", home = "fit", f1 = "help", escape = "dismiss" }
+local KEYS = { space = "toggle", home = "fit", f1 = "help", escape = "dismiss", pageup = "raise", pagedown = "lower" }
 local CONTROL_KEYS = { r = "reset", p = "picture", s = "save", c = "copy", q = "quit", w = "quit" }
 -- A model with a controller gets these for itself.
-local SPARE_KEYS =
-  { left = "left", right = "right", up = "up", down = "down", r = "reset", f = "fit", h = "help", q = "quit" }
+local SPARE_KEYS = { r = "reset", f = "fit", h = "help", q = "quit", x = "slice x", y = "slice y", z = "slice z" }
+local SHIFTED = { reset = "reseed" }
+for _, way in ipairs({ "left", "right", "up", "down" }) do
+  SPARE_KEYS[way], SHIFTED[way] = way, "pan " .. way
+end
 -- Signs go by what is typed, since keyboards have them in different places.
 local SIGNS = {
   ["."] = "step",
@@ -132,9 +157,12 @@ local SIGNS = {
   ["?"] = "help",
 }
 
-local commands = { run = run, NEED_SPACE = {} }
-for name in ("fit nearer farther left right up down picture"):gmatch("%S+") do
-  commands.NEED_SPACE[name] = true
+local commands = { run = run, NEED_SCENE = {} }
+for name in ("fit nearer farther left right up down raise lower picture"):gmatch("%S+") do
+  commands.NEED_SCENE[name] = true
+end
+for name in pairs(run) do
+  commands.NEED_SCENE[name] = commands.NEED_SCENE[name] or name:find("^pan ") or name:find("^slice ")
 end
 
 ---@param event formic.WindowEvent A key or text.
@@ -145,7 +173,7 @@ function commands.bound_to(event, controller)
     or event.control and CONTROL_KEYS[event.key]
     or KEYS[event.key]
     or not controller and not event.control and SPARE_KEYS[event.key]
-  return name == "reset" and event.shift and "reseed" or name or nil
+  return event.shift and SHIFTED[name] or name or nil
 end
 
 return commands

@@ -15,21 +15,23 @@ local function append(rows, more)
 end
 
 ---@param frame table
----@param x integer
----@param y integer
+---@param at number[] A place within the cell.
 ---@return string[][]
-local function cell_rows(frame, x, y)
-  local state = frame.snapshot
-  if x >= state.space.width or y >= state.space.height then
+local function cell_rows(frame, at)
+  local state, space = frame.snapshot, frame.snapshot.space
+  local x, y, z = math.floor(at[1]), math.floor(at[2]), math.floor(at[3] or 0)
+  if x >= space.width or y >= space.height or z >= math.max(1, space.depth) then
     return { { "outside the space", "" } }
   end
-  local cell = y * state.space.width + x
+  local cell = (z * space.height + y) * space.width + x
   local rows = lookup.describe(state.cell, cell, WIDEST)
   rows[#rows + 1] = state.rock ~= nil and { "rock", tostring(state.rock[cell] ~= 0) } or nil
   for i, channel in ipairs(frame.outline.channels) do
-    local values = state.fields[i - 1].values
-    local shown = channel.rally and labels.short(values[2 * cell], 3) .. ", " .. labels.short(values[2 * cell + 1], 3)
-    rows[#rows + 1] = { channel.name .. (shown and " (rally)" or " (channel)"), shown or labels.short(values[cell]) }
+    local field, parts = state.fields[i - 1], {}
+    for part = 1, field.components do
+      parts[part] = labels.short(field.values[cell * field.components + part - 1], channel.rally and 3 or nil)
+    end
+    rows[#rows + 1] = { channel.name .. (channel.rally and " (rally)" or " (channel)"), table.concat(parts, ", ") }
   end
   return rows
 end
@@ -40,7 +42,7 @@ end
 ---@return boolean alive
 local function describe(frame, selected)
   if not selected.id then
-    return ("cell %d, %d"):format(selected.x, selected.y), cell_rows(frame, selected.x, selected.y), false
+    return "cell " .. table.concat(selected.cell, ", "), cell_rows(frame, selected.cell), false
   end
   local place, slot = reader.find(frame.snapshot, selected.id)
   if not place or not slot then
@@ -49,10 +51,17 @@ local function describe(frame, selected)
       false
   end
   local kind, declared = frame.snapshot.kinds[place], frame.outline.kinds[place + 1]
-  local xs, ys = reader.positions(kind)
-  local rows = { { "x", labels.short(xs[slot], 6) }, { "y", labels.short(ys[slot], 6) } }
+  local at, rows = lookup.position(frame.snapshot, place, slot), {}
+  for i, coordinate in ipairs(at) do
+    rows[i] = { ("xyz"):sub(i, i), labels.short(coordinate, 6) }
+  end
   append(rows, lookup.describe(kind.table, slot, WIDEST))
-  local under = cell_rows(frame, math.floor(xs[slot]), math.floor(ys[slot]))
+  if selected.counted ~= frame.serial then -- it takes a pass over the links
+    selected.counted, selected.degrees = frame.serial, lookup.degrees(frame.snapshot, place, slot)
+  end
+  rows[#rows + 1] = selected.degrees[1] and { "ITS LINKS" }
+  append(rows, selected.degrees)
+  local under = at[1] and cell_rows(frame, at) or {}
   rows[#rows + 1] = under[1] and { "ITS CELL" }
   append(rows, under)
   selected.title = ("%s #%.0f"):format(declared.name, selected.id)

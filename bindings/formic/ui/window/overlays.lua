@@ -116,7 +116,9 @@ local HELP = {
   { "Ctrl+R", "reset; with Shift, on the next seed" },
   { "Drag the timeline", "go back, then run on from there" },
   { "Wheel,  +  and  −", "zoom" },
-  { "Drag, arrow keys", "pan" },
+  { "Drag, arrow keys", "pan; in 3-D, turn" },
+  { "Right drag, Shift+arrows", "pan in 3-D" },
+  { "X, Y, Z;  Page Up, Down", "choose a slice; move it" },
   { "Home", "show the whole space" },
   { "Click", "inspect and follow; Esc lets go" },
   { "Click the legend", "hide or show a part" },
@@ -129,14 +131,14 @@ local HELP = {
 ---@param box formic.Box The whole window.
 function overlays.help(window, box)
   local canvas, row = window.canvas, math.min(26, (box.h - 110) / #HELP)
-  local width, height = 470, 100 + row * #HELP
+  local width, height = 500, 100 + row * #HELP
   local x, y = math.floor((box.w - width) / 2), math.floor((box.h - height) / 2)
   canvas:box(box, 0xb0000000)
   window.controls:card({ x = x, y = y, w = width, h = height })
   canvas:text("Keys and mouse", x + 24, y + 28, { size = 15, face = "bold" })
   for i, line in ipairs(HELP) do
     canvas:text(line[1], x + 24, y + 50 + row * (i - 0.5), { colour = theme.accent })
-    canvas:text(line[2], x + 180, y + 50 + row * (i - 0.5))
+    canvas:text(line[2], x + 205, y + 50 + row * (i - 0.5))
   end
   local advice = "Edit the model's file and save it: the same run takes the new code."
   canvas:text(advice, x + 24, y + height - 24, { size = 12, colour = theme.faint })

@@ -1,4 +1,4 @@
--- The panel beside the scene: parameters, charts and globals.
+-- The panel beside the scene: parameters, globals, and the charts unless they stand in for the scene.
 local chart = require("formic.ui.picture.chart")
 local parameters = require("formic.ui.window.parameters")
 local lookup = require("formic.ui.interface.lookup")
@@ -28,7 +28,7 @@ local function draw_contents(window, box)
       y = y + ROW
     end
   end
-  local plots = chart.plots(outline)
+  local plots = window.scene.sheet and chart.plots(outline) or {}
   if plots[1] then
     heading("MEASURES")
   end
@@ -51,11 +51,14 @@ end
 
 local sidebar = {}
 
----@param outline formic.Outline
+---@param window formic.Window
 ---@param width number Of the window.
 ---@return number
-function sidebar.width(outline, width)
-  local empty = not next(outline.params) and not outline.globals[1] and not chart.plots(outline)[1]
+function sidebar.width(window, width)
+  local outline = window.frame.outline
+  local empty = not next(outline.params)
+    and not outline.globals[1]
+    and not (window.scene.sheet and chart.plots(outline)[1])
   return empty and 0 or math.floor(math.max(250, math.min(420, 0.29 * width)))
 end
 

@@ -1,9 +1,12 @@
--- The scene and its legend: panning, zooming and picking.
+-- The scene and its legend: panning, turning, zooming and picking.
+local C = require("formic.ui.picture.rasteriser")
+local ffi = require("ffi")
 local legend = require("formic.ui.picture.legend")
 local reader = require("formic.engine.snapshot_reader")
+local slicer = require("formic.ui.window.slicer")
 local theme = require("formic.ui.picture.theme")
 
-local LEAST_DRAG, MARGIN, WHEEL_ZOOM = 4, 12, 1.25
+local LEAST_DRAG, MARGIN, WHEEL_ZOOM, DEGREES_PER_POINT = 4, 12, 1.25, 0.4
 
 local stage = {}
 
@@ -12,14 +15,10 @@ local stage = {}
 local function click(window, button)
   local camera, point = window.camera, window.canvas.scale
   local x, y = camera:to_space(window.controls.x, window.controls.y)
-  if not window:contains(x, y) then
-    window.selected = nil
-    return
-  end
-  local id, sent, problem = window:click(x, y, button, { scale = camera.size * point, point = point })
+  local hit, sent, problem = window:click(x, y, button, { scale = camera.size * point, point = point })
   window:sent(sent, problem)
-  if button == "left" then
-    window.selected, window.following = id and { id = id } or { x = math.floor(x), y = math.floor(y) }, id ~= nil
+  if button == "left" or not hit then
+    window.selected, window.following = hit, hit ~= nil and hit.id ~= nil
   end
 end
 
@@ -37,13 +36,18 @@ local function steer(window, box)
   end
   if over and controls.pressed then
     controls.held, window.drag = "stage", { x = controls.x, y = controls.y, moved = false }
+    window.drag.turns = window.scene.sheet.form == "volume" and controls.pressed == "left"
   end
   if controls.held == "stage" then
     local drag = window.drag
     local dx, dy = controls.x - drag.x, controls.y - drag.y
     if drag.moved or math.abs(dx) + math.abs(dy) >= LEAST_DRAG then
-      camera:pan(dx, dy)
-      drag.x, drag.y, drag.moved, window.following = controls.x, controls.y, true, false
+      if drag.turns then
+        slicer.turn(window.scene.pose, -DEGREES_PER_POINT * dx, DEGREES_PER_POINT * dy)
+      else
+        camera:pan(dx, dy)
+      end
+      drag.x, drag.y, drag.moved, window.following = controls.x, controls.y, true, drag.turns and window.following
     elseif controls.released then
       click(window, controls.released)
     end
@@ -51,32 +55,42 @@ local function steer(window, box)
 end
 
 ---@param window formic.Window
----@return number? x, number? y, integer? place Where the selected entity is drawn, and its kind.
+---@return { x: number, y: number }? at Where on the sheet the selected entity is, once the scene is composed.
 local function selected_entity(window)
-  local state, id = window.frame.snapshot, window.selected and window.selected.id
-  local place, slot = reader.find(state, id or 0)
-  if place then
-    local xs, ys, centre = reader.positions(state.kinds[place])
-    return xs[slot] + centre, ys[slot] + centre, place
+  local scene, chosen = window.scene, window.scene.chosen
+  if chosen and chosen.slot < scene.crowds[chosen.place].count then
+    return C.fmi_sheet_entity(scene.raw, chosen.place, chosen.slot)
+  end
+end
+
+---@param window formic.Window
+---@param cell integer[]
+local function mark_cell(window, cell)
+  local camera, corners = window.camera, ffi.new("fmi_spot[6]") --[[@as any]]
+  local count = C.fmi_sheet_cell(window.scene.raw, ffi.new("int32_t[3]", cell[1], cell[2], cell[3] or 0), corners)
+  local middle_x, middle_y = (corners[0].x + corners[count / 2].x) / 2, (corners[0].y + corners[count / 2].y) / 2
+  local grown = (math.max(camera.size, 8) + 2) / camera.size
+  local function corner(i)
+    local at = corners[i % count]
+    return camera:to_window(middle_x + grown * (at.x - middle_x), middle_y + grown * (at.y - middle_y))
+  end
+  for i = 1, count do
+    local x0, y0 = corner(i - 1)
+    local x1, y1 = corner(i)
+    window.canvas:line(x0, y0, x1, y1, 2, theme.text)
   end
 end
 
 ---@param window formic.Window
 local function mark_selection(window)
-  local canvas, camera, selected = window.canvas, window.camera, window.selected
-  local x, y, place = selected_entity(window)
-  if x and y then
-    local diameter = (window.scene.diameters[place] or 0) / canvas.scale + 14
-    x, y = camera:to_window(x, y)
+  local canvas, scene, at = window.canvas, window.scene, selected_entity(window)
+  if at then
+    local diameter = scene.crowds[scene.chosen.place].diameter / canvas.scale + 14
+    local x, y = window.camera:to_window(at.x, at.y)
     canvas:figure("ring", x, y, diameter + 3, theme.backdrop)
     canvas:figure("ring", x, y, diameter, theme.text)
-  elseif selected and selected.x then
-    local half = math.max(camera.size / 2, 4) + 1
-    x, y = camera:to_window(selected.x + 0.5, selected.y + 0.5)
-    for side = -half, half, 2 * half do
-      canvas:fill(x - half - 1, y + side - 1, 2 * half + 2, 2, theme.text)
-      canvas:fill(x + side - 1, y - half - 1, 2, 2 * half + 2, theme.text)
-    end
+  elseif window.selected and window.selected.cell then
+    mark_cell(window, window.selected.cell)
   end
 end
 
@@ -105,24 +119,31 @@ end
 ---@return formic.Box view The part of the box that the scene got.
 function stage.draw(window, box)
   local canvas, camera, state = window.canvas, window.camera, window.frame.snapshot
+  local scene = window.scene
   if box.w ~= window.legend_width then
     window.legend_width, window.legend_height = box.w, legend.ROW
   end
   local view = { x = box.x, y = box.y, w = box.w, h = box.h - window.legend_height - 4 }
-  camera:frame(view, state.space, canvas.scale)
+  camera:frame(view, scene.sheet, canvas.scale)
   steer(window, view)
-  camera:frame(view, state.space, canvas.scale)
-  local x, y = selected_entity(window)
-  if x and y and window.following then
-    camera:follow(x, y)
+  camera:frame(view, scene.sheet, canvas.scale)
+  local place, slot = reader.find(state, window.selected and window.selected.id or 0)
+  scene.chosen = place and { place = place, slot = slot }
+  scene:compose(state, camera.size * canvas.scale, canvas.scale)
+  local at = selected_entity(window)
+  if at and window.following then
+    camera:follow(at.x, at.y)
   end
   canvas:within(view, function()
     local left, top = camera:to_window(0, 0)
     local pixels = canvas.scale
     canvas:box(view, theme.backdrop)
     left, top = math.floor(left * pixels + 0.5), math.floor(top * pixels + 0.5)
-    window.scene:draw(state, canvas, { x = left, y = top, scale = camera.size * pixels })
+    scene:paint(canvas, { x = left, y = top, scale = camera.size * pixels })
     mark_selection(window)
+    if scene.sheet.form == "volume" then
+      slicer.draw(window, view)
+    end
   end)
   draw_legend(window, { x = box.x, y = view.y + view.h, w = box.w, h = box.h - view.h })
   return view

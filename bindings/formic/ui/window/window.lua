@@ -3,6 +3,7 @@ local C = require("formic.ui.picture.rasteriser")
 local Camera = require("formic.ui.window.camera")
 local Controls = require("formic.ui.window.controls")
 local Viewer = require("formic.ui.interface.viewer")
+local charts = require("formic.ui.window.charts")
 local commands = require("formic.ui.window.commands")
 local inspector = require("formic.ui.window.inspector")
 local overlays = require("formic.ui.window.overlays")
@@ -17,9 +18,9 @@ local FRAME_SECONDS, IDLE_SECONDS, NOTICE_SECONDS = 1 / 60, 0.5, 8
 ---@field canvas formic.Canvas
 ---@field controls formic.Controls
 ---@field camera formic.WindowCamera
----@field selected? table An entity's `id`, or a cell's `x` and `y`.
+---@field selected? table An entity's `id`, or a `cell`'s coordinates.
 ---@field following boolean
----@field drag { x: number, y: number, moved: boolean }
+---@field drag { x: number, y: number, moved: boolean, turns?: boolean }
 ---@field error? formic.ShownError
 ---@field notice { text?: string, time: number } The session's.
 ---@field wishes table<string, { value: any, time: number }?>
@@ -70,8 +71,8 @@ end
 
 ---@param name string
 function Window:command(name)
-  if commands.NEED_SPACE[name] and self.frame.outline.space.absent then
-    return self:say("The model has no space to show")
+  if commands.NEED_SCENE[name] and not self.scene.sheet then
+    return self:say("The model has no space or links to show")
   end
   commands.run[name](self)
 end
@@ -146,26 +147,20 @@ end
 function Window:draw(canvas)
   local width, height = canvas.width / canvas.scale, canvas.height / canvas.scale
   local top, foot = toolbar.HEIGHT, toolbar.TIMELINE_HEIGHT
-  local has_space = not self.frame.outline.space.absent
-  local split = width - (has_space and sidebar.width(self.frame.outline, width) or 0)
+  local placed = self.scene.sheet ~= nil
+  local split = width - sidebar.width(self, width)
   self.canvas, self.controls.canvas, self.controls.blocked = canvas, canvas, self.helping
   local view = { x = 0, y = top, w = split, h = height - top - foot }
-  if has_space then
+  if placed then
     view = stage.draw(self, view)
-  else
-    sidebar.draw(self, view)
   end
   canvas:within(view, function()
-    if has_space then
-      inspector(self, view)
-    end
+    (placed and inspector or charts)(self, view)
     overlays.notices(self, view, self:notices())
   end)
   toolbar.draw(self, { x = 0, y = 0, w = width, h = top })
   toolbar.draw_timeline(self, { x = 0, y = height - foot, w = split, h = foot })
-  if has_space then
-    sidebar.draw(self, { x = split, y = top, w = width - split, h = height - top })
-  end
+  sidebar.draw(self, { x = split, y = top, w = width - split, h = height - top })
   if self.error and not self:stuck() then
     overlays.error(self, view, self.error)
   end
