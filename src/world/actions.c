@@ -318,8 +318,6 @@ FMI_INLINE int32_t carry_out(fm_context *context, const fmi_action *action, uint
     case FMI_SPAWN_AT: return place_buffered(context, &world->kinds[action->what], payload);
     case FMI_KILL: return end_life(context, &world->kinds[action->what], target);
     case FMI_SWAP: return change_places(world, kind, slot, &world->kinds[action->what], target);
-    case FMI_LINK:
-    case FMI_UNLINK: return fmi_link_carry_out(context, action);
     case FMI_DIE: return end_life(context, kind, slot);
     case FMI_REFUSE: return 0;
     default:
@@ -345,6 +343,8 @@ uint32_t fmi_carry_out_all(fm_context *context, const fmi_action *const *actions
             context->mode = FMI_APPLY;
             done += type->apply_all(context, actions + done, count - done, apply_key);
             context->mode = mode;
+        } else if (fmi_is_on_links(actions[done])) {
+            done += fmi_link_carry_out_all(context, actions + done, count - done);
         } else {
             fmi_carry_out(context, actions[done], apply_key);
             done += !context->error.status;

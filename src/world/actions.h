@@ -136,6 +136,8 @@ FMI_INLINE bool fmi_is_users(const fmi_action *action) {
     return action->op == FMI_ON_CELL || action->op == FMI_ON_SELF || action->op == FMI_ON_ENTITY;
 }
 
+FMI_INLINE bool fmi_is_on_links(const fmi_action *action) { return action->op == FMI_LINK || action->op == FMI_UNLINK; }
+
 /* Marks an entity as refused, and is false. */
 FMI_INLINE bool fmi_note_refusal(fmi_kind *kind, int32_t slot) {
     kind->flags[slot] |= FMI_REFUSED_NOW;

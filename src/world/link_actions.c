@@ -26,10 +26,12 @@ int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t s
     return fmi_link_remember(context, kind, fmi_links_find(kind->links, side, slot, other));
 }
 
+FMI_INLINE bool is_dead(const fmi_kind *of, int32_t slot) { return of->used != of->live && !fmi_alive(of, slot); }
+
 static int32_t make(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other,
                     const double *values) {
     fmi_kind *const *ends = kind->links->ends;
-    if (!fmi_alive(ends[side], slot) || !fmi_alive(ends[!side], other)) return 0;
+    if (is_dead(ends[side], slot) || is_dead(ends[!side], other)) return 0;
     const int32_t row = fmi_links_add(context, kind, side ? other : slot, side ? slot : other, values);
     if (row < 0) return row == FM_NONE ? 0 : FMI_ERROR;
     return !is_applying(context) || fmi_link_note(context, kind, row, FMI_LINK_MADE) ? 1 : FMI_ERROR;
@@ -37,7 +39,6 @@ static int32_t make(fm_context *context, fmi_kind *kind, int32_t side, int32_t s
 
 /* The dead have no links. */
 static int32_t unmake(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
-    __builtin_prefetch(&kind->links->heads[!side][other]);
     const int32_t row = fmi_links_find(kind->links, side, slot, other);
     if (row == FM_NONE) return 0;
     if (is_applying(context) && !fmi_link_note(context, kind, row, FMI_LINK_REMOVED)) return FMI_ERROR;
@@ -57,6 +58,8 @@ static int32_t buffer(fm_context *context, fmi_op op, fmi_kind *kind, int32_t si
 static int32_t act(fm_context *context, fmi_op op, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
     if (context->mode == FMI_PARALLEL) return buffer(context, op, kind, side, other);
     if (is_applying(context) && !may_look(context)) return FMI_ERROR;
+    fmi_run_prefetch(kind->links, kind->links->heads[side][slot]);
+    fmi_run_prefetch(kind->links, kind->links->heads[!side][other]);
     const int32_t result = op == FMI_LINK ? make(context, kind, side, slot, other, context->values)
                                           : unmake(context, kind, side, slot, other);
     return result || is_applying(context) ? result : fmi_note_refusal(kind->links->ends[side], slot);
@@ -70,38 +73,48 @@ int32_t fmi_unlink(fm_context *context, fmi_kind *kind, int32_t side, int32_t sl
     return act(context, FMI_UNLINK, kind, side, slot, other);
 }
 
-int32_t fmi_link_carry_out(fm_context *context, const fmi_action *action) {
-    fmi_kind *kind = &context->world->kinds[action->what];
-    const int32_t side = (int32_t)action->side, slot = (int32_t)action->source, other = (int32_t)action->target;
-    return action->op == FMI_LINK ? make(context, kind, side, slot, other, fmi_payload(action))
-                                  : unmake(context, kind, side, slot, other);
+/* Asks the processor for the heads of an action's two ends, or for their runs once those have arrived. */
+FMI_INLINE void prefetch(const fm_world *world, const fmi_action *action, bool runs) {
+    if (!fmi_is_on_links(action)) return;
+    const fmi_links *links = world->kinds[action->what].links;
+    const uint32_t side = action->side;
+    const fmi_run *own = &links->heads[side][action->source], *other = &links->heads[!side][action->target];
+    if (runs) {
+        fmi_run_prefetch(links, *own);
+        fmi_run_prefetch(links, *other);
+    } else {
+        __builtin_prefetch(own, 1);
+        __builtin_prefetch(other, 1);
+    }
 }
 
-/* Two stages: the heads of both ends, and their runs once those have arrived. */
-void fmi_links_prefetch(const fm_context *context, const fmi_action *const *actions, uint32_t count) {
-    for (int stage = 0; stage < 2; stage++) {
-        for (uint32_t i = 0; i < count; i++) {
-            const fmi_action *action = actions[i];
-            if (action->op != FMI_LINK && action->op != FMI_UNLINK) continue;
-            const fmi_links *links = context->world->kinds[action->what].links;
-            const fmi_run *own = &links->heads[action->side][action->source];
-            const fmi_run *other = &links->heads[!action->side][action->target];
-            if (stage == 0) {
-                __builtin_prefetch(own, 1);
-                __builtin_prefetch(other, 1);
-                __builtin_prefetch(links->ends[action->side]->flags + action->source);
-                __builtin_prefetch(links->ends[!action->side]->flags + action->target);
-                continue;
-            }
-            if (i == 0 || actions[i - 1]->source != action->source) fmi_run_prefetch(links, *own);
-            fmi_run_prefetch(links, *other);
-        }
+uint32_t fmi_link_carry_out_all(fm_context *context, const fmi_action *const *actions, uint32_t count) {
+    enum { AHEAD = 8 };
+    fm_world *world = context->world;
+    for (uint32_t i = 0; i < 2 * AHEAD && i < count; i++) prefetch(world, actions[i], false);
+    for (uint32_t i = 0; i < AHEAD && i < count; i++) prefetch(world, actions[i], true);
+    for (uint32_t i = 0; i < count; i++) {
+        const fmi_action *action = actions[i];
+        if (!fmi_is_on_links(action)) return i;
+        if (i + 2 * AHEAD < count) prefetch(world, actions[i + 2 * AHEAD], false);
+        if (i + AHEAD < count) prefetch(world, actions[i + AHEAD], true);
+        fmi_kind *kind = &world->kinds[action->what];
+        const int32_t side = (int32_t)action->side, slot = (int32_t)action->source, other = (int32_t)action->target;
+        context->site = action->site;
+        const int32_t result = action->op == FMI_LINK ? make(context, kind, side, slot, other, fmi_payload(action))
+                                                      : unmake(context, kind, side, slot, other);
+        if (result == FMI_ERROR) return i;
+        if (!result) fmi_note_refusal(context->kind, slot);
     }
+    return count;
 }
 
 int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row) {
     if (is_applying(context) && !(may_look(context) && fmi_link_note(context, kind, row, FMI_LINK_REMOVED)))
         return FMI_ERROR;
+    for (int side = 0; side < 2; side++) {
+        fmi_run_prefetch(kind->links, kind->links->heads[side][fmi_link_ends(kind, side)[row]]);
+    }
     fmi_links_remove(kind, row);
     return 1;
 }

@@ -76,7 +76,7 @@ void fmi_links_undo(fm_world *world);
 /* link_actions.c. Ends the life of a living link, or removes the links of an entity that has just died. */
 int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row);
 int32_t fmi_links_bury(fm_context *context, const fmi_kind *of, int32_t slot);
-int32_t fmi_link_carry_out(fm_context *context, const fmi_action *action);
-void fmi_links_prefetch(const fm_context *context, const fmi_action *const *actions, uint32_t count);
+/* Carries out buffered actions, and gives how many. It stops before one that is not on links, or at one that fails. */
+uint32_t fmi_link_carry_out_all(fm_context *context, const fmi_action *const *actions, uint32_t count);
 
 #endif

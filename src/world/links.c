@@ -17,20 +17,44 @@ void fmi_linked_at(const fmi_kind *kind, int32_t side, int32_t slot, int32_t pos
     *out = fmi_links_run(kind->links, side, slot, (uint32_t)position);
 }
 
-static void put(const fmi_links *links, fmi_run *run, uint32_t other, uint32_t row) {
+/* Of four entries, those that are `changing` take the value of the one `from` places on. */
+FMI_INLINE void shift_four(uint32_t *entries, int from, fmi_four changing) {
+    const fmi_four own = *(fmi_four *)entries, shifted = *(fmi_four *)(entries + from);
+    *(fmi_four *)entries = own ^ ((own ^ shifted) & changing);
+}
+
+FMI_INLINE void put(const fmi_links *links, fmi_run *run, uint32_t other, uint32_t row) {
     uint32_t *others = links->others + run->start, *rows = links->rows + run->start;
-    const uint32_t at = fmi_run_below(others, run->count, other), after = run->count++ - at;
-    memmove(others + at + 1, others + at, after * sizeof *others);
-    memmove(rows + at + 1, rows + at, after * sizeof *rows);
+    const int32_t count = run->count++, at = (int32_t)fmi_run_below(others, (uint32_t)count, other);
+    if (count <= FMI_SHORT_RUN) {
+        _Pragma("GCC unroll 1") for (int32_t i = count - 3; i > -3; i -= 4) {
+            const fmi_four changing = (fmi_four){0, 1, 2, 3} + i > at;
+            shift_four(others + i, -1, changing);
+            shift_four(rows + i, -1, changing);
+        }
+    } else {
+        memmove(others + at + 1, others + at, (size_t)(count - at) * sizeof *others);
+        memmove(rows + at + 1, rows + at, (size_t)(count - at) * sizeof *rows);
+    }
     others[at] = other;
     rows[at] = row;
 }
 
-static void take(const fmi_links *links, fmi_run *run, uint32_t other) {
+FMI_INLINE void take(const fmi_links *links, fmi_run *run, uint32_t other) {
     uint32_t *others = links->others + run->start, *rows = links->rows + run->start;
-    const uint32_t at = fmi_run_below(others, run->count, other), after = --run->count - at;
-    memmove(others + at, others + at + 1, after * sizeof *others);
-    memmove(rows + at, rows + at + 1, after * sizeof *rows);
+    const int32_t count = --run->count;
+    if (count <= FMI_SHORT_RUN) {
+        _Pragma("GCC unroll 1") for (int32_t i = 0; i < count; i += 4) {
+            const fmi_four changing =
+                (*(fmi_four *)(others + i) >= (int32_t)other) & ((fmi_four){0, 1, 2, 3} + i < count);
+            shift_four(others + i, 1, changing);
+            shift_four(rows + i, 1, changing);
+        }
+        return;
+    }
+    const uint32_t at = fmi_run_below(others, (uint32_t)count, other);
+    memmove(others + at, others + at + 1, ((uint32_t)count - at) * sizeof *others);
+    memmove(rows + at, rows + at + 1, ((uint32_t)count - at) * sizeof *rows);
 }
 
 static void bound(const fmi_links *links, fmi_hub_node *node) {
@@ -115,7 +139,6 @@ void fmi_link_row_clear(const fmi_kind *kind, uint32_t first, uint32_t count) {
 int32_t fmi_links_add(fm_context *context, fmi_kind *kind, int32_t from, int32_t to, const double *values) {
     const fmi_links *links = kind->links;
     if (from == to && links->ends[FMI_FROM_SIDE] == links->ends[FMI_TO_SIDE]) return FM_NONE;
-    __builtin_prefetch(&links->heads[FMI_TO_SIDE][to]);
     if (fmi_links_find(links, FMI_FROM_SIDE, from, to) != FM_NONE) return FM_NONE;
     if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit))
         return fmi_links_full(context, kind);
@@ -146,6 +169,7 @@ FMI_INLINE void flag_dead(fmi_kind *kind, int32_t row) {
 }
 
 void fmi_links_part(fmi_kind *kind, int32_t row, int32_t side, int32_t slot, int32_t other) {
+    __builtin_prefetch(kind->flags + row, 1);
     leave(kind->links, side, slot, (uint32_t)other);
     leave(kind->links, !side, other, (uint32_t)slot);
     flag_dead(kind, row);

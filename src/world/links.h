@@ -58,9 +58,19 @@ FMI_INLINE fmi_linked fmi_links_run_for(const fmi_links *links, int32_t side, in
     return fmi_linked_of(links, node->run, before + nodes[node->left].total);
 }
 
+/* A short run is taken whole, four entries at a time, so that no branch waits for memory. The pool has a margin. */
+enum { FMI_SHORT_RUN = 64 };
+typedef int32_t fmi_four __attribute__((vector_size(16), aligned(4), may_alias));
+
 /* How many of an ascending run are below `other`. */
 FMI_INLINE uint32_t fmi_run_below(const uint32_t *others, uint32_t count, uint32_t other) {
-    if (count == 0) return 0;
+    if (count <= FMI_SHORT_RUN) {
+        fmi_four below = {0}, place = {0, 1, 2, 3};
+        _Pragma("GCC unroll 1") for (uint32_t i = 0; i < count; i += 4, place += 4) {
+            below -= (*(const fmi_four *)(others + i) < (int32_t)other) & (place < (int32_t)count);
+        }
+        return (uint32_t)(below[0] + below[1] + below[2] + below[3]);
+    }
     const uint32_t *at = others;
     for (; count > 1; count -= count / 2) at += at[count / 2] < other ? count / 2 : 0;
     return (uint32_t)(at - others) + (*at < other);
@@ -77,7 +87,7 @@ FMI_INLINE uint32_t fmi_links_rank(const fmi_links *links, int32_t side, int32_t
 FMI_INLINE int32_t fmi_links_find(const fmi_links *links, int32_t side, int32_t slot, int32_t other) {
     const fmi_linked run = fmi_links_run_for(links, side, slot, (uint32_t)other);
     const uint32_t at = fmi_run_below(run.others, run.count, (uint32_t)other);
-    return at < run.count && run.others[at] == (uint32_t)other ? (int32_t)run.rows[at] : FM_NONE;
+    return (at < run.count) & (run.others[at] == (uint32_t)other) ? (int32_t)run.rows[at] : FM_NONE;
 }
 
 /* links.c. These act at once, outside any `apply`, on slots of the living.

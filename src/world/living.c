@@ -2,12 +2,15 @@
  * of dead in each block of slots. It is built when a layer first needs it, and deaths that come one at a time keep it
  * up. Any other death shows in its total, and then it is built again. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/lock.h"
 #include "world/inline.h"
 #include "world/link_core.h"
 
 enum { BLOCK = 64, FEW = 4 * BLOCK /* so many slots are simply scanned */ };
+
+static const uint64_t ONES = FMI_DEAD * 0x0101010101010101u;
 
 typedef struct fmi_holes {
     uint64_t layer; /* the `layers_begun` that it holds for */
@@ -86,11 +89,16 @@ int32_t fmi_nth_living(fm_context *context, fmi_kind *kind, int32_t n) {
     const holes *tree = tree_of(context->world, kind);
     uint32_t before = (uint32_t)n, block = 0;
     for (uint32_t step = tree ? 1U << (31 - __builtin_clz(tree->blocks)) : 0; step; step /= 2) {
-        if (block + step > tree->blocks || step * BLOCK - tree->dead[block + step] > before) continue;
-        block += step;
-        before -= step * BLOCK - tree->dead[block];
+        if (block + step > tree->blocks) continue;
+        const uint32_t living = step * BLOCK - tree->dead[block + step], passed = -(uint32_t)(living <= before);
+        block += step & passed;
+        before -= living & passed;
     }
     int32_t slot = (int32_t)(block * BLOCK);
+    for (uint64_t eight; before >= 8; slot += 8) {
+        memcpy(&eight, kind->flags + slot, sizeof eight);
+        before -= (uint32_t)((~eight & ONES) * ONES >> 56);
+    }
     for (; before || !fmi_alive(kind, slot); slot++) before -= fmi_alive(kind, slot);
     return slot;
 }

@@ -8,7 +8,7 @@
 #include "world/actions.h"
 #include "world/link_internal.h"
 
-enum { CLAIMED = 1, SHARED = 2, CLAIMS_PER_ACTION = 16, BATCH = 128, FEW_ACTIONS = 4096 };
+enum { CLAIMED = 1, SHARED = 2, CLAIMS_PER_ACTION = 16, BATCH = 128, AHEAD = 16, FEW_ACTIONS = 4096 };
 
 typedef struct resolution {
     fm_world *world;
@@ -19,7 +19,6 @@ typedef struct resolution {
     bool shared;         /* among several threads */
     bool solid;          /* the kind is */
     bool by_rank;        /* an action of the group is `alone` or on links, so no source may go ahead */
-    bool on_links;
     uint8_t *claims;
     uint8_t *tangled; /* solids may go where no claim foretells, so none of them may move in parallel */
 } resolution;
@@ -123,7 +122,6 @@ typedef struct batch {
 
 /* False if an error ends the job. Sources that go by rank have no error put off. */
 static bool flush(fm_context *context, const resolution *r, batch *b, bool by_rank) {
-    if (r->on_links) fmi_links_prefetch(context, b->actions, b->count);
     for (uint32_t done = 0; done < b->count; done++) {
         const bool has_failed = b->failed != UINT32_MAX;
         if (has_failed && b->actions[done]->source >= b->failed) continue;
@@ -254,7 +252,10 @@ static void settle_contests(fm_context *context, void *user, uint32_t job) {
     batch ready = {.failed = UINT32_MAX};
     fmi_sort_by_rank(buffer);
     for (uint32_t i = 0; i < buffer->contender_count; i++) {
-        __builtin_prefetch(buffer->contenders[i].first);
+        if (i + AHEAD < buffer->contender_count) {
+            __builtin_prefetch(buffer->contenders[i + AHEAD].first);
+            __builtin_prefetch(buffer->contenders[i + AHEAD].first + 1);
+        }
         if (!add_source(context, user, &ready, buffer->contenders[i].first, buffer->contenders[i].count, true, true))
             return;
     }
@@ -331,8 +332,7 @@ static fm_status resolve_group(resolution *r, uint64_t actions, fm_error *error)
     /* Deaths may come in any order, but those of solids share the count of vacancies. They are the last group. */
     if (r->group == FMI_DEATH_GROUP && (r->kind->solid || r->kind->links)) world->pool = NULL;
     r->shared = world->pool && world->threads > 1;
-    r->on_links = has_link_action(r);
-    r->by_rank = r->on_links || has_lone_action(r);
+    r->by_rank = has_link_action(r) || has_lone_action(r);
     world->resolving = r->shared && !r->by_rank;
     *r->tangled = 0;
     buffer->contender_count = 0;
