@@ -35,20 +35,31 @@ FMN_INLINE int fmn_emit_at(fmn_turn *turn, uint code, int target) {
     return 1;
 }
 
-FMN_INLINE bool fmn_usable(bool continuous, double x, double y) {
-    return continuous ? fmn_finite(x) && fmn_finite(y) : fmn_whole(x) && fmn_whole(y);
+/* A record that carries a point has it first. */
+FMN_INLINE fmn_point fmn_carried_point(const fmn_turn *turn) {
+    return fmn_xyz(FMN_VALUE(0), FMN_VALUE(1), DEEP ? FMN_VALUE(2) : 0);
 }
 
-FMN_INLINE int fmn_emit_place(fmn_turn *turn, uint code, uint cause, bool continuous, double x, double y) {
-    if (!fmn_usable(continuous, x, y)) return fmn_blame(turn, cause, fmn_subject_of(code), x, y);
+FMN_INLINE void fmn_carry_point(fmn_turn *turn, fmn_point at) {
+    FMN_VALUE(0) = at.x;
+    FMN_VALUE(1) = at.y;
+    if (DEEP) FMN_VALUE(2) = at.z;
+}
+
+FMN_INLINE bool fmn_usable(bool continuous, fmn_point at) {
+    return continuous ? fmn_finite(at.x) && fmn_finite(at.y) && fmn_finite(at.z)
+                      : fmn_whole(at.x) && fmn_whole(at.y) && fmn_whole(at.z);
+}
+
+FMN_INLINE int fmn_emit_place(fmn_turn *turn, uint code, uint cause, bool continuous, fmn_point at) {
+    if (!fmn_usable(continuous, at)) return fmn_blame_point(turn, cause, fmn_subject_of(code), at);
     if (fmn_emit(turn, code) < 0) return -1;
-    FMN_VALUE(0) = x;
-    FMN_VALUE(1) = y;
+    fmn_carry_point(turn, at);
     return 1;
 }
 
-FMN_INLINE int fmn_emit_birth(fmn_turn *turn, uint code, bool continuous, double x, double y) {
-    if (fmn_emit_place(turn, code, FMK_BAD_SPAWN, continuous, x, y) < 0) return -1;
+FMN_INLINE int fmn_emit_birth(fmn_turn *turn, uint code, bool continuous, fmn_point at) {
+    if (fmn_emit_place(turn, code, FMK_BAD_SPAWN, continuous, at) < 0) return -1;
     turn->targets[turn->record] = 0; /* until it is sure to happen */
     return 1;
 }
@@ -61,7 +72,7 @@ FMN_INLINE int fmn_emit_deposit(fmn_turn *turn, uint code, uint refusal, bool ra
         turn->failure.numbers[3] = amount_y;
         return -1;
     }
-    const int cell = fmn_cell_at(x, y);
+    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
     if (cell < 0) return DRIVES && !WRAP ? fmn_emit(turn, refusal) : 0;
     if (fmn_emit_at(turn, code, cell) < 0) return -1;
     FMN_VALUE(0) = amount;
@@ -86,23 +97,11 @@ FMN_INLINE void fmn_increase(global uint *gains, global uint *losses, uint units
     fmn_add_digit(digits + 2, (uint)(upper >> 32));
 }
 
-FMN_INLINE void fmn_put(global void *xs, global void *ys, bool continuous, int slot, double x, double y) {
-    if (continuous) {
-        ((global double *)xs)[slot] = x;
-        ((global double *)ys)[slot] = y;
-    } else {
-        ((global int *)xs)[slot] = (int)x;
-        ((global int *)ys)[slot] = (int)y;
-    }
-}
-
 /* Moves one that is alive, by or to usable numbers. */
-FMN_INLINE int fmn_go(fmn_turn *turn, global void *xs, global void *ys, bool continuous, bool solid, int slot,
-                      bool relative, double x, double y) {
-    const double from_x = fmn_coordinate(xs, continuous, slot), from_y = fmn_coordinate(ys, continuous, slot);
-    x = fmn_confine(relative ? from_x + x : x, WIDTH, WRAP, continuous);
-    y = fmn_confine(relative ? from_y + y : y, HEIGHT, WRAP, continuous);
-    const int cell = fmn_cell_under(x, y), from = fmn_cell_under(from_x, from_y);
+FMN_INLINE int fmn_go(fmn_turn *turn, fmn_points points, bool solid, int slot, bool relative, fmn_point aim) {
+    const fmn_point start = fmn_point_of(points, slot);
+    const fmn_point to = fmn_confine_point(relative ? fmn_sum(start, aim) : aim, WRAP, points.continuous);
+    const int cell = fmn_cell_under(to), from = fmn_cell_under(start);
     if (solid && cell != from) {
         if (turn->blocked[cell]) return 0;
         turn->blocked[from] = 0;
@@ -110,24 +109,21 @@ FMN_INLINE int fmn_go(fmn_turn *turn, global void *xs, global void *ys, bool con
     } else if (!solid && fmn_is_rock(turn, cell)) {
         return 0;
     }
-    fmn_put(xs, ys, continuous, slot, x, y);
+    fmn_put(points, slot, to);
     return 1;
 }
 
 /* Both are solid or neither is, so the same cells stay blocked. */
-FMN_INLINE int fmn_exchange(global void *own_xs, global void *own_ys, bool own_continuous, int own, global void *xs,
-                            global void *ys, bool continuous, int other) {
-    const double x = fmn_coordinate(xs, continuous, other), y = fmn_coordinate(ys, continuous, other);
-    fmn_put(xs, ys, continuous, other, fmn_coordinate(own_xs, own_continuous, own),
-            fmn_coordinate(own_ys, own_continuous, own));
-    fmn_put(own_xs, own_ys, own_continuous, own, x, y);
+FMN_INLINE int fmn_exchange(fmn_points own_points, int own, fmn_points points, int other) {
+    const fmn_point there = fmn_point_of(points, other);
+    fmn_put(points, other, fmn_point_of(own_points, own));
+    fmn_put(own_points, own, there);
     return 1;
 }
 
-FMN_INLINE int fmn_swap(fmn_turn *turn, global const uchar *flags, global void *xs, global void *ys, bool continuous,
-                        int other) {
+FMN_INLINE int fmn_swap(fmn_turn *turn, global const uchar *flags, fmn_points points, int other) {
     if (flags[other] & FMI_DEAD) return 0;
-    return fmn_exchange(turn->xs, turn->ys, CONTINUOUS, turn->source, xs, ys, continuous, other);
+    return fmn_exchange(fmn_own_points(turn), turn->source, points, other);
 }
 
 /* A death is in two parts, because an action's `apply` may still take back the first. */
@@ -150,24 +146,20 @@ FMN_INLINE void fmn_record_reason(fmn_turn *turn, global fmk_death_reason *reaso
 }
 
 /* Where the present record's newborn would stand, or -1. */
-FMN_INLINE int fmn_birthplace(fmn_turn *turn, double *x, double *y) {
-    *x = FMN_VALUE(0);
-    *y = FMN_VALUE(1);
-    if (!WRAP && !(*x >= 0 && *x < WIDTH && *y >= 0 && *y < HEIGHT)) return -1;
-    *x = fmn_confine(*x, WIDTH, true, true);
-    *y = fmn_confine(*y, HEIGHT, true, true);
-    return fmn_cell_under(*x, *y);
+FMN_INLINE int fmn_birthplace(fmn_turn *turn, fmn_point *at) {
+    *at = fmn_carried_point(turn);
+    if (!WRAP && !fmn_inside(*at)) return -1;
+    *at = fmn_confine_point(*at, true, true);
+    return fmn_cell_under(*at);
 }
 
 /* Settles whether and where a birth happens. The newborn gets its id and slot once all the births are known. */
 FMN_INLINE int fmn_reserve_birth(fmn_turn *turn, uint code) {
-    double x = fmn_coordinate(turn->xs, CONTINUOUS, turn->source),
-           y = fmn_coordinate(turn->ys, CONTINUOUS, turn->source);
-    const int cell = fmn_op_of(code) == FMN_SPAWN_AT ? fmn_birthplace(turn, &x, &y) : fmn_cell_under(x, y);
+    fmn_point at = fmn_point_of(fmn_own_points(turn), turn->source);
+    const int cell = fmn_op_of(code) == FMN_SPAWN_AT ? fmn_birthplace(turn, &at) : fmn_cell_under(at);
     if (cell < 0 || (fmn_bears_solid(code) ? turn->blocked[cell] : fmn_is_rock(turn, cell))) return 0;
     if (fmn_bears_solid(code)) turn->blocked[cell] = 1;
-    FMN_VALUE(0) = x;
-    FMN_VALUE(1) = y;
+    fmn_carry_point(turn, at);
     return turn->targets[turn->record] = 1;
 }
 

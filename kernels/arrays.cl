@@ -78,12 +78,13 @@ kernel void settle(global uint *sorted, global const ulong *ranks, global const 
     }
 }
 
-/* As fmi_bin. */
-kernel void find_bins(global const void *xs, global const void *ys, global uint *keys, double scale, uint count,
-                      uint continuous, uint columns) {
+/* As fmi_bin. `rows` is 0 if the bins lie in one plane, and then `zs` may be null. */
+kernel void find_bins(global const void *xs, global const void *ys, global const void *zs, global uint *keys,
+                      double scale, uint count, uint continuous, uint columns, uint rows) {
     const uint i = get_global_id(0);
     if (i >= count) return;
-    keys[i] = (uint)(int)(fmn_coordinate(ys, continuous, i) * scale) * columns +
+    const uint before = rows ? (uint)(int)(fmn_coordinate(zs, continuous, i) * scale) * rows : 0;
+    keys[i] = (before + (uint)(int)(fmn_coordinate(ys, continuous, i) * scale)) * columns +
               (uint)(int)(fmn_coordinate(xs, continuous, i) * scale);
 }
 

@@ -58,11 +58,3 @@ FMN_INLINE int fmn_locate_real(double at, int size, bool wrap) {
     if (at >= 0 && at < size) return (int)at;
     return wrap ? (int)fmn_bring_in(floor(at), size, true, false) : -1;
 }
-
-/* The cell under a finite point, or -1. */
-FMN_INLINE int fmn_cell_at(double x, double y) {
-    const int column = fmn_locate_real(x, WIDTH, WRAP), row = fmn_locate_real(y, HEIGHT, WRAP);
-    return (column | row) < 0 ? -1 : row * WIDTH + column;
-}
-
-FMN_INLINE int fmn_cell_under(double x, double y) { return (int)y * WIDTH + (int)x; }

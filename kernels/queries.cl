@@ -12,13 +12,15 @@ FMN_INLINE int fmn_hex_way(int metric, int dx, int dy) {
     return WRAP && WIDTH % 2 == 0 && dy & 1 && dx == (metric == FMN_HEX_ODD ? -WIDTH : WIDTH) / 2 ? -dx : dx;
 }
 
-FMN_INLINE double fmn_gauge(int metric, double dx, double dy) {
-    if (metric == FMN_EUCLID) return dx * dx + dy * dy;
-    if (HEXAGONS && dy != 0) return fmn_hex_steps(metric, (int)dx, (int)dy);
-    dx = fabs(dx);
-    dy = fabs(dy);
-    return metric == FMN_MANHATTAN ? dx + dy : dx > dy ? dx : dy;
+FMN_INLINE double fmn_gauge(int metric, fmn_point offset) {
+    const double dx = fabs(offset.x), dy = fabs(offset.y), dz = fabs(offset.z);
+    if (metric == FMN_EUCLID) return DEEP ? dx * dx + dy * dy + dz * dz : dx * dx + dy * dy;
+    if (HEXAGONS && dy != 0) return fmn_hex_steps(metric, (int)offset.x, (int)offset.y);
+    const double flat = metric == FMN_MANHATTAN ? dx + dy : dx > dy ? dx : dy;
+    return !DEEP ? flat : metric == FMN_MANHATTAN ? flat + dz : flat > dz ? flat : dz;
 }
+
+FMN_INLINE double fmn_gauge_of_radius(int metric, double radius) { return fmn_gauge(metric, fmn_xyz(radius, 0, 0)); }
 
 /* The bins in reach along one axis: `head` of them from 0 on, where the reach crosses a wrapped edge, then a run. */
 typedef struct fmn_runs {
@@ -44,71 +46,78 @@ FMN_INLINE fmn_runs fmn_runs_on_grid(int at, int reach, int size, int shift) {
     return runs;
 }
 
+FMN_INLINE int fmn_run_count(fmn_runs runs) { return runs.head + runs.last - runs.first + 1; }
+FMN_INLINE int fmn_nth_bin(fmn_runs runs, int n) { return n < runs.head ? n : n - runs.head + runs.first; }
+
 typedef struct fmn_walk {
     /* The index, which the emitted code names. */
     global const uint *starts, *slots;
-    global const void *xs, *ys;
+    fmn_points points;
     fmk_census census;
-    bool continuous;
     /* The question. */
     bool whole; /* the asker and those it looks for all stand on whole numbers */
-    double x, y, radius;
+    fmn_point from;
+    double radius;
     int metric;
     uint skip;
     global const void *field;
     int type; /* of that field, or -1 for no filter */
     double wanted;
     /* Where it is. */
-    fmn_runs across, down;
-    double limit, dx, dy;
+    fmn_runs across, down, up;
+    double limit;
+    fmn_point offset;
     int run, runs;
     uint at, end, slot;
 } fmn_walk;
 
-FMN_INLINE fmn_walk fmn_new_walk(global const uint *starts, global const uint *slots, global const void *xs,
-                                 global const void *ys, fmk_census census, bool continuous, bool whole, double x,
-                                 double y, double radius, int metric, uint skip, global const void *field, int type,
-                                 double wanted) {
-    const fmn_walk walk = {starts, slots,  xs,     ys,   census, continuous, whole, x,
-                           y,      radius, metric, skip, field,  type,       wanted};
+FMN_INLINE fmn_walk fmn_new_walk(global const uint *starts, global const uint *slots, fmn_points points,
+                                 fmk_census census, bool whole, fmn_point from, double radius, int metric, uint skip,
+                                 global const void *field, int type, double wanted) {
+    const fmn_walk walk = {starts, slots, points, census, whole, from, radius, metric, skip, field, type, wanted};
     return walk;
 }
 
 FMN_INLINE void fmn_walk_begin(fmn_walk *walk, double radius) {
-    const int x = (int)walk->x, y = (int)walk->y, r = radius < 0x1p20 ? (int)radius : 1 << 20;
+    const fmn_point from = walk->from;
+    const fmk_census census = walk->census;
+    const int x = (int)from.x, y = (int)from.y, z = (int)from.z, r = radius < 0x1p20 ? (int)radius : 1 << 20;
     const double reach = walk->whole ? radius : radius + 1e-5; /* for the rounding of an offset */
-    walk->limit = fmn_gauge(walk->metric, radius, 0);
-    const bool crosses = WRAP && (!walk->whole || x < r || y < r || x >= WIDTH - r || y >= HEIGHT - r);
-    if (walk->whole && !crosses) {
-        walk->across = fmn_runs_on_grid(x, r, WIDTH, walk->census.shift);
-        walk->down = fmn_runs_on_grid(y, r, HEIGHT, walk->census.shift);
+    walk->limit = fmn_gauge_of_radius(walk->metric, radius);
+    const bool near_edge = x < r || y < r || x >= WIDTH - r || y >= HEIGHT - r || (DEEP && (z < r || z >= DEPTH - r));
+    if (walk->whole && !(WRAP && near_edge)) {
+        walk->across = fmn_runs_on_grid(x, r, WIDTH, census.shift);
+        walk->down = fmn_runs_on_grid(y, r, HEIGHT, census.shift);
+        if (DEEP) walk->up = fmn_runs_on_grid(z, r, DEPTH, census.shift);
     } else {
-        walk->across = fmn_runs_in_reach(walk->x, reach, WIDTH, walk->census.scale, walk->census.columns);
-        walk->down = fmn_runs_in_reach(walk->y, reach, HEIGHT, walk->census.scale, walk->census.rows);
+        walk->across = fmn_runs_in_reach(from.x, reach, WIDTH, census.scale, census.columns);
+        walk->down = fmn_runs_in_reach(from.y, reach, HEIGHT, census.scale, census.rows);
+        if (DEEP) walk->up = fmn_runs_in_reach(from.z, reach, DEPTH, census.scale, census.planes);
     }
-    walk->runs = (walk->down.head + walk->down.last - walk->down.first + 1) << (walk->across.head > 0);
+    walk->runs = fmn_run_count(walk->down) * (DEEP ? fmn_run_count(walk->up) : 1) << (walk->across.head > 0);
     walk->run = 0;
 }
 
 FMN_INLINE void fmn_walk_enter(fmn_walk *walk) {
     const bool split = walk->across.head > 0, head = split && !(walk->run & 1);
-    const int step = walk->run >> split;
-    const int row = step < walk->down.head ? step : step - walk->down.head + walk->down.first;
+    const int step = walk->run >> split, rows = fmn_run_count(walk->down);
+    const int row = DEEP ? fmn_nth_bin(walk->up, step / rows) * walk->census.rows + fmn_nth_bin(walk->down, step % rows)
+                         : fmn_nth_bin(walk->down, step);
     global const uint *starts = walk->starts + row * walk->census.columns;
     walk->at = starts[head ? 0 : walk->across.first];
     walk->end = starts[head ? walk->across.head : walk->across.last + 1];
 }
 
 FMN_INLINE bool fmn_walk_meets(fmn_walk *walk) {
-    walk->dx = fmn_coordinate(walk->xs, walk->continuous, walk->at) - walk->x;
-    walk->dy = fmn_coordinate(walk->ys, walk->continuous, walk->at) - walk->y;
-    if (WRAP && !(fabs(walk->dx) <= WIDTH / 2.0 && fabs(walk->dy) <= HEIGHT / 2.0)) {
-        walk->dx = fmn_short_way(walk->dx, WIDTH);
-        walk->dy = fmn_short_way(walk->dy, HEIGHT);
+    const fmn_point at = fmn_point_of(walk->points, walk->at);
+    const double dx = at.x - walk->from.x, dy = at.y - walk->from.y, dz = at.z - walk->from.z;
+    walk->offset = fmn_xyz(dx, dy, dz);
+    if (WRAP && !(fabs(dx) <= WIDTH / 2.0 && fabs(dy) <= HEIGHT / 2.0 && (!DEEP || fabs(dz) <= DEPTH / 2.0))) {
+        walk->offset = fmn_xyz(fmn_short_way(dx, WIDTH), fmn_short_way(dy, HEIGHT), fmn_short_way(dz, DEPTH));
     }
-    if (HEXAGONS) walk->dx = fmn_hex_way(walk->metric, (int)walk->dx, (int)walk->dy);
+    if (HEXAGONS) walk->offset.x = fmn_hex_way(walk->metric, (int)walk->offset.x, (int)walk->offset.y);
     walk->slot = walk->slots[walk->at];
-    return (fmn_gauge(walk->metric, walk->dx, walk->dy) <= walk->limit) & (walk->slot != walk->skip) &&
+    return (fmn_gauge(walk->metric, walk->offset) <= walk->limit) & (walk->slot != walk->skip) &&
            (walk->type < 0 || fmn_load(walk->field, walk->type, walk->slot) == walk->wanted);
 }
 
@@ -121,8 +130,7 @@ FMN_INLINE bool fmn_walk_meets(fmn_walk *walk) {
 
 #define FMN_EACH_IN_CELL(walk)                                                                                         \
     FMN_EACH_NEIGHBOUR(walk)                                                                                           \
-    if ((int)fmn_coordinate(walk.xs, walk.continuous, walk.at) == (int)walk.x &&                                       \
-        (int)fmn_coordinate(walk.ys, walk.continuous, walk.at) == (int)walk.y)
+    if (fmn_cell_under(fmn_point_of(walk.points, walk.at)) == fmn_cell_under(walk.from))
 
 FMN_INLINE int fmn_count(fmn_turn *turn, fmn_walk walk) {
     int count = 0;
@@ -132,8 +140,7 @@ FMN_INLINE int fmn_count(fmn_turn *turn, fmn_walk walk) {
 
 FMN_INLINE int fmn_keep(fmn_turn *turn, const fmn_walk *walk) {
     turn->found = walk->slot;
-    turn->found_x = walk->dx;
-    turn->found_y = walk->dy;
+    turn->found_offset = walk->offset;
     return 1;
 }
 
@@ -154,16 +161,16 @@ FMN_INLINE int fmn_nearest(fmn_turn *turn, fmn_walk walk) {
     uint ties = 0;
     for (;; reach = 2 * reach < walk.radius ? 2 * reach : walk.radius) {
         FMN_EACH_WITHIN(walk, reach) {
-            const double gauge = fmn_gauge(walk.metric, walk.dx, walk.dy);
+            const double gauge = fmn_gauge(walk.metric, walk.offset);
             if (gauge <= least) ties = (gauge < least ? 0 : ties) + fmn_keep(turn, &walk);
             least = gauge < least ? gauge : least;
         }
-        if (ties || reach >= walk.radius || reach >= (double)WIDTH + HEIGHT) break;
+        if (ties || reach >= walk.radius || reach >= (double)WIDTH + HEIGHT + DEEP * DEPTH) break;
     }
     uint chosen = fmn_choose(turn, ties);
     if (chosen + 1 >= ties) return ties > 0;
     FMN_EACH_WITHIN(walk, reach) {
-        if (fmn_gauge(walk.metric, walk.dx, walk.dy) == least && chosen-- == 0) return fmn_keep(turn, &walk);
+        if (fmn_gauge(walk.metric, walk.offset) == least && chosen-- == 0) return fmn_keep(turn, &walk);
     }
     return 0;
 }
@@ -182,16 +189,24 @@ FMN_INLINE int fmn_find_link(global const uint *others, global const uint *rows,
     return others[at] == other ? (int)rows[at] : -1;
 }
 
-FMN_INLINE int fmn_cell_count(global const void *values, int type, double wanted, int x, int y, double radius,
+/* The first and the last coordinate within `r` of one, before they are wrapped. */
+FMN_INLINE int fmn_first_within(int at, int r) { return WRAP ? at - r : max(at - r, 0); }
+FMN_INLINE int fmn_last_within(int at, int r, int size) { return WRAP ? at + r : min(at + r, size - 1); }
+
+FMN_INLINE int fmn_cell_count(global const void *values, int type, double wanted, int x, int y, int z, double radius,
                               bool manhattan) {
-    const int r = (int)(WRAP ? radius : fmin(radius, WIDTH + HEIGHT - 2.0));
-    int count = -(fmn_load(values, type, y * WIDTH + x) == wanted);
-    for (int row = WRAP ? y - r : max(y - r, 0); row <= (WRAP ? y + r : min(y + r, HEIGHT - 1)); row++) {
-        const int down = (int)abs(row - y), first = fmn_locate_int(row, HEIGHT, WRAP) * WIDTH;
-        const int left = x - r + (HEXAGONS ? (down + (y & 1)) >> 1 : manhattan ? down : 0);
-        const int right = left + 2 * r - (HEXAGONS ? down : manhattan ? 2 * down : 0);
-        for (int at = WRAP ? left : max(left, 0); at <= (WRAP ? right : min(right, WIDTH - 1)); at++) {
-            count += fmn_load(values, type, first + fmn_locate_int(at, WIDTH, WRAP)) == wanted;
+    const int r = (int)(WRAP ? radius : fmin(radius, WIDTH + HEIGHT + DEPTH - 3.0)), deep = DEEP ? r : 0;
+    int count = -(fmn_load(values, type, fmn_cell_index(x, y, z)) == wanted);
+    for (int plane = fmn_first_within(z, deep); plane <= fmn_last_within(z, deep, DEPTH); plane++) {
+        const int reach = manhattan ? r - (int)abs(plane - z) : r;
+        for (int row = fmn_first_within(y, reach); row <= fmn_last_within(y, reach, HEIGHT); row++) {
+            const int first = fmn_cell_index(0, fmn_locate_int(row, HEIGHT, WRAP), fmn_locate_int(plane, DEPTH, WRAP));
+            const int down = (int)abs(row - y), indent = manhattan ? down : 0;
+            const int left = x - reach + (HEXAGONS ? (down + (y & 1)) >> 1 : indent);
+            const int right = left + 2 * reach - (HEXAGONS ? down : 2 * indent);
+            for (int at = WRAP ? left : max(left, 0); at <= (WRAP ? right : min(right, WIDTH - 1)); at++) {
+                count += fmn_load(values, type, first + fmn_locate_int(at, WIDTH, WRAP)) == wanted;
+            }
         }
     }
     return count;
@@ -209,7 +224,7 @@ constant int FMN_DX[] = {1, 0, -1, 0, 1, -1, -1, 1}, FMN_DY[] = {0, 1, 0, -1, 1,
 FMN_INLINE int fmn_downhill(fmn_turn *turn, global const void *values, int type, global const void *costs,
                             int cost_type, int cost_column, double x, double y) {
     if (!fmn_finite(x) || !fmn_finite(y)) return fmn_blame(turn, FMK_BAD_SAMPLE, 0, x, y);
-    const int cell = fmn_cell_at(x, y);
+    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
     int best = 13;
     double least = FMN_INFINITY;
     for (int i = 0; cell >= 0 && i < 8; i++) {
@@ -234,7 +249,7 @@ FMN_INLINE bool fmn_is_blocked(const fmn_turn *turn, int cell) { return HAS_OBST
 
 /* Where guessing would take too long, the host has listed the free cells in `vacancies`. */
 FMN_INLINE int fmn_random_empty(fmn_turn *turn) {
-    const uint cells = (uint)WIDTH * HEIGHT, vacant = turn->frame.of.vacant;
+    const uint cells = (uint)WIDTH * HEIGHT * DEPTH, vacant = turn->frame.of.vacant;
     if (!HAS_OBSTACLES) return (int)fmn_below(fmn_draw(turn), cells);
     if (vacant == 0) return -1;
     if ((ulong)vacant * 16 < cells) return turn->vacancies[fmn_choose(turn, vacant)];
@@ -251,14 +266,18 @@ FMN_INLINE int fmn_random_empty(fmn_turn *turn) {
 }
 
 typedef struct fmn_area {
-    int x, y, left, top, width, metric;
+    int x, y, z, left, top, lowest, width, height, metric;
     double limit;
 } fmn_area;
 
 FMN_INLINE int fmn_free_cell(const fmn_turn *turn, fmn_area area, uint n) {
-    const int dx = area.left + (int)(n % area.width), dy = area.top + (int)(n / area.width);
-    if (fmn_gauge(area.metric, HEXAGONS ? fmn_hex_way(area.metric, dx, dy) : dx, dy) > area.limit) return -1;
-    const int cell = fmn_locate_int(area.y + dy, HEIGHT, WRAP) * WIDTH + fmn_locate_int(area.x + dx, WIDTH, WRAP);
+    const uint row = n / area.width;
+    const int dx = area.left + (int)(n % area.width), dy = area.top + (int)(DEEP ? row % area.height : row);
+    const int dz = DEEP ? area.lowest + (int)(row / area.height) : 0;
+    if (fmn_gauge(area.metric, fmn_xyz(HEXAGONS ? fmn_hex_way(area.metric, dx, dy) : dx, dy, dz)) > area.limit)
+        return -1;
+    const int cell = fmn_cell_index(fmn_locate_int(area.x + dx, WIDTH, WRAP), fmn_locate_int(area.y + dy, HEIGHT, WRAP),
+                                    fmn_locate_int(area.z + dz, DEPTH, WRAP));
     return fmn_is_blocked(turn, cell) ? -1 : cell;
 }
 
@@ -270,11 +289,13 @@ FMN_INLINE int fmn_reach_on(int at, int size, double radius) {
     return (int)fmin(radius, (double)(WRAP ? size / 2 : size - 1 - at));
 }
 
-FMN_INLINE int fmn_random_empty_near(fmn_turn *turn, int x, int y, double radius, int metric) {
+FMN_INLINE int fmn_random_empty_near(fmn_turn *turn, fmn_point from, double radius, int metric) {
+    const int x = (int)from.x, y = (int)from.y, z = (int)from.z;
     const int left = -fmn_reach_back(x, WIDTH, radius), top = -fmn_reach_back(y, HEIGHT, radius);
-    const fmn_area area = {
-        x, y, left, top, fmn_reach_on(x, WIDTH, radius) - left + 1, metric, fmn_gauge(metric, radius, 0)};
-    const uint size = (uint)area.width * (fmn_reach_on(y, HEIGHT, radius) - top + 1);
+    const int width = fmn_reach_on(x, WIDTH, radius) - left + 1, height = fmn_reach_on(y, HEIGHT, radius) - top + 1;
+    const int lowest = DEEP ? -fmn_reach_back(z, DEPTH, radius) : 0;
+    const fmn_area area = {x, y, z, left, top, lowest, width, height, metric, fmn_gauge_of_radius(metric, radius)};
+    const uint size = (uint)width * height * (DEEP ? fmn_reach_on(z, DEPTH, radius) - lowest + 1 : 1);
     for (int i = 0; i < 8; i++) {
         const int cell = fmn_free_cell(turn, area, fmn_choose(turn, size));
         if (cell >= 0) return cell;

@@ -134,25 +134,24 @@ FMN_INLINE bool fmn_claim(fmn_turn *turn, bool stake, uint realm, int place) {
 
 /* Each move may be refused or not, which doubles the places where the source may stand. */
 FMN_INLINE bool fmn_claim_ground(fmn_turn *turn, bool stake) {
-    double xs[1 << MOST_MOVES], ys[1 << MOST_MOVES], x, y;
-    xs[0] = fmn_coordinate(turn->xs, CONTINUOUS, turn->source);
-    ys[0] = fmn_coordinate(turn->ys, CONTINUOUS, turn->source);
+    fmn_point places[1 << MOST_MOVES], born;
+    places[0] = fmn_point_of(fmn_own_points(turn), turn->source);
     uint known = 1;
     bool held = true, stands = SOLID;
     FMN_EACH_ACTION(FMK_SELVES) {
         const uint op = fmn_op_of(code);
         if (op == FMN_MOVE || op == FMN_MOVE_TO) {
+            const fmn_point aim = fmn_carried_point(turn);
             for (uint i = 0; i < known; i++) {
-                xs[known + i] = fmn_confine(FMN_VALUE(0) + (op == FMN_MOVE ? xs[i] : 0), WIDTH, WRAP, CONTINUOUS);
-                ys[known + i] = fmn_confine(FMN_VALUE(1) + (op == FMN_MOVE ? ys[i] : 0), HEIGHT, WRAP, CONTINUOUS);
+                places[known + i] = fmn_confine_point(op == FMN_MOVE ? fmn_sum(aim, places[i]) : aim, WRAP, CONTINUOUS);
             }
             known *= 2;
         } else if (op == FMN_SPAWN_AT && fmn_bears_solid(code)) {
-            held &= fmn_claim(turn, stake, 0, fmn_birthplace(turn, &x, &y));
+            held &= fmn_claim(turn, stake, 0, fmn_birthplace(turn, &born));
         }
         stands |= op == FMN_SPAWN && fmn_bears_solid(code);
     }
-    for (uint i = 0; stands && i < known; i++) held &= fmn_claim(turn, stake, 0, fmn_cell_under(xs[i], ys[i]));
+    for (uint i = 0; stands && i < known; i++) held &= fmn_claim(turn, stake, 0, fmn_cell_under(places[i]));
     return held;
 }
 

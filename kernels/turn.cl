@@ -48,7 +48,8 @@ typedef struct fmn_turn {
     uint emitted, stages, record, polls;
     uint reasons[2]; /* the sites that say why an action's source and target died, or 0 */
     int found;
-    double found_x, found_y, second;
+    fmn_point found_offset;
+    double second;
     fmk_failure failure;
     OWN_FIELDS
 } fmn_turn;
@@ -61,16 +62,21 @@ typedef struct fmn_turn {
         turn->number = turn->source = get_global_id(0);                                                                \
         turn->key = frame.of.key;                                                                                      \
         turn->draws = turn->emitted = turn->stages = turn->record = turn->polls = turn->found = 0;                     \
-        turn->found_x = turn->found_y = turn->second = 0;                                                              \
+        turn->found_offset = fmn_xyz(0, 0, 0);                                                                         \
+        turn->second = 0;                                                                                              \
         fmn_blame(turn, FMK_SAID_BY_SITE, 0, 0, 0);                                                                    \
         if (turn->number < frame.of.count) work;                                                                       \
     }
 
+/* Where those of the layer's own kind are. */
+FMN_INLINE fmn_points fmn_own_points(const fmn_turn *turn) {
+    return fmn_points_of(turn->xs, turn->ys, OWN_ZS, CONTINUOUS);
+}
+
 /* Turns in the order of slots are scattered over the cells, and turns in the order of bins over the slots. */
 #define FMN_FETCH_AROUND(cells, size)                                                                                  \
     if (FMN_AHEAD && !turn->frame.of.listed && turn->number + FMN_AHEAD < turn->frame.of.sources) {                    \
-        const long cell = fmn_cell_under(fmn_coordinate(turn->xs, CONTINUOUS, turn->number + FMN_AHEAD),               \
-                                         fmn_coordinate(turn->ys, CONTINUOUS, turn->number + FMN_AHEAD));              \
+        const long cell = fmn_cell_under(fmn_point_of(fmn_own_points(turn), turn->number + FMN_AHEAD));                \
         for (int row = -1; row <= 1; row++) FMN_FETCH(cells + (cell + row * WIDTH) * size);                            \
     }
 
@@ -79,7 +85,7 @@ typedef struct fmn_turn {
         FMN_FETCH(rows + turn->order[turn->number + FMN_AHEAD]);                                                       \
     }
 
-/* Notes why a verb cannot go on. Like the next three it returns -1. */
+/* Notes why a verb cannot go on. Like the next four it returns -1. */
 FMN_INLINE int fmn_blame(fmn_turn *turn, uint cause, uint subject, double a, double b) {
     turn->failure.cause = cause;
     turn->failure.subject = subject;
@@ -89,14 +95,21 @@ FMN_INLINE int fmn_blame(fmn_turn *turn, uint cause, uint subject, double a, dou
     return -1;
 }
 
+FMN_INLINE int fmn_blame_point(fmn_turn *turn, uint cause, uint subject, fmn_point at) {
+    fmn_blame(turn, cause, subject, at.x, at.y);
+    turn->failure.numbers[2] = at.z;
+    return -1;
+}
+
 FMN_INLINE int fmn_fail_at(fmn_turn *turn, uint site) {
     turn->failure.site = site;
     return -1;
 }
 
 /* Fails with a site's own message, which may show the numbers. */
-FMN_INLINE int fmn_fail(fmn_turn *turn, uint site, double a, double b) {
+FMN_INLINE int fmn_fail(fmn_turn *turn, uint site, double a, double b, double c) {
     fmn_blame(turn, FMK_SAID_BY_SITE, 0, a, b);
+    turn->failure.numbers[2] = c;
     return fmn_fail_at(turn, site);
 }
 
@@ -178,7 +191,7 @@ FMN_INLINE bool fmn_is_rock(const fmn_turn *turn, int cell) { return HAS_ROCK &&
 
 FMN_INLINE double fmn_sample(fmn_turn *turn, global const float *values, bool rally, double x, double y) {
     if (!fmn_finite(x) || !fmn_finite(y)) return fmn_no_number(turn, FMK_BAD_SAMPLE, 0, x, y);
-    const int cell = fmn_cell_at(x, y);
+    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
     turn->second = cell >= 0 && rally ? values[2 * cell + 1] : 0;
     return cell >= 0 ? values[rally ? 2 * cell : cell] : 0;
 }
@@ -190,7 +203,7 @@ FMN_INLINE double fmn_beside(const fmn_turn *turn, global const float *values, i
 
 FMN_INLINE double fmn_gradient(fmn_turn *turn, global const float *values, bool rally, double x, double y) {
     if (!fmn_finite(x) || !fmn_finite(y)) return fmn_no_number(turn, FMK_BAD_SAMPLE, 0, x, y);
-    const int cell = fmn_cell_at(x, y);
+    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
     turn->second = 0;
     if (rally || cell < 0 || fmn_is_rock(turn, cell)) return 0;
     turn->second = (fmn_beside(turn, values, cell, 0, 1) - fmn_beside(turn, values, cell, 0, -1)) / 2;

@@ -1,4 +1,5 @@
 -- Names each field of a model by one table, which instructions and effects refer to.
+local C = require("formic.base.ffi")
 local spaces = require("formic.language.spaces")
 local types = require("formic.language.types")
 
@@ -21,6 +22,8 @@ local fields = {}
 local made = setmetatable({}, { __mode = "k" })
 
 local NONE = {}
+
+local COLUMNS = { x = C.FMI_X_COLUMN, y = C.FMI_Y_COLUMN, z = C.FMI_Z_COLUMN }
 
 ---@param kind formic.KindDeclaration|formic.LinkDeclaration
 ---@return formic.FieldOwner
@@ -65,17 +68,17 @@ end
 
 ---@param model formic.Declarations
 ---@param kind formic.KindDeclaration
----@return table<string, formic.FieldRef> axes Their columns follow the kind's own and its ids: see fmi_kind.
+---@return table<string, formic.FieldRef> axes Their columns follow the kind's own: see fmi_kind.
 function fields.axes(model, kind)
   local all = fields.all(model, { sort = "entity", kind = kind }) --[[@as table]]
-  for i, name in ipairs(spaces.of(model.space).axes) do
+  for _, name in ipairs(spaces.of(model.space).axes) do
     local field = { name = name, owner = kind.name, type = kind.continuous and "f64" or "i32" }
     all.axes[name] = all.axes[name]
       or {
         field = field,
         row = types.named[field.type],
         ctype = types.named[field.type].ctype,
-        number = #all + i,
+        number = #all + COLUMNS[name],
         owner = kind.number,
         kind = kind,
         axis = name,

@@ -4,6 +4,10 @@
 
 #include "backend/native/turn.h"
 
+FMI_INLINE int64_t fmn_mirror_place(fmi_space space, int32_t x, int32_t y, int32_t z) {
+    return space.depth ? fmi_cube_index(space, x, y, z) : fmi_mirror_place(space, x, y);
+}
+
 FMI_INLINE void fmn_carry_mirrors(const fmi_kind *kind, fmn_traits traits, int64_t from, int64_t to) {
     for (uint32_t i = 0; i <= traits.columns; i++) {
         if (i < traits.columns && !(traits.mirrors >> i & 1)) continue;
@@ -25,18 +29,20 @@ FMI_INLINE bool fmn_refuse(fmn_kind k, int32_t slot, bool taken) {
 
 /* A grid entity's move to whole numbers, carried out at once. */
 FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32_t slot, bool alive, int32_t from_x,
-                            int32_t from_y, int64_t to_x, int64_t to_y, bool blind) {
+                            int32_t from_y, int32_t from_z, int64_t to_x, int64_t to_y, int64_t to_z, bool blind) {
     const fmi_space space = traits.space;
-    fmi_grid_point to = fmi_confine_grid_point(space, to_x, to_y);
+    fmi_cube_grid_point to = fmi_cube_confine_grid_point(space, to_x, to_y, to_z);
     if (FMI_UNLIKELY(!alive || k.kind->index.valid || (traits.solid && turn->world->vacancies.built))) {
-        return fmi_move_to(fmn_core(turn), k.kind, slot, to.x, to.y);
+        return space.depth ? fmi_cube_move_to(fmn_core(turn), k.kind, slot, to.x, to.y, to.z)
+                           : fmi_move_to(fmn_core(turn), k.kind, slot, to.x, to.y);
     }
     uint8_t *barred = traits.solid ? turn->world->blocked : traits.rock ? turn->world->rock : 0;
-    const int32_t from = fmi_cell_index(space, from_x, from_y), aim = fmi_cell_index(space, to.x, to.y);
+    const int32_t from = fmi_cube_index(space, from_x, from_y, from_z), aim = fmi_cube_index(space, to.x, to.y, to.z);
     const bool refused = traits.solid ? barred[aim] & (aim != from) : traits.rock && barred[aim];
     /* A branch here would be a coin flip in a crowd, but is easy to guess for one that has looked before it moves. */
     if (blind && (traits.solid || traits.rock)) {
-        to = (fmi_grid_point){fmn_either_int(refused, from_x, to.x), fmn_either_int(refused, from_y, to.y)};
+        to = (fmi_cube_grid_point){fmn_either_int(refused, from_x, to.x), fmn_either_int(refused, from_y, to.y),
+                                   space.depth ? fmn_either_int(refused, from_z, to.z) : 0};
         fmn_refuse(k, slot, refused);
     } else if (FMI_UNLIKELY(refused)) {
         return fmi_note_refusal(k.kind, slot);
@@ -44,29 +50,28 @@ FMI_INLINE int32_t fmn_step(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32
     if (traits.solid) {
         barred[from] = blind && refused;
         barred[aim] = 1;
-        fmn_carry_mirrors(k.kind, traits, fmi_mirror_place(space, from_x, from_y), fmi_mirror_place(space, to.x, to.y));
+        fmn_carry_mirrors(k.kind, traits, fmn_mirror_place(space, from_x, from_y, from_z),
+                          fmn_mirror_place(space, to.x, to.y, to.z));
     }
     ((int32_t *)k.x)[slot] = to.x;
     ((int32_t *)k.y)[slot] = to.y;
+    if (space.depth) ((int32_t *)k.z)[slot] = to.z;
     return !refused;
 }
 
 /* A move to or by numbers that are known to be usable, buffered. */
-FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_op op, double x, double y) {
-    if (fmn_hold(turn, op, x, y)) return 1;
-    fmn_release(turn);
-    fmi_action *action = fmi_buffer_add(fmn_core(turn), op, 0, 0);
-    if (!action) return FMI_ERROR;
-    action->x = x;
-    action->y = y;
-    return 1;
+FMI_INLINE int32_t fmn_buffer_move(fmn_turn *turn, fmi_space space, fmi_op op, double x, double y, double z) {
+    if (fmn_hold(turn, op, x, y, z)) return 1;
+    fmn_release(turn, space);
+    return fmn_add_move(turn, space, op, x, y, z) ? 1 : FMI_ERROR;
 }
 
 /* The same for a solid on the grid, if no turn moves twice and nothing else can have moved it by then. */
-FMI_INLINE int32_t fmn_buffer_step(fmn_turn *turn, fmi_space space, int32_t x, int32_t y, int64_t to_x, int64_t to_y) {
+FMI_INLINE int32_t fmn_buffer_step(fmn_turn *turn, fmi_space space, int32_t x, int32_t y, int32_t z, int64_t to_x,
+                                   int64_t to_y, int64_t to_z) {
     fmi_action *action = fmi_buffer_add(fmn_core(turn), FMI_STEP, 0, 0);
     if (!action) return FMI_ERROR;
-    fmi_aim(action, space, x, y, to_x, to_y);
+    space.depth ? fmi_cube_aim(action, space, x, y, z, to_x, to_y, to_z) : fmi_aim(action, space, x, y, to_x, to_y);
     return 1;
 }
 
@@ -92,21 +97,24 @@ FMI_INLINE int32_t fmn_remove(fmn_kind k, int32_t slot, bool alive) {
     return true;
 }
 
-FMI_INLINE void fmn_put(fmn_kind k, fmn_traits traits, int32_t slot, double x, double y) {
+FMI_INLINE void fmn_put(fmn_kind k, fmn_traits traits, int32_t slot, double x, double y, double z) {
     if (traits.continuous) {
         ((double *)k.x)[slot] = x + 0.0;
         ((double *)k.y)[slot] = y + 0.0;
+        if (traits.space.depth) ((double *)k.z)[slot] = z + 0.0;
     } else {
         ((int32_t *)k.x)[slot] = (int32_t)x;
         ((int32_t *)k.y)[slot] = (int32_t)y;
+        if (traits.space.depth) ((int32_t *)k.z)[slot] = (int32_t)z;
     }
 }
 
 /* The slot of a newborn at a place inside the space, whose fields the caller fills in, or FM_NONE to ask the core. */
-FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool parent_alive, double x, double y) {
+FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool parent_alive, double x, double y,
+                           double z) {
     fm_world *world = turn->world;
     fmi_kind *kind = k.kind;
-    const int32_t cell = (int32_t)y * traits.space.width + (int32_t)x, slot = (int32_t)kind->used;
+    const int32_t cell = fmi_cube_under(traits.space, x, y, z), slot = (int32_t)kind->used;
     if (FMI_UNLIKELY(kind->live == kind->capacity || kind->used == kind->slot_limit || kind->index.valid ||
                      (traits.solid && (world->blocked[cell] || world->vacancies.built || kind->mirrored)) ||
                      !parent_alive || (traits.rock && world->rock[cell]))) {
@@ -120,7 +128,7 @@ FMI_INLINE int32_t fmn_add(fmn_turn *turn, fmn_kind k, fmn_traits traits, bool p
         world->vacancies.count--;
         world->blocked[cell] = 1;
     }
-    fmn_put(k, traits, slot, x, y);
+    fmn_put(k, traits, slot, x, y, z);
     k.flags[slot] = 0;
     return slot;
 }

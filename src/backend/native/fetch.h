@@ -15,6 +15,11 @@ FMI_INLINE void fmn_fetch_rows(const void *cells, int64_t size, int64_t stride, 
     }
 }
 
+/* The same for bytes in a space with a depth, whose rows are numbered through all the planes. */
+FMI_INLINE void fmn_fetch_planes(const uint8_t *cells, fmi_space space, int32_t x, int32_t row, int32_t r) {
+    for (int32_t dz = -r; r <= 1 && dz <= r; dz++) fmn_fetch_rows(cells, 1, space.width, x, row + dz * space.height, r);
+}
+
 FMI_INLINE void fmn_fetch_bin(const fmi_index *index, int32_t x, int32_t y) {
     if (FMI_LOAD(index->valid)) fmn_fetch(index->start + fmi_grid_bin(index, x, y));
 }

@@ -36,15 +36,15 @@ FMI_INLINE int32_t fmn_note_death(fmn_kind k, fmn_pending *pending, int32_t slot
 
 /* As fmn_add. Unless the birth is `taken`, the row is written all the same, past the last that is in use. */
 FMI_INLINE int32_t fmn_note_birth(const fmn_turn *turn, fmn_kind k, fmn_pending *pending, fmn_traits traits, bool taken,
-                                  bool parent_alive, double x, double y) {
-    const bool on_rock = traits.rock && turn->world->rock[fmi_cell_under(traits.space, x, y)];
+                                  bool parent_alive, double x, double y, double z) {
+    const bool on_rock = traits.rock && turn->world->rock[fmi_cube_under(traits.space, x, y, z)];
     if (fmn_seldom(pending->births_end >= pending->room) || FMI_UNLIKELY(taken & (!parent_alive | on_rock))) {
         return FM_NONE;
     }
     const int32_t slot = (int32_t)pending->births_end;
     if (slot < 0) __builtin_unreachable();
     pending->births_end += taken;
-    fmn_put(k, traits, slot, x, y);
+    fmn_put(k, traits, slot, x, y, z);
     return slot;
 }
 

@@ -22,9 +22,9 @@ typedef struct fmn_turn {
     uint32_t normals; /* which of those begin a normal draw that has been made too: see normals.h */
     int32_t source;
     int32_t held; /* FMI_MOVE or FMI_MOVE_TO, or one of the two below */
-    double held_x, held_y;
+    double held_x, held_y, held_z;
     bool held_near; /* far out, the sum of doubles that the core takes is not that of integers */
-    int64_t whole_x, whole_y;
+    int64_t whole_x, whole_y, whole_z;
 } fmn_turn;
 
 enum { FMN_BUFFERS, FMN_MAY_HOLD };
@@ -41,13 +41,13 @@ typedef struct fmn_traits {
 typedef struct fmn_kind {
     fmi_kind *kind;
     uint8_t *flags;
-    void *x, *y;
+    void *x, *y, *z;
     int64_t *id;
 } fmn_kind;
 
 FMI_INLINE fmn_kind fmn_kind_at(const fm_world *world, int32_t number) {
     fmi_kind *kind = &world->kinds[number];
-    return (fmn_kind){kind, kind->flags, kind->x, kind->y, kind->id};
+    return (fmn_kind){kind, kind->flags, kind->x, kind->y, kind->z, kind->id};
 }
 
 FMI_INLINE fmn_turn fmn_begin(fm_context *context) {
@@ -122,48 +122,61 @@ FMI_INLINE fm_context *fmn_core_from(const fmn_turn *turn, uint32_t site) {
 /* A move of one that is not solid gets in nobody's way, and only that entity's own births and actions of the model's
  * can tell when it is made. So a `together` turn holds its move back, and makes it as it ends. It buffers it after all
  * before a birth, an action on a cell or on itself, or a second move. */
-FMI_INLINE bool fmn_hold(fmn_turn *turn, fmi_op op, double x, double y) {
+FMI_INLINE bool fmn_hold(fmn_turn *turn, fmi_op op, double x, double y, double z) {
     if (turn->held != FMN_MAY_HOLD) return false;
     turn->held = op;
     turn->held_x = x;
     turn->held_y = y;
+    turn->held_z = z;
     /* Here a compiler can still see that they were integers, and drops both the tests and the conversions. */
-    turn->held_near = x > -0x1p52 && x < 0x1p52 && y > -0x1p52 && y < 0x1p52;
+    turn->held_near = x > -0x1p52 && x < 0x1p52 && y > -0x1p52 && y < 0x1p52 && z > -0x1p52 && z < 0x1p52;
     turn->whole_x = turn->held_near ? (int64_t)x : 0;
     turn->whole_y = turn->held_near ? (int64_t)y : 0;
+    turn->whole_z = turn->held_near ? (int64_t)z : 0;
+    return true;
+}
+
+/* Buffers a move. False if the budget is passed. */
+FMI_INLINE bool fmn_add_move(fmn_turn *turn, fmi_space space, fmi_op op, double x, double y, double z) {
+    fmi_action *action = fmi_buffer_add(fmn_core(turn), op, 0, space.depth != 0);
+    if (!action) return false;
+    action->x = x;
+    action->y = y;
+    if (space.depth) *fmi_payload(action) = z;
     return true;
 }
 
 /* There is room, since a layer that holds moves cannot pass its budget. */
-FMI_INLINE void fmn_release(fmn_turn *turn) {
-    if (turn->held > FMN_MAY_HOLD) {
-        fmi_action *action = fmi_buffer_add(fmn_core(turn), (fmi_op)turn->held, 0, 0);
-        action->x = turn->held_x;
-        action->y = turn->held_y;
-    }
+FMI_INLINE void fmn_release(fmn_turn *turn, fmi_space space) {
+    if (turn->held > FMN_MAY_HOLD)
+        fmn_add_move(turn, space, (fmi_op)turn->held, turn->held_x, turn->held_y, turn->held_z);
     turn->held = FMN_BUFFERS;
 }
 
-/* Writes where the held move leads in a row of `xs` and `ys`. The core sees to one that rock refuses. */
-FMI_INLINE void fmn_arrive(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32_t row, void *xs, void *ys) {
+/* Writes where the held move leads in a row of `xs`, `ys` and any `zs`. The core sees to one that rock refuses. */
+FMI_INLINE void fmn_arrive(fmn_turn *turn, fmn_kind k, fmn_traits traits, int32_t row, void *xs, void *ys, void *zs) {
     if (turn->held <= FMN_MAY_HOLD) return;
     const fmi_space space = traits.space;
-    const bool by = turn->held == FMI_MOVE;
-    const double dx = turn->held_x, dy = turn->held_y;
+    const bool by = turn->held == FMI_MOVE, rises = by && space.depth;
+    const double dx = turn->held_x, dy = turn->held_y, dz = turn->held_z;
     if (traits.continuous) {
-        const fmi_point to =
-            fmi_confine_point(space, by ? ((double *)k.x)[row] + dx : dx, by ? ((double *)k.y)[row] + dy : dy, true);
-        if (traits.rock && turn->world->rock[fmi_cell_under(space, to.x, to.y)]) return fmn_release(turn);
+        const fmi_cube_point to =
+            fmi_cube_confine_point(space, by ? ((double *)k.x)[row] + dx : dx, by ? ((double *)k.y)[row] + dy : dy,
+                                   rises ? ((double *)k.z)[row] + dz : dz, true);
+        if (traits.rock && turn->world->rock[fmi_cube_under(space, to.x, to.y, to.z)]) return fmn_release(turn, space);
         ((double *)xs)[row] = to.x;
         ((double *)ys)[row] = to.y;
+        if (space.depth) ((double *)zs)[row] = to.z;
         return;
     }
-    if (FMI_UNLIKELY(!turn->held_near)) return fmn_release(turn);
-    const fmi_grid_point to = fmi_confine_grid_point(space, (by ? ((int32_t *)k.x)[row] : 0) + turn->whole_x,
-                                                     (by ? ((int32_t *)k.y)[row] : 0) + turn->whole_y);
-    if (traits.rock && turn->world->rock[fmi_cell_index(space, to.x, to.y)]) return fmn_release(turn);
+    if (FMI_UNLIKELY(!turn->held_near)) return fmn_release(turn, space);
+    const fmi_cube_grid_point to = fmi_cube_confine_grid_point(space, (by ? ((int32_t *)k.x)[row] : 0) + turn->whole_x,
+                                                               (by ? ((int32_t *)k.y)[row] : 0) + turn->whole_y,
+                                                               (rises ? ((int32_t *)k.z)[row] : 0) + turn->whole_z);
+    if (traits.rock && turn->world->rock[fmi_cube_index(space, to.x, to.y, to.z)]) return fmn_release(turn, space);
     ((int32_t *)xs)[row] = to.x;
     ((int32_t *)ys)[row] = to.y;
+    if (space.depth) ((int32_t *)zs)[row] = to.z;
 }
 
 /* Asks for what a move of a kind will read to keep its index up. */

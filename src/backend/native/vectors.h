@@ -122,10 +122,10 @@ FMI_INLINE fmn_real fmn_load_float_8(const float *items) {
     return fmn_widen(values);
 }
 
-/* How many cells on the same column lies in another row. Past a wall, where any will do, it is the cell itself. */
-FMI_INLINE int64_t fmn_rows_away(int64_t y, int64_t dy, bool wrap, fmi_space space, bool interior) {
-    if (interior || (uint64_t)(y + dy) < (uint64_t)space.height) return dy * space.width;
-    return wrap ? (dy < 0 ? dy + space.height : dy - space.height) * space.width : 0;
+/* How many rows or planes on another lies. Past a wall, where any will do, it is the cell's own. */
+FMI_INLINE int64_t fmn_away(int64_t at, int64_t offset, bool wrap, int64_t size, bool interior) {
+    if (interior || (uint64_t)(at + offset) < (uint64_t)size) return offset;
+    return wrap ? (offset < 0 ? offset + size : offset - size) : 0;
 }
 
 /* How far from a vector that overhangs a row are the cells at the row's other end. */

@@ -6,14 +6,15 @@
 #include "world/paths.h"
 
 static void repeat(fmi_resident *r, const fmi_site *sites, fm_context *context, const fmk_failure *failure) {
-    const double a = failure->numbers[0], b = failure->numbers[1];
+    const double a = failure->numbers[0], b = failure->numbers[1], c = failure->numbers[2];
+    const bool deep = r->world->space.depth;
     const uint32_t subject = failure->subject;
     fmi_kind *kinds = r->world->kinds;
     switch (failure->cause) {
     case FMK_SAID_BY_SITE: {
         const fmi_site *site = &sites[failure->site];
         fmi_fail(&context->error, FM_INVALID, "%s", site->message);
-        for (int i = 0; i < 2 && site->shown[i].after; i++) {
+        for (int i = 0; i < 3 && site->shown[i].after; i++) {
             const fm_error start = context->error;
             const double number = failure->numbers[i];
             fmi_fail(&context->error, FM_INVALID, "%s%s%s", start.message,
@@ -31,9 +32,16 @@ static void repeat(fmi_resident *r, const fmi_site *sites, fm_context *context, 
     case FMK_BAD_BETA: fm_beta(context, a, b); break;
     case FMK_BAD_POISSON: fm_poisson(context, a); break;
     case FMK_BAD_BINOMIAL: fm_binomial(context, a, b); break;
-    case FMK_BAD_MOVE: fmi_move(context, &kinds[subject], 0, a, b); break;
-    case FMK_BAD_MOVE_TO: fmi_move_to(context, &kinds[subject], 0, a, b); break;
-    case FMK_BAD_SPAWN: fmi_spawn_at(context, NULL, 0, &kinds[subject], a, b); break;
+    case FMK_BAD_MOVE:
+        deep ? fmi_cube_move(context, &kinds[subject], 0, a, b, c) : fmi_move(context, &kinds[subject], 0, a, b);
+        break;
+    case FMK_BAD_MOVE_TO:
+        deep ? fmi_cube_move_to(context, &kinds[subject], 0, a, b, c) : fmi_move_to(context, &kinds[subject], 0, a, b);
+        break;
+    case FMK_BAD_SPAWN:
+        deep ? fmi_cube_spawn_at(context, NULL, 0, &kinds[subject], a, b, c)
+             : fmi_spawn_at(context, NULL, 0, &kinds[subject], a, b);
+        break;
     case FMK_BAD_SAMPLE:
         fmi_fail(&context->error, FM_INVALID, "a position must be two finite numbers, got %s and %s", FMI_SHOWN(a),
                  FMI_SHOWN(b));

@@ -14,8 +14,9 @@ static fmi_gpu_buffer bound_buffer(const fmi_device_run *run, fmi_binding bindin
     case FMI_BIND_GLOBAL: return r->globals[binding.number];
     case FMI_BIND_STARTS: return r->kinds[binding.number].starts;
     case FMI_BIND_SLOTS: return r->kinds[binding.number].slots;
-    case FMI_BIND_XS: return r->kinds[binding.number].xs;
-    case FMI_BIND_YS: return r->kinds[binding.number].ys;
+    case FMI_BIND_XS:
+    case FMI_BIND_YS:
+    case FMI_BIND_ZS: return r->kinds[binding.number].axes[binding.role - FMI_BIND_XS];
     default: return fmi_gpu_field_buffer(r->fields, binding.number);
     }
 }
@@ -48,7 +49,8 @@ void fmi_launch(fmi_device_run *run, int kernel, uint32_t count) {
     const uint32_t buffers = bind(run, memories);
     for (uint32_t i = 0; i < buffers; i++) arguments[i + 1] = (fmi_gpu_argument){&memories[i], sizeof(void *)};
     const bool by_row = kernel == FMI_TURNS_KERNEL && !run->kind;
-    const uint32_t rows = by_row ? (uint32_t)run->resident->world->space.height : 1;
+    const fmi_space space = run->resident->world->space;
+    const uint32_t rows = by_row ? space.cells / (uint32_t)space.width : 1;
     run->frame.count = count / rows;
     fmi_gpu_launch(run->tools->gpu, run->layer->kernels[kernel], count / rows, rows, arguments, buffers + 1,
                    &run->tools->failure);

@@ -21,12 +21,15 @@ static void build_index(fmi_resident *r, const fmi_kind *kind) {
     if (copy->indexed) return;
     fmi_index sized = kind->index;
     fmi_choose_bins(&sized, fmi_bin_limit(&sized, kind->live));
-    copy->census = (fmk_census){sized.scale, sized.columns, sized.rows, kind->used, .shift = sized.shift};
-    const fmi_array *x = &copy->built_in[FMI_X_COLUMN], *y = &copy->built_in[FMI_Y_COLUMN];
-    fmi_find_bins(&r->tools, x->data, y->data, kind->continuous, copy->census);
+    copy->census =
+        (fmk_census){sized.scale, sized.columns, sized.rows, kind->used, .shift = sized.shift, .planes = sized.planes};
+    const fmi_array *arrays = copy->built_in;
+    const fmi_gpu_buffer axes[] = {arrays[FMI_X_COLUMN].data, arrays[FMI_Y_COLUMN].data,
+                                   kind->deep ? arrays[FMI_Z_COLUMN].data : (fmi_gpu_buffer){0}};
+    fmi_find_bins(&r->tools, axes, kind->continuous, copy->census);
     fmi_sort(&r->tools, kind->used, fmi_bin_count(&sized), false, copy->starts, copy->slots);
-    fmi_gather_rows(&r->tools, x->data, copy->xs, copy->slots, kind->used, x->column->size);
-    fmi_gather_rows(&r->tools, y->data, copy->ys, copy->slots, kind->used, y->column->size);
+    for (int i = 0; i < 2 + kind->deep; i++)
+        fmi_gather_rows(&r->tools, axes[i], copy->axes[i], copy->slots, kind->used, arrays[FMI_X_COLUMN].column->size);
     copy->indexed = fmi_tools_sound(&r->tools);
 }
 
@@ -173,7 +176,7 @@ static void close_holes(fmi_resident *r, fmi_kind *kind, uint32_t deaths) {
     fmi_resident_kind *copy = &r->kinds[kind->number];
     const fmi_gpu_buffer before = r->scratch[FMI_STARTS], survivors = r->scratch[FMI_SORTED];
     fmi_list_clear(&r->tools, copy->built_in[FMI_FLAGS_COLUMN].data, kind->used, before, survivors);
-    for (fmi_array *array = copy->columns; array < copy->built_in + FMI_BUILT_IN_COLUMNS; array++) {
+    for (fmi_array *array = copy->columns; array < copy->columns + fmi_column_count(kind); array++) {
         fmi_send(r, array);
         fmi_gather_rows(&r->tools, array->data, array->next, survivors, kind->used - deaths, array->column->size);
         fmi_swap_buffers(&array->data, &array->next);

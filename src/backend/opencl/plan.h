@@ -36,10 +36,11 @@ typedef enum fmi_role {
     FMI_BIND_FIRSTS, /* this and the next two are a side's links, by twice their kind's number plus the side */
     FMI_BIND_OTHERS,
     FMI_BIND_ROWS,
-    FMI_BIND_STARTS, /* this and the next three are a kind's index */
+    FMI_BIND_STARTS, /* this and the rest are a kind's index */
     FMI_BIND_SLOTS,
     FMI_BIND_XS,
-    FMI_BIND_YS
+    FMI_BIND_YS,
+    FMI_BIND_ZS
 } fmi_role;
 
 typedef struct fmi_binding {
@@ -62,7 +63,7 @@ typedef struct fmi_site {
     struct {
         const char *after; /* NULL if the message shows no more */
         bool is_text;      /* the number is that of a site, whose message is shown */
-    } shown[2];            /* the failure's numbers, which follow the message */
+    } shown[3];            /* the failure's numbers, which follow the message */
     uint32_t from;         /* the site of the call of the helper that this line is in, or 0 */
 } fmi_site;
 

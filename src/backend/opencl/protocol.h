@@ -83,7 +83,7 @@ typedef struct fmk_census {
     uint32_t used;
     uint32_t room; /* for births */
     int32_t shift; /* for a grid kind: a bin is 1 << shift cells wide */
-    int32_t padding;
+    int32_t planes;
 } fmk_census;
 
 #endif

@@ -81,8 +81,7 @@ static void reserve_index(fmi_resident *r, const fmi_kind *kind) {
                    size = copy->built_in[FMI_X_COLUMN].column->size;
     fmi_reserve(&r->tools, &copy->starts, bins, sizeof(uint32_t));
     fmi_reserve(&r->tools, &copy->slots, kind->capacity, sizeof(uint32_t));
-    fmi_reserve(&r->tools, &copy->xs, kind->capacity, size);
-    fmi_reserve(&r->tools, &copy->ys, kind->capacity, size);
+    for (int i = 0; i < 2 + kind->deep; i++) fmi_reserve(&r->tools, &copy->axes[i], kind->capacity, size);
     fmi_reserve_sort(&r->tools, kind->capacity, false);
     fmi_reserve_scan(&r->tools, bins);
 }
@@ -187,8 +186,7 @@ void fmi_resident_destroy(fmi_resident *r) {
         for (int j = 0; j < 6; j++) fmi_gpu_free_buffer(gpu, &r->kinds[i].sides[j / 3].buffers[j % 3]);
         fmi_gpu_free_buffer(gpu, &r->kinds[i].starts);
         fmi_gpu_free_buffer(gpu, &r->kinds[i].slots);
-        fmi_gpu_free_buffer(gpu, &r->kinds[i].xs);
-        fmi_gpu_free_buffer(gpu, &r->kinds[i].ys);
+        for (int axis = 0; axis < 3; axis++) fmi_gpu_free_buffer(gpu, &r->kinds[i].axes[axis]);
     }
     for (uint32_t i = 0; r->layers && i < r->world->layer_count; i++) {
         for (int kernel = 0; kernel < FMI_LAYER_KERNELS; kernel++)

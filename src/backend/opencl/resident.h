@@ -27,7 +27,7 @@ typedef struct fmi_resident_side {
 typedef struct fmi_resident_kind {
     fmi_array *columns, *built_in;
     fmk_census census;
-    fmi_gpu_buffer starts, slots, xs, ys;
+    fmi_gpu_buffer starts, slots, axes[3];
     bool indexed;
     fmi_resident_side sides[2];
 } fmi_resident_kind;

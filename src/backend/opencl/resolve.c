@@ -76,7 +76,7 @@ static void bear_kind(fmi_device_run *run, fmi_kind *kind, uint32_t births) {
     if (born == 0 || !fmi_tools_sound(run->tools)) return;
     kind->used = kind->live = kind->used + born;
     if (kind->solid) r->world->vacancies.count -= born;
-    for (fmi_array *array = copy->columns; array < copy->built_in + FMI_BUILT_IN_COLUMNS; array++) {
+    for (fmi_array *array = copy->columns; array < copy->columns + fmi_column_count(kind); array++) {
         fmi_changed_on_device(r, array);
     }
 }

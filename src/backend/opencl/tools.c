@@ -120,9 +120,10 @@ void fmi_sort(fmi_tools *tools, uint32_t count, uint32_t buckets, bool ranked, f
            FMI_WORD(ranked));
 }
 
-void fmi_find_bins(fmi_tools *tools, fmi_gpu_buffer xs, fmi_gpu_buffer ys, bool continuous, fmk_census census) {
-    LAUNCH(find_bins, census.used, FMI_BUFFER(xs), FMI_BUFFER(ys), FMI_BUFFER(tools->keys),
-           FMI_GPU_ARGUMENT(census.scale), FMI_WORD(census.used), FMI_WORD(continuous), FMI_WORD(census.columns));
+void fmi_find_bins(fmi_tools *tools, const fmi_gpu_buffer *axes, bool continuous, fmk_census census) {
+    LAUNCH(find_bins, census.used, FMI_BUFFER(axes[0]), FMI_BUFFER(axes[1]), FMI_BUFFER(axes[2]),
+           FMI_BUFFER(tools->keys), FMI_GPU_ARGUMENT(census.scale), FMI_WORD(census.used), FMI_WORD(continuous),
+           FMI_WORD(census.columns), FMI_WORD(census.planes > 1 ? census.rows : 0));
 }
 
 void fmi_list_clear(fmi_tools *tools, fmi_gpu_buffer bytes, uint32_t count, fmi_gpu_buffer before,

@@ -44,7 +44,7 @@ void fmi_sort(fmi_tools *tools, uint32_t count, uint32_t buckets, bool ranked, f
               fmi_gpu_buffer sorted);
 
 /* Sets `keys` to the bins of positions. */
-void fmi_find_bins(fmi_tools *tools, fmi_gpu_buffer xs, fmi_gpu_buffer ys, bool continuous, fmk_census census);
+void fmi_find_bins(fmi_tools *tools, const fmi_gpu_buffer *axes, bool continuous, fmk_census census); /* x, y and z */
 
 /* Lists in `rows` the bytes whose lowest bit is clear. before[i] becomes the number of them before byte i. */
 void fmi_list_clear(fmi_tools *tools, fmi_gpu_buffer bytes, uint32_t count, fmi_gpu_buffer before, fmi_gpu_buffer rows);

@@ -7,7 +7,8 @@ uint32_t fmi_rows_of(const fmi_resident *r, const fmi_array *array) {
 
 static bool is_position(const fmi_resident *r, const fmi_array *array) {
     const fmi_array *built_in = array->kind ? r->kinds[array->kind->number].built_in : NULL;
-    return built_in && (array == built_in + FMI_X_COLUMN || array == built_in + FMI_Y_COLUMN);
+    return built_in &&
+           (array == built_in + FMI_X_COLUMN || array == built_in + FMI_Y_COLUMN || array == built_in + FMI_Z_COLUMN);
 }
 
 void fmi_send(fmi_resident *r, fmi_array *array) {

@@ -2,12 +2,15 @@
 local ir = require("formic.compile.ir.instructions")
 local operations = require("formic.compile.ir.operations")
 local scalars = require("formic.compile.emit.scalars")
+local spaces = require("formic.language.spaces")
 
 -- Compilers limit the depth of braces, so branches below this depth are written with `goto`.
 local DEEPEST = 48
 
 ---Gives the code of an instruction's result, or a statement if it has none; or writes its own lines and gives nil.
 ---In a template, $1 is the first operand, $r1 the same as a double, and $name what `attributes` makes of that.
+---$a1 is the point that begins there, as an argument for each axis, and $p1 the same with 0 for a z that the space
+---lacks. $ra1 and $rp1 are those as doubles.
 ---@alias formic.Spelling string|fun(w: formic.Writer, instruction: formic.Instruction): string?
 
 ---@class formic.Target
@@ -24,6 +27,7 @@ local DEEPEST = 48
 ---@class formic.Writer
 ---@field target formic.Target
 ---@field callback formic.Callback
+---@field space formic.Space
 ---@field lines string[]
 ---@field definitions string[] What must come before the callback's code.
 ---@field func? formic.Function The one being written.
@@ -40,6 +44,7 @@ CTYPES.bits = "uint64_t"
 ---@return formic.Writer
 function Writer.new(target, callback)
   local w = { target = target, callback = callback, lines = {}, definitions = {}, names = {}, count = 0, depth = 0 }
+  w.space = spaces.of(callback.model.space)
   for name, input in pairs(callback.inputs) do
     w.names[input] = name
   end
@@ -119,13 +124,27 @@ function Writer:real(operand)
   return (ir.is_whole(operand) and "(double)" or "") .. self:operand(operand)
 end
 
+---@param instruction formic.Instruction
+---@param first integer
+---@param form string As a template has it.
+---@return string arguments
+function Writer:point(instruction, first, form)
+  local parts, real = form:find("p") and { "0", "0", "0" } or {}, form:find("r")
+  for i = 1, #self.space.axes do
+    parts[i] = (real and self.real or self.operand)(self, instruction[first + i - 1])
+  end
+  return table.concat(parts, ", ")
+end
+
 ---@param template string
 ---@param instruction formic.Instruction
 ---@return string
 function Writer:fill(template, instruction)
   return (
     template:gsub("%$([%a_]*)(%d?)", function(word, digit)
-      if digit ~= "" then
+      if digit ~= "" and word:find("[ap]") then
+        return self:point(instruction, tonumber(digit) --[[@as integer]], word)
+      elseif digit ~= "" then
         local operand = instruction[tonumber(digit)]
         return word == "r" and self:real(operand) or self:operand(operand)
       end

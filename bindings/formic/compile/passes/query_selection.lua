@@ -14,14 +14,17 @@
 --               that finds one of the kind in each
 --   "glance"    sees that the bins in reach are empty
 --
--- A query from an entity gains that one's x and y as its fourth and fifth operands, and a draw of a free cell
--- within a constant reach as its third and fourth.
+-- In a space with a depth there are only the first two.
+--
+-- A query from an entity gains that one's cell as a point from its fourth operand on, and a draw of a free cell within
+-- a constant reach from its third.
 --
 -- Once a kind changes, the order of its neighbours depends on when its index was last built, which is whenever a query
 -- finds it out of date. So if any query can tell the order, one that does without the index is marked `uses_index`.
 local Builder = require("formic.compile.ir.builder")
 local effects = require("formic.compile.ir.effects")
 local ir = require("formic.compile.ir.instructions")
+local spaces = require("formic.language.spaces")
 
 local MIRROR_REACH, TALLY_REACH, SCREEN_REACH, SCAN_REACH, LONGEST_GLANCE = 7, 5, 2, 5, 2 ^ 20
 
@@ -57,7 +60,8 @@ end
 ---@return boolean
 local function counts_bytes(query, reach, space)
   local filtered = not query.filter or query.filter.row.ctype == "uint8_t" and ir.is_whole(query[#query])
-  return filtered and not (space.wrap and 2 * reach >= math.min(space.width, space.height) and reach > 0)
+  return filtered
+    and not (space.wrap and 2 * reach >= math.min(space.width, space.height, space.depth or math.huge) and reach > 0)
 end
 
 ---@param b formic.Builder
@@ -130,7 +134,7 @@ local function survey(callback)
       uses[kind] = { stirs = stirs, changes = stirs or at_once and all:may("writes", "deaths", kind) }
       -- Neither an action that is not in line nor a turn that LuaJIT takes over would keep a table up.
       local alone = mode == "sequential" and not all.writes.anything and not callback.may_bail_out
-      uses[kind].keeps = mode == "parallel" or mode == "cell" or alone
+      uses[kind].keeps = (mode == "parallel" or mode == "cell" or alone) and not callback.model.space.depth
     end
     if kind and needs_index(query, callback.model.space) then
       uses[kind].needs_index = true
@@ -154,6 +158,8 @@ local function choose(callback, query, reach, use)
   if kind.solid and counts then
     local mirrored = bytes and reach <= MIRROR_REACH and query.source == "near"
     return query.source == "in_cell" and not query.filter and "presence" or mirrored and "mirror" or nil
+  elseif callback.model.space.depth then
+    return nil
   elseif kind.solid and reach == 0 and use.keeps then
     tables.occupants = true
     return "occupant"
@@ -209,12 +215,12 @@ local function screen(callback, query, use)
 end
 
 ---@param b formic.Builder
----@param query formic.Instruction It gains the x and y of its asker's cell.
+---@param query formic.Instruction It gains the point of its asker's cell.
 ---@param first integer The place of those among its operands.
 ---@param space table
 local function add_place(b, query, first, space)
-  for i, axis in ipairs({ "x", "y" }) do
-    local last = (i == 1 and space.width or space.height) - 1
+  for i, axis in ipairs(spaces.of(space).axes) do
+    local last = spaces.of(space).sizes[axis] - 1
     local at = { query[1], kind = query.asker, axis = axis, type = "f64", low = 0, high = last + 1 }
     local whole = query.asker.continuous and b:to_whole(b:emit("position", at), 0, last)
       or b:emit_whole(0, last, "position", at)
@@ -244,7 +250,7 @@ return function(callback)
     if query.op == "use_index" then
       return not tells
     elseif query.op == "random_empty_near" and not query.asker.continuous and type(query[2]) == "number" then
-      if ir.is_whole(query[2]) and ir.within(query[2], 0, 2 ^ 10) then
+      if ir.is_whole(query[2]) and ir.within(query[2], 0, 2 ^ 10) and not space.depth then
         add_place(b, query, 3, space)
       end
       return false

@@ -43,26 +43,31 @@ function spellings.refuse(w, action)
 end
 
 function spellings.move(w, move)
-  local kind, tests, aims, quick = move.kind, {}, {}, nil
-  local core = ("fmi_%s(fmn_core(turn), $kind.kind, $1, $r3, $r4)"):format(move.relative and "move" or "move_to")
-  for i, axis in ipairs({ "x", "y" }) do
-    local operand, from = move[2 + i], move[5] and "$" .. 4 + i or state.coordinates(w, kind, axis) .. "[$1]"
+  local kind, axes, tests, quick = move.kind, w.space.axes, {}, nil
+  local starts, aims, zeros = { "0", "0", "0" }, { "0", "0", "0" }, {}
+  local core = ("$fmi_%s(fmn_core(turn), $kind.kind, $1, $ra3)"):format(move.relative and "move" or "move_to")
+  for i, axis in ipairs(axes) do
+    local operand, from =
+      move[2 + i], move.started and "$" .. 2 + #axes + i or state.coordinates(w, kind, axis) .. "[$1]"
     local sure = ir.is_whole(operand) or kind.continuous and ir.range(operand)
     tests[#tests + 1] = not sure and (kind.continuous and "fmi_finite($%d)" or "fmi_whole($%d)"):format(2 + i) or nil
     -- Far out, the sum of doubles that the core takes is not that of integers.
     if move.relative and (move.single or not buffers(w)) and not ir.within(operand, -2 ^ 52, 2 ^ 52) then
       tests[#tests + 1] = ("fmn_abs($r%d) < 0x1p52"):format(2 + i)
     end
-    aims[i], aims[2 + i] = from, ("(int64_t)$%d%s"):format(2 + i, move.relative and " + " .. from or "")
+    starts[i], aims[i] = from, ("(int64_t)$%d%s"):format(2 + i, move.relative and " + " .. from or "")
+    zeros[i] = ("$r%d * 0"):format(2 + i)
   end
+  local way = table.concat(starts, ", ") .. ", " .. table.concat(aims, ", ")
   if move.single then
-    quick = ("fmn_buffer_step(turn, SPACE, %s)"):format(table.concat(aims, ", "))
+    quick = ("fmn_buffer_step(turn, SPACE, %s)"):format(way)
   elseif buffers(w) then
-    tests = kind.continuous and tests[2] and { "$r3 * 0 + $r4 * 0 == 0" } or tests -- both are finite, by one branch
-    quick = ("fmn_buffer_move(turn, %s, $r3, $r4)"):format(move.relative and "FMI_MOVE" or "FMI_MOVE_TO")
+    -- One branch finds that all are finite.
+    tests = kind.continuous and tests[2] and { table.concat(zeros, " + ") .. " == 0" } or tests
+    quick = ("fmn_buffer_move(turn, SPACE, %s, $rp3)"):format(move.relative and "FMI_MOVE" or "FMI_MOVE_TO")
   elseif not kind.continuous and w.callback.mode ~= "apply" then
     local blind = not (move.tested or w.effects:may("reads", "occupancy") or w.effects:may("reads", "births", kind))
-    quick = ("fmn_step(turn, $kind, KIND%d, $1, $2, %s, %s)"):format(kind.number, table.concat(aims, ", "), blind)
+    quick = ("fmn_step(turn, $kind, KIND%d, $1, $2, %s, %s)"):format(kind.number, way, blind)
   end
   by_cell.around_move(w, move, function()
     finish(
@@ -116,44 +121,46 @@ local function with_values(w, action, first, template)
     parts[#parts + 1] = ("turn->context->values[%d] = %s, "):format(i - first, w:real(action[i]))
   end
   -- A birth or a user's action may depend on whether its source has moved, but one on an entity follows all moves.
-  return (buffers(w) and not (action.action and action.action.kind) and "(fmn_release(turn), " or "(")
+  return (buffers(w) and not (action.action and action.action.kind) and "(fmn_release(turn, SPACE), " or "(")
     .. table.concat(parts)
     .. template
     .. ")"
 end
 
 function spellings.spawn(w, birth)
-  local young, model = birth.young, w.callback.model
+  local young, model, first = birth.young, w.callback.model, 3 + #w.space.axes
   local buffered = "fmi_buffer_values($core_from_here, FMI_SPAWN, %d, %d, 0) ? 1 : FMI_ERROR"
   local core = with_values(
     w,
     birth,
-    5,
-    not birth.kind and "fmi_place($core_from_here, $young.kind, $r3, $r4)"
+    first,
+    not birth.kind and "$fmi_place($core_from_here, $young.kind, $ra3)"
       or birth.at_parent and buffers(w) and not array_rows.of_kind(model, young)[1] and buffered:format(
         young.number,
-        #birth - 4
+        #birth - first + 1
       )
       or birth.at_parent and "fmi_spawn($core_from_here, $kind.kind, $1, $young.kind)"
-      or "fmi_spawn_at($core_from_here, $kind.kind, $1, $young.kind, $r3, $r4)"
+      or "$fmi_spawn_at($core_from_here, $kind.kind, $1, $young.kind, $ra3)"
   )
-  local placed = ir.within(birth[3], 0, model.space.width - 1) and ir.within(birth[4], 0, model.space.height - 1)
-  placed = birth.at_parent or placed and (young.continuous or ir.is_whole(birth[3]) and ir.is_whole(birth[4]))
-  local add = "fmn_add(turn, $young, KIND%d, $2, $r3, $r4)"
+  local placed, add = true, "fmn_add(turn, $young, KIND%d, $2, $rp3)"
+  for i, axis in ipairs(birth.at_parent and {} or w.space.axes) do
+    local at = birth[2 + i]
+    placed = placed and ir.within(at, 0, w.space.sizes[axis] - 1) and (young.continuous or ir.is_whole(at))
+  end
   if birth.batched then
     local pending = pending_of(w, young)
     core = ("!$predicate ? 0 : fmn_settled(turn, %s, %s)"):format(pending, core)
-    add = ("fmn_note_birth(turn, %s, KIND%%d, $predicate, $2, $r3, $r4)"):format(pending)
+    add = ("fmn_note_birth(turn, %s, KIND%%d, $predicate, $2, $rp3)"):format(pending)
   end
   if not placed and young.continuous and not birth.batched then
-    placed, add = true, "!fmi_inside(SPACE, $r3, $r4) ? FM_NONE : " .. add
+    placed, add = true, "!fmi_cube_inside(SPACE, $rp3) ? FM_NONE : " .. add
   end
   if placed and not buffers(w) and w.callback.mode ~= "apply" then
     local slot, stores = w:temporary("i32", w:fill(add:format(young.number), birth)), {}
     for i, ref in ipairs(fields.all(model, { sort = "entity", kind = young })) do
       local row = ("%s[%s]"):format(state.array(w, ref), slot)
-      stores[i] = ref.field.shape and array_fields.deliver(w, ref, row, birth[4 + i]) .. ", "
-        or ("%s = %s, "):format(row, w:operand(birth[4 + i]))
+      stores[i] = ref.field.shape and array_fields.deliver(w, ref, row, birth[first + i - 1]) .. ", "
+        or ("%s = %s, "):format(row, w:operand(birth[first + i - 1]))
     end
     core = ("__builtin_expect(%s >= 0, 1) ? (%s1) : %s"):format(slot, table.concat(stores), core)
   end

@@ -18,7 +18,7 @@ static uint32_t $name_all(fm_context *context, const fmi_action *const *actions,
     if (FMN_UNLIKELY(action->op != FMI_ON_$op || action->what != $number)) return i;
     if (i + 6 < count) { const int32_t source = actions[i + 6]->source, target = actions[i + 6]->target; $fetches }
     const int32_t source = action->source, target = action->target;
-    const int32_t x = fmi_cell_x(SPACE, target), y = fmi_cell_y(SPACE, target);
+    const int32_t x = fmi_cell_x(SPACE, target), y = fmi_cell_y(SPACE, target), z = fmi_cell_z(SPACE, target);
     if (fmn_begin_action(&all.turn, action, key, $sources, $targets)) {
       $remember
       const int32_t kept = $name_turn(state, $arguments);

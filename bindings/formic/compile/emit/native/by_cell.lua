@@ -92,7 +92,7 @@ end
 function by_cell.around_move(w, move, spell)
   local kind, slot, from = move.kind, w:operand(move[1]), {}
   for i, axis in ipairs(tables_of(w, kind).linked and { "x", "y" } or {}) do
-    from[i] = move[5] and w:operand(move[4 + i])
+    from[i] = move.started and w:operand(move[4 + i])
       or w:temporary("i32", ("%s[%s]"):format(state.coordinates(w, kind, axis), slot))
   end
   by_cell.recount(w, kind, slot, "-1")

@@ -81,6 +81,13 @@ function attributes.predicate(w, instruction)
   return w:operand(instruction.predicate or true)
 end
 
+-- The core has a twin of each of these for a space with a depth.
+for _, name in ipairs({ "move", "move_to", "place", "spawn_at", "in_cell", "cell_count" }) do
+  attributes["fmi_" .. name] = function(w)
+    return (w.space.sizes.z and "fmi_cube_" or "fmi_") .. name
+  end
+end
+
 function attributes.top(w)
   return w.top
 end

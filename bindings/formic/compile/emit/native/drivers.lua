@@ -1,4 +1,5 @@
 -- Writes the runner of a driver. It takes the turns in batches, and goes through each batch once for each stage.
+local fields = require("formic.compile.fields")
 local fill = require("formic.compile.emit.fill")
 local ir = require("formic.compile.ir.instructions")
 local prefetches = require("formic.compile.emit.native.prefetches")
@@ -127,8 +128,8 @@ end
 ---@return table<string, string> arrays By axis: those in which a turn leaves the move that it has held back.
 local function destinations(w, footprint)
   local kind, arrays = assert(w.callback.kind), {}
-  for i, axis in ipairs({ "x", "y" }) do
-    local shadow = ("world->kinds[%d].table.columns[%d].shadow"):format(kind.number, #kind.fields + i)
+  for _, axis in ipairs(w.space.axes) do
+    local shadow = state.column(fields.axes(w.callback.model, kind)[axis], "world") .. ".shadow"
     local aside = footprint and footprint.moves == "FMI_MOVES_ASIDE"
     arrays[axis] = aside and state.pointer(w, "next_" .. axis, "void *", shadow) or state.coordinates(w, kind, axis)
   end
@@ -196,14 +197,15 @@ return function(w, parts, opening)
     entry = packed and "state->packed = order[at];" or "",
   })
   parts.holds = footprint ~= nil and footprint.moves ~= "FMI_MOVES_BUFFERED"
-  local arrays, arrival =
-    footprint and not callback.kind.from and destinations(w, footprint), "fmn_arrive(turn, %s, KIND%d, self, %s, %s);"
-  parts.arrival = arrays and arrival:format(state.kind(w, callback.kind), callback.kind.number, arrays.x, arrays.y)
+  local arrays = footprint and not callback.kind.from and destinations(w, footprint)
+  local arrival = "fmn_arrive(turn, %s, KIND%d, self, %s, %s, %s);"
+  parts.arrival = arrays
+      and arrival:format(state.kind(w, callback.kind), callback.kind.number, arrays.x, arrays.y, arrays.z or 0)
     or ""
   parts.kind = state.kind(w, callback.kind)
   parts.ahead, parts.made, parts.normals = prefetches.draws(w)
   parts.order, parts.fetching = packed and "fmi_packed_turn" or "uint32_t", callback.fetched ~= nil
-  parts.searches = packed and "" or searches_ahead(w, slot)
+  parts.searches = (packed or w.space.sizes.z) and "" or searches_ahead(w, slot)
   parts.rows, parts.nearby, parts.interleaved = "", "", ""
   if callback.fetched then
     -- Where the turns go by slot, memory works on the later ones while the processor works on this.

@@ -36,7 +36,12 @@ local function mirror_of(w, query)
 end
 
 function methods.mirror.spell(w, query, core)
-  local cells, wanted = mirror_of(w, query), query.filter and "$6" or "0"
+  local cells, wanted = mirror_of(w, query), query.filter and "$" .. #query or "0"
+  if w.space.sizes.z then
+    local count = "__builtin_expect(%s && %s >= 0 && %s < 255, 1) ? "
+      .. "fmi_cube_count_byte_values(SPACE, %s, $a4, $reach, $manhattan, %s + 1) - $3 : %s"
+    return count:format(cells, wanted, wanted, cells, wanted, core)
+  end
   local test = "%s && %s >= 0 && %s < 255 && (!SPACE.wrap || fmi_square_inside(SPACE, $4, $5, $reach))"
   local shape = query.manhattan and "mirror_diamond" or "square"
   local count = ("fmi_count_%s(SPACE, %s, $4, $5, $reach, %s + 1) - $3"):format(shape, cells, wanted)
@@ -44,6 +49,9 @@ function methods.mirror.spell(w, query, core)
 end
 
 function methods.mirror.fetches(w, query)
+  if w.space.sizes.z then
+    return { ("fmn_fetch_planes(%s, SPACE, x, y, %d);"):format(mirror_of(w, query), query.reach) }
+  end
   return { ("fmn_fetch_rows(%s, 1, fmi_mirror_stride(SPACE), x, y, %d);"):format(mirror_of(w, query), query.reach) }
 end
 
@@ -64,7 +72,13 @@ end
 ---@param query formic.Instruction
 ---@return string template
 local function point(query)
-  return query.asker and "$4, $5" or "$1, $2"
+  return query.asker and "$a4" or "$a1"
+end
+
+---@param query formic.Instruction
+---@return string template
+local function cell_of(query)
+  return ("fmi_cube_index(SPACE, %s)"):format(query.asker and "$p4" or "$p1")
 end
 
 ---@param w formic.Writer
@@ -72,9 +86,9 @@ end
 ---@return string template The cell, the slot that is left out, and the filter.
 local function sought(w, query)
   local filter = query.filter
-  local test = filter and ("%s, FM_%s, $r6"):format(state.array(w, filter, true), filter.field.type:upper())
+  local test = filter and ("%s, FM_%s, $r%d"):format(state.array(w, filter, true), filter.field.type:upper(), #query)
     or "0, 0, 0"
-  return ("fmi_cell_index(SPACE, %s), %s, %s"):format(point(query), skipped(query), test)
+  return ("%s, %s, %s"):format(cell_of(query), skipped(query), test)
 end
 
 ---@param w formic.Writer
@@ -94,9 +108,8 @@ end
 ---@param reach integer
 ---@return string[] fetches
 local function fetch_if_far(w, array, size, reach)
-  local space = w.callback.model.space
   local fetch = ("fmn_fetch_rows(%s, %d, SPACE.width, x, y, %d);"):format(array, size, reach)
-  return { space.width * space.height * size >= FAR_BYTES and fetch or nil }
+  return { w.space.cells * size >= FAR_BYTES and fetch or nil }
 end
 
 ---@param w formic.Writer
@@ -110,11 +123,11 @@ local function presence_of(w, query)
   end
   if not alone then
     local cells = mirror_of(w, { kind = query.kind } --[[@as any]])
-    return cells, ("%s[fmi_mirror_place(SPACE, %s)]"):format(cells, point(query))
+    return cells, ("%s[fmn_mirror_place(SPACE, %s)]"):format(cells, query.asker and "$p4" or "$p1")
   end
   local cells = state.pointer(w, "blocked", "const uint8_t *", "world->blocked")
   local rock = model.space.rock and (" - %s[@]"):format(state.pointer(w, "rock", "uint8_t *", "world->rock")) or ""
-  return cells, (("(%s[@]%s)"):format(cells, rock):gsub("@", ("fmi_cell_index(SPACE, %s)"):format(point(query))))
+  return cells, (("(%s[@]%s)"):format(cells, rock):gsub("@", cell_of(query)))
 end
 
 function methods.presence.spell(w, query)
@@ -241,7 +254,7 @@ end
 ---@return string template An fmn_reach.
 local function reach_of(w, query)
   local filter = query.filter
-  local test = filter and ("%s, FM_%s, $r6"):format(state.array(w, filter, true), filter.field.type:upper())
+  local test = filter and ("%s, FM_%s, $r%d"):format(state.array(w, filter, true), filter.field.type:upper(), #query)
     or "0, 0, 0"
   local offsets = query.results ~= nil and (query.results[2] or query.results[3]) ~= nil
   local reach = "(fmn_reach){SPACE, %s, $reach, $manhattan, %s, %s, %s, %s, %s}"

@@ -1,4 +1,5 @@
 -- Spells what is done ahead for a batch of turns, as passes/prefetching.lua and draw_hoisting.lua have decided.
+local fill = require("formic.compile.emit.fill")
 local methods = require("formic.compile.emit.native.methods")
 local state = require("formic.compile.emit.native.state")
 
@@ -26,15 +27,24 @@ local function arrays_of(w, instruction, own)
     return { state.coordinates(w, own, instruction.side == 0 and "x" or "y") }
   elseif instruction.side then
     return { w:fill("$link.kind->links->heads[$side]", instruction) }
-  elseif op == "position" or op == "move" and not instruction[5] or instruction.asker and not instruction.method then
-    return { state.coordinates(w, own, "x"), state.coordinates(w, own, "y") }
+  elseif
+    op == "position"
+    or op == "move" and not instruction.started
+    or instruction.asker and not instruction.method
+  then
+    return {
+      state.coordinates(w, own, "x"),
+      state.coordinates(w, own, "y"),
+      w.space.sizes.z and state.coordinates(w, own, "z"),
+    }
   end
   return { BUILT_IN[op] and instruction.fold ~= "count" and kind .. BUILT_IN[op] or nil }
 end
 
 ---@param w formic.Writer
 ---@param instruction formic.Instruction
----@return string[] statements Each needs what the one before has fetched, around `x`, `y`.
+---@return string[] statements Each needs what the one before has fetched, around `x` in the row `y`. Rows are
+---numbered through all the planes.
 local function fetches_of(w, instruction)
   local rows = "fmn_fetch_rows(%s, sizeof *%s, SPACE.width, x, y, %d);"
   if instruction.method then
@@ -50,19 +60,20 @@ local function fetches_of(w, instruction)
 end
 
 ---@param w formic.Writer
----@param axis string
+---@param number integer Of an axis.
 ---@param place? formic.Instruction A `place` or a `move`, whose operands are early.
 ---@return string code
-local function coordinate(w, axis, place)
+local function coordinate(w, number, place)
+  local axis = w.space.axes[number]
   local function early(x_at)
-    local operand = assert(place)[axis == "x" and x_at or x_at + 1]
+    local operand = assert(place)[x_at + number - 1]
     return (type(operand) == "table" and "rows[at - first]." or "") .. w:operand(operand)
   end
   if place and place.op == "place" then
     return early(2)
   elseif place then
-    local aim = "(int64_t)" .. early(3) .. (place.relative and " + " .. early(5) or "")
-    return ("fmi_confine_whole(%s, SPACE.%s, SPACE.wrap)"):format(aim, axis == "x" and "width" or "height")
+    local aim = "(int64_t)" .. early(3) .. (place.relative and " + " .. early(3 + #w.space.axes) or "")
+    return ("fmi_confine_whole(%s, %d, SPACE.wrap)"):format(aim, w.space.sizes[axis])
   end
   for _, read in ipairs(w.callback.packed or {}) do
     if read.axis == axis then
@@ -94,14 +105,18 @@ end
 
 ---@param w formic.Writer
 ---@param each string Opens a loop over the batch.
----@param at? { x: string, y: string } The place of a turn, unless it is that of `self`.
+---@param at? string The place of a turn along `$axis`, unless it is that of `self`.
 ---@return string nearby Loops that fetch what lies around each.
 function prefetches.nearby(w, each, at)
   local fetched, nearby = w.callback.fetched, {}
   for _, instruction in ipairs(fetched.nearby) do
     for _, statement in ipairs(fetches_of(w, instruction)) do
-      local x, y = at and at.x or coordinate(w, "x", fetched.place), at and at.y or coordinate(w, "y", fetched.place)
-      add(nearby, ("%s const int32_t x = %s, y = %s; %s }"):format(each, x, y, statement))
+      local place = {}
+      for i, axis in ipairs(w.space.axes) do
+        place[i] = at and fill(at, { axis = axis }) or coordinate(w, i, fetched.place)
+      end
+      local row = place[3] and ("(int32_t)(%s) * SPACE.height + (%s)"):format(place[3], place[2]) or place[2]
+      add(nearby, ("%s const int32_t x = %s, y = %s; %s }"):format(each, place[1], row, statement))
     end
   end
   return table.concat(nearby, "\n")

@@ -43,7 +43,7 @@ local function ask(w, query)
     spellings.use_index(w, query)
   end
   local call = "fmn_drew(turn, fmi_%s(fmn_core_at(turn, $top), $asker.kind, $1, $kind.kind, $r2, $manhattan, %s))"
-  local core = query.source == "in_cell" and "fmi_in_cell(fmn_core_at(turn, $top), $1, $2, $kind.kind)"
+  local core = query.source == "in_cell" and "$fmi_in_cell(fmn_core_at(turn, $top), $a1, $kind.kind)"
     or query.source == "here" and "fmi_here(fmn_core_at(turn, $top), $asker.kind, $1, $kind.kind)"
     or call:format(query.fold or "neighbours", filter_of(w, query))
   return w:fill(query.method and methods[query.method].spell(w, query, core) or core, query)
@@ -55,7 +55,7 @@ end
 ---@param any? string Whether anything is there. If not, what lies there is stale, and may fit no integer.
 local function define_found(w, query, at, any)
   local found = state.found(w)
-  for i, member in ipairs({ "slot", "x", "y" }) do
+  for i, member in ipairs({ "slot", "x", "y", "z" }) do
     local guard = any and i > 1 and ("!%s ? 0 : "):format(any) or ""
     w:define(query.results[i], ("%s%s.%s[%s]"):format(guard, found, member, at))
   end
@@ -74,14 +74,20 @@ local function total(w, query)
   return ("fmi_total_sum%s&%s)"):format(start, state.column(query.field))
 end
 
+local COUNT_IN_SQUARE = "fmi_square_inside(SPACE, $a1, @reach) ? "
+  .. "fmn_count_around(SPACE, @cells, $a1, @reach, $manhattan, $4) : "
+local COUNT_IN_CUBE = "fmi_cube_count_byte_values(SPACE, @cells, $a1, @reach, $manhattan, $5) "
+  .. "- (@cells[fmi_cube_index(SPACE, $a1)] == $5)"
+
 function spellings.fold(w, query)
   if query.source == "around" then
-    local core = ("fmi_cell_count(turn->context, $1, $2, $r3, $manhattan, %s)"):format(filter_of(w, query))
-    local radius, wanted = query[3], query[4]
+    local last = #w.space.axes
+    local core = ("$fmi_cell_count(turn->context, $a1, $r%d, $manhattan, %s)"):format(last + 1, filter_of(w, query))
+    local radius, wanted = query[last + 1], query[last + 2]
     local short = type(radius) == "number" and radius >= 0 and radius < 8
     if short and query.filter.row.ctype == "uint8_t" and ir.is_whole(wanted) and ir.within(wanted, 0, 255) then
-      local count = "fmi_square_inside(SPACE, $1, $2, %d) ? fmn_count_around(SPACE, %s, $1, $2, %d, $manhattan, $4) : "
-      core = count:format(radius, state.array(w, query.filter, true), radius) .. core
+      local count = last == 3 and COUNT_IN_CUBE or COUNT_IN_SQUARE .. core
+      core = count:gsub("@(%a+)", { cells = state.array(w, query.filter, true), reach = math.floor(radius) })
     end
     return w:fill(core, query)
   elseif query.source == "kind" or query.source == "cells" then

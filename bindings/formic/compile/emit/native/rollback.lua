@@ -1,12 +1,11 @@
 -- Says what must be saved so that a callback which may bail out can be undone: see src/backend/native/rollback.h.
+local C = require("formic.base.ffi")
 local effects = require("formic.compile.ir.effects")
 local fields = require("formic.compile.fields")
 local ir = require("formic.compile.ir.instructions")
 local operations = require("formic.compile.ir.operations")
+local spaces = require("formic.language.spaces")
 local state = require("formic.compile.emit.native.state")
-
--- After a kind's own columns come its ids, and then these.
-local X, Y, FLAGS = 1, 2, 3
 
 local rollback = {}
 
@@ -102,12 +101,12 @@ function rollback.installation(callback, installation)
         save("entities", kind.number, ref.number)
       end
     end
-    if not kind.from and done:may("writes", "position", kind) then
-      save("entities", kind.number, #kind.fields + X)
-      save("entities", kind.number, #kind.fields + Y)
+    local moves = not kind.from and done:may("writes", "position", kind)
+    for _, axis in ipairs(moves and spaces.of(model.space).axes or {}) do
+      save("entities", kind.number, fields.axes(model, kind)[axis].number)
     end
     if driven[kind] or done:may("writes", "deaths", kind) or done:may("writes", "refusal", kind) then
-      save("entities", kind.number, #kind.fields + FLAGS)
+      save("entities", kind.number, #kind.fields + C.FMI_FLAGS_COLUMN)
     end
   end
   for _, channel in ipairs(model.channels) do

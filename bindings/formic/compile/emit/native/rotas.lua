@@ -88,8 +88,7 @@ return function(w, parts, opening)
   if callback.fetched then
     parts.fetching = ("%s->live >= %d"):format(table.concat(kinds, "->live + "), callback.fetched.fewest)
     parts.tables, parts.rows = rows(w)
-    parts.nearby =
-      prefetches.nearby(w, parts.each, { x = "fmi_x(kinds[member], slot)", y = "fmi_y(kinds[member], slot)" })
+    parts.nearby = prefetches.nearby(w, parts.each, "fmi_$axis(kinds[member], slot)")
   end
   parts.prologue, parts.epilogue = table.concat(w.stale), table.concat(w.settlements, "; ")
   return fill(opening .. LOOP, parts)

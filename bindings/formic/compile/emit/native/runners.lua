@@ -21,12 +21,15 @@ static void $name(fm_context *context, const fmi_layer *layer, uint32_t begin, u
 
 local ALONE = RUNNER .. "  $name_turn(state);\n}\n"
 
+-- The rows are numbered through all the planes, of which a space without a depth has one.
+local ROW = "y = $deep ? line % $height : line, z = $deep ? line / $height : 0"
+
 -- A row is walked as a border, an interior and a border. Without a margin it is all interior.
 local CELLS = RUNNER
   .. [[
   for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
-    const int32_t y = at / $width, row = y * $width, stop = end - row < $width ? end - row : $width;
-    const int32_t left = y >= $margin && y < $height - $margin ? $margin : $width;
+    const int32_t line = at / $width, $place, row = line * $width, stop = end - row < $width ? end - row : $width;
+    const int32_t left = $amid ? $margin : $width;
     const int32_t right = stop < $width - $margin ? stop : $width - $margin;
     for (int32_t next = at - row; next < stop;) {
       if (next >= left && next < right) {
@@ -55,7 +58,7 @@ local SINGLE_CELLS = RUNNER
     const uint32_t stop = end - first < FMN_POLL ? end : first + FMN_POLL;
     for (uint32_t at = first; at < stop; at++) {
       const uint32_t index = $index;
-      const int32_t cell = index, x = index % $width, y = index / $width;
+      const int32_t cell = index, x = index % $width, line = index / $width, $place;
       fmn_take(turn, cell, 0, 0);
       if (FMN_UNLIKELY($name_turn(state, $arguments) < 0)) goto done;
     }
@@ -68,7 +71,7 @@ done:
 local FLAT_CELLS = RUNNER
   .. [[
   for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt; at += FMN_POLL) {
-    const int32_t stop = end - at < FMN_POLL ? end : at + FMN_POLL, x = 0, y = 0, interior = 1;
+    const int32_t stop = end - at < FMN_POLL ? end : at + FMN_POLL, x = 0, y = 0, z = 0, interior = 1;
     $independent
     for (int32_t cell = at; cell < stop; cell++) { $take }
   }
@@ -81,12 +84,13 @@ local FLAT_CELLS = RUNNER
 local BLOCKS = [[
 #if FMN_VECTORS
 $forms
-static __attribute__((noinline)) bool $name_singly(fm_context *context, int32_t y, int32_t from, int32_t to) {
+static __attribute__((noinline)) bool $name_singly(fm_context *context, int32_t line, int32_t from, int32_t to) {
   $name_state all = $name_begin(context), *state = &all;
+  const int32_t $place;
   for (int32_t x = from; x < to; x++) {
-    const int32_t cell = y * $width + x;
+    const int32_t cell = line * $width + x;
     fmn_take(&all.turn, cell, 0, 0);
-    if ($often && x >= $margin && x < $width - $margin && y >= $margin && y < $height - $margin) {
+    if ($often && x >= $margin && x < $width - $margin && $amid) {
       const int32_t interior = 1;
       if (FMN_UNLIKELY($name_turn(state, $arguments) < 0)) return false;
     } else {
@@ -98,25 +102,25 @@ static __attribute__((noinline)) bool $name_singly(fm_context *context, int32_t 
 }
 ]] .. RUNNER .. [[
   for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
-    const int64_t y = at / $row, row = y * $row, stop = end - row < $row ? end - row : $row;
-    const bool inner = y >= $depth && y < $height - $depth, ends = y <= $depth || y >= $height - $depth - 1;
+    const int64_t line = at / $row, $place, row = line * $row, stop = end - row < $row ? end - row : $row;
+    const bool inner = $inner, ends = $ends;
     const int64_t left = ends ? $reach : 0, right = stop < $row - left ? stop : $row - left;
     const int64_t last = (right < $row - $reach ? right : $row - $reach) - $lanes;
     int64_t x = at - row;
     if (right - (x > left ? x : left) >= $lanes) {
-      if (x < left && !$name_singly(context, y, x, left)) return;
+      if (x < left && !$name_singly(context, line, x, left)) return;
       for (x = x > left ? x : left; x < right;) {
         if (inner && x >= $reach) {
-          while (x <= last && $name_block(state, row + x, x, y, 0, true)) x += $lanes;
+          while (x <= last && $name_block(state, row + x, x, y, z, 0, true)) x += $lanes;
           if (x == right) break;
         }
         const int64_t from = x < right - $lanes ? x : right - $lanes;
-        const bool taken = $name_block(state, row + from, from, y, x - from, false);
-        if (!taken && !$name_singly(context, y, x, from + $lanes)) return;
+        const bool taken = $name_block(state, row + from, from, y, z, x - from, false);
+        if (!taken && !$name_singly(context, line, x, from + $lanes)) return;
         x = from + $lanes;
       }
     }
-    if (x < stop && !$name_singly(context, y, x, stop)) return;
+    if (x < stop && !$name_singly(context, line, x, stop)) return;
     at = row + stop;
   }
 }
@@ -126,7 +130,7 @@ $scalar#endif
 
 local FORM = [[
 FMI_INLINE bool $name_$form($name_state *state, const int64_t cell, const int64_t x, const int32_t y,
-                            const int64_t done, const bool interior) {
+                            const int32_t z, const int64_t done, const bool interior) {
   fmn_turn *turn = &state->turn;
   $body
 }
@@ -142,7 +146,7 @@ local function forms(w, rule)
   end
   if rule.idle then
     idle = fill(FORM, { name = name, form = "idle", body = vectors(w, rule.idle) })
-    body = ("if (%s_idle(state, cell, x, y, done, interior)) return true;\n%s"):format(name, body)
+    body = ("if (%s_idle(state, cell, x, y, z, done, interior)) return true;\n%s"):format(name, body)
   end
   return idle .. fill(FORM, { name = name, form = "block", body = body })
 end
@@ -153,7 +157,7 @@ local APPLY = [[
 static bool $name(fm_context *context, const fm_act *act) {
   $name_state all = $name_begin(context);
   const int32_t source = act->source.slot, target = act->cell < 0 ? act->target.slot : act->cell;
-  const int32_t x = fmi_cell_x(SPACE, target), y = fmi_cell_y(SPACE, target);
+  const int32_t x = fmi_cell_x(SPACE, target), y = fmi_cell_y(SPACE, target), z = fmi_cell_z(SPACE, target);
   const int32_t kept = $name_turn(&all, $arguments);
   context->draws = all.turn.draws;
   return kept > 0;
@@ -162,11 +166,26 @@ static bool $name(fm_context *context, const fm_act *act) {
 
 local BY_MODE = { full = ALONE, measure = ALONE, cell = CELLS, sequential = SINGLE_CELLS, apply = APPLY }
 
+---@param space formic.Space
+---@param template string A test of an `$axis`, with its `$size` and `$margin`.
+---@param margins table<string, integer>
+---@return string condition Whether it holds for each axis but x.
+local function of_row(space, template, margins)
+  local tests = {}
+  for i, axis in ipairs({ unpack(space.axes, 2) }) do
+    tests[i] = fill(template, { axis = axis, size = space.sizes[axis], margin = margins[axis] })
+  end
+  return table.concat(tests, " && ")
+end
+
+local AMID, AT_END = "$axis >= $margin && $axis < $size - $margin", "($axis <= $margin || $axis >= $size - $margin - 1)"
+
 ---@param w formic.Writer
 ---@return string source
 return function(w)
-  local callback, space = w.callback, w.callback.model.space
-  local parts = { name = callback.name, width = space.width, height = space.height, parameters = "" }
+  local callback, space = w.callback, w.space
+  local parts = { name = callback.name, width = space.width, parameters = "" }
+  parts.place = fill(ROW, { deep = space.sizes.z and 1 or 0, height = space.height })
   for _, name in ipairs(w:input_names()) do
     parts.parameters = ("%s, const %s %s"):format(parts.parameters, w:ctype(callback.inputs[name].type), name)
   end
@@ -182,13 +201,15 @@ return function(w)
   parts.index = callback.layer and callback.layer.order == "shuffled" and "order[at]" or "at"
   parts.prologue, parts.epilogue = table.concat(w.stale), table.concat(w.settlements, "; ")
   parts.margin, parts.independent = callback.margin or 0, callback.independent and "FMN_INDEPENDENT" or ""
+  parts.amid = of_row(space, AMID, { y = parts.margin, z = parts.margin })
   parts.scalar = fill(callback.flat and FLAT_CELLS or BY_MODE[callback.mode], parts)
   local rule = callback.vector
   if not rule then
     return fill(TURN, parts) .. parts.scalar .. (callback.mode == "apply" and appliers.loop(w, parts.arguments) or "")
   end
   parts.forms, parts.often = forms(w, rule), rule.only_idle and 1 or 0
-  parts.lanes, parts.reach, parts.depth = rule.lanes, rule.margin.x, rule.margin.y
-  parts.row = callback.flat and rule.flat and space.width * space.height or space.width
+  parts.lanes, parts.reach = rule.lanes, rule.margin.x
+  parts.inner, parts.ends = of_row(space, AMID, rule.margin), of_row(space, AT_END, rule.margin)
+  parts.row = callback.flat and rule.flat and space.cells or space.width
   return fill(TURN .. BLOCKS, parts)
 end

@@ -205,8 +205,10 @@ end
 
 function spellings.near(s, node)
   local array, ctype = source_of(s.w, node)
-  local format = "%s + cell + part + fmn_rows_away(y, %d, %s, SPACE, interior)"
-  local row = s:share(ctype .. " *", format:format(array, node.dy, node.wrap_y and "true" or "false"))
+  local format = " + fmn_away(%s, %d, %s, SPACE.%s, interior) * SPACE.width"
+  local rows = format:format("y", node.dy, node.wrap_y or false, "height")
+  local planes = node.dz and format:format("z", node.dz, node.wrap_z or false, "depth") .. " * SPACE.height" or ""
+  local row = s:share(ctype .. " *", array .. " + cell + part" .. rows .. planes)
   local here = ("fmn_load_%s_%d(%s + %d"):format(ctype, s.width, row, node.dx)
   if not node.wrap_x then
     return here .. ")"
@@ -214,7 +216,8 @@ function spellings.near(s, node)
   local across = s:share("int64_t", ("fmn_across(x + part + %d, %d, SPACE)"):format(node.dx, 32 / s.width))
   local blend, near = node.type == "f64" and "fmn_blend_real" or "FMN_BLEND", s.w:name()
   s.w:line("const __auto_type %s = %s);", near, here)
-  if node.dx == -1 and node.dy > 0 then -- the far end of a new row is out of the order that the processor expects
+  -- The far end of a new row is out of the order that the processor expects.
+  if node.dx == -1 and node.dy > 0 and (node.dz or 0) >= 0 then
     s.w:line(
       "if (!interior) __builtin_prefetch((void *)((uintptr_t)(%s + %s) + SPACE.width * sizeof(%s) - 1));",
       row,
@@ -237,8 +240,7 @@ local function gather(s, node, array, count)
 end
 
 function spellings.gather(s, node)
-  local space = s.w.callback.model.space
-  return gather(s, node, (source_of(s.w, node)), space.width * space.height)
+  return gather(s, node, (source_of(s.w, node)), s.w.space.cells)
 end
 
 function spellings.constant_item(s, node)
@@ -276,10 +278,11 @@ end
 ---@param w formic.Writer
 ---@param node formic.GraphNode It is the same for the whole row.
 local function define_uniform(w, node)
-  if node.op == "row" or node.op == "narrow" then
-    w:define(node, node[1] and w:operand(node[1]) or "y")
+  if node.op == "row" or node.op == "plane" or node.op == "narrow" then
+    w:define(node, node[1] and w:operand(node[1]) or node.shift.axis)
   elseif node.op == "inside" then
-    w:define(node, ("interior || (uint32_t)(y + %d) < (uint32_t)SPACE.height"):format(node.offset))
+    local size = w.space.sizes[node.axis]
+    w:define(node, ("interior || (uint32_t)(%s + %d) < %du"):format(node.axis, node.offset, size))
   elseif node.op == "stale" then
     w:define(node, ("FMI_LOAD(turn->world->fields[%d].stale)"):format(node.channel.number))
   else

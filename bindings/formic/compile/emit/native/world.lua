@@ -93,7 +93,7 @@ function spellings.place(w, place)
   -- No such move keeps an index up.
   local stale = state.kind(w, place.kind) .. ".kind->index.valid = 0;"
   w.stale[#w.stale + 1], w.stale[stale] = not w.stale[stale] and stale or nil, true
-  for i, axis in ipairs({ "x", "y" }) do
+  for i, axis in ipairs(w.space.axes) do
     w:line("%s[%s] = %s;", state.coordinates(w, place.kind, axis), w:operand(place[1]), w:operand(place[i + 1]))
   end
 end

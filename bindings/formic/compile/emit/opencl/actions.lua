@@ -71,19 +71,15 @@ function spellings.move(w, move)
   local kind, cause = move.kind, move.relative and "FMK_BAD_MOVE" or "FMK_BAD_MOVE_TO"
   if w.callback.layer then
     local variant = move.relative and MOVE or MOVE_TO
-    local code = code_of(w, move, { stage = C.FMK_SELVES, variant = variant, kind = kind, payload = 2 })
-    return emit(w, move, ("fmn_emit_place(turn, %s, %s, %s, $r3, $r4)"):format(code, cause, kind.continuous))
+    local code = code_of(w, move, { stage = C.FMK_SELVES, variant = variant, kind = kind, payload = #w.space.axes })
+    return emit(w, move, ("fmn_emit_place(turn, %s, %s, %s, fmn_xyz($rp3))"):format(code, cause, kind.continuous))
   elseif kind.solid then
     local advice = "have the action set a field, and the entity move by it in its own turn"
     w.refuse(move, "an action moves a solid, to a cell that no claim can foretell", advice)
   end
-  local blame = ("(fmn_blame(turn, %s, %d, $r3, $r4), $failed)"):format(cause, kind.number)
-  w:leave_if(w:fill(("!fmn_usable(%s, $r3, $r4)"):format(kind.continuous), move), w:fill(blame, move))
-  local xs, ys = w.program:built_in(kind, "x"), w.program:built_in(kind, "y")
-  return w:fill(
-    ("$2 && fmn_go(turn, %s, %s, %s, false, $1, $relative, $r3, $r4)"):format(xs, ys, kind.continuous),
-    move
-  )
+  local blame = ("(fmn_blame_point(turn, %s, %d, fmn_xyz($rp3)), $failed)"):format(cause, kind.number)
+  w:leave_if(w:fill(("!fmn_usable(%s, fmn_xyz($rp3))"):format(kind.continuous), move), w:fill(blame, move))
+  return w:fill(("$2 && fmn_go(turn, %s, false, $1, $relative, fmn_xyz($rp3))"):format(w.program:points(kind)), move)
 end
 
 function spellings.die(w, death)
@@ -112,13 +108,9 @@ function spellings.swap(w, swap)
     w.refuse(swap, reason, "make both kinds solid, or neither")
   end
   if w.callback.action then
-    local function place_of(kind, slot)
-      local xs, ys = w.program:built_in(kind, "x"), w.program:built_in(kind, "y")
-      return ("%s, %s, %s, %s"):format(xs, ys, kind.continuous, slot)
-    end
-    local flags, exchange =
-      w.program:built_in(swap.partner, "flags"), "$2 && !(%s[$3] & FMI_DEAD) && fmn_exchange(%s, %s)"
-    return w:fill(exchange:format(flags, place_of(swap.kind, "$1"), place_of(swap.partner, "$3")), swap)
+    local program, exchange = w.program, "$2 && !(%s[$3] & FMI_DEAD) && fmn_exchange(%s, $1, %s, $3)"
+    local flags = program:built_in(swap.partner, "flags")
+    return w:fill(exchange:format(flags, program:points(swap.kind), program:points(swap.partner)), swap)
   end
   local code = code_of(w, swap, { stage = C.FMK_ENTITIES, kind = swap.partner })
   emit(w, swap, ("fmn_emit_at(turn, %s, $3)"):format(code))
@@ -131,8 +123,14 @@ function spellings.spawn(w, birth)
   local young, variant = birth.young, (birth.at_parent and SPAWN or SPAWN_AT) + (birth.solid and SOLID or 0)
   local payload = array_fields.payload(w.callback.model, young)
   local code = code_of(w, birth, { stage = C.FMK_SELVES, variant = variant, kind = young, payload = payload })
-  local place = birth.at_parent and "0, 0" or "$r3, $r4"
-  emit(w, birth, ("fmn_emit_birth(turn, %s, %s, %s)"):format(code, young.continuous, place), 5, 2)
+  local place = birth.at_parent and "fmn_xyz(0, 0, 0)" or "fmn_xyz($rp3)"
+  emit(
+    w,
+    birth,
+    ("fmn_emit_birth(turn, %s, %s, %s)"):format(code, young.continuous, place),
+    3 + #w.space.axes,
+    #w.space.axes
+  )
   array_fields.carry(w, birth)
 end
 

@@ -3,6 +3,7 @@ local Writer = require("formic.compile.emit.writer")
 local array_rows = require("formic.compile.emit.array_rows")
 local array_types = require("formic.language.array_types")
 local fill = require("formic.compile.emit.fill")
+local spaces = require("formic.language.spaces")
 
 ---@class formic.IRVariable
 ---@field declaration? string Of one whose type is no machine type, with %s for its name.
@@ -88,7 +89,7 @@ end
 ---@param before? formic.FieldRef
 ---@return integer numbers Those of a whole record, or those that come before the items of an array.
 function array_fields.payload(model, kind, before)
-  local numbers = 2 + #kind.fields
+  local numbers = #spaces.of(model.space).axes + #kind.fields
   for _, ref in ipairs(array_rows.of_kind(model, kind)) do
     if ref == before then
       break
@@ -106,7 +107,7 @@ local function parts_of(model, ref)
   local columns = ref.field.shape.columns
   return {
     carried = ("((global %s *)&FMN_VALUE(%d + i / %d))[i %% %d]"):format(ref.row.ctype, first, each, each),
-    own = ("FMN_VALUE(%d)"):format(2 + ref.number),
+    own = ("FMN_VALUE(%d)"):format(#spaces.of(model.space).axes + ref.number),
     room = array_types.room(ref.field.shape),
     place = columns and ("[i / %d][i %% %d]"):format(columns, columns) or "[i]",
   }
@@ -134,7 +135,7 @@ end
 ---@param birth formic.Instruction
 function array_fields.carry(w, birth)
   for _, ref in ipairs(array_rows.of_kind(w.callback.model, birth.young)) do
-    local parts, given = parts_of(w.callback.model, ref), birth[5 + ref.number]
+    local parts, given = parts_of(w.callback.model, ref), birth[3 + #w.space.axes + ref.number]
     for way, sources in ipairs(given ~= 0 and w.sources or {}) do
       if sources[ref] then
         parts.row = (way == STAGED and "%s" or "(*%s)"):format(w:variable(sources[ref]))

@@ -3,12 +3,15 @@ local C = require("formic.base.ffi")
 local effects = require("formic.compile.ir.effects")
 local ffi = require("ffi")
 local session = require("formic.language.session")
+local spaces = require("formic.language.spaces")
 
-local BUILT_IN = { id = C.FMI_ID_COLUMN, x = C.FMI_X_COLUMN, y = C.FMI_Y_COLUMN, flags = C.FMI_FLAGS_COLUMN }
+local BUILT_IN = { id = C.FMI_ID_COLUMN, flags = C.FMI_FLAGS_COLUMN }
+BUILT_IN.x, BUILT_IN.y, BUILT_IN.z = C.FMI_X_COLUMN, C.FMI_Y_COLUMN, C.FMI_Z_COLUMN
 
 ---@class formic.Arrays
 ---@field bits integer[] How each is used, by its number plus one.
 ---@field owned table<string|integer, integer[]> The numbers of a kind's arrays, or of those of "cell", by column.
+---@field axes string[]
 ---@field rock? integer
 ---@field blocked? integer The cells that hold rock or a solid.
 local Arrays = {}
@@ -28,6 +31,7 @@ function Arrays.new(model)
     arrays.owned[owner] = arrays.owned[owner] or {}
     arrays.owned[owner][names[number].column + 1] = number
   end
+  arrays.axes = spaces.of(model.space).axes
   arrays.rock = model.space.rock and count + 1 or nil
   arrays.blocked = arrays.rock
   for _, kind in ipairs(model.kinds) do
@@ -43,7 +47,7 @@ function Arrays:of_field(ref)
 end
 
 ---@param kind formic.KindDeclaration
----@param name string "id", "x", "y" or "flags".
+---@param name string "id", "flags" or an axis.
 ---@return integer number
 function Arrays:built_in(kind, name)
   return self.owned[kind.number][#kind.fields + BUILT_IN[name] + 1]
@@ -64,7 +68,9 @@ function Arrays:note_parts(parts, bits)
     self:note(bits, self:of_field(ref))
   end
   for kind in pairs(parts.position or {}) do
-    self:note(bits, self:built_in(kind, "x"), self:built_in(kind, "y"))
+    for _, axis in ipairs(kind.from and { "x", "y" } or self.axes) do
+      self:note(bits, self:built_in(kind, axis))
+    end
   end
   self:note(bits, parts.occupancy and self.blocked)
 end

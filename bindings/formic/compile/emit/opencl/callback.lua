@@ -76,8 +76,8 @@ $body
 
 local INPUTS = {
   parallel = "const int self",
-  cell = "const int cell, const int x, const int y, const uint8_t interior",
-  apply = "const int source, const int target, const int x, const int y",
+  cell = "const int cell, const int x, const int y, const int z, const uint8_t interior",
+  apply = "const int source, const int target, const int x, const int y, const int z",
 }
 
 ---@param callback formic.Callback

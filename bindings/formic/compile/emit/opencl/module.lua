@@ -79,12 +79,16 @@ FMN_INLINE void fmn_take_turn(fmn_turn *turn) {
 }
 ]]
 
+local CELL = "const int x = turn->number, line = get_global_id(1), y = DEEP ? line % HEIGHT : line, "
+  .. "z = DEEP ? line / HEIGHT : 0; turn->number = turn->source = line * WIDTH + x;"
+
 -- The turn of a cell that is at least `margin` from every edge is compiled apart: see passes/index_set_splitting.lua.
 local CALLS = {
   drive = "turn->source < turn->frame.of.actors && $name(turn, turn->source)",
-  cell = "$name(turn, turn->source, x, y, 0)",
+  cell = "$name(turn, turn->source, x, y, z, 0)",
   split = "(x >= $margin && y >= $margin && x < WIDTH - $margin && y < HEIGHT - $margin"
-    .. " ? $name(turn, turn->source, x, y, 1) : $name(turn, turn->source, x, y, 0))",
+    .. " && (!DEEP || (z >= $margin && z < DEPTH - $margin))"
+    .. " ? $name(turn, turn->source, x, y, z, 1) : $name(turn, turn->source, x, y, z, 0))",
 }
 
 ---@param program formic.KernelProgram
@@ -108,8 +112,7 @@ local function turn_source(program, callback, swapped)
     loads[#loads + 1] = program:binds("ARRAY", number) and ("FMN_FETCH_ROW(turn->array%d)"):format(number) or nil
   end
   return fill(TURN, {
-    place = kind and "if (turn->frame.of.listed) turn->source = turn->order[turn->number];"
-      or "const int x = turn->number, y = get_global_id(1); turn->number = turn->source = y * WIDTH + x;",
+    place = kind and "if (turn->frame.of.listed) turn->source = turn->order[turn->number];" or CELL,
     call = fill(CALLS[kind and "drive" or callback.margin and "split" or "cell"], callback),
     loads = table.concat(loads, " "),
     stores = table.concat(stores, " "),
@@ -145,6 +148,8 @@ end
 local SETTINGS = [[
 #define WIDTH $width
 #define HEIGHT $height
+#define DEPTH $depth
+#define DEEP $deep
 #define WRAP $wrap
 #define HEXAGONS $hexagons
 #define HAS_ROCK $rock
@@ -160,6 +165,7 @@ local SETTINGS = [[
 #define POOLS $pools
 #define SPREADS $spreads
 #define MOST_MOVES $moves
+#define OWN_ZS $zs
 #define OWN_FIELDS $members
 #define ARRAYS(X) $arrays
 ]]
@@ -180,6 +186,9 @@ local function settings(program, stages, swapped, mortal)
   return fill(SETTINGS, {
     width = space.width,
     height = space.height,
+    depth = space.depth or 1,
+    deep = space.depth and 1 or 0,
+    zs = program.own_zs or 0,
     wrap = space.wrap,
     hexagons = space.shape == "hex",
     rock = program.arrays.rock ~= nil,
@@ -224,6 +233,9 @@ function module.plan(callback, applies)
     arrays:note(C.FMI_READS, arrays:built_in(kind, "id"))
     arrays:note(plan.refuses and C.FMI_WRITES or 0, arrays:built_in(kind, "flags"))
   end
+  if kind and not kind.from and callback.model.space.depth then -- its x and y are among every kernel's arguments
+    program.own_zs = program:bind("ARRAY", arrays:built_in(kind, "z"), kind.continuous and "double" or "int")
+  end
   local frame = ffi.sizeof("fmk_frame") + ffi.sizeof("fmk_census") * math.max(#fields.kinds(callback.model), 1)
   if frame + 8 * (COMMON_BUFFERS + #program.bindings + math.max(#program.scalars, 1)) > ARGUMENT_BYTES then
     local reason = "its fields, globals and kinds are more than a kernel's arguments can hold"
@@ -238,6 +250,7 @@ function module.plan(callback, applies)
     core.read("src/base/random.h"),
     program.uses_maths and core.read("src/base/distributions.h") or "",
     kernel_file("numbers"),
+    kernel_file("space"),
     kernel_file("turn"),
     kernel_file("queries"),
     kernel_file("actions"),

@@ -2,6 +2,7 @@
 local Arrays = require("formic.compile.emit.opencl.arrays")
 local C = require("formic.base.ffi")
 local ir = require("formic.compile.ir.instructions")
+local spaces = require("formic.language.spaces")
 
 ---An fmi_site.
 ---@class formic.KernelSite
@@ -13,6 +14,7 @@ local ir = require("formic.compile.ir.instructions")
 ---@class formic.KernelProgram
 ---@field model formic.Declarations
 ---@field kind? formic.KindDeclaration That the layer drives.
+---@field axes string[]
 ---@field arrays formic.Arrays
 ---@field bindings { role: string, number: integer, ctype: string, name: string }[]
 ---@field scalars { reading: string, number: integer, value: number }[]
@@ -24,6 +26,7 @@ local ir = require("formic.compile.ir.instructions")
 ---@field constants string The bytes of the constant arrays that go in a buffer.
 ---@field inline_bytes integer Of those that are in the source.
 ---@field known table<string, integer>
+---@field own_zs? string The array of the z of the kind that it drives.
 ---@field guesses? boolean
 ---@field uses_maths? boolean
 ---@field gives_reasons? boolean An action's `apply` says why someone dies.
@@ -36,6 +39,7 @@ function Program.new(callback)
   local program = { model = callback.model, kind = callback.kind, arrays = Arrays.new(callback.model), known = {} }
   program.bindings, program.scalars, program.sites, program.emissions, program.emitted = {}, {}, {}, {}, {}
   program.swapped, program.nearby, program.constants, program.inline_bytes = {}, {}, "", 0
+  program.axes = spaces.of(callback.model.space).axes
   setmetatable(program, Program):site({ where = callback.where })
   program.arrays:note(C.FMI_READS, program.arrays.rock)
   return program
@@ -60,7 +64,7 @@ end
 ---@return integer site
 function Program:site(at, parts)
   parts = parts or { "" }
-  local site = { where = at.where, message = parts[1], shown = { {}, {} }, from = at.from and self:site(at.from) }
+  local site = { where = at.where, message = parts[1], shown = { {}, {}, {} }, from = at.from and self:site(at.from) }
   local key = ("%s %d %q"):format(site.where, site.from or 0, site.message)
   for i = 2, #parts do
     site.shown[i - 1] = { after = parts[i], is_text = at[i] ~= nil and ir.type_of(at[i]) == "span" }
@@ -102,13 +106,23 @@ function Program:column(ref, role)
 end
 
 ---@param kind formic.KindDeclaration
----@param name string "id", "x", "y" or "flags".
+---@param name string "id", "flags" or an axis.
 ---@return string code
 function Program:built_in(kind, name)
   local number = self.arrays:built_in(kind, name)
   local ctype = name == "id" and "long" or name == "flags" and "uchar" or kind.continuous and "double" or "int"
   self.arrays:note(C.FMI_READS, number)
   return self:bind("ARRAY", number, ctype)
+end
+
+---@param kind formic.KindDeclaration
+---@return string code An fmn_points.
+function Program:points(kind)
+  local arrays = { 0, 0, 0 } ---@type any[]
+  for i, axis in ipairs(self.axes) do
+    arrays[i] = self:built_in(kind, axis)
+  end
+  return ("fmn_points_of(%s, %s)"):format(table.concat(arrays, ", "), kind.continuous)
 end
 
 ---@param kind formic.KindDeclaration

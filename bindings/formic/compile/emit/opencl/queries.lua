@@ -24,7 +24,7 @@ end
 ---@param query formic.Instruction
 ---@return string template Where the asker stands.
 local function origin(w, query)
-  return ("%s[$1], %s[$1]"):format(w.program:built_in(query.asker, "x"), w.program:built_in(query.asker, "y"))
+  return ("fmn_point_of(%s, $1)"):format(w.program:points(query.asker))
 end
 
 ---@param w formic.Writer
@@ -43,20 +43,22 @@ end
 ---@param query formic.Instruction Of entities within reach, or in a cell.
 ---@return string code An fmn_walk.
 local function new_walk(w, query)
-  local program, kind, parts = w.program, query.kind, {}
+  local program, kind, points = w.program, query.kind, { 0, 0, 0 } ---@type any, any, any[]
   program:note_position(kind)
-  for i, role in ipairs({ "STARTS", "SLOTS", "XS", "YS" }) do
-    parts[i] = program:bind(role, kind.number, i <= 2 and "uint" or "void")
+  local starts, slots = program:bind("STARTS", kind.number, "uint"), program:bind("SLOTS", kind.number, "uint")
+  for i, axis in ipairs(w.space.axes) do
+    points[i] = program:bind(axis:upper() .. "S", kind.number, "void")
   end
   local whole = not kind.continuous
-  local question = whole and "$1, $2, 0, FMN_CHEBYSHEV, -1" or "$1 + 0.5, $2 + 0.5, 0.5, FMN_CHEBYSHEV, -1"
+  local question = whole and "fmn_xyz($p1), 0, FMN_CHEBYSHEV, -1"
+    or "fmn_sum(fmn_xyz($p1), fmn_xyz(0.5, 0.5, 0.5)), 0.5, FMN_CHEBYSHEV, -1"
   if query.source == "near" then
     whole = whole and not query.asker.continuous
     question = ("%s, $r2, %s, %s"):format(origin(w, query), metric(w, query), query.asker == kind and "$1" or "-1")
   end
-  local template = "fmn_new_walk(%s, $census, %s, %s, %s, %s)"
+  local template = "fmn_new_walk(%s, %s, fmn_points_of(%s, %s), $census, %s, %s, %s)"
   return w:fill(
-    template:format(table.concat(parts, ", "), kind.continuous, whole, question, filter_of(w, query)),
+    template:format(starts, slots, table.concat(points, ", "), kind.continuous, whole, question, filter_of(w, query)),
     query
   )
 end
@@ -93,12 +95,12 @@ end
 
 function spellings.fold(w, query)
   if query.source == "around" then
-    return w:fill(("fmn_cell_count(%s, $1, $2, $r3, $manhattan)"):format(filter_of(w, query)), query)
+    return w:fill(("fmn_cell_count(%s, $p1, $r%d, $manhattan)"):format(filter_of(w, query), #w.space.axes + 1), query)
   elseif query.source ~= "near" then
     return total(w, query)
   end
   w:define(query, ("fmn_%s(turn, %s)"):format(query.fold, new_walk(w, query)))
-  for i, member in ipairs(query.results and { "found", "found_x", "found_y" } or {}) do
+  for i, member in ipairs(query.results and { "found", "found_offset.x", "found_offset.y", "found_offset.z" } or {}) do
     w:define(query.results[i], "turn->" .. member)
   end
 end
@@ -114,7 +116,7 @@ function spellings.each(w, loop)
   w.walk = { name = name, kind = loop.kind }
   local header = (loop.source == "in_cell" and "FMN_EACH_IN_CELL(%s)" or "FMN_EACH_NEIGHBOUR(%s)"):format(name)
   w:braces(header, loop.blocks[1], function()
-    for i, member in ipairs({ ".slot", ".dx", ".dy" }) do
+    for i, member in ipairs({ ".slot", ".offset.x", ".offset.y", ".offset.z" }) do
       w:define(loop.results[i], name .. member)
     end
   end)

@@ -17,8 +17,7 @@ local TARGET = "turn->targets[turn->record]"
 ---@return string code The end of a death.
 local function bury(program, kind, slot, reason)
   program.arrays:note(C.FMI_WRITES, program.arrays:built_in(kind, "flags"))
-  local cell = kind.solid
-    and ("fmn_cell_under(%s[%s], %s[%s])"):format(program:built_in(kind, "x"), slot, program:built_in(kind, "y"), slot)
+  local cell = kind.solid and ("fmn_cell_under(fmn_point_of(%s, %s))"):format(program:points(kind), slot)
   local code = ("fmn_count_death(turn, %d, %s)"):format(kind.number, cell or -1)
   if not reason then
     return code
@@ -35,8 +34,8 @@ function CASES.refuse()
 end
 
 function CASES.move()
-  return "return fmn_go(turn, turn->xs, turn->ys, CONTINUOUS, SOLID, turn->source, fmn_op_of(code) == FMN_MOVE, "
-    .. "FMN_VALUE(0), FMN_VALUE(1));"
+  return "return fmn_go(turn, fmn_own_points(turn), SOLID, turn->source, fmn_op_of(code) == FMN_MOVE, "
+    .. "fmn_carried_point(turn));"
 end
 
 function CASES.kill(program, emission)
@@ -48,8 +47,7 @@ CASES.die = CASES.kill
 
 function CASES.swap(program, emission)
   local kind = assert(emission.kind)
-  local flags, xs, ys = program:built_in(kind, "flags"), program:built_in(kind, "x"), program:built_in(kind, "y")
-  return ("return fmn_swap(turn, %s, %s, %s, %s, %s);"):format(flags, xs, ys, kind.continuous, TARGET)
+  return ("return fmn_swap(turn, %s, %s, %s);"):format(program:built_in(kind, "flags"), program:points(kind), TARGET)
 end
 
 function CASES.spawn(program)
@@ -69,7 +67,8 @@ function CASES.add_to_cell(program, emission)
     or row.overflow and "fmn_overflows_f32(sum)"
   local value = row.low and "sum" or row.overflow and "fmn_round_f32(sum)" or "fmn_canonical(sum)"
   local site = program:site({ where = emission.where }, { "", types.misfit(ref.field, nil, row.overflow, "") })
-  local format = "const double sum = FMN_VALUE(0) + %s; if (%s) return fmn_fail(turn, %d, sum, 0); %s = %s; return 1;"
+  local format =
+    "const double sum = FMN_VALUE(0) + %s; if (%s) return fmn_fail(turn, %d, sum, 0, 0); %s = %s; return 1;"
   return format:format(cell, misfits or "false", site, cell, program.stored(ref, value))
 end
 
@@ -93,12 +92,14 @@ local function deliver(program, kind)
     "if (before >= census.room) return false; const uint slot = census.used + before;",
     ("%s[slot] = turn->frame.of.next_id + turn->number;"):format(program:built_in(kind, "id")),
     ("%s[slot] = 0;"):format(program:built_in(kind, "flags")),
-    ("%s[slot] = FMN_VALUE(0);"):format(program:built_in(kind, "x")),
-    ("%s[slot] = FMN_VALUE(1);"):format(program:built_in(kind, "y")),
+    ("fmn_put(%s, slot, fmn_carried_point(turn));"):format(program:points(kind)),
   }
   for i, ref in ipairs(fields.all(program.model, { sort = "entity", kind = kind })) do
     lines[#lines + 1] = ref.field.shape and array_fields.deliver(program, ref)
-      or ("%s[slot] = %s;"):format(program:column(ref), program.stored(ref, ("FMN_VALUE(%d)"):format(i + 1)))
+      or ("%s[slot] = %s;"):format(
+        program:column(ref),
+        program.stored(ref, ("FMN_VALUE(%d)"):format(#program.axes + i - 1))
+      )
   end
   return table.concat(lines, " ") .. " return true;"
 end
@@ -144,7 +145,7 @@ FMN_INLINE int fmn_apply$number(fmn_turn *turn, const int target) {
   const int source = turn->source;
   if ($gone) return 0;
   $saves
-  const int result = $name(turn, source, target, target % WIDTH, target / WIDTH);
+  const int result = $name(turn, source, target, fmn_cell_x(target), fmn_cell_y(target), fmn_cell_z(target));
   if (result == 0) { $undoes }
   if (result > 0) { $burials }
   return result;
@@ -172,9 +173,8 @@ function resolution.apply(program, apply, mortal)
         save(ref.ctype, program:column(ref))
       end
     end
-    if kind and all:may("writes", "position", kind) then
-      save(kind.continuous and "double" or "int", program:built_in(kind, "x"))
-      save(kind.continuous and "double" or "int", program:built_in(kind, "y"))
+    for _, axis in ipairs(kind and all:may("writes", "position", kind) and program.axes or {}) do
+      save(kind.continuous and "double" or "int", program:built_in(kind, axis))
     end
     if kind and all:may("writes", "deaths", kind) then
       local flags, once = program:built_in(kind, "flags"), party == 2 and kind == apply.kind and "target != source && "

@@ -25,16 +25,17 @@ local spellings = {
 }
 
 function spellings.fail(w, fail)
-  local status = ("fmn_fail(turn, %d, %s, %s)"):format(
+  local status = ("fmn_fail(turn, %d, %s, %s, %s)"):format(
     w.program:site(fail, fail.parts),
     w:real(fail[2] or 0),
-    w:real(fail[3] or 0)
+    w:real(fail[3] or 0),
+    w:real(fail[4] or 0)
   )
   w:leave_if(w:operand(fail[1]), status)
 end
 
 function spellings.poll(w, poll)
-  w:leave_if("fmn_runs_away(turn)", ("fmn_fail(turn, %d, 0, 0)"):format(w.program:site(poll, { RUNAWAY })))
+  w:leave_if("fmn_runs_away(turn)", ("fmn_fail(turn, %d, 0, 0, 0)"):format(w.program:site(poll, { RUNAWAY })))
 end
 
 ---@param w formic.Writer
