@@ -39,11 +39,15 @@ local function rows_of(subject)
 end
 
 ---@param verb formic.Verb
+---@param deep? boolean
 ---@return { name: string, type: string, optional?: boolean, opens?: boolean }[] `opens` begins an optional part.
-local function arguments_of(verb)
+local function arguments_of(verb, deep)
   local arguments = {}
   for _, parameter in ipairs(verb.parameters) do
-    for i, argument in ipairs(sorts[parameter.sort].arguments) do
+    local sort = sorts[parameter.sort]
+    local listed = { unpack(sort.arguments) }
+    listed[#listed + 1] = deep and sort.third or nil
+    for i, argument in ipairs(listed) do
       local name, mark, type = argument:match("^(%w+)(%??): (.*)")
       arguments[#arguments + 1] = {
         name = (i == 1 and parameter.name or name) .. (parameter.suffix or ""),
@@ -54,6 +58,14 @@ local function arguments_of(verb)
     end
   end
   return arguments
+end
+
+---@param verb formic.Verb
+---@return string[] results With that which a depth adds.
+local function results_of(verb)
+  local results = { unpack(verb.results) }
+  results[#results + 1] = verb.third
+  return results
 end
 
 ---@param lines string[]
@@ -69,6 +81,23 @@ local function comment(lines, prose)
   lines[#lines + 1] = line
 end
 
+---@param verb formic.Verb
+---@param class string
+---@return string? annotation Its form in a space with a depth, if that takes more arguments.
+local function deep_overload(verb, class)
+  local flat, arguments = arguments_of(verb), arguments_of(verb, true)
+  local written, types = { "self: formic." .. class }, {}
+  for i, argument in ipairs(arguments) do
+    written[i + 1] = ("%s%s: %s"):format(argument.name, argument.optional and "?" or "", argument.type)
+  end
+  for i, result in ipairs(results_of(verb)) do
+    types[i] = result:match(": (.*)")
+  end
+  return #arguments > #flat
+      and ("---@overload fun(%s): %s"):format(table.concat(written, ", "), table.concat(types, ", "))
+    or nil
+end
+
 ---@param lines string[]
 ---@param verb formic.Verb
 ---@param class string
@@ -80,15 +109,16 @@ local function annotate(lines, verb, class)
     names[i] = argument.name
     lines[#lines + 1] = ("---@param %s%s %s"):format(argument.name, argument.optional and "?" or "", argument.type)
   end
-  for i, result in ipairs(verb.results) do
+  for i, result in ipairs(results_of(verb)) do
     local name, type = result:match("^(%w+): (.*)")
-    local note = verb.buffered and " Nil in a `together` layer." or ""
+    local note = verb.buffered and " Nil in a `together` layer." or i > #verb.results and " Only with a depth." or ""
     types[i], lines[#lines + 1] = type, not verb.loop and ("---@return %s %s%s"):format(type, name, note) or nil
   end
   lines[#lines + 1] = verb.loop and "---@return formic.Set|fun(): " .. table.concat(types, ", ") or nil
   if no_space.form(no_space.SPACE, verb) ~= verb then
     lines[#lines + 1] = "---@overload fun(world: formic.World, Kind: formic.Kind, fields?: table): formic.Entity"
   end
+  lines[#lines + 1] = deep_overload(verb, class)
   lines[#lines + 1] = ("function %s:%s(%s) end"):format(class, verb.name, table.concat(names, ", "))
 end
 
@@ -96,10 +126,10 @@ end
 local function editor_types()
   local lines = {
     "---@meta",
-    "-- luacheck: ignore 211 212 241",
+    "-- luacheck: ignore 211 212 241 631",
     "-- What a model's callbacks are given. Written by scripts/write-reference from the rows in language/verbs/.",
     "\n---A field's name, or a function of what a loop yields.",
-    "---@alias formic.Key string|fun(member: any, dx: number, dy: number): any",
+    "---@alias formic.Key string|fun(member: any, dx: number, dy: number, dz: number): any",
   }
   for _, class in ipairs(CLASSES) do
     local subject, name, summary, fields = unpack(class)

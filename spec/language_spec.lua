@@ -19,7 +19,7 @@ describe("the verbs' rows", function()
 
   it("name only classes of callers and sorts of parameter that there are", function()
     for _, verb in ipairs(verbs.list) do
-      assert.equal(verb, verbs.of[verb.of][verb.name])
+      assert.equal(not verb.deep and verb or nil, verbs.of[verb.of][verb.name])
       assert.is_table(callers.classes[verb.callers], verb.name)
       for _, parameter in ipairs(verb.parameters) do
         assert.is_table(sorts[parameter.sort], verb.name)

@@ -80,7 +80,7 @@ local function snapshot()
   status.check(C.fmi_channels_fetch(world, status.error))
   for i = 0, world.kind_count - 1 do
     local kind = world.kinds[i]
-    kinds[i] = { x = kind.x, y = kind.y, flags = kind.flags, table = kind.table }
+    kinds[i] = { x = kind.x, y = kind.y, z = kind.z, flags = kind.flags, table = kind.table }
     kinds[i].count, kinds[i].continuous = kind.used, kind.continuous
   end
   return {
@@ -160,6 +160,9 @@ end
 ---@return formic.TableColumn[] places
 local function places_of(kind, names)
   local known, fields = { "x", "y", "refused", unpack(kind._columns.names) }, {}
+  if session.space.depth then
+    table.insert(known, 3, "z")
+  end
   for i, name in ipairs(names) do
     check.choice(name, known, "a field of middleware.log_csv")
     fields[i] = { name = name }

@@ -46,4 +46,12 @@ function section.ends(from, to, directed)
   return directed and ("from %s to %s"):format(from, to) or ("between %s and %s"):format(from, to)
 end
 
+---@param space { width: integer, height: integer, depth?: integer }
+---@param hexagons any
+---@return string size
+function section.extent(space, hexagons)
+  local depth = (space.depth or 0) > 0 and (" x %d"):format(space.depth) or ""
+  return ("%d x %d%s%s"):format(space.width, space.height, depth, hexagons and " hexagons" or "")
+end
+
 return section

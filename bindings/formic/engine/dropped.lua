@@ -93,7 +93,7 @@ local function keep_missing(parts, from, world)
     keep_columns(parts, "kind " .. name, kind.table, kinds[name] and kinds[name].table, kind.count, kind.id)
     if not kinds[name] then
       local part, place = { size = 0, count = kind.count, continuous = kind.continuous }, 4 + 4 * kind.continuous
-      for member, width in pairs({ id = 8, x = place, y = place, flags = 1 }) do
+      for member, width in pairs({ id = 8, x = place, y = place, z = kind.deep ~= 0 and place or nil, flags = 1 }) do
         keep(part, member, kind[member], width)
       end
       parts["kind " .. name] = part
@@ -174,13 +174,17 @@ local function return_columns(parts, snapshot, owner, from, to, count, ids)
 end
 
 ---@param kind any An `fmi_snapshot_kind`, or a part that holds a kind.
----@param width integer
----@return fun(row: integer): integer cell_of, any x, any y
-local function places_of(kind, width)
+---@param space any An `fmi_space`.
+---@return fun(row: integer): integer cell_of, any x, any y, any z
+local function places_of(kind, space)
   local x, y = reader.positions(kind)
+  local z = space.depth ~= 0 and ffi.cast(ffi.typeof(x), kind.z) --[[@as any]]
   return function(row)
-    return math.floor(y[row]) * width + math.floor(x[row])
-  end, x, y
+    return ((z and math.floor(z[row]) or 0) * space.height + math.floor(y[row])) * space.width + math.floor(x[row])
+  end,
+    x,
+    y,
+    z
 end
 
 ---@param snapshot any
@@ -189,7 +193,7 @@ end
 local function solid_cells(snapshot, world)
   local taken, kinds = array(snapshot, "uint8_t", snapshot.space.cells), by_name(world.kinds, world.kind_count)
   for name, kind in pairs(by_name(snapshot.kinds, snapshot.kind_count)) do
-    local cell_of = places_of(kind, snapshot.space.width)
+    local cell_of = places_of(kind, snapshot.space)
     for row = 0, kinds[name] and kinds[name].solid ~= 0 and kind.count - 1 or -1 do
       taken[cell_of(row)] = 1
     end
@@ -209,16 +213,21 @@ local function return_kind(snapshot, part, world, to)
   local place, count = part.continuous ~= 0 and "double" or "int32_t", 0
   local id, flags = array(snapshot, "int64_t", part.count), array(snapshot, "uint8_t", part.count)
   local x, y = array(snapshot, place, part.count), array(snapshot, place, part.count)
-  local cell_of, old_x, old_y = places_of(part, snapshot.space.width)
+  local cell_of, old_x, old_y, old_z = places_of(part, snapshot.space)
+  local z = old_z and array(snapshot, place, part.count) or nil
   local old_flags = ffi.cast("uint8_t *", part.flags)
   for row = 0, part.count - 1 do
     if not taken or taken[cell_of(row)] == 0 then
       id[count], x[count], y[count], flags[count] = part.id[row], old_x[row], old_y[row], old_flags[row]
+      if z then
+        z[count] = old_z[row]
+      end
       count = count + 1
     end
   end
   kind.name, kind.count, kind.continuous = to.name, count, part.continuous
   kind.id, kind.x, kind.y, kind.flags = id, x, y, flags
+  kind.deep, kind.z = z and 1 or 0, z
   return part.count - count
 end
 

@@ -137,7 +137,7 @@ function World:hash()
 end
 
 ---@param kind string
----@return table[] entities A copy of each, in order of id: `id`, `x`, `y` and its fields.
+---@return table[] entities A copy of each, in order of id: `id`, its coordinates and its fields.
 function World:entities(kind)
   local engine, names = engine_of(self), {}
   for i, declared in ipairs(engine.outline.kinds) do
@@ -158,12 +158,16 @@ end
 
 ---@param x number
 ---@param y number
----@return table? cell A copy: `x`, `y`, `rock` and its fields. Nil outside the space.
-function World:cell(x, y)
+---@param z? number If the space has a depth.
+---@return table? cell A copy: its coordinates, `rock` and its fields. Nil outside the space.
+function World:cell(x, y, z)
   local engine = engine_of(self)
   demand(not engine.outline.space.absent, require("formic.language.no_space").complaint("`cell`"))
   demand(type(x) == "number" and type(y) == "number" and (x + y) * 0 == 0, "cell needs two finite numbers")
-  return engine.states:ask({ module = "formic.runtime.copy_rows", x = x, y = y })
+  z = engine.outline.space.depth and z or nil
+  local has_z = not engine.outline.space.depth or type(z) == "number" and z * 0 == 0
+  demand(has_z, require("formic.language.depth").says.finite, "z", wording.describe(z))
+  return engine.states:ask({ module = "formic.runtime.copy_rows", x = x, y = y, z = z })
 end
 
 ---Frees the world's threads and memory now. The garbage collector would, but it cannot see how large they are.

@@ -106,10 +106,11 @@ end
 
 ---@param snapshot any
 ---@param kind any One of its `fmi_snapshot_kind`s.
----@return formic.ReadColumn[] columns `id`; `x` and `y`, if there is a space; and its fields.
+---@return formic.ReadColumn[] columns `id`; its coordinates, if there is a space; and its fields.
 function reader.entities(snapshot, kind)
   local place = kind.continuous ~= 0 and C.FM_F64 or C.FM_I32
   local built_in = { column("id", C.FM_ID, kind.id), column("x", place, kind.x), column("y", place, kind.y) }
+  built_in[4] = kind.deep ~= 0 and column("z", place, kind.z) or nil
   return reader.columns(kind.table, snapshot.space.absent ~= 0 and { built_in[1] } or built_in)
 end
 
@@ -175,23 +176,25 @@ function reader.find(snapshot, id)
 end
 
 ---@param snapshot any
----@return formic.ReadColumn[] columns `x`, `y`, `rock` and the cells' fields.
+---@return formic.ReadColumn[] columns The coordinates, `rock` and the cells' fields.
 function reader.cells(snapshot)
-  local width, rock = snapshot.space.width, snapshot.rock
+  local width, height, rock = snapshot.space.width, snapshot.space.height, snapshot.rock
   local function x(cell)
     return cell % width
   end
   local function y(cell)
-    return math.floor(cell / width)
+    return math.floor(cell / width) % height
+  end
+  local function z(cell)
+    return math.floor(cell / (width * height))
   end
   local function is_rock(cell)
     return rock ~= nil and rock[cell] ~= 0
   end
-  return reader.columns(snapshot.cell, {
-    { name = "x", type = "i32", get = x },
-    { name = "y", type = "i32", get = y },
-    { name = "rock", type = "bool", get = is_rock },
-  })
+  local built_in = { { name = "x", type = "i32", get = x }, { name = "y", type = "i32", get = y } }
+  built_in[3] = snapshot.space.depth ~= 0 and { name = "z", type = "i32", get = z } or nil
+  built_in[#built_in + 1] = { name = "rock", type = "bool", get = is_rock }
+  return reader.columns(snapshot.cell, built_in)
 end
 
 ---@param snapshot any

@@ -105,14 +105,14 @@ local function spawn(outline, given)
   for i, kind in ipairs(outline.kinds) do
     names[i] = kind.name
     if kind.name == wanted then
-      local message = { kind = wanted, x = given.x, y = given.y }
+      local message = { kind = wanted }
       for name, value in pairs(fill(kind.fields, given.fields or {}, wanted)) do
         if (given.fields or {})[name] ~= nil then
           flatten(message, "", name, value)
         end
       end
       local space = require("formic.language.spaces").of(outline.space)
-      for _, axis in ipairs((given.x ~= nil or given.y ~= nil) and space.axes or {}) do
+      for _, axis in ipairs((given.x ~= nil or given.y ~= nil or given.z ~= nil) and space.axes or {}) do
         local at, size = given[axis], space.sizes[axis]
         if space.absent then
           refuse("%s", require("formic.language.no_space").complaint("a position in spawn", "leave out x and y"))
@@ -154,7 +154,8 @@ end
 ---@param given any
 ---@return formic.Message
 local function inward(outline, name, given)
-  local allowed = name == "spawn" and { "kind", "x", "y", "fields" } or messages.ORDERS[name]
+  local of_spawn = outline.space.depth and { "kind", "x", "y", "z", "fields" } or { "kind", "x", "y", "fields" }
+  local allowed = name == "spawn" and of_spawn or messages.ORDERS[name]
   if not allowed then
     local message = own(outline.messages, name, given)
     if not outline.messages[name].handled then

@@ -55,7 +55,7 @@ function no_space.form(space, row)
     return (row.run(on, world, kind, 0, 0))
   end
   function form.lower(b, world, kind, stored)
-    return row.lower(b, world, kind, b.number(0), b.number(0), stored)
+    return row.lower(b, world, kind, b.number(0), b.number(0), nil, stored)
   end
   return form
 end

@@ -2,6 +2,7 @@
 local C = require("formic.base.ffi")
 local callers = require("formic.language.callers")
 local array_types = require("formic.language.array_types")
+local depth = require("formic.language.depth")
 local errors = require("formic.language.errors")
 local is = require("formic.language.handles").is
 local links = require("formic.language.links")
@@ -24,6 +25,7 @@ local abs, locate, MEASURE = math.abs, spaces.locate, C.FMI_MEASURE
 
 ---@class formic.Sort
 ---@field arguments string[] Each as "name: type". A "?" after the name lets it be left out.
+---@field third? string One more, in a space with a depth. Elsewhere its value is given as nil.
 ---@field peeks? integer How many arguments after those it looks at.
 ---@field gives integer How many values `check` returns.
 ---@field owns? boolean It gives a kind, whose fields the later parameters name. Otherwise they name those of the cells.
@@ -117,43 +119,68 @@ sorts.range = {
   end,
 }
 
----Two numbers, which are handed on as they are.
+---@param on formic.Receiver
+---@param value any
+---@param what "z"|"dz"
+---@return number?
+local function third(on, value, what)
+  if on.space.depth and type(value) ~= "number" then
+    fail(depth.says.number, what, describe(value))
+  end
+  return value
+end
+
+---Its coordinates, which are handed on as they are.
 sorts.point = {
   arguments = { "x: number", "y: number" },
-  gives = 2,
+  third = "z: number",
+  gives = 3,
   says = { wrong = NUMBER },
-  check = function(_, _, _, x, y)
-    return number(x, "x"), (number(y, "y"))
+  check = function(on, _, _, x, y, z)
+    return number(x, "x"), number(y, "y"), (third(on, z, "z"))
+  end,
+}
+
+---The same for an offset.
+sorts.step = {
+  arguments = { "dx: number", "dy: number" },
+  third = "dz: number",
+  gives = 3,
+  says = { wrong = NUMBER },
+  check = function(on, _, _, dx, dy, dz)
+    return number(dx, "dx"), number(dy, "dy"), (third(on, dz, "dz"))
   end,
 }
 
 ---Gives the coordinates of the cell under a point, or nil outside the space.
 sorts.position = {
   arguments = { "x: number", "y: number" },
-  gives = 2,
+  third = "z: number",
+  gives = 3,
   says = { wrong = spaces.NO_POSITION },
-  check = function(on, _, _, x, y)
-    x, y = locate(on.space, x, y)
-    return x, y
+  check = function(on, _, _, x, y, z)
+    x, y, z = locate(on.space, x, y, z)
+    return x, y, z
   end,
 }
 
 ---A point, with advice on the two usual slips in `world:spawn(Kind, world:random_empty(), fields)`.
 sorts.birthplace = {
   arguments = { "x: number", "y: number" },
-  gives = 2,
+  third = "z: number",
+  gives = 3,
   says = {
     wrong = NUMBER,
     missing = "cannot spawn %s at nil; random_empty gives nil when no cell is free",
     cut = "y must be a number, got a table; Lua keeps only a call's first result there, so write `local x, y = ...`",
   },
-  check = function(_, _, columns, x, y)
+  check = function(on, _, columns, x, y, z)
     if type(x) == "nil" then
       fail(sorts.birthplace.says.missing, columns.owner)
     elseif type(y) == "table" then
       fail(sorts.birthplace.says.cut)
     end
-    return number(x, "x"), (number(y, "y"))
+    return number(x, "x"), number(y, "y"), (third(on, z, "z"))
   end,
 }
 
@@ -247,13 +274,13 @@ sorts.entity = {
 ---Gives the point where an entity or a cell is.
 sorts.place = {
   arguments = { "other: formic.Entity|formic.Cell" },
-  gives = 2,
+  gives = 3,
   says = { wrong = "%s needs an entity or a cell, got %s" },
-  check = function(_, use, _, value)
+  check = function(on, use, _, value)
     if not (is(value, "entity") or is(value, "cell")) then
       fail(sorts.place.says.wrong, use.verb, no_entity(value))
     end
-    return value.x, value.y
+    return value.x, value.y, on.space.depth and value.z or nil
   end,
 }
 
@@ -262,50 +289,56 @@ local NO_GOAL = "%s needs an entity, a cell, or x and y, got %s"
 ---Gives the point where the caller would stand there: the centre of a cell, if the caller is continuous.
 sorts.site = {
   arguments = sorts.place.arguments,
-  gives = 2,
+  gives = 3,
   says = sorts.place.says,
   check = function(on, use, columns, value)
-    local x, y = sorts.place.check(on, use, columns, value)
+    local x, y, z = sorts.place.check(on, use, columns, value)
     if on.continuous and is(value, "cell") then
-      return x + 0.5, y + 0.5
+      return x + 0.5, y + 0.5, z and z + 0.5
     end
-    return x, y
+    return x, y, z
   end,
 }
 
 ---A site, which for one on the grid is the cell that it lies in, or a point that is spelt out.
 sorts.destination = {
   arguments = { "goal: formic.Entity|formic.Cell|number", "y?: number" },
-  gives = 2,
+  third = "z?: number",
+  gives = 3,
   says = { wrong = NO_GOAL },
-  check = function(on, use, columns, goal, y)
+  check = function(on, use, columns, goal, y, z)
     if type(goal) == "number" and type(y) ~= "nil" then
-      return goal, (number(y, "y"))
+      return goal, number(y, "y"), (third(on, z, "z"))
     elseif not (is(goal, "entity") or is(goal, "cell")) then
       fail(NO_GOAL, use.verb, no_entity(goal))
     end
-    local x, at = sorts.site.check(on, use, columns, goal)
+    local x, row, plane = sorts.site.check(on, use, columns, goal)
     if on.continuous then
-      return x, at
+      return x, row, plane
     end
-    return math.floor(x), (math.floor(at))
+    return math.floor(x), math.floor(row), plane and math.floor(plane)
   end,
 }
 
 ---Gives the point of an entity or of a cell's centre, or one that is spelt out.
 sorts.goal = {
   arguments = { "goal: formic.Entity|formic.Cell|number", "y?: number" },
-  gives = 2,
+  third = "z?: number",
+  gives = 3,
   says = { wrong = NO_GOAL },
-  check = function(_, use, _, goal, y)
+  check = function(on, use, _, goal, y, z)
     if type(goal) == "number" and type(y) ~= "nil" then
-      return finite(goal, "x"), (finite(y, "y"))
+      goal, y = finite(goal, "x"), finite(y, "y")
+      if on.space.depth and not (type(z) == "number" and abs(z) < math.huge) then
+        fail(depth.says.finite, "z", describe(z))
+      end
+      return goal, y, z
     elseif is(goal, "cell") then
-      return goal.x + 0.5, goal.y + 0.5
+      return goal.x + 0.5, goal.y + 0.5, on.space.depth and goal.z + 0.5 or nil
     elseif not is(goal, "entity") then
       fail(sorts.goal.says.wrong, use.verb, no_entity(goal))
     end
-    return goal.x, goal.y
+    return goal.x, goal.y, on.space.depth and goal.z or nil
   end,
 }
 

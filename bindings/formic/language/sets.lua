@@ -37,6 +37,9 @@ sets.SUM_RUN = C.FMI_SUM_RUN
 ---Angles cancel if the mean of their unit vectors is no longer than this.
 sets.CANCELLED = 1e-9
 
+---With a depth, a cone's cosine is lowered by this, so that rounding never leaves out its edge.
+sets.CONE_SLACK = 1e-12
+
 ---Call it before any change to the world.
 function sets.check_writable()
   if registers.looking ~= 0 then

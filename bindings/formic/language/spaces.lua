@@ -1,4 +1,5 @@
 -- The interface of a space, and the list of its shapes. Only a shape knows how cells are laid out and how edges join.
+local depth = require("formic.language.depth")
 local errors = require("formic.language.errors")
 local no_space = require("formic.language.no_space")
 local wording = require("formic.base.wording")
@@ -7,42 +8,43 @@ local HUGE, type = math.huge, type
 
 local spaces = { NO_POSITION = "a position must be two finite numbers, got %s and %s" }
 
----The geometry of one model's space.
+---The geometry of one model's space. With a depth, each point and offset has a third part.
 ---@class formic.Space
 ---@field axes string[] The names of the coordinates.
 ---@field sizes table<string, integer> Along each axis.
 ---@field width integer
 ---@field height integer
+---@field depth integer|false
 ---@field shape? "hex"
 ---@field hexagons? formic.Hexagons
 ---@field absent boolean The model declared none: see no_space.lua.
 ---@field cells integer How many there are. Their indexes run from 0.
----@field contains fun(x: number, y: number): boolean Without wrapping.
----@field locate fun(x: number, y: number): integer?, integer? The cell under a finite point; nil outside the space.
----@field index fun(x: integer, y: integer): integer Of a cell inside the space.
----@field coordinates fun(index: integer): integer, integer
+---@field contains fun(x: number, y: number, z?: number): boolean Without wrapping.
+---@field locate fun(x: number, y: number, z?: number): integer?, integer?, integer? The cell under a finite point.
+---@field index fun(x: integer, y: integer, z?: integer): integer Of a cell inside the space.
+---@field coordinates fun(index: integer): integer, integer, integer?
 ---@field row_end fun(index: integer): integer The index after those that differ from this one only in x.
----@field short_way fun(dx: number, dy: number): number, number The shortest offset that leads to the same point.
----@field short_way_from_afar fun(dx: number, dy: number): number, number The same, for one that may leave the space.
+---@field short_way fun(dx: number, dy: number, dz?: number): number, number, number? The shortest to the same point.
+---@field short_way_from_afar fun(dx: number, dy: number, dz?: number): number, number, number? It may leave the space.
 ---@field metric fun(continuous: boolean, manhattan: boolean): string That of a query.
----@field is_block fun(x: integer, y: integer, r: integer): boolean Whether the cells within r cross no joined edge.
+---@field is_block? fun(x: integer, y: integer, r: integer): boolean Whether those within r cross no joined edge.
 ---@field fits fun(x: integer, y: integer, width: integer, height: integer): boolean Whether a grid can lie there.
 ---@field area fun(loop: formic.AreaLoop): formic.Area
 
 ---The cells around one, as the source of a set: see runtime/sets.lua.
 ---@class formic.Area
----@field lay fun(set: any, x: integer, y: integer, radius: number): integer Fills in a set, and counts its places.
----@field member fun(set: any, at: integer): any, integer, integer
+---@field lay fun(set: any, x: integer, y: integer, radius: number, z?: integer): integer Fills a set in, and counts it.
+---@field member fun(set: any, at: integer): any, integer, integer, integer?
 ---@field has? fun(set: any, at: integer): boolean
----@field next fun(cursor: any): any, integer?, integer?
----@field member_in_line fun(set: any, at: integer): any, integer, integer Of those in line with the centre,
+---@field next? fun(cursor: any): any, integer?, integer?
+---@field member_in_line fun(set: any, at: integer): any, integer, integer, integer? Of those in line with the centre,
 ---@field count_in_line fun(set: any): integer which have this many places of their own.
 
 ---What makes one.
 ---@class formic.AreaLoop
 ---@field metric string
 ---@field by_offset boolean For a cell's neighbours: it skips the cell itself, and may go round a wrapped space twice.
----@field make fun(x: integer, y: integer): any Makes a cell's view.
+---@field make fun(x: integer, y: integer, z?: integer): any Makes a cell's view.
 
 ---The same geometry for compiled code, where a number is a formic.Value or a formic.Operand.
 ---@class formic.SpaceLowering
@@ -80,10 +82,12 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@type table<string, formic.Shape>
 local SHAPES = { square = require("formic.language.spaces.square"), hex = require("formic.language.spaces.hex") }
 
+local CUBE = require("formic.language.spaces.cube")
+
 ---@param declared table The options of `model:space`, or what a shape made of them.
 ---@return formic.Shape
 function spaces.shape(declared)
-  return SHAPES[declared.shape] or SHAPES.square
+  return declared.depth and CUBE or SHAPES[declared.shape] or SHAPES.square
 end
 
 ---@param space table A model's, or its declaration.
@@ -102,7 +106,7 @@ local made = setmetatable({}, { __mode = "k" })
 function spaces.of(declared)
   if not made[declared] then
     made[declared] = spaces.shape(declared).new(declared)
-    made[declared].absent = declared.absent or false
+    made[declared].absent, made[declared].depth = declared.absent or false, declared.depth or false
   end
   return made[declared]
 end
@@ -110,13 +114,22 @@ end
 ---@param space formic.Space
 ---@param x any
 ---@param y any
----@return integer? x, integer? y As the space's `locate`, for values that have not been checked.
-function spaces.locate(space, x, y)
-  if not (type(x) == "number" and type(y) == "number" and x > -HUGE and x < HUGE and y > -HUGE and y < HUGE) then
+---@param z? any
+---@return integer? x, integer? y, integer? z As the space's `locate`, for values that have not been checked.
+function spaces.locate(space, x, y, z)
+  local is_flat_point = type(x) == "number"
+    and type(y) == "number"
+    and x > -HUGE
+    and x < HUGE
+    and y > -HUGE
+    and y < HUGE
+  if space.depth and not (is_flat_point and type(z) == "number" and z > -HUGE and z < HUGE) then
+    errors.fail(depth.says.position, wording.describe(x), wording.describe(y), wording.describe(z))
+  elseif not is_flat_point then
     errors.fail(spaces.NO_POSITION, wording.describe(x), wording.describe(y))
   end
-  local column, row = space.locate(x, y)
-  return column, row
+  local column, row, plane = space.locate(x, y, z)
+  return column, row, plane
 end
 
 return spaces

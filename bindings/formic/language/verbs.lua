@@ -34,6 +34,8 @@ local FILES = {
 ---@field surplus? string Advice for a call with too many arguments: see surplus.lua.
 ---@field parameters formic.Parameter[]
 ---@field results string[] Each as "name: type". Those of a loop are what each round gets.
+---@field third? string The result that follows those in a space with a depth.
+---@field deep? boolean Only a model with a depth has it. Others may use its name.
 ---@field summary string
 ---@field page? string The manual's page that says more.
 ---@field has_manhattan? boolean It also has a form with `4` after its name, whose row is made from this one.
@@ -70,7 +72,7 @@ local verbs = {
 local function add(row)
   verbs.list[#verbs.list + 1] = row
   verbs.of[row.of] = verbs.of[row.of] or {}
-  verbs.of[row.of][row.name] = row
+  verbs.of[row.of][row.name] = not row.deep and row or nil
 end
 
 for _, file in ipairs(FILES) do
@@ -82,6 +84,13 @@ for _, file in ipairs(FILES) do
       form.name, form.manhattan = row.name .. "4", true
       add(form)
     end
+  end
+end
+
+---Call it when the model of this Lua state declares a depth.
+function verbs.deepen()
+  for _, row in ipairs(verbs.list) do
+    verbs.of[row.of][row.name] = row
   end
 end
 

@@ -1,14 +1,15 @@
 ---@meta
--- luacheck: ignore 211 212 241
+-- luacheck: ignore 211 212 241 631
 -- What a model's callbacks are given. Written by scripts/write-reference from the rows in language/verbs/.
 
 ---A field's name, or a function of what a loop yields.
----@alias formic.Key string|fun(member: any, dx: number, dy: number): any
+---@alias formic.Key string|fun(member: any, dx: number, dy: number, dz: number): any
 
 ---A view of an entity, good until the callback returns.
 ---@class formic.Entity
 ---@field x number Its position. Members are read only.
 ---@field y number
+---@field z number Only with a depth.
 ---@field id integer Ids start at 1 and are never reused.
 ---@field refused boolean Whether one of its actions was refused in the last tick.
 ---@field [string] any Its own fields.
@@ -18,12 +19,14 @@ local Entity = {}
 ---@param r number
 ---@return integer? x
 ---@return integer y
+---@return integer z Only with a depth.
 function Entity:random_empty(r) end
 
 ---As `random_empty`, by Manhattan distance.
 ---@param r number
 ---@return integer? x
 ---@return integer y
+---@return integer z Only with a depth.
 function Entity:random_empty4(r) end
 
 ---The set of the others within `r`, as `other, dx, dy`.
@@ -31,7 +34,7 @@ function Entity:random_empty4(r) end
 ---@param r number
 ---@param test? formic.Key
 ---@param value? any
----@return formic.Set|fun(): formic.Entity, number, number
+---@return formic.Set|fun(): formic.Entity, number, number, number
 function Entity:neighbours(Kind, r, test, value) end
 
 ---As `neighbours`, by Manhattan distance.
@@ -39,12 +42,12 @@ function Entity:neighbours(Kind, r, test, value) end
 ---@param r number
 ---@param test? formic.Key
 ---@param value? any
----@return formic.Set|fun(): formic.Entity, number, number
+---@return formic.Set|fun(): formic.Entity, number, number, number
 function Entity:neighbours4(Kind, r, test, value) end
 
 ---The set of the others in its cell, as `other, dx, dy`.
 ---@param Kind formic.Kind
----@return formic.Set|fun(): formic.Entity, number, number
+---@return formic.Set|fun(): formic.Entity, number, number, number
 function Entity:here(Kind) end
 
 ---How many others are within `r`.
@@ -71,6 +74,7 @@ function Entity:count4(Kind, r, test, value) end
 ---@return formic.Entity? other
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Entity:nearest(Kind, r, test, value) end
 
 ---As `nearest`, by Manhattan distance.
@@ -81,6 +85,7 @@ function Entity:nearest(Kind, r, test, value) end
 ---@return formic.Entity? other
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Entity:nearest4(Kind, r, test, value) end
 
 ---`other, dx, dy` of another chosen at random, or nil.
@@ -91,6 +96,7 @@ function Entity:nearest4(Kind, r, test, value) end
 ---@return formic.Entity? other
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Entity:pick(Kind, r, test, value) end
 
 ---As `pick`, by Manhattan distance.
@@ -101,6 +107,7 @@ function Entity:pick(Kind, r, test, value) end
 ---@return formic.Entity? other
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Entity:pick4(Kind, r, test, value) end
 
 ---To an entity or a cell (its centre, from a continuous one), the short way, by the caller's metric.
@@ -112,6 +119,7 @@ function Entity:distance(other) end
 ---@param other formic.Entity|formic.Cell
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Entity:offset(other) end
 
 ---A UUID derived from the seed and the id. At 36 bytes it does not fit a part of the store; key by `id`.
@@ -124,18 +132,19 @@ function Entity:cell() end
 
 ---The set of the cells within `r`, its own included, as `cell, dx, dy`, row by row.
 ---@param r number
----@return formic.Set|fun(): formic.Cell, integer, integer
+---@return formic.Set|fun(): formic.Cell, integer, integer, integer
 function Entity:cells(r) end
 
 ---As `cells`, by Manhattan distance.
 ---@param r number
----@return formic.Set|fun(): formic.Cell, integer, integer
+---@return formic.Set|fun(): formic.Cell, integer, integer, integer
 function Entity:cells4(r) end
 
 ---Wraps, or stops at the edge, which is no refusal. Only the destination is tested for rock.
 ---@param dx number
 ---@param dy number
 ---@return boolean? done Nil in a `together` layer.
+---@overload fun(self: formic.Entity, dx: number, dy: number, dz: number): boolean?
 function Entity:move(dx, dy) end
 
 ---As `move`, to a point `x, y`, an entity or a cell: to its centre, if continuous. Nil is refused, so
@@ -143,6 +152,7 @@ function Entity:move(dx, dy) end
 ---@param goal formic.Entity|formic.Cell|number?
 ---@param y? number?
 ---@return boolean? done Nil in a `together` layer.
+---@overload fun(self: formic.Entity, goal: formic.Entity|formic.Cell|number?, y?: number?, z?: number?): boolean?
 function Entity:move_to(goal, y) end
 
 ---Exchanges their places, solid or not; one on the grid gets whole numbers. Refused for nil, and if a solid would come
@@ -179,6 +189,7 @@ function Entity:clone(fields) end
 ---@param y number?
 ---@param fields? table
 ---@return boolean? done Nil in a `together` layer.
+---@overload fun(self: formic.Entity, Kind: formic.Kind, x: number?, y: number?, z: number?, fields?: table): boolean?
 function Entity:spawn_at(Kind, x, y, fields) end
 
 ---Adds to its heading, so to the right. It is a write to that field, not an action.
@@ -194,11 +205,14 @@ function Entity:forward(distance) end
 ---@param goal formic.Entity|formic.Cell|number
 ---@param y? number
 ---@return number heading
+---@return number pitch Only with a depth.
+---@overload fun(self: formic.Entity, goal: formic.Entity|formic.Cell|number, y?: number, z?: number): number, number
 function Entity:towards(goal, y) end
 
 ---Takes the heading that `towards` gives.
 ---@param goal formic.Entity|formic.Cell|number
 ---@param y? number
+---@overload fun(self: formic.Entity, goal: formic.Entity|formic.Cell|number, y?: number, z?: number): 
 function Entity:face(goal, y) end
 
 ---The cell that far along its heading, or `degrees` to the right of that. Nil outside.
@@ -246,6 +260,7 @@ function Entity:unlink(Link, other) end
 ---@field x integer Read only.
 ---@field y integer
 ---@field rock boolean
+---@field z integer Only with a depth.
 ---@field [string] any The fields that `model:space` declares.
 local Cell = {}
 
@@ -256,12 +271,12 @@ function Cell:entities(Kind) end
 
 ---The set of the other cells within `r`, as `cell, dx, dy`, without those past a wall.
 ---@param r number
----@return formic.Set|fun(): formic.Cell, integer, integer
+---@return formic.Set|fun(): formic.Cell, integer, integer, integer
 function Cell:neighbours(r) end
 
 ---As `neighbours`, by Manhattan distance.
 ---@param r number
----@return formic.Set|fun(): formic.Cell, integer, integer
+---@return formic.Set|fun(): formic.Cell, integer, integer, integer
 function Cell:neighbours4(r) end
 
 ---How many of those pass.
@@ -297,6 +312,7 @@ function Link:die() end
 ---@field seed integer The same for the whole run.
 ---@field width integer
 ---@field height integer
+---@field depth integer Only if the space has one.
 ---@field store formic.Store The store.
 local World = {}
 
@@ -360,6 +376,7 @@ function World:binomial(n, p) end
 ---`x, y` of a cell free of solids and rock, or nil.
 ---@return integer x
 ---@return integer y
+---@return integer z Only with a depth.
 function World:random_empty() end
 
 ---An item of a list, in proportion to its weight if a list of those is given. An empty list is an error.
@@ -387,6 +404,7 @@ function World:each(Kind) end
 ---@param x number
 ---@param y number
 ---@return formic.Cell cell
+---@overload fun(self: formic.World, x: number, y: number, z: number): formic.Cell
 function World:cell(x, y) end
 
 ---The set of all the cells, row by row.
@@ -397,6 +415,7 @@ function World:cells() end
 ---@param x number
 ---@param y number
 ---@return boolean inside
+---@overload fun(self: formic.World, x: number, y: number, z: number): boolean
 function World:contains(x, y) end
 
 ---How many are alive.
@@ -442,6 +461,7 @@ function World:sum_cells(key, test, value) end
 ---@param fields? table
 ---@return formic.Entity? entity
 ---@overload fun(world: formic.World, Kind: formic.Kind, fields?: table): formic.Entity
+---@overload fun(self: formic.World, Kind: formic.Kind, x: number, y: number, z: number, fields?: table): formic.Entity?
 function World:spawn(Kind, x, y, fields) end
 
 ---An action that writes a cell's field.
@@ -450,6 +470,7 @@ function World:spawn(Kind, x, y, fields) end
 ---@param field string
 ---@param value any
 ---@return boolean? done Nil in a `together` layer.
+---@overload fun(self: formic.World, x: number, y: number, z: number, field: string, value: any): boolean?
 function World:set(x, y, field, value) end
 
 ---An action that adds to a cell's field.
@@ -458,6 +479,7 @@ function World:set(x, y, field, value) end
 ---@param field string
 ---@param amount number
 ---@return boolean? done Nil in a `together` layer.
+---@overload fun(self: formic.World, x: number, y: number, z: number, field: string, amount: number): boolean?
 function World:add(x, y, field, amount) end
 
 ---An action that adds to a global, also from a cell rule. It is never refused.
@@ -468,12 +490,13 @@ function World:increase(name, amount) end
 ---Ends the run after this tick.
 function World:stop() end
 
----Copies a grid into a cell field or a channel, with its north-west corner at x, y.
+---Copies a grid into a cell field or a channel, with its north-west corner at x, y. With a depth, into plane z.
 ---@param source formic.Grid|string
 ---@param field string|formic.Channel
 ---@param x? number
 ---@param y? number
-function World:paste(source, field, x, y) end
+---@param z? number
+function World:paste(source, field, x, y, z) end
 
 ---Spawns an entity for each row of a CSV table, and returns how many.
 ---@param Kind formic.Kind
@@ -481,10 +504,11 @@ function World:paste(source, field, x, y) end
 ---@return integer count
 function World:spawn_from(Kind, path) end
 
----A copy of a cell field, a channel or `"rock"`, for `formats.write`.
+---A copy of a cell field, a channel or `"rock"`, for `formats.write`. With a depth, of plane z.
 ---@param field string|formic.Channel
+---@param z? number
 ---@return formic.Grid grid
-function World:grid(field) end
+function World:grid(field, z) end
 
 ---The length and the steps of a shortest way around rock, or nil. With `{ cost = field }`, of a cheapest.
 ---@param x0 number
@@ -494,6 +518,7 @@ function World:grid(field) end
 ---@param options? { cost: string? }
 ---@return number? length
 ---@return { x: integer, y: integer }[]? steps
+---@overload fun(self: formic.World, x0: number, y0: number, z0: number, x1: number, y1: number, z1: number, options?: { cost: string? }): number?, { x: integer, y: integer }[]?
 function World:path(x0, y0, x1, y1, options) end
 
 ---Fills a cell field with the length of the way to the nearest goal, or `math.huge`.
@@ -510,6 +535,7 @@ function World:distances(field, goals, value, options) end
 ---@param options? { cost: string? }
 ---@return integer dx
 ---@return integer dy
+---@overload fun(self: formic.World, field: string, x: number, y: number, z: number, options?: { cost: string? }): integer, integer
 function World:downhill(field, x, y, options) end
 
 ---Sends a message out, to the controller or a host program.
@@ -524,21 +550,21 @@ local Set = {}
 ---Those that pass a test, or whose field has a value.
 ---@param test formic.Key
 ---@param value? any
----@return formic.Set|fun(): any, number, number
+---@return formic.Set|fun(): any, number, number, number
 function Set:where(test, value) end
 
 ---Those within a straight-line distance.
 ---@param r number
----@return formic.Set|fun(): any, number, number
+---@return formic.Set|fun(): any, number, number, number
 function Set:within(r) end
 
 ---Those in the asker's own row or column of cells.
----@return formic.Set|fun(): any, number, number
+---@return formic.Set|fun(): any, number, number, number
 function Set:in_line() end
 
 ---Those within `angle / 2` degrees of the asker's heading, or at its very point.
 ---@param angle number
----@return formic.Set|fun(): any, number, number
+---@return formic.Set|fun(): any, number, number, number
 function Set:in_cone(angle) end
 
 ---How many there are, or how many pass.
@@ -594,6 +620,7 @@ function Set:mean_heading(key) end
 ---@return any member
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Set:min_by(key) end
 
 ---The same for the greatest.
@@ -601,6 +628,7 @@ function Set:min_by(key) end
 ---@return any member
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Set:max_by(key) end
 
 ---The same for one chosen at random, in proportion to a key if one is given. Nil if all weights are 0.
@@ -608,6 +636,7 @@ function Set:max_by(key) end
 ---@return any member
 ---@return number dx
 ---@return number dy
+---@return number dz Only with a depth.
 function Set:pick(weight) end
 
 ---A list of up to `n` distinct ones, in random order.
@@ -682,6 +711,7 @@ local Channel = {}
 ---@param amount number
 ---@param vy? number
 ---@return boolean? done Nil in a `together` layer.
+---@overload fun(self: formic.Channel, x: number, y: number, z: number, amount: number, vy?: number): boolean?
 function Channel:deposit(x, y, amount, vy) end
 
 ---0 outside. A rally field gives two numbers.
@@ -689,6 +719,7 @@ function Channel:deposit(x, y, amount, vy) end
 ---@param y number
 ---@return number value
 ---@return number vy
+---@overload fun(self: formic.Channel, x: number, y: number, z: number): number, number
 function Channel:sample(x, y) end
 
 ---`(E - W) / 2, (S - N) / 2`, where rock or the outside counts as the cell itself.
@@ -696,6 +727,7 @@ function Channel:sample(x, y) end
 ---@param y number
 ---@return number dx
 ---@return number dy
+---@overload fun(self: formic.Channel, x: number, y: number, z: number): number, number
 function Channel:gradient(x, y) end
 
 ---A rally field gives two numbers.

@@ -76,6 +76,34 @@ function fields.built_in(kind, options)
   return { { name = "heading", owner = kind, type = "f64", memory = false, heading = true } }
 end
 
+local TAKEN = "%s.%s: that name is the engine's; choose another, with no underscore first"
+
+---Fits a kind to a space with a depth, which may be declared before it or after.
+---@param kind formic.KindDeclaration
+function fields.deepen(kind)
+  local list = kind.fields
+  for _, field in ipairs(list) do
+    if field.name == "z" then
+      errors.fail(TAKEN, kind.name, field.name)
+    elseif field.name == "pitch" and kind.heading then
+      errors.fail("%s.pitch comes with `heading = true` in a space with a depth; leave it out", kind.name)
+    end
+  end
+  for _, name in ipairs({ "z", kind.heading and "pitch" or nil }) do
+    if kind.methods[name] then
+      errors.fail(
+        'the kind "%s" cannot have a method `%s` in a space with a depth; choose another name',
+        kind.name,
+        name
+      )
+    end
+  end
+  if kind.heading then
+    list[#list + 1] = { name = "pitch", owner = kind.name, type = "f64", memory = false, heading = true }
+    fields.add(list, nil, kind.name)
+  end
+end
+
 ---Adds fields to a list, which stays in order of name.
 ---@param list formic.Field[]
 ---@param declared any
@@ -98,7 +126,7 @@ function fields.add(list, declared, owner, options)
     local what = owner .. "." .. check.name(name, "a field of " .. owner)
     local built_in = options.of and verbs.of[options.of][name]
     if name:find("^_") or built_in and built_in.member then
-      errors.fail("%s: that name is the engine's; choose another, with no underscore first", what)
+      errors.fail(TAKEN, owner, name)
     end
     for _, field in ipairs(list) do
       if field.name == name then

@@ -1,5 +1,6 @@
 -- Emits and applies one of a model's own actions. Compiled anew for each: see base/fresh.lua.
 local C = require("formic.base.ffi")
+local aim_cell = require("formic.runtime.aim_cell")
 local columns_of = require("formic.runtime.columns")
 local ffi = require("ffi")
 local methods = require("formic.runtime.methods")
@@ -8,7 +9,7 @@ local verbs = require("formic.language.verbs")
 local view = require("formic.runtime.view")
 local world = require("formic.runtime.world")
 
-local context, coordinates = session.context, session.space.coordinates
+local context = session.context
 
 ---@param action formic.ActionDeclaration
 ---@return fun(source: any, target: any, args: any): boolean? emit, fun(): boolean apply Applies `context.act`.
@@ -39,7 +40,7 @@ return function(action)
     sources[kind.number] = kind.handle._own(0)
   end
   ---@type any
-  local party = aim == "cell" and session.cells._own(0, 0) or target_kind and target_kind._own(0)
+  local party = aim == "cell" and session.cells._own(0, 0, 0) or target_kind and target_kind._own(0)
 
   ---@return boolean
   local function apply()
@@ -47,7 +48,7 @@ return function(action)
     local source = sources[act.source.kind]
     source._slot = act.source.slot
     if aim == "cell" then
-      party._cell, party._x, party._y = act.cell, coordinates(act.cell)
+      aim_cell(party, act.cell)
     elseif party then
       party._slot = act.target.slot
     end

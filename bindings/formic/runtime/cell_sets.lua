@@ -6,7 +6,7 @@ local sets = require("formic.runtime.sets")
 local new, space = sets.new, session.space
 local coordinates = space.coordinates
 
----@param make fun(x: integer, y: integer): any
+---@param make fun(x: integer, y: integer, z?: integer): any
 ---@param full boolean
 ---@return table
 return function(make, full)
@@ -22,12 +22,14 @@ return function(make, full)
   local function areas(by_offset)
     return constants({}, function(metric)
       local area = space.area({ metric = metric, by_offset = by_offset, make = make })
-      local lay, in_line = area.lay, source({ yields = 3, member = area.member_in_line, count = area.count_in_line })
-      local around = source({ yields = 3, member = area.member, has = area.has, next = area.next, in_line = in_line })
-      return function(asker, slot, x, y, radius)
+      local lay, in_line =
+        area.lay, source({ yields = 1 + #space.axes, member = area.member_in_line, count = area.count_in_line })
+      local around =
+        source({ yields = 1 + #space.axes, member = area.member, has = area.has, next = area.next, in_line = in_line })
+      return function(asker, slot, x, y, radius, z)
         local set = new(around, 0, 0, asker)
         set._row = slot
-        set._last = lay(set, x, y, radius) - 1
+        set._last = lay(set, x, y, radius, z) - 1
         return set
       end
     end)

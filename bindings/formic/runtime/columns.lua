@@ -1,4 +1,5 @@
 -- The fields of a kind, a link kind, the cells, the globals or an action's arguments, by name.
+local C = require("formic.base.ffi")
 local constants = require("formic.base.constants")
 local errors = require("formic.language.errors")
 local fresh = require("formic.base.fresh")
@@ -15,6 +16,7 @@ local NONE = {}
 ---@field axes table<string, { pointer: any, summable: boolean }|false> Those of a kind, which can be summed.
 ---@field members table<string, boolean> Whether a name is that of any other member of their views.
 ---@field heading formic.Column|false
+---@field pitch formic.Column|false
 ---@field owner string
 ---@field list formic.Column[]
 ---@field names string[]
@@ -62,14 +64,15 @@ return function(fields, layout, owner, kind, subject)
   end
 
   local axes = {}
-  for i, axis in ipairs(kind and session.space.axes or {}) do
-    local pointer = layout.columns + layout.count + i -- they follow the id
+  for _, axis in ipairs(kind and session.space.axes or {}) do
+    local pointer = layout.columns + layout.count + C["FMI_" .. axis:upper() .. "_COLUMN"]
     axes[axis] = constants({ field = { name = axis }, pointer = pointer, summable = true })
   end
 
   return constants({
     owner = owner,
     heading = named.heading and named.heading.field.heading and named.heading or false,
+    pitch = named.pitch and named.pitch.field.heading and named.pitch or false,
     axes = constants(axes, function()
       return false
     end),

@@ -5,12 +5,13 @@ local guards = require("formic.runtime.guards")
 local session = require("formic.language.session")
 
 ---@param map formic.Raster
----@return fun(x: integer, y: integer): boolean is_rock
+---@return fun(x: integer, y: integer, z?: integer): boolean is_rock
 local function from_map(map)
   local low, high, whole = require("formic.formats.raster").survey(map)
   local mask, white = map.states or whole and low >= 0 and high == 1, map.white
-  return function(x, y)
-    local value = map.values[y * map.width + x]
+  local rows = map.height > session.space.height and session.space.height or 0 -- from one plane to the next
+  return function(x, y, z)
+    local value = map.values[((z or 0) * rows + y) * map.width + x]
     if value ~= value then
       return not white
     elseif mask then

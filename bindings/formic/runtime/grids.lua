@@ -60,12 +60,14 @@ end
 
 ---The copy lies on the map where the first raster of its size that the model read does.
 ---@param layer any
+---@param plane? integer Without one, those of a space with a depth lie one below another.
 ---@return formic.Raster
-local function copy_of(layer)
+local function copy_of(layer, plane)
   local space, values, single = session.space, values_of(layer)
-  local copy = raster.blank("grid", space.width, space.height)
-  for cell = 0, values ~= nil and space.cells - 1 or -1 do
-    copy.values[cell] = values[cell]
+  local copy = raster.blank("grid", space.width, plane and space.height or space.cells / space.width)
+  local first = plane and space.index(0, 0, plane) or 0
+  for cell = 0, values ~= nil and copy.width * copy.height - 1 or -1 do
+    copy.values[cell] = values[first + cell]
   end
   copy.single = single
   for _, file in ipairs(data_files.read) do
@@ -78,9 +80,14 @@ local function copy_of(layer)
 end
 
 ---@param layer any
+---@param z any
 ---@return formic.Grid
-function grids.show(layer)
-  return raster.show(copy_of(layer))
+function grids.show(layer, z)
+  local depth = session.space.depth
+  if depth and type(z) ~= "nil" and not (type(z) == "number" and z >= 0 and z < depth) then
+    errors.fail("grid needs z in [0, %d), or none for all the planes, got %s", depth, wording.describe(z))
+  end
+  return raster.show(copy_of(layer, depth and z and math.floor(z) or nil))
 end
 
 ---@param layer string
@@ -123,21 +130,32 @@ end
 ---@param layer any
 ---@param x any
 ---@param y any
-function grids.paste(grid, layer, x, y)
+---@param z any
+function grids.paste(grid, layer, x, y, z)
   local space = session.space
   local source, column, channel = data_files.raster(grid, "paste"), find(layer)
-  local width, height, values, left, top = source.width, source.height, source.values, spaces.locate(space, x, y)
-  if not (left and top and space.fits(left, top, width, height)) then
-    local format = "a grid of %d by %d cells at %s, %s does not fit the space of %d by %d"
-    errors.fail(format, width, height, x, y, space.width, space.height)
+  local width, height, values = source.width, source.height, source.values
+  local is_whole = space.depth and not (x or y or z)
+  if is_whole and (width ~= space.width or width * height ~= space.cells) then
+    local format = "the space has a depth, so a grid of %d by %d cells needs x, y and z; "
+      .. "only one of %d by %d, with the planes one below another, fills the whole space"
+    errors.fail(format, width, height, space.width, space.cells / space.width)
+  end
+  x, y = x or 0, y or 0
+  local left, top, plane = spaces.locate(space, x, y, is_whole and 0 or z)
+  if not (is_whole or left and top and space.fits(left, top, width, height)) then
+    local at, size = ("%s, %s"):format(x, y), ("%d by %d"):format(space.width, space.height)
+    if space.depth then
+      at, size = at .. ", " .. z, size .. " by " .. space.depth
+    end
+    errors.fail("a grid of %d by %d cells at %s does not fit the space of %s", width, height, at, size)
   end
   local write = column and field_writer(column) or channel_writer(assert(channel))
   for row = 0, height - 1 do
     for at = 0, width - 1 do
       local value = values[row * width + at]
       if value == value then
-        local under_x, under_y = space.locate(left + at, top + row)
-        write(space.index(assert(under_x), assert(under_y)), value)
+        write(is_whole and row * width + at or space.index(space.locate(left + at, top + row, plane)), value)
       end
     end
   end

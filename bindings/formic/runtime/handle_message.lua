@@ -28,16 +28,16 @@ end
 ---@param world any
 ---@param message formic.Message
 local function spawn(world, message)
-  local x, y = message.x, message.y
+  local x, y, z = message.x, message.y, message.z
   local absent = session.space.absent
   if not x and not absent then
-    x, y = world:random_empty()
+    x, y, z = world:random_empty()
   end
   for _, kind in ipairs((x or absent) and session.model.kinds or {}) do
     if kind.name == message.kind then
       session.where = kind.where
       local fields = fields_for(kind.handle, message)
-      world:spawn(kind.handle, unpack(absent and { fields } or { x, y, fields }))
+      world:spawn(kind.handle, unpack(absent and { fields } or z and { x, y, z, fields } or { x, y, fields }))
     end
   end
 end

@@ -15,8 +15,8 @@ local new, tobit = sets.new, bit.tobit
 local function offsets(asker)
   local place, offset = record.Set(0), verbs.of.entity.offset.run
   return function(slot, other)
-    place._x, place._y = asker.xs[slot], asker.ys[slot]
-    return place, offset(asker, slot, other.x, other.y)
+    place._x, place._y, place._z = asker.xs[slot], asker.ys[slot], asker.zs and asker.zs[slot] or 0
+    return place, offset(asker, slot, other.x, other.y, asker.zs and other.z)
   end
 end
 

@@ -8,6 +8,7 @@ local sets = require("formic.runtime.sets")
 local band, context, new, tobit = bit.band, session.context, sets.new, bit.tobit
 local SLOTS = ffi.typeof("uint32_t *")
 local found_slot, found_x, found_y = context.found.slot, context.found.x, context.found.y
+local found_z = context.found.z ~= nil and context.found.z
 
 ---@param handle any The kind's.
 ---@param make fun(slot: integer): any
@@ -52,9 +53,12 @@ return function(handle, make, full)
   end
 
   local around = source({
-    yields = 3,
+    yields = found_z and 4 or 3,
     has = has_found,
     member = function(set, at)
+      if found_z then
+        return make(set._slots[at]), set._xs[at], set._ys[at], set._zs[at]
+      end
       return make(set._slots[at]), set._xs[at], set._ys[at]
     end,
   })
@@ -72,12 +76,16 @@ return function(handle, make, full)
   ---@param asker? formic.Receiver
   ---@return any set
   local function spill(count, asker)
-    local set, top = new(asker and around or in_cell, 0, count - 1, asker, 3 * count), context.top
+    local set, top = new(asker and around or in_cell, 0, count - 1, asker, (found_z and 4 or 3) * count), context.top
     local xs, ys, slots = set._tail, set._tail + count, ffi.cast(SLOTS, set._tail + 2 * count)
     ffi.copy(xs, found_x + top, 8 * count)
     ffi.copy(ys, found_y + top, 8 * count)
     ffi.copy(slots, found_slot + top, 4 * count)
     set._xs, set._ys, set._slots = xs, ys, slots
+    if found_z then
+      set._zs = set._tail + 3 * count
+      ffi.copy(set._tail + 3 * count, found_z + top, 8 * count)
+    end
     return set
   end
 
@@ -114,11 +122,17 @@ return function(handle, make, full)
         set = new(asker and around or in_cell, top, top + count - 1, asker)
         set._room, context.top = top + count, top + count
         set._xs, set._ys, set._slots = found_x, found_y, found_slot
+        if found_z then
+          set._zs = found_z
+        end
       end
       set._dead = dead()
       -- On a grid of squares it has no heading, and its offsets are whole and mean the same from anywhere.
       if asker and (asker.continuous or not on_grid or asker.space.hexagons) then
         set._row, set._x, set._y = slot, asker.xs[slot], asker.ys[slot]
+        if found_z then
+          set._z = asker.zs[slot]
+        end
       end
       return set
     end,

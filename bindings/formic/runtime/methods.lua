@@ -3,6 +3,7 @@
 local C = require("formic.base.ffi")
 local callers = require("formic.language.callers")
 local constants = require("formic.base.constants")
+local depth = require("formic.language.depth")
 local errors = require("formic.language.errors")
 local links = require("formic.language.links")
 local no_space = require("formic.language.no_space")
@@ -94,7 +95,8 @@ local function check_parameters(verb, line)
   local values, columns, taken, last, filter = {}, "on.cells.columns", 0, 0, nil
   for i, parameter in ipairs(verb.parameters) do
     local sort = sorts[parameter.sort]
-    local arguments = numbered("a", taken + 1, #sort.arguments + (sort.peeks or 0))
+    local takes = depth.taken(session.space, sort)
+    local arguments = numbered("a", taken + 1, takes + (sort.peeks or 0))
     local given = numbered("v", #values + 1, sort.gives)
     local check = ("check%d(on, use%d, %s)"):format(i, i, table.concat({ columns, unpack(arguments) }, ", "))
     if #given > 0 then
@@ -110,7 +112,7 @@ local function check_parameters(verb, line)
     if parameter.sort == "radius" and verb.has_manhattan then
       values[#values + 1] = tostring(verb.manhattan or false)
     end
-    last, taken = math.max(last, taken + #arguments), taken + #sort.arguments
+    last, taken = math.max(last, taken + #arguments), taken + takes
     columns, filter =
       sort.owns and given[1] .. "._columns" or columns, parameter.sort == "filter" and given[1] or filter
   end
@@ -143,7 +145,8 @@ local function write(verb, on)
   if verb.defers then
     line("local finish, first, second = %s return finish, first, second", call)
   else
-    line((verb.loop or #verb.results == 1) and "return (%s)" or #verb.results > 1 and "return %s" or "%s", call)
+    local results = depth.results(session.space, verb)
+    line((verb.loop or results == 1) and "return (%s)" or results > 1 and "return %s" or "%s", call)
   end
   local arguments = numbered("a", 1, count)
   if has_self then

@@ -165,6 +165,7 @@ function row_views.entity(declaration, access)
       continuous = declaration.continuous,
       xs = ffi.cast(coordinates, pointer.x),
       ys = ffi.cast(coordinates, pointer.y),
+      zs = pointer.z ~= nil and ffi.cast(coordinates, pointer.z),
       ids = pointer.id,
       flags = pointer.flags,
     } --[[@as any]],
@@ -218,9 +219,10 @@ local function same_cell(a, b)
 end
 
 ---@param access formic.Access
----@return fun(x: integer, y: integer): any make
+---@return fun(x: integer, y: integer, z?: integer): any make
 function row_views.cell(access)
-  local View, rock = ffi.typeof("struct { int32_t _cell, _x, _y, _epoch; }"), session.world.rock
+  local deep, rock = session.space.depth, session.world.rock
+  local View = ffi.typeof(("struct { int32_t _cell, _x, _y, _epoch%s; }"):format(deep and ", _z" or ""))
   define(View, access, {
     role = "cell",
     number = C.FM_NONE,
@@ -238,12 +240,15 @@ function row_views.cell(access)
     end,
   })
   local take = access == "other" and view.pool(View, "views")
-  return function(x, y)
+  return function(x, y, z)
     if not take then
-      return View(index(x, y), x, y, registers.epoch)
+      return deep and View(index(x, y, z), x, y, registers.epoch, z) or View(index(x, y), x, y, registers.epoch)
     end
     local cell = take()
-    cell._cell, cell._x, cell._y = index(x, y), x, y
+    cell._cell, cell._x, cell._y = index(x, y, z), x, y
+    if deep then
+      cell._z = z
+    end
     return cell
   end
 end

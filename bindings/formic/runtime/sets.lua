@@ -1,5 +1,7 @@
 -- The sets that verbs return, and their methods. A set is a small record, which names its plan: see sets/plans.lua.
+local C = require("formic.base.ffi")
 local constants = require("formic.base.constants")
+local direction = require("formic.language.direction")
 local errors = require("formic.language.errors")
 local ffi = require("ffi")
 local methods = require("formic.runtime.methods")
@@ -16,6 +18,7 @@ local wording = require("formic.base.wording")
 local describe, fail, istype, type = wording.describe, errors.fail, ffi.istype, type
 local context, registers, list = session.context, session.registers, plans.list
 local Set, closures, spare = record.Set, record.closures, record.spare
+local CONE_SLACK = require("formic.language.sets").CONE_SLACK
 local SIZE = ffi.sizeof(Set, 0) --[[@as integer]]
 
 -- Keys of a plan's tables.
@@ -28,8 +31,8 @@ local OF_ANY_VALUE = { values = true, tally = true }
 ---for each source: see base/fresh.lua.
 ---@class formic.Candidates
 ---@field full boolean It serves setup, middleware and measures, where a set can be kept.
----@field yields integer How many values `member` gives. The second and third of three are offsets.
----@field member fun(set: any, at: integer): any, any, any
+---@field yields integer How many values `member` gives. Of three or four, all but the first are offsets.
+---@field member fun(set: any, at: integer): any, any, any, any
 ---@field has? fun(set: any, at: integer): boolean Whether a place has a member, unless all do.
 ---@field is_whole? fun(set: any): boolean Whether all are known to have one just now.
 ---@field size? fun(set: any): integer How many do, if that needs no search. With it comes
@@ -124,13 +127,15 @@ end
 ---@param link formic.SetLink
 ---@param p any
 ---@param q any
+---@param r any
+---@param s any
 ---@return function closure For the stages that the set's plan has no room for, and this one.
-local function overflowing(set, link, p, q)
+local function overflowing(set, link, p, q, r, s)
   local plan, keeps, negated = link.plan, assert(link.keeps), link.negated
   local before = set._plan == plan.number and closures[set][plan.closures]
-  local asker = { _row = set._row, _x = set._x, _y = set._y }
-  return function(member, dx, dy)
-    return (not before or before(member, dx, dy)) and not keeps(asker, p, q, member, dx, dy) == negated
+  local asker = { _row = set._row, _x = set._x, _y = set._y, _z = set._z }
+  return function(member, dx, dy, dz)
+    return (not before or before(member, dx, dy, dz)) and not keeps(asker, p, q, member, dx, dy, dz, r, s) == negated
   end
 end
 
@@ -139,11 +144,13 @@ end
 ---@param link formic.SetLink
 ---@param p? number|function What the stage is given,
 ---@param q? number if anything.
+---@param r? number These two come together.
+---@param s? number
 ---@return any set
-local function follow(set, plan, link, p, q)
+local function follow(set, plan, link, p, q, r, s)
   set = own(set, plan)
   if link.keeps then
-    p, q = overflowing(set, link, p, q), nil
+    p, q, r = overflowing(set, link, p, q, r, s), nil, nil
   end
   if type(p) == "function" then
     closures_of(set)[link.plan.closures] = p
@@ -152,6 +159,9 @@ local function follow(set, plan, link, p, q)
   end
   if q then
     set._values[plan.values + 1] = q
+  end
+  if r then
+    set._values[plan.values + 2], set._values[plan.values + 3] = r, s
   end
   set._plan = link.plan.number
   return set
@@ -250,12 +260,26 @@ function stages.in_line(set)
   return (follow(set, plan, plan.next.in_line[NONE] or link_by_offset(plan, "in_line", 0)))
 end
 
+---@param asker formic.Receiver
+---@param column formic.Column
+---@param slot integer
+---@return number
+local function angle_of(asker, column, slot)
+  return ((asker.access == "other" and column.seen or column.get)(slot))
+end
+
 function stages.in_cone(set, angle)
-  local plan = list[set._plan]
-  local link = plan.next.in_cone[NONE] or link_by_offset(plan, "in_cone", 2)
+  local plan, deep = list[set._plan], session.space.depth
+  local link = plan.next.in_cone[NONE]
+    or link_by_offset(plan, "in_cone", deep and 4 or 2, deep and "in_deep_cone" or nil)
   local asker = plan.asker --[[@as formic.Receiver]]
-  local column = asker.kind._columns.heading
-  return (follow(set, plan, link, angle / 2, (asker.access == "other" and column.seen or column.get)(set._row)))
+  local columns = asker.kind._columns
+  local heading = angle_of(asker, columns.heading, set._row)
+  if not columns.pitch then
+    return (follow(set, plan, link, angle / 2, heading))
+  end
+  local cosine = C.fm_cos_heading(math.min(angle / 2, 180)) - CONE_SLACK
+  return (follow(set, plan, link, cosine, direction(1, heading, angle_of(asker, columns.pitch, set._row))))
 end
 
 ---@param set any

@@ -10,6 +10,7 @@ local wording = require("formic.base.wording")
 
 local TRUTHS = { ["1"] = true, ["0"] = false, yes = true, no = false, ["true"] = true, ["false"] = false }
 local BUILT_IN = { x = { name = "x" }, y = { name = "y" }, id = { name = "id" } }
+BUILT_IN.z = session.space.depth and { name = "z" } or nil
 
 ---@param kind any
 ---@param heading string It stands for none of the places.
@@ -37,7 +38,7 @@ end
 ---@param path string
 ---@return formic.TableColumn[] places What each column stands for.
 local function match_columns(kind, sheet, path)
-  local fields, matched, seen = { BUILT_IN.x, BUILT_IN.y, BUILT_IN.id }, {}, {}
+  local fields, matched, seen = { BUILT_IN.x, BUILT_IN.y, BUILT_IN.id, BUILT_IN.z }, {}, {}
   for _, column in ipairs(kind._columns.list) do
     fields[#fields + 1] = column.field
   end
@@ -58,7 +59,9 @@ local function match_columns(kind, sheet, path)
     end
     matched[number], seen[place.heading] = place, true
   end
-  if not (seen.x and seen.y or session.space.absent) then
+  if BUILT_IN.z and not (seen.x and seen.y and seen.z) then
+    errors.fail("%s:%d: the space has a depth, so spawn_from needs the columns x, y and z", path, sheet.line)
+  elseif not (seen.x and seen.y or session.space.absent) then
     errors.fail("%s:%d: spawn_from needs the columns x and y", path, sheet.line)
   end
   return matched
@@ -113,8 +116,14 @@ end
 ---@param fields table
 ---@param at table
 local function spawn(world, kind, fields, at)
-  if not world:spawn(kind, unpack(session.space.absent and { fields } or { at.x or "", at.y or "", fields })) then
-    errors.fail("cannot spawn a %s at %s, %s: that cell is rock or taken", kind.name, at.x, at.y)
+  local arguments = {}
+  for i, axis in ipairs(session.space.absent and {} or session.space.axes) do
+    arguments[i] = at[axis] or ""
+  end
+  arguments[#arguments + 1] = fields
+  if not world:spawn(kind, unpack(arguments)) then
+    local place = table.concat(arguments, ", ", 1, #arguments - 1)
+    errors.fail("cannot spawn a %s at %s: that cell is rock or taken", kind.name, place)
   end
 end
 

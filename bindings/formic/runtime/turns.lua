@@ -1,5 +1,6 @@
 -- The loop that gives each entity or cell its turn. Compiled anew for each layer: see base/fresh.lua.
 local C = require("formic.base.ffi")
+local aim_cell = require("formic.runtime.aim_cell")
 local session = require("formic.language.session")
 local world = require("formic.runtime.world")
 
@@ -67,14 +68,14 @@ end
 ---@param layer formic.LayerDeclaration
 ---@return formic.Turns
 function turns.cells(layer)
-  local rule, cell, length = layer.func, session.cells._own(0, 0), space.row_end(0)
+  local rule, cell, length = layer.func, session.cells._own(0, 0, 0), space.row_end(0)
   if layer.order == "shuffled" then
     return function(first, stop)
       local order = context.order
       for turn = first, stop - 1 do
         local index = order[turn]
         begin_turn(index)
-        cell._cell, cell._x, cell._y = index, space.coordinates(index)
+        aim_cell(cell, index)
         rule(cell, world)
       end
     end
@@ -82,7 +83,7 @@ function turns.cells(layer)
   return function(first, stop)
     -- LuaJIT gives up on a function that enters a compiled `while`, and would interpret it on every call.
     for row = first - space.coordinates(first), stop - 1, length do
-      cell._y = select(2, space.coordinates(row))
+      aim_cell(cell, row)
       for index = max(first, row), min(stop, row + length) - 1 do
         begin_turn(index)
         cell._cell, cell._x = index, index - row

@@ -34,7 +34,7 @@ local function state_rows(engine)
   local outline = engine.outline
   local space = outline.space
   local traits = (space.wrap and ", wrapped" or "") .. (space.rock and ", with rock" or "")
-  local rows = { { "space", ("%d x %d%s"):format(space.width, space.height, traits), section.fields(space.fields) } }
+  local rows = { { "space", section.extent(space, space.shape) .. traits, section.fields(space.fields) } }
   rows[1] = space.absent and { "space", "none" } or rows[1]
   for _, kind in ipairs(outline.kinds) do
     traits = (kind.solid and ", solid" or "") .. (kind.continuous and ", continuous" or "")

@@ -60,8 +60,7 @@ local function describe(save, path)
   section.print("Parameters", rows)
 
   local traits = (space.wrap ~= 0 and ", wrapped" or "") .. (save.rock ~= nil and ", with rock" or "")
-  rows =
-    { { "space", ("%d x %d%s"):format(space.width, space.height, traits), section.fields(reader.columns(save.cell)) } }
+  rows = { { "space", section.extent(space, space.shape ~= 0) .. traits, section.fields(reader.columns(save.cell)) } }
   rows[1] = space.absent ~= 0 and { "space", "none" } or rows[1]
   for i = 0, save.kind_count - 1 do
     local kind = save.kinds[i]

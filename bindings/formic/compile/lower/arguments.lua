@@ -115,6 +115,11 @@ function arguments.point(b, _, go, x, y)
   return go(x, number(b, y, "y"))
 end
 
+function arguments.step(b, _, go, dx, dy)
+  dx = number(b, dx, "dx")
+  return go(dx, number(b, dy, "dy"))
+end
+
 ---Gives one formic.Spot.
 function arguments.position(b, use, go, x, y)
   local function is_finite(value)

@@ -4,6 +4,7 @@ local array_sets = require("formic.compile.lower.array_sets")
 local array_verbs = require("formic.compile.lower.array_verbs")
 local callers = require("formic.language.callers")
 local checks = require("formic.compile.lower.checks")
+local depth = require("formic.language.depth")
 local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local no_space = require("formic.language.no_space")
@@ -56,9 +57,9 @@ local function lower(b, row, subject, given, round)
         all[count + 2], gives = row.manhattan or false, 2
       end
       local fields_of = sort.owns and fields.owner((...).link or ...) or owner
-      return check(place + 1, taken + #sort.arguments, fields_of, all, count + gives)
+      return check(place + 1, taken + depth.taken(b.model.space, sort), fields_of, all, count + gives)
     end
-    for i = 1, #sort.arguments + (sort.peeks or 0) do
+    for i = 1, depth.taken(b.model.space, sort) + (sort.peeks or 0) do
       offered[i] = given[taken + i] or values.none
     end
     local use = { verb = name, what = parameter.what or parameter.name, owner = owner, subject = subject }

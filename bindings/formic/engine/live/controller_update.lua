@@ -43,8 +43,8 @@ local SNAPSHOTS = {
   end,
   verbs = function(channel)
     return {
-      sample = function(_, x, y)
-        return client.state:sample(channel.name, x, y)
+      sample = function(_, x, y, z)
+        return client.state:sample(channel.name, x, y, z)
       end,
     }
   end,

@@ -91,17 +91,25 @@ end
 ---@param source formic.StateSource
 ---@param x any
 ---@param y any
+---@param z any
 ---@return integer? cell
-local function locate(source, x, y)
+local function locate(source, x, y, z)
   if type(x) ~= "number" or type(y) ~= "number" or not (math.abs(x) < 2 ^ 53 and math.abs(y) < 2 ^ 53) then
     source.fail("a position must be two finite numbers, got %s and %s", wording.describe(x), wording.describe(y))
   end
-  local space = space_for(source, "a cell")
-  x, y = math.floor(x), math.floor(y)
-  if space.wrap ~= 0 then
-    x, y = x % space.width, y % space.height
+  local space, cell = space_for(source, "a cell"), 0
+  if space.depth ~= 0 and not (type(z) == "number" and math.abs(z) < 2 ^ 53) then
+    source.fail(require("formic.language.depth").says.finite, "z", wording.describe(z))
   end
-  return x >= 0 and x < space.width and y >= 0 and y < space.height and y * space.width + x or nil
+  local point, sizes = { x, y, z }, { space.width, space.height, space.depth ~= 0 and space.depth or nil }
+  for axis = #sizes, 1, -1 do
+    local at = math.floor(point[axis])
+    if space.wrap == 0 and (at < 0 or at >= sizes[axis]) then
+      return nil
+    end
+    cell = cell * sizes[axis] + at % sizes[axis]
+  end
+  return cell
 end
 
 ---@param name string
@@ -192,25 +200,28 @@ end
 
 ---@param x number
 ---@param y number
+---@param z? number
 ---@return table? cell
-function State:cell(x, y)
+function State:cell(x, y, z)
   local source = source_of(self)
-  local cell = locate(source, x, y)
+  local cell = locate(source, x, y, z)
   return cell and reader.record(reader.cells(source.snapshot), cell)
 end
 
----@param channel any A channel or a rally field, which answers with two numbers.
+---@param channel any A channel or a rally field, which answers with a number for each axis.
 ---@param x number
 ---@param y number
----@return number, number?
-function State:sample(channel, x, y)
+---@param z? number
+---@return number ...
+function State:sample(channel, x, y, z)
   local source = source_of(self)
   local field = named(source, "channel", source.snapshot.fields, source.snapshot.field_count, channel)
-  local cell = locate(source, x, y)
-  if field.components == 1 then
-    return cell and field.values[cell] or 0
+  local cell = locate(source, x, y, z)
+  local parts = {}
+  for i = 1, field.components do
+    parts[i] = cell and field.values[cell * field.components + i - 1] or 0
   end
-  return cell and field.values[2 * cell] or 0, cell and field.values[2 * cell + 1] or 0
+  return unpack(parts)
 end
 
 ---@param prefix? formic.Tuple
@@ -238,6 +249,10 @@ for _, name in ipairs({ "width", "height" }) do
   READERS[name] = function(source)
     return space_for(source, "`" .. name .. "`")[name]
   end
+end
+function READERS.depth(source)
+  local depth = space_for(source, "`depth`").depth
+  return depth ~= 0 and depth or nil
 end
 function READERS.globals(source)
   return reader.record(reader.columns(source.snapshot.globals), 0)

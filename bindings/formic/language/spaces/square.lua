@@ -41,6 +41,8 @@ local function shorter(offset, size)
   return offset > size / 2 and offset - size or offset < size / -2 and offset + size or offset
 end
 
+square.wrapped, square.shorter = wrapped, shorter
+
 ---@param declared { width: integer, height: integer, wrap: boolean }
 ---@return formic.Space
 function square.new(declared)

@@ -1,6 +1,7 @@
 -- The cells around one, row by row. Compiled anew for each shape and class of views: see base/fresh.lua.
 local C = require("formic.base.ffi")
 local errors = require("formic.language.errors")
+local extent = require("formic.language.spaces.extent")
 local session = require("formic.language.session")
 
 local abs, floor, max, min = math.abs, math.floor, math.max, math.min
@@ -119,25 +120,12 @@ return function(declared, loop, hexagons)
     return cell_at(cursor, dx, dy), dx, dy
   end
 
-  ---@param at integer
-  ---@param size integer
-  ---@param reach number
-  ---@return integer first, integer last
-  local function offsets(at, size, reach)
-    if not WRAP then
-      return 0 - min(reach, at), min(reach, size - 1 - at)
-    elseif by_offset then
-      return 0 - reach, reach
-    end
-    return 0 - min(reach, floor((size - 1) / 2)), min(reach, floor(size / 2))
-  end
-
   function area.lay(set, x, y, radius)
     if (radius < 0 or radius ~= radius or by_offset and radius > 16) and C.fmi_cell_reach(context, radius) < 0 then
       errors.fail_core()
     end
-    local left, right = offsets(x, WIDTH, floor(radius))
-    local top, bottom = offsets(y, HEIGHT, floor(radius))
+    local left, right = extent(x, WIDTH, floor(radius), WRAP, by_offset)
+    local top, bottom = extent(y, HEIGHT, floor(radius), WRAP, by_offset)
     local width = right - left + 1
     set._column, set._line, set._radius, set._scale = x, y, radius, 1 / width
     set._left, set._top, set._right, set._bottom, set._dx, set._dy = left, top, right, bottom, left, top

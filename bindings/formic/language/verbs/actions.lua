@@ -17,9 +17,10 @@ end
 ---@param on formic.Receiver
 ---@param x? integer
 ---@param y integer
+---@param z? integer
 ---@return integer
-local function cell_or_none(on, x, y)
-  return x and on.space.index(x, y) or C.FM_NONE
+local function cell_or_none(on, x, y, z)
+  return x and on.space.index(x, y, z) or C.FM_NONE
 end
 
 ---@param x formic.Value
@@ -67,12 +68,14 @@ return {
     name = "move",
     of = "entity",
     callers = "moving",
-    parameters = { { name = "dx", sort = "number" }, { name = "dy", sort = "number" } },
+    parameters = { { sort = "step" } },
     results = DONE,
     summary = "Wraps, or stops at the edge, which is no refusal. Only the destination is tested for rock.",
     buffered = true,
-    run = function(on, slot, dx, dy)
-      if not on.continuous and tobit(dx) == dx and tobit(dy) == dy then
+    run = function(on, slot, dx, dy, dz)
+      if dz then
+        return (outcome(on, C.fmi_cube_move(on.context, on.pointer, slot, dx, dy, dz)))
+      elseif not on.continuous and tobit(dx) == dx and tobit(dy) == dy then
         return (outcome(on, C.fmi_step(on.context, on.pointer, slot, tobit(dx), tobit(dy))))
       end
       return (outcome(on, C.fmi_move(on.context, on.pointer, slot, dx, dy)))
@@ -88,9 +91,11 @@ return {
     summary = "As `move`, to a point `x, y`, an entity or a cell: to its centre, if continuous. "
       .. "Nil is refused, so `self:move_to(set:pick())` is safe.",
     buffered = true,
-    run = function(on, slot, x, y)
+    run = function(on, slot, x, y, z)
       if not x then
         return (refuse(on, on.pointer, slot))
+      elseif z then
+        return (outcome(on, C.fmi_cube_move_to(on.context, on.pointer, slot, x, y, z)))
       end
       return (outcome(on, C.fmi_move_to(on.context, on.pointer, slot, x, y)))
     end,
@@ -199,13 +204,15 @@ return {
     summary = "Refused at nil, and outside a space that does not wrap.",
     buffered = true,
     fails_later = true,
-    run = function(on, slot, young, x, y)
+    run = function(on, slot, young, x, y, z)
       if not x then
         return (refuse(on, on.pointer, slot))
+      elseif z then
+        return (outcome(on, C.fmi_cube_spawn_at(on.context, on.pointer, slot, young._pointer, x, y, z)))
       end
       return (outcome(on, C.fmi_spawn_at(on.context, on.pointer, slot, young._pointer, x, y)))
     end,
-    lower = function(b, self, young, x, y, stored)
+    lower = function(b, self, young, x, y, _, stored)
       return x and lower_birth(b, self, { point(x, y) }, young, stored) or b:act("refuse", self, {})
     end,
   },
@@ -217,13 +224,15 @@ return {
     parameters = { { sort = "kind" }, { sort = "birthplace" }, { sort = "fields" } },
     results = { "entity: formic.Entity?" },
     summary = "Needs full access. Returns the entity, or nil if rock or a solid is in the way.",
-    run = function(on, _, kind, x, y)
-      if outcome(on, C.fmi_place(on.context, kind._pointer, x, y)) then
+    run = function(on, _, kind, x, y, z)
+      local placed = z and C.fmi_cube_place(on.context, kind._pointer, x, y, z)
+        or C.fmi_place(on.context, kind._pointer, x, y)
+      if outcome(on, placed) then
         return (on.views(kind).make(kind._pointer.used - 1))
       end
       return nil
     end,
-    lower = function(b, _, young, x, y, stored)
+    lower = function(b, _, young, x, y, _, stored)
       local slot = b.result("i32")
       local born = lower_birth(b, false, { results = { slot }, point(x, y) }, young, stored)[1]
       return { b:choose(born.tag, b:entity(young, slot), b.none) }
@@ -237,10 +246,10 @@ return {
     results = DONE,
     summary = "An action that writes a cell's field.",
     buffered = true,
-    run = function(on, _, x, y, column, value)
-      return (outcome(on, C.fmi_cell_set(on.context, cell_or_none(on, x, y), column.number, value)))
+    run = function(on, _, x, y, z, column, value)
+      return (outcome(on, C.fmi_cell_set(on.context, cell_or_none(on, x, y, z), column.number, value)))
     end,
-    lower = function(b, _, spot, _, field, value)
+    lower = function(b, _, spot, _, _, field, value)
       return b:act("set_cell", nil, { b:cell_or_none(spot), value.real, field = field })
     end,
   },
@@ -257,10 +266,10 @@ return {
     summary = "An action that adds to a cell's field.",
     buffered = true,
     fails_later = true,
-    run = function(on, _, x, y, column, amount)
-      return (outcome(on, C.fmi_cell_add(on.context, cell_or_none(on, x, y), column.number, amount)))
+    run = function(on, _, x, y, z, column, amount)
+      return (outcome(on, C.fmi_cell_add(on.context, cell_or_none(on, x, y, z), column.number, amount)))
     end,
-    lower = function(b, _, spot, _, field, amount)
+    lower = function(b, _, spot, _, _, field, amount)
       return b:act("add_to_cell", nil, { b:cell_or_none(spot), amount.real, field = field })
     end,
   },

@@ -12,7 +12,10 @@ local ROUND = { "cell: formic.Cell", "dx: integer", "dy: integer" }
 ---@param manhattan boolean
 ---@return any set
 local function neighbours(on, cell, radius, manhattan)
-  return (on.views(on.cells).around[on.space.metric(false, manhattan)](on, 0, cell._x, cell._y, radius))
+  return (
+    on.views(on.cells).around
+      [on.space.metric(false, manhattan)](on, 0, cell._x, cell._y, radius, on.space.depth and cell._z)
+  )
 end
 
 return {
@@ -23,7 +26,7 @@ return {
     results = { "cell: formic.Cell" },
     summary = "The cell it is in.",
     run = function(on, slot)
-      return (on.views(on.cells).make(floor(on.xs[slot]), floor(on.ys[slot])))
+      return (on.views(on.cells).make(floor(on.xs[slot]), floor(on.ys[slot]), on.zs and floor(on.zs[slot])))
     end,
     lower = function(b, self)
       local spot = b:spot_of(self)
@@ -36,12 +39,13 @@ return {
     callers = "looking",
     parameters = { { sort = "radius" }, { sort = "no_filter", what = "cells" } },
     results = ROUND,
+    third = "dz: integer",
     summary = "The set of the cells within `r`, its own included, as `cell, dx, dy`, row by row.",
     has_manhattan = true,
     loop = true,
     run = function(on, slot, radius, manhattan)
       local within = on.views(on.cells).within[on.space.metric(on.continuous, manhattan)]
-      return (within(on, slot, floor(on.xs[slot]), floor(on.ys[slot]), radius))
+      return (within(on, slot, floor(on.xs[slot]), floor(on.ys[slot]), radius, on.zs and floor(on.zs[slot])))
     end,
     lower = function(b, round, self, radius, manhattan)
       return b:give_set(round, b.sources.around(b, self, radius, manhattan))
@@ -53,6 +57,7 @@ return {
     callers = "looking",
     parameters = { { sort = "radius" }, { sort = "no_filter", what = "cell:neighbours" } },
     results = ROUND,
+    third = "dz: integer",
     summary = "The set of the other cells within `r`, as `cell, dx, dy`, without those past a wall.",
     has_manhattan = true,
     loop = true,
@@ -72,6 +77,9 @@ return {
     run = function(on, cell, radius, manhattan, column, wanted)
       if type(column) == "function" then
         return (narrow(neighbours(on, cell, radius, manhattan), column):count())
+      elseif on.space.depth then
+        local x, y, z = cell._x, cell._y, cell._z
+        return (counted(C.fmi_cube_cell_count(on.context, x, y, z, radius, manhattan, column.pointer, wanted)))
       end
       return (counted(C.fmi_cell_count(on.context, cell._x, cell._y, radius, manhattan, column.pointer, wanted)))
     end,
@@ -93,8 +101,8 @@ return {
     parameters = { { sort = "position" } },
     results = { "cell: formic.Cell" },
     summary = "Rounds down, then wraps. Nil outside.",
-    run = function(on, _, x, y)
-      return x and on.views(on.cells).make(x, y)
+    run = function(on, _, x, y, z)
+      return x and on.views(on.cells).make(x, y, z)
     end,
     lower = function(b, _, spot)
       return { b:cell_or_nil(spot) }
@@ -122,8 +130,8 @@ return {
     results = { "inside: boolean" },
     summary = "Whether the point is inside the space, without wrapping.",
     on_device = true,
-    run = function(on, _, x, y)
-      return (on.space.contains(x, y))
+    run = function(on, _, x, y, z)
+      return (on.space.contains(x, y, z))
     end,
     lower = function(b, _, ...)
       return { b.boolean(b.space.contains(b, ...)) }

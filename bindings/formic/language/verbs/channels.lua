@@ -40,14 +40,14 @@ return {
       .. "With a `radius`, it is shared among the floor cells in reach.",
     buffered = true,
     fails_later = true,
-    run = function(on, _, x, y, amount, amount_y)
+    run = function(on, _, x, y, _, amount, amount_y)
       local done = outcome(on, C.fmi_deposit(on.context, on.number, x, y, 0, amount, amount_y, 0))
       if on.context.mode == C.FMI_CELL_RULE then
         return nil
       end
       return done
     end,
-    lower = function(b, self, x, y, amount, amount_y)
+    lower = function(b, self, x, y, _, amount, amount_y)
       return b:for_actor(function(actor)
         local deposit = { x.real, y.real, amount.real, amount_y.real, kind = actor and actor.atoms[1].kind }
         deposit.channel = b:declaration(self.atoms[1])

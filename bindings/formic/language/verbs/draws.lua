@@ -210,6 +210,7 @@ return {
     of = "world",
     callers = "looking",
     results = { "x: integer", "y: integer" },
+    third = "z: integer",
     summary = "`x, y` of a cell free of solids and rock, or nil.",
     run = function(on)
       local cell = C.fmi_random_empty(on.context)
@@ -228,6 +229,7 @@ return {
     callers = "looking",
     parameters = { { sort = "radius" } },
     results = { "x: integer?", "y: integer" },
+    third = "z: integer",
     summary = "`x, y` of a cell within `r` that is free of solids and rock, or nil.",
     has_manhattan = true,
     run = function(on, slot, radius, manhattan)

@@ -1,5 +1,6 @@
 -- The verbs of a kind that has a heading. The arithmetic is in src/base/maths_portable.h.
 local C = require("formic.base.ffi")
+local direction = require("formic.language.direction")
 
 local LAST_HEADING, outcome = require("formic.language.types").LAST_HEADING, require("formic.language.results").outcome
 
@@ -20,10 +21,18 @@ end
 ---@param column formic.Column
 ---@param x number
 ---@param y number
----@return number
-local function towards(on, slot, column, x, y)
-  local dx, dy = on.space.short_way_from_afar(x - on.xs[slot], y - on.ys[slot])
-  return dx == 0 and dy == 0 and heading_of(on, slot, column) or (C.fm_heading_of(dx, dy))
+---@param z? number
+---@return number heading, number? pitch
+local function towards(on, slot, column, x, y, z)
+  local dx, dy, dz = on.space.short_way_from_afar(x - on.xs[slot], y - on.ys[slot], z and z - on.zs[slot])
+  local is_plumb = dx == 0 and dy == 0
+  local heading = is_plumb and heading_of(on, slot, column) or C.fm_heading_of(dx, dy)
+  if not dz then
+    return heading
+  elseif is_plumb and dz == 0 then
+    return heading, (heading_of(on, slot, on.kind._columns.pitch))
+  end
+  return heading, (C.fm_heading_of(dz, -math.sqrt(dx * dx + dy * dy)))
 end
 
 ---@param b formic.Toolkit
@@ -90,8 +99,11 @@ return {
     summary = "A `move` along the heading that it has at the call.",
     buffered = true,
     run = function(on, slot, column, distance)
-      local heading = column.get(slot)
-      local dx, dy = distance * C.fm_sin_heading(heading), -distance * C.fm_cos_heading(heading)
+      local pitch = on.kind._columns.pitch
+      local dx, dy, dz = direction(distance, column.get(slot), pitch and pitch.get(slot))
+      if dz then
+        return (outcome(on, C.fmi_cube_move(on.context, on.pointer, slot, dx, dy, dz)))
+      end
       return (outcome(on, C.fmi_move(on.context, on.pointer, slot, dx, dy)))
     end,
     lower = function(b, self, field, distance)
@@ -104,6 +116,7 @@ return {
     of = "entity",
     parameters = { HEADING, GOAL },
     results = { "heading: number" },
+    third = "pitch: number",
     summary = "The heading to an entity, a cell's centre or a point `x, y`, the short way; its own if it is there.",
     run = towards,
     lower = function(b, self, field, x, y)
@@ -116,8 +129,12 @@ return {
     callers = "moving",
     parameters = { OWN_HEADING, GOAL },
     summary = "Takes the heading that `towards` gives.",
-    run = function(on, slot, column, x, y)
-      column.set(slot, towards(on, slot, column, x, y))
+    run = function(on, slot, column, x, y, z)
+      local heading, pitch = towards(on, slot, column, x, y, z)
+      column.set(slot, heading)
+      if pitch then
+        on.kind._columns.pitch.set(slot, pitch)
+      end
     end,
     lower = function(b, self, field, x, y)
       b:store(self, field, lower_towards(b, self, field, x, y))
@@ -131,10 +148,10 @@ return {
     results = { "cell: formic.Cell?" },
     summary = "The cell that far along its heading, or `degrees` to the right of that. Nil outside.",
     run = function(on, slot, column, distance, degrees)
-      local heading = heading_of(on, slot, column) + (degrees or 0)
-      local dx, dy = distance * C.fm_sin_heading(heading), -distance * C.fm_cos_heading(heading)
-      local x, y = on.space.locate(on.xs[slot] + dx, on.ys[slot] + dy)
-      return x and (on.views(on.cells).make(x, y))
+      local heading, pitch = heading_of(on, slot, column) + (degrees or 0), on.kind._columns.pitch
+      local dx, dy, dz = direction(distance, heading, pitch and heading_of(on, slot, pitch))
+      local x, y, z = on.space.locate(on.xs[slot] + dx, on.ys[slot] + dy, dz and on.zs[slot] + dz)
+      return x and (on.views(on.cells).make(x, y, z))
     end,
     lower = function(b, self, field, distance, degrees)
       local heading = lower_heading(b, self, field)

@@ -1,5 +1,6 @@
 -- The verbs that carry grids and tables into the world and out of it.
 local LAYER = { name = "field", sort = "any", type = "string|formic.Channel" }
+local PLANE = { name = "z", sort = "any", type = "number", optional = true }
 
 return {
   {
@@ -11,11 +12,13 @@ return {
       LAYER,
       { name = "x", sort = "any", type = "number", optional = true },
       { name = "y", sort = "any", type = "number", optional = true },
+      PLANE,
     },
-    summary = "Copies a grid into a cell field or a channel, with its north-west corner at x, y.",
+    summary = "Copies a grid into a cell field or a channel, with its north-west corner at x, y. "
+      .. "With a depth, into plane z.",
     page = "maps.md",
-    run = function(on, _, grid, field, x, y)
-      on.grids().paste(grid, field, x or 0, y or 0)
+    run = function(on, _, grid, field, x, y, z)
+      on.grids().paste(grid, field, x, y, z)
     end,
   },
   {
@@ -34,12 +37,12 @@ return {
     name = "grid",
     of = "world",
     callers = "surveying",
-    parameters = { LAYER },
+    parameters = { LAYER, PLANE },
     results = { "grid: formic.Grid" },
-    summary = 'A copy of a cell field, a channel or `"rock"`, for `formats.write`.',
+    summary = 'A copy of a cell field, a channel or `"rock"`, for `formats.write`. With a depth, of plane z.',
     page = "maps.md",
-    run = function(on, _, field)
-      return (on.grids().show(field))
+    run = function(on, _, field, z)
+      return (on.grids().show(field, z))
     end,
   },
 }

@@ -14,6 +14,13 @@ local function member(of, result, summary, run, lower)
   return { name = name, of = of, member = true, results = { result }, summary = summary, run = run, lower = lower }
 end
 
+---@param row table
+---@return table row Of a member that only a model with a depth has.
+local function deep(row)
+  row.deep = true
+  return row
+end
+
 ---@param on formic.Receiver
 ---@return string
 local function declared_name(on)
@@ -51,7 +58,7 @@ local function lower_place(b, cell, axis)
 end
 
 ---@param b formic.Toolkit
----@param name "width"|"height"
+---@param name "width"|"height"|"depth"
 ---@return formic.Value
 local function lower_size(b, _, name)
   return b.number(b.model.space[name])
@@ -64,6 +71,9 @@ return {
   member("entity", "y: number", "", function(on, slot)
     return on.ys[slot]
   end, lower_position),
+  deep(member("entity", "z: number", "Only with a [depth](spaces.md#three-dimensions).", function(on, slot)
+    return on.zs[slot]
+  end, lower_position)),
   member("entity", "id: integer", "Ids start at 1 and are never reused.", function(on, slot)
     return (tonumber(on.ids[slot]))
   end, function(b, self)
@@ -86,6 +96,9 @@ return {
   end, function(b, cell)
     return b.boolean(b.model.space.rock ~= nil and b:emit("rock", { cell.ref }))
   end),
+  deep(member("cell", "z: integer", "Only with a depth.", function(_, cell)
+    return cell._z
+  end, lower_place)),
 
   member("world", "tick: integer", "0 in setup, and n while tick n is made.", function(on)
     return (tonumber(on.world.tick))
@@ -109,6 +122,9 @@ return {
   member("world", "height: integer", "", function(on)
     return on.space.height
   end, lower_size),
+  deep(member("world", "depth: integer", "Only if the space has one.", function(on)
+    return on.space.depth
+  end, lower_size)),
   member("world", "store: formic.Store", "[The store](saves.md).", function(on)
     return on.store
   end, function(b)

@@ -14,10 +14,10 @@ return {
     results = { "length: number?", "steps: { x: integer, y: integer }[]?" },
     summary = "The length and the steps of a shortest way around rock, or nil. With `{ cost = field }`, of a cheapest.",
     page = "maps.md",
-    run = function(on, _, x0, y0, x1, y1, cost)
-      return on.search().path(x0 and on.space.index(x0, y0), x1 and on.space.index(x1, y1), cost)
+    run = function(on, _, x0, y0, z0, x1, y1, z1, cost)
+      return on.search().path(x0 and on.space.index(x0, y0, z0), x1 and on.space.index(x1, y1, z1), cost)
     end,
-    lower = function(b, _, from, _, to, _, cost)
+    lower = function(b, _, from, _, _, to, _, _, cost)
       return b:path(b:cell_or_none(from), b:cell_or_none(to), cost)
     end,
   },
@@ -48,12 +48,12 @@ return {
     results = { "dx: integer", "dy: integer" },
     summary = "`dx, dy` of the next step in a field that `distances` filled; `0, 0` at a goal, or with none in reach.",
     page = "maps.md",
-    run = function(on, _, column, x, y, cost)
+    run = function(on, _, column, x, y, _, cost)
       local step = counted(C.fmi_downhill(on.context, column.pointer, cost and cost.pointer, x, y))
       local row = floor(step / 3)
       return step - 3 * row - 1, row - 4
     end,
-    lower = function(b, _, field, x, y, cost)
+    lower = function(b, _, field, x, y, _, cost)
       local step, one = b:emit("downhill", { x.real, y.real, field = field, cost = cost }), b.number(1)
       local column, row = b:whole(0, 2, "remainder", { step, 3 }), b:whole(3, 5, "quotient", { step, 3 })
       return { b:arithmetic("-", column, one), b:arithmetic("-", row, b.number(4)) }

@@ -37,27 +37,31 @@ end
 
 ---By metric: what orders offsets as their lengths do.
 local GAUGES = {
-  chebyshev = function(_, dx, dy)
-    return (math.max(math.abs(dx), math.abs(dy)))
+  chebyshev = function(_, dx, dy, dz)
+    return (math.max(math.abs(dx), math.abs(dy), math.abs(dz or 0)))
   end,
-  manhattan = function(_, dx, dy)
-    return math.abs(dx) + math.abs(dy)
+  manhattan = function(_, dx, dy, dz)
+    return math.abs(dx) + math.abs(dy) + math.abs(dz or 0)
   end,
-  euclidean = function(_, dx, dy)
-    return dx * dx + dy * dy
+  euclidean = function(_, dx, dy, dz)
+    return dx * dx + dy * dy + (dz and dz * dz or 0)
   end,
 }
 
 ---@param on formic.Receiver
 ---@param kind any
 ---@param count integer
----@return any other, number? dx, number? dy
+---@return any other, number? dx, number? dy, number? dz
 local function first_found(on, kind, count)
   if count == 0 then
     return nil
   end
   local found, top = on.context.found, on.context.top
-  return on.views(kind).make(found.slot[top]), found.x[top], found.y[top]
+  local other = on.views(kind).make(found.slot[top])
+  if on.zs then
+    return other, found.x[top], found.y[top], found.z[top]
+  end
+  return other, found.x[top], found.y[top]
 end
 
 ---The usual case of fmi_count for solids, with the tests where LuaJIT can fold them.
@@ -69,7 +73,7 @@ end
 ---@param wanted number
 ---@return integer? count Nil if the core must decide.
 local function count_in_mirror(on, slot, kind, radius, column, wanted)
-  if on.continuous or not kind._mirrored or not (radius >= 0 and radius < 8) then
+  if on.continuous or on.zs or not kind._mirrored or not (radius >= 0 and radius < 8) then
     return nil
   end
   local mirror, r, x, y = column and column.mirror or kind._presence, floor(radius), on.xs[slot], on.ys[slot]
@@ -112,6 +116,7 @@ return {
     callers = "looking",
     parameters = AROUND,
     results = ROUND,
+    third = "dz: number",
     summary = "The [set](sets.md) of the others within `r`, as `other, dx, dy`.",
     has_manhattan = true,
     loop = true,
@@ -134,6 +139,7 @@ return {
     callers = "looking",
     parameters = { { sort = "kind" }, { sort = "no_filter", what = "here" } },
     results = ROUND,
+    third = "dz: number",
     summary = "The set of the others in its cell, as `other, dx, dy`.",
     loop = true,
     run = function(on, slot, kind)
@@ -166,6 +172,7 @@ return {
     callers = "looking",
     parameters = AROUND,
     results = ONE_FOUND,
+    third = "dz: number",
     summary = "`other, dx, dy` of the nearest other, or nil. Ties are broken at random. `r` may be `math.huge`.",
     has_manhattan = true,
     run = function(on, slot, kind, radius, manhattan, column, wanted)
@@ -185,6 +192,7 @@ return {
     callers = "looking",
     parameters = AROUND,
     results = ONE_FOUND,
+    third = "dz: number",
     summary = "`other, dx, dy` of another chosen at random, or nil.",
     has_manhattan = true,
     run = function(on, slot, kind, radius, manhattan, column, wanted)
@@ -201,8 +209,9 @@ return {
     parameters = { { sort = "site" } },
     results = { "distance: number" },
     summary = "To an entity or a cell (its centre, from a continuous one), the short way, by the caller's metric.",
-    run = function(on, slot, x, y)
-      return (C.fmi_distance(on.world, on.pointer, slot, x, y))
+    run = function(on, slot, x, y, z)
+      return z and C.fmi_cube_distance(on.world, on.pointer, slot, x, y, z)
+        or C.fmi_distance(on.world, on.pointer, slot, x, y)
     end,
     lower = function(b, self, ...)
       local offset, hexagons = lower_offset(b, self, ...), b.space.hexagons
@@ -217,12 +226,13 @@ return {
     of = "entity",
     parameters = { { sort = "place" } },
     results = { "dx: number", "dy: number" },
+    third = "dz: number",
     summary = "`dx, dy`, the short way to an entity or a cell.",
-    run = function(on, slot, x, y)
+    run = function(on, slot, x, y, z)
       if on.space.hexagons then
         return on.space.hexagons.way(on.ys[slot], on.space.short_way(x - on.xs[slot], y - on.ys[slot]))
       end
-      return on.space.short_way(x - on.xs[slot], y - on.ys[slot])
+      return on.space.short_way(x - on.xs[slot], y - on.ys[slot], z and z - on.zs[slot])
     end,
     lower = lower_offset,
   },
@@ -249,7 +259,9 @@ return {
     summary = "The set of those in it.",
     loop = true,
     run = function(on, cell, kind)
-      return (on.views(kind).found(C.fmi_in_cell(on.context, cell._x, cell._y, kind._pointer)))
+      local count = on.space.depth and C.fmi_cube_in_cell(on.context, cell._x, cell._y, cell._z, kind._pointer)
+        or C.fmi_in_cell(on.context, cell._x, cell._y, kind._pointer)
+      return (on.views(kind).found(count))
     end,
     lower = function(b, round, cell, kind)
       return b:give_set(round, b.sources.entities(b, cell, kind))

@@ -14,6 +14,7 @@ local function stage(name, parameters, summary)
     of = "set",
     parameters = parameters,
     results = ROUND,
+    third = "dz: number",
     summary = summary,
     loop = true,
     run = function(on, set, first, second)
@@ -37,6 +38,7 @@ local function final(name, parameters, results, summary)
     of = "set",
     parameters = parameters,
     results = results,
+    third = results == ROUND and "dz: number" or nil,
     summary = summary,
     defers = true,
     run = function(on, set, first, second)

@@ -6,6 +6,7 @@ local fields = require("formic.model.fields")
 local handles = require("formic.language.handles")
 local kind_methods = require("formic.language.kind_methods")
 local spaces = require("formic.language.spaces")
+local verbs = require("formic.language.verbs")
 
 ---@class formic.KindDeclaration
 ---@field name string
@@ -65,7 +66,12 @@ function declare.space(model, options)
     and model.read_raster(rock, "rock, if it is no function,")
   local space = spaces.shape(options).declare(options, map or nil)
   space.shape = is_hex and "hex" or nil
-  space.depth = options.depth ~= nil and check.count(options.depth, 1, "the space's depth") or nil
+  if space.depth then
+    verbs.deepen()
+    for _, kind in ipairs(model.kinds) do
+      fields.deepen(kind)
+    end
+  end
   space.fields = fields.add({}, options.cell, "cell", { of = "cell" })
   space.rock, space.where = map or rock and declaring.callback(model, rock, "rock"), errors.where()
   model.space = space
@@ -97,6 +103,9 @@ function declare.kind(model, name, options)
     members = members,
     where = errors.where(),
   })
+  if model.space and model.space.depth then
+    fields.deepen(model.kinds[place])
+  end
   members.capacity = model.kinds[place].capacity
   return handle
 end

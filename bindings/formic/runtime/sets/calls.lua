@@ -10,4 +10,7 @@ return {
   function(func, member, dx, dy)
     return (func(member, dx, dy))
   end,
+  function(func, member, dx, dy, dz)
+    return (func(member, dx, dy, dz))
+  end,
 }

@@ -14,9 +14,9 @@ local context, says, NAN, SUM_RUN = session.context, sets.says, 0 / 0, sets.SUM_
 
 ---@class formic.SetWalk How one method goes through the sets of one plan.
 ---@field verb string
----@field visit fun(set: any, at: integer): boolean, any, any, any Whether a place has a member, and what it yields.
----@field key fun(key: any, member: any, dx: any, dy: any): any False if there is none.
----@field member fun(set: any, at: integer): any, any, any
+---@field visit fun(set: any, at: integer): boolean, any, any, any, any Whether a place has a member, and its yield.
+---@field key fun(key: any, member: any, dx: any, dy: any, dz: any): any False if there is none.
+---@field member fun(set: any, at: integer): any, any, any, any
 ---@field size fun(set: any): integer? The number of members, if that is known without visiting them. If so,
 ---@field nth fun(set: any, n: integer): integer this gives the place of each, from 0.
 ---@field in_runs boolean
@@ -36,8 +36,8 @@ return function(walk)
   local folds = {}
 
   ---@return number
-  local function number(key, member, dx, dy)
-    local value = value_of(key, member, dx, dy)
+  local function number(key, member, dx, dy, dz)
+    local value = value_of(key, member, dx, dy, dz)
     if type(value) == "number" then
       return value
     end
@@ -45,8 +45,8 @@ return function(walk)
   end
 
   ---@return number
-  local function comparable(key, member, dx, dy)
-    local value = number(key, member, dx, dy)
+  local function comparable(key, member, dx, dy, dz)
+    local value = number(key, member, dx, dy, dz)
     return value == value and value or fail(says.nan, verb)
   end
 
@@ -110,9 +110,9 @@ return function(walk)
   function folds.sum(set, key)
     local total, run, count = 0, 0, 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        run, count = run + number(key, member, dx, dy), count + 1
+        run, count = run + number(key, member, dx, dy, dz), count + 1
         if in_runs and bit.band(count, SUM_RUN - 1) == 0 then
           total, run = total + run, 0
         end
@@ -126,9 +126,9 @@ return function(walk)
   function folds.sd(set, key)
     local first, sum, squares, count = 0, 0, 0, 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        local value = number(key, member, dx, dy)
+        local value = number(key, member, dx, dy, dz)
         first = count == 0 and value or first
         local difference = value - first
         sum, squares, count = sum + difference, squares + difference * difference, count + 1
@@ -142,9 +142,9 @@ return function(walk)
   function folds.min(set, key)
     local least, best, found = verb == "min", verb == "min" and math.huge or -math.huge, false
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        local value = number(key, member, dx, dy)
+        local value = number(key, member, dx, dy, dz)
         if least and value < best or not least and value > best or value ~= value then
           best = value
         end
@@ -158,9 +158,9 @@ return function(walk)
   function folds.mean_heading(set, key)
     local sines, cosines, count = 0, 0, 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        local angle = number(key, member, dx, dy)
+        local angle = number(key, member, dx, dy, dz)
         angle = abs(angle) < math.huge and angle or fail(says.no_angle, verb, describe(angle))
         sines, cosines, count = sines + C.fm_sin_heading(angle), cosines + C.fm_cos_heading(angle), count + 1
       end
@@ -173,9 +173,9 @@ return function(walk)
   function folds.min_by(set, key)
     local least, best, place, ties = verb == "min_by", verb == "min_by" and math.huge or -math.huge, 0, 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        local value = comparable(key, member, dx, dy)
+        local value = comparable(key, member, dx, dy, dz)
         if least and value < best or not least and value > best then
           best, place, ties = value, at, 1
         elseif value == best then
@@ -192,8 +192,8 @@ return function(walk)
   function folds.nearest(set, key)
     local places, best, ties = scratch(), math.huge, 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
-      local gauge = passed and value_of(key, member, dx, dy)
+      local passed, member, dx, dy, dz = visit(set, at)
+      local gauge = passed and value_of(key, member, dx, dy, dz)
       if passed and gauge <= best then
         ties = gauge < best and 1 or ties + 1
         places[ties - 1], best = at, gauge
@@ -207,9 +207,9 @@ return function(walk)
     local places, sums = scratch()
     local total, count = 0, 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        local weight = number(key, member, dx, dy)
+        local weight = number(key, member, dx, dy, dz)
         total = total + (weight >= 0 and weight or fail(says.weight, verb, describe(weight)))
         places[count], sums[count], count = at, total, count + 1
       end
@@ -272,9 +272,9 @@ return function(walk)
     local places, keys = scratch()
     local count = 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        places[count], keys[count], count = at, comparable(key, member, dx, dy), count + 1
+        places[count], keys[count], count = at, comparable(key, member, dx, dy, dz), count + 1
       end
     end
     return (list_of(set, sort_by_keys(places, keys, count), count))
@@ -283,9 +283,9 @@ return function(walk)
   function folds.values(set, key)
     local list, count = {}, 0
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        local value = value_of(key, member, dx, dy)
+        local value = value_of(key, member, dx, dy, dz)
         if type(value) ~= "nil" then
           list[count + 1], count = value, count + 1
         end
@@ -297,9 +297,9 @@ return function(walk)
   function folds.tally(set, key)
     local counts = {}
     for at = set._first, set._last do
-      local passed, member, dx, dy = visit(set, at)
+      local passed, member, dx, dy, dz = visit(set, at)
       if passed then
-        local value = value_of(key, member, dx, dy)
+        local value = value_of(key, member, dx, dy, dz)
         local sort = type(value)
         if sort == "string" or sort == "boolean" or sort == "number" and value == value then
           counts[value] = (counts[value] or 0) + 1

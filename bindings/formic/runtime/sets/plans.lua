@@ -15,7 +15,7 @@ local MOST_PLANS, MOST_STAGES, MOST_FUNCTIONS = 2000, 8, 32
 ---@field number integer
 ---@field source formic.Candidates
 ---@field asker? formic.Receiver
----@field passes? fun(set: any, member: any, dx: any, dy: any): boolean Unless it has no stages.
+---@field passes? fun(set: any, member: any, dx: any, dy: any, dz: any): boolean Unless it has no stages.
 ---@field depth integer How many stages it has,
 ---@field values integer how many numbers they are given,
 ---@field closures integer and how many closures.

@@ -18,9 +18,12 @@ record.Set = ffi.typeof(([[struct {
   int32_t _row;            /* the asker's slot, or whatever else the source needs */
   union {
     /* Of entities: see runtime/lists.lua. */
-    struct { double _x, _y; const double *_xs, *_ys; const uint32_t *_slots; int32_t _dead; };
+    struct { double _x, _y, _z; const double *_xs, *_ys, *_zs; const uint32_t *_slots; int32_t _dead; };
     /* Of the cells around one: see language/spaces.lua. */
-    struct { double _radius, _scale; int32_t _column, _line, _left, _top, _right, _bottom, _dx, _dy; };
+    struct {
+      double _radius, _scale;
+      int32_t _column, _line, _plane, _left, _top, _front, _right, _bottom, _back, _dx, _dy;
+    };
     /* Of the links of one entity: see runtime/link_sets.lua. */
     struct { fmi_linked _run; uint32_t _rows, _edits; int32_t _met; };
   };

@@ -29,37 +29,37 @@ local function free(set, full)
 end
 
 ---@param plan formic.SetPlan
----@return fun(cursor: any): any, any, any step Its cursor is a set that nothing else holds, which it uses up.
+---@return fun(cursor: any): any, any, any, any step Its cursor is a set that nothing else holds, which it uses up.
 function walks.step(plan)
   local source, calls = plan.source, plan.calls
   local passes = plan.passes --[[@as function]]
   local full, has, is_whole, member_at = source.full, source.has, source.is_whole, source.member
 
   ---@return boolean
-  local function tested(cursor, member, dx, dy)
+  local function tested(cursor, member, dx, dy, dz)
     if not calls then
-      return (passes(cursor, member, dx, dy))
+      return (passes(cursor, member, dx, dy, dz))
     end
     local level = registers.looking
     registers.looking = level + 1
-    local passed = passes(cursor, member, dx, dy)
+    local passed = passes(cursor, member, dx, dy, dz)
     registers.looking = level
     return passed
   end
 
   local function next_passing(cursor)
-    local found, member, dx, dy = false, nil, nil, nil
+    local found, member, dx, dy, dz = false, nil, nil, nil, nil
     for at = cursor._at, cursor._last do
       if not has or has(cursor, at) then
-        member, dx, dy = member_at(cursor, at)
-        if tested(cursor, member, dx, dy) then
+        member, dx, dy, dz = member_at(cursor, at)
+        if tested(cursor, member, dx, dy, dz) then
           found, cursor._at = true, at + 1
           break
         end
       end
     end
     if found then
-      return member, dx, dy
+      return member, dx, dy, dz
     end
     return nil
   end
@@ -75,8 +75,8 @@ function walks.step(plan)
       return nil
     end
     cursor._at = at + 1
-    local member, dx, dy = member_at(cursor, at)
-    return member, dx, dy
+    local member, dx, dy, dz = member_at(cursor, at)
+    return member, dx, dy, dz
   end
 
   local renew = source.renew
@@ -88,17 +88,17 @@ function walks.step(plan)
     if renew then
       renew(cursor)
     end
-    local member, dx, dy = next(cursor)
+    local member, dx, dy, dz = next(cursor)
     if type(member) == "nil" then
       free(cursor, full)
     end
-    return member, dx, dy
+    return member, dx, dy, dz
   end
 end
 
 ---@param plan formic.SetPlan
 ---@param key? string|function|boolean A name, a function of the plan's own, true for a closure, or nil for none.
----@return (fun(closure: any, member: any, dx: any, dy: any): any)|false
+---@return (fun(closure: any, member: any, dx: any, dy: any, dz: any): any)|false
 local function reader(plan, key)
   local call = fresh("formic.runtime.sets.calls")[plan.source.yields]
   if not key then
@@ -114,8 +114,8 @@ local function reader(plan, key)
   elseif key == true then
     return call
   end
-  return function(_, member, dx, dy)
-    return (call(key, member, dx, dy))
+  return function(_, member, dx, dy, dz)
+    return (call(key, member, dx, dy, dz))
   end
 end
 
@@ -123,7 +123,7 @@ end
 ---@param verb string
 ---@param key? string|function|boolean As `reader` takes it.
 ---@param scratch fun(): table, table
----@return fun(set: any, given: any): any, any, any
+---@return fun(set: any, given: any): any, any, any, any
 function walks.fold(plan, verb, key, scratch)
   local source, passes, choosing = plan.source, plan.passes or false, CHOOSING[verb] or false
   local full, has, is_whole, member_at = source.full, source.has, source.is_whole, source.member
@@ -144,8 +144,8 @@ function walks.fold(plan, verb, key, scratch)
       if has and not has(set, at) then
         return false
       end
-      local member, dx, dy = member_at(set, at)
-      return not passes or passes(set, member, dx, dy), member, dx, dy
+      local member, dx, dy, dz = member_at(set, at)
+      return not passes or passes(set, member, dx, dy, dz), member, dx, dy, dz
     end,
     size = function(set)
       if passes then
