@@ -80,12 +80,16 @@ static const fmi_snapshot_kind *saved_entities(const fmi_snapshot *snapshot, con
 
 /* Links between other kinds, or that have gained or lost their direction, are not the same links. */
 static const fmi_snapshot_kind *saved_links(const fmi_snapshot *snapshot, const fmi_kind *kind) {
-    const fmi_snapshot_kind *from = FIND(fmi_snapshot_kind, snapshot->links, snapshot->link_count, 0, kind->name);
     const fmi_links *links = kind->links;
-    const bool alike = from && from->directed == links->directed &&
-                       saved_entities(snapshot, links->ends[FMI_FROM_SIDE]) == &snapshot->kinds[from->from] &&
-                       saved_entities(snapshot, links->ends[FMI_TO_SIDE]) == &snapshot->kinds[from->to];
-    return alike ? from : NULL;
+    for (uint32_t i = 0; i < snapshot->link_count; i++) {
+        const fmi_snapshot_kind *from = &snapshot->links[i];
+        if (strcmp(from->name, kind->name) == 0 && from->directed == links->directed &&
+            saved_entities(snapshot, links->ends[FMI_FROM_SIDE]) == &snapshot->kinds[from->from] &&
+            saved_entities(snapshot, links->ends[FMI_TO_SIDE]) == &snapshot->kinds[from->to]) {
+            return from;
+        }
+    }
+    return NULL;
 }
 
 static const fmi_snapshot_kind *saved_kind(const migration *m, const fmi_kind *kind) {

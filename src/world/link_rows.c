@@ -24,11 +24,9 @@ static uint32_t most_holes(uint32_t live, uint32_t from_slots, uint32_t to_slots
     return live / MANY_HOLES + from_slots / HOLE_HEADS + to_slots / HOLE_HEADS + FEW_HOLES;
 }
 
-static uint32_t column_count(const fmi_kind *kind) { return kind->table.count + FMI_BUILT_IN_COLUMNS; }
-
 static void lay_out_columns(fmi_kind *kind, fmi_arena *arena, uint64_t rows) {
-    for (fmi_column *column = kind->table.columns; column < kind->table.columns + column_count(kind); column++) {
-        column->data = column->seen = fmi_arena_take(arena, column->size ? rows : 0, column->size);
+    for (fmi_column *column = kind->table.columns; column < kind->table.columns + fmi_column_count(kind); column++) {
+        column->data = column->seen = fmi_arena_take(arena, rows, column->size);
     }
     kind->links->words = fmi_arena_take(arena, rows / 32 + 1, sizeof(row_word));
     fmi_kind_point(kind);
@@ -51,7 +49,7 @@ fm_status fmi_link_rows_open(fmi_kind *kind, fm_error *error) {
     const uint64_t most_bytes = narrow ? 32ULL << 20 : 64ULL << 30, least = kind->capacity + (uint64_t)FEW_HOLES;
     fmi_links *links = kind->links;
     uint64_t row_size = 0;
-    for (uint32_t i = 0; i < column_count(kind); i++) row_size += kind->table.columns[i].size;
+    for (uint32_t i = 0; i < fmi_column_count(kind); i++) row_size += kind->table.columns[i].size;
     uint64_t more = narrow ? UINT32_MAX : 4 * least + (1 << 27);
     if (more > most_bytes / row_size) more = most_bytes / row_size;
     for (;; more /= 4) {
@@ -143,7 +141,6 @@ static void squeeze_column(const squeezing *s, const fmi_column *column) {
     }
 #endif
     switch (column->size) {
-    case 0: break;
     case 1: squeeze_rows(column->data, 1, flags, first, used); break;
     case 4: squeeze_rows(column->data, 4, flags, first, used); break;
     case 8: squeeze_rows(column->data, 8, flags, first, used); break;
@@ -157,11 +154,11 @@ static void squeeze_job(void *user, uint32_t job, uint32_t worker) {
     const squeezing *s = user;
     const fmi_kind *kind = s->kind;
     const fmi_links *links = kind->links;
-    if (job < column_count(kind)) {
+    if (job < fmi_column_count(kind)) {
         if (job != kind->table.count + FMI_FLAGS_COLUMN) squeeze_column(s, &kind->table.columns[job]);
         return;
     }
-    const uint32_t begin = (job - column_count(kind)) * RUN, end = begin + RUN;
+    const uint32_t begin = (job - fmi_column_count(kind)) * RUN, end = begin + RUN;
     renumber_part(s, begin, end < links->base_end ? end : links->base_end);
     renumber_part(s, begin > links->overflow ? begin : links->overflow, end < links->size ? end : links->size);
 }
@@ -170,7 +167,7 @@ void fmi_link_rows_squeeze(const fm_world *world, fmi_pool *pool, fmi_kind *kind
     fmi_links *links = kind->links;
     const uint32_t staying = fill_words(kind, first);
     squeezing s = {kind, first, world->avx2};
-    fmi_pool_run(kind->used >= RUN ? pool : NULL, column_count(kind) + links->size / RUN + 1, squeeze_job, &s);
+    fmi_pool_run(kind->used >= RUN ? pool : NULL, fmi_column_count(kind) + links->size / RUN + 1, squeeze_job, &s);
     memset(kind->flags + first, 0, staying - first);
     kind->acting = new_row(links->words, kind->acting);
     kind->used = staying;
