@@ -6,6 +6,7 @@ local array_items = require("formic.compile.lower.array_items")
 local array_types = require("formic.language.array_types")
 local array_writes = require("formic.compile.lower.array_writes")
 local checks = require("formic.compile.lower.checks")
+local depth = require("formic.language.depth")
 local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local links = require("formic.language.links")
@@ -87,10 +88,19 @@ function arguments.number(b, use, go, value)
   return go(number(b, value, use.what))
 end
 
+---@param b formic.Lowering
+---@param value formic.Value
+---@param wrong string
+---@param what string
+---@return formic.Value
+local function finite(b, value, wrong, what)
+  value = checks.expect_shown(b, value, types.is_number, wrong, what)
+  checks.fail_unless_finite(b, value, wrong:format(what, checks.SHOWN))
+  return value
+end
+
 function arguments.finite(b, use, go, value)
-  value = checks.expect_shown(b, value, types.is_number, sorts.finite.says.wrong, use.what)
-  checks.fail_unless_finite(b, value, sorts.finite.says.wrong:format(use.what, checks.SHOWN))
-  return go(value)
+  return go(finite(b, value, sorts.finite.says.wrong, use.what))
 end
 
 function arguments.radius(b, use, go, value)
@@ -110,36 +120,47 @@ function arguments.range(b, use, go, first, last)
   end)
 end
 
-function arguments.point(b, _, go, x, y)
-  x = number(b, x, "x")
-  return go(x, number(b, y, "y"))
+---@param b formic.Lowering
+---@param value? formic.Value It is offered only in a space with a depth.
+---@param what "z"|"dz"
+---@return formic.Value?
+local function third(b, value, what)
+  return value and checks.expect_shown(b, value, types.is_number, depth.says.number, what)
 end
 
-function arguments.step(b, _, go, dx, dy)
-  dx = number(b, dx, "dx")
-  return go(dx, number(b, dy, "dy"))
+function arguments.point(b, _, go, x, y, z)
+  return go(number(b, x, "x"), number(b, y, "y"), third(b, z, "z"))
+end
+
+function arguments.step(b, _, go, dx, dy, dz)
+  return go(number(b, dx, "dx"), number(b, dy, "dy"), third(b, dz, "dz"))
 end
 
 ---Gives one formic.Spot.
-function arguments.position(b, use, go, x, y)
-  local function is_finite(value)
+function arguments.position(b, use, go, ...)
+  local point, is_finite = {}, true ---@type formic.Value[], formic.Operand
+  for i, value in ipairs({ ... }) do
     local is_number = values.test(b, value, types.is_number)
-    return b:both(is_number, value.low ~= nil or is_number and b:emit("is_finite", { value.real }))
+    is_number = b:both(is_number, value.low ~= nil or is_number and b:emit("is_finite", { value.real }))
+    is_finite, point[i] = b:both(is_finite, is_number), value
   end
-  checks.fail_describing(b, b:negation(b:both(is_finite(x), is_finite(y))), function(first, second)
-    return use.says.wrong:format(first, second)
-  end, x, y)
-  return go(b.space.locate(b, values.narrow(x, types.is_number), values.narrow(y, types.is_number)), nil)
+  checks.fail_describing(b, b:negation(is_finite), function(...)
+    return (point[3] and depth.says.position or use.says.wrong):format(...)
+  end, ...)
+  for i, value in ipairs(point) do
+    point[i] = values.narrow(value, types.is_number)
+  end
+  return go(b.space.locate(b, unpack(point)))
 end
 
-function arguments.birthplace(b, use, go, x, y)
+function arguments.birthplace(b, use, go, x, y, z)
   checks.fail_if(
     b,
     b:negation(values.test(b, x, types.is_present)),
     use.says.missing:format(wording.a(use.owner.kind.name))
   )
   checks.fail_if(b, values.test(b, y, types.is_table), use.says.cut)
-  return arguments.point(b, use, go, x, y)
+  return arguments.point(b, use, go, x, y, z)
 end
 
 function arguments.no_position(b, use, go, x, y, after)
@@ -188,13 +209,13 @@ end
 ---@param b formic.Lowering
 ---@param place formic.Value One entity or cell.
 ---@param centred boolean Whether a cell stands for its centre.
----@return formic.Value x, formic.Value y
+---@return formic.Value x, formic.Value y, formic.Value? z
 local function point_of(b, place, centred)
   local function along(axis)
     local at = views.read(b, place, b:lift(axis))
     return centred and place.atoms[1].sort == "cell" and numbers.arithmetic(b, "+", at, values.number(0.5)) or at
   end
-  return along("x"), along("y")
+  return along("x"), along("y"), b.space.sizes.z and along("z")
 end
 
 function arguments.place(b, use, go, value)
@@ -223,24 +244,21 @@ function arguments.site(b, use, go, value)
   end)
 end
 
-function arguments.destination(b, use, go, goal, y)
+function arguments.destination(b, use, go, goal, y, z)
   return flow.divide(b, expect_goal(b, use, goal, y), types.is_number, function(x)
-    return arguments.point(b, use, go, x, y)
+    return arguments.point(b, use, go, x, y, z)
   end, function(place)
-    return arguments.site(b, use, use.subject.atoms[1].kind.continuous and go or function(x, at)
-      return go(numbers.floor(b, x), numbers.floor(b, at))
+    return arguments.site(b, use, use.subject.atoms[1].kind.continuous and go or function(x, row, plane)
+      return go(numbers.floor(b, x), numbers.floor(b, row), plane and numbers.floor(b, plane))
     end, place)
   end)
 end
 
-function arguments.goal(b, use, go, goal, y)
+function arguments.goal(b, use, go, goal, y, z)
   return flow.split(b, expect_goal(b, use, goal, y), function(one, atom)
     if types.is_number(atom) then
-      return arguments.finite(b, { says = use.says, what = "x" }, function(x)
-        return arguments.finite(b, { says = use.says, what = "y" }, function(checked)
-          return go(x, checked)
-        end, y)
-      end, one)
+      local wrong = sorts.finite.says.wrong
+      return go(finite(b, one, wrong, "x"), finite(b, y, wrong, "y"), z and finite(b, z, depth.says.finite, "z"))
     end
     return go(point_of(b, one, true))
   end)

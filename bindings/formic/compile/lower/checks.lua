@@ -63,21 +63,26 @@ local function described(b, value, atom)
   return types.describe(atom), nil
 end
 
----Fails, with a message that shows two values.
+---Fails, with a message that shows some values.
 ---@param b formic.Lowering
 ---@param condition formic.Operand
----@param message fun(first: string, second: string): string
----@param first formic.Value
----@param second formic.Value
-function checks.fail_describing(b, condition, message, first, second)
-  flow.branch(b, condition, function()
-    flow.split(b, first, function(_, first_atom)
-      flow.split(b, second, function(_, second_atom)
-        local first_words, first_shown = described(b, first, first_atom)
-        local second_words, second_shown = described(b, second, second_atom)
-        checks.fail_if(b, true, message(first_words, second_words), first_shown or second_shown, second_shown)
-      end)
+---@param message fun(...: string): string
+---@param ... formic.Value
+function checks.fail_describing(b, condition, message, ...)
+  local given = { ... }
+  local function describe(place, words, shown)
+    if not given[place] then
+      return checks.fail_if(b, true, message(unpack(words)), unpack(shown))
+    end
+    flow.split(b, given[place], function(_, atom)
+      local word, operand = described(b, given[place], atom)
+      local more = { unpack(shown) }
+      words[place], more[#more + 1] = word, operand
+      describe(place + 1, words, more)
     end)
+  end
+  flow.branch(b, condition, function()
+    describe(1, {}, {})
   end)
 end
 

@@ -1,5 +1,8 @@
 -- The arithmetic of an offset, which is a list of a number for each axis. Sums go in the order of the axes.
 local numbers = require("formic.compile.lower.numbers")
+local values = require("formic.compile.lower.values")
+
+local LARGEST = 1.7976931348623157e308
 
 local offsets = {}
 
@@ -40,6 +43,25 @@ function offsets.is_nought(b, offset)
     all = b:both(all, b:compare(along.int or along.real, "==", 0))
   end
   return all
+end
+
+---As language/direction.lua.
+---@param b formic.Lowering
+---@param distance formic.Value Finite.
+---@param heading formic.Value
+---@param pitch? formic.Value
+---@return formic.Value[] offset
+function offsets.direction(b, distance, heading, pitch)
+  local far = distance.low and math.max(-distance.low, distance.high) or LARGEST
+  local function part(length, op, angle)
+    return numbers.real(b, -far, far, "multiply", { length.real, numbers.real(b, -1, 1, op, { angle.real }).real })
+  end
+  local level = pitch and part(distance, "cos_heading", pitch) or distance
+  return {
+    part(level, "sin_heading", heading),
+    part(numbers.arithmetic(b, "*", level, values.number(-1)), "cos_heading", heading),
+    pitch and part(distance, "sin_heading", pitch),
+  }
 end
 
 return offsets

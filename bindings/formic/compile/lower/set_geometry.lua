@@ -10,6 +10,8 @@ local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
 local views = require("formic.compile.lower.views")
 
+local CONE_SLACK = require("formic.language.sets").CONE_SLACK
+
 local geometry = {
   ---It tests nothing, but follows a source that gives offsets. Its arguments are the asker and, if the offsets lead
   ---from a point within a cell to others, that point. Among hexagons they are the asker and its row.
@@ -70,6 +72,21 @@ local IN_CONE = {
   end,
 }
 
+---Its arguments are the least cosine, and the three parts of the cone's axis.
+---@type formic.SetStage
+local IN_DEEP_CONE = {
+  pure = true,
+  test = function(b, member, cosine, ...)
+    local along
+    for i, part in ipairs({ ... }) do
+      local product = numbers.arithmetic(b, "*", part, member[i + 1])
+      along = along and numbers.arithmetic(b, "+", along, product) or product
+    end
+    local length = numbers.real(b, nil, nil, "sqrt", { offsets.square(b, { unpack(member, 2) }).real })
+    return numbers.compare(b, along, ">=", numbers.arithmetic(b, "*", cosine, length))
+  end,
+}
+
 ---@param b formic.Lowering
 ---@param set formic.Chain
 ---@param name string
@@ -95,12 +112,21 @@ end
 
 function geometry.stages.in_cone(b, set, angle)
   local asker = asker_of(b, set, "in_cone")[1]
-  local heading = flow.split(b, asker, function(one, atom)
+  local heading, pitch = unpack(flow.split(b, asker, function(one, atom)
     local missing = sorts.heading.says.missing:format("in_cone", types.describe(atom))
     checks.fail_if(b, not (atom.kind and atom.kind.heading), missing)
-    return { views.load(b, one, assert(fields.find(b.model, atom, "heading"))) }
-  end)[1]
-  return { form = IN_CONE, heading, numbers.arithmetic(b, "/", angle, values.number(2)) }
+    local function load(name)
+      return views.load(b, one, assert(fields.find(b.model, atom, name)))
+    end
+    return { load("heading"), b.space.sizes.z and load("pitch") }
+  end))
+  local half = numbers.arithmetic(b, "/", angle, values.number(2))
+  if not pitch then
+    return { form = IN_CONE, heading, half }
+  end
+  local cosine = numbers.real(b, -1, 1, "cos_heading", { b:emit("min", { half.real, 180 }) })
+  cosine = numbers.arithmetic(b, "-", cosine, values.number(CONE_SLACK))
+  return { form = IN_DEEP_CONE, cosine, unpack(offsets.direction(b, values.number(1), heading, pitch)) }
 end
 
 return geometry

@@ -3,6 +3,7 @@ local Lowering = require("formic.compile.lower.lowering")
 local bounds = require("formic.compile.lower.bounds")
 local checks = require("formic.compile.lower.checks")
 local copy = require("formic.base.copy")
+local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local infer = require("formic.compile.lower.infer")
 local ir = require("formic.compile.ir.instructions")
@@ -45,6 +46,7 @@ local Toolkit = setmetatable({
 
   square = offsets.square,
   steps = offsets.steps,
+  direction = offsets.direction,
   is_nought = offsets.is_nought,
 
   entity = views.entity,
@@ -99,6 +101,13 @@ function Toolkit:coordinate(entity, axis)
   local position = { entity.ref, kind = kind, axis = axis }
   return kind.continuous and self:real(0, size - 2 ^ -53 * size, "position", position)
     or self:whole(0, size - 1, "position", position)
+end
+
+---@param entity formic.Value One thing.
+---@param name string Of a field that it has.
+---@return formic.FieldRef
+function Toolkit:field_of(entity, name)
+  return assert(fields.find(self.model, entity.atoms[1], name))
 end
 
 ---@param entity formic.Value One thing.

@@ -1,7 +1,8 @@
 -- The geometry of square.lua, for compiled code. A point has a `z` only in a space with a depth.
+local C = require("formic.base.ffi")
 
 -- Up to this radius a loop over cells has constant bounds, which a C compiler unrolls.
-local SMALL_REACH, LONGEST_WRAPPED_REACH = 3, 4096
+local SMALL_REACH = 3
 
 -- A cell rule keeps them up to this radius, since it is vectorised only with them.
 local STENCIL_REACH = 10
@@ -21,6 +22,7 @@ end
 ---@return formic.SpaceLowering
 return function(declared)
   local width, height, depth, wrap = declared.width, declared.height, declared.depth, declared.wrap
+  local longest_wrapped = depth and C.FMI_LONGEST_DEEP_REACH or C.FMI_LONGEST_FLAT_REACH
   local axes = { "x", "y", depth and "z" }
   local space = { axes = axes, sizes = { x = width, y = height, z = depth }, cells = width * height * (depth or 1) }
 
@@ -126,15 +128,15 @@ return function(declared)
   end
 
   function space.check_reach(b, radius)
-    local message = ("on a wrapped space a cell's radius may be %d at most"):format(LONGEST_WRAPPED_REACH)
-    b:fail_if(wrap and b:compare(radius.real, ">", LONGEST_WRAPPED_REACH), message)
+    local message = ("on a wrapped space a cell's radius may be %d at most, got %s"):format(longest_wrapped, b.SHOWN)
+    b:fail_if(wrap and b:compare(radius.real, ">", longest_wrapped), message, radius.real)
   end
 
   ---@param area formic.AreaLowering
   ---@param axis string
   ---@return integer far The longest offset that it may have.
   local function furthest(area, axis)
-    local limit = wrap and area.by_offset and LONGEST_WRAPPED_REACH or space.sizes[axis]
+    local limit = wrap and area.by_offset and longest_wrapped or space.sizes[axis]
     return math.max(math.floor(math.min(area.radius.high or math.huge, limit)), 0)
   end
 

@@ -25,20 +25,21 @@ end
 
 ---@param x formic.Value
 ---@param y formic.Value
----@return formic.Operand x, formic.Operand y As integers if both are, since no place tells -0 from 0.
-local function point(x, y)
-  local member = x.whole and y.whole and "int" or "real"
-  return x[member], y[member]
+---@param z? formic.Value
+---@return formic.Operand ... As integers if all are, since no place tells -0 from 0.
+local function point(x, y, z)
+  local member = x.whole and y.whole and (z or y).whole and "int" or "real"
+  return x[member], y[member], z and z[member]
 end
 
 ---@param relative boolean
 ---@return function lower
 local function moving(relative)
-  return function(b, self, x, y)
+  return function(b, self, x, y, z)
     if not x then
       return b:act("refuse", self, {})
     end
-    return b:act("move", self, { relative = relative, solid = self.atoms[1].kind.solid, point(x, y) })
+    return b:act("move", self, { relative = relative, solid = self.atoms[1].kind.solid, point(x, y, z) })
   end
 end
 
@@ -59,7 +60,7 @@ end
 ---@param stored formic.Operand[]
 ---@return formic.Value[]
 local function lower_spawn(b, parent, young, stored)
-  local birth = { at_parent = true, point(b:coordinate(parent, "x"), b:coordinate(parent, "y")) }
+  local birth = { at_parent = true, point(unpack(b:point_of(parent))) }
   return lower_birth(b, parent, birth, young, stored)
 end
 
@@ -212,8 +213,8 @@ return {
       end
       return (outcome(on, C.fmi_spawn_at(on.context, on.pointer, slot, young._pointer, x, y)))
     end,
-    lower = function(b, self, young, x, y, _, stored)
-      return x and lower_birth(b, self, { point(x, y) }, young, stored) or b:act("refuse", self, {})
+    lower = function(b, self, young, x, y, z, stored)
+      return x and lower_birth(b, self, { point(x, y, z) }, young, stored) or b:act("refuse", self, {})
     end,
   },
   {
@@ -232,9 +233,9 @@ return {
       end
       return nil
     end,
-    lower = function(b, _, young, x, y, _, stored)
+    lower = function(b, _, young, x, y, z, stored)
       local slot = b.result("i32")
-      local born = lower_birth(b, false, { results = { slot }, point(x, y) }, young, stored)[1]
+      local born = lower_birth(b, false, { results = { slot }, point(x, y, z) }, young, stored)[1]
       return { b:choose(born.tag, b:entity(young, slot), b.none) }
     end,
   },

@@ -4,7 +4,6 @@ local direction = require("formic.language.direction")
 
 local LAST_HEADING, outcome = require("formic.language.types").LAST_HEADING, require("formic.language.results").outcome
 
-local LARGEST = 1.7976931348623157e308
 local HEADING, OWN_HEADING, GOAL = { sort = "heading" }, { sort = "own_heading" }, { sort = "goal" }
 local DISTANCE = { name = "distance", sort = "finite", what = "the distance" }
 
@@ -52,28 +51,31 @@ local function lower_turned(b, heading, degrees)
 end
 
 ---@param b formic.Toolkit
----@param heading formic.Value
----@param distance formic.Value Finite.
----@return formic.Value dx, formic.Value dy
-local function lower_step(b, heading, distance)
-  local far = distance.low and math.max(-distance.low, distance.high) or LARGEST
-  local function part(op, length)
-    return b:real(-far, far, "multiply", { length.real, b:real(-1, 1, op, { heading.real }).real })
-  end
-  return part("sin_heading", distance), part("cos_heading", b:arithmetic("*", distance, b.number(-1)))
+---@param self formic.Value
+---@return formic.Value? pitch Only in a space with a depth.
+local function lower_pitch(b, self)
+  return b.space.sizes.z and lower_heading(b, self, b:field_of(self, "pitch"))
 end
 
 ---@param b formic.Toolkit
 ---@param self formic.Value
 ---@param field formic.FieldRef
----@param x formic.Value
----@param y formic.Value
----@return formic.Value
-local function lower_towards(b, self, field, x, y)
-  local dx = b.space.short_way_from_afar(b, b:arithmetic("-", x, b:coordinate(self, "x")), "x").real
-  local dy = b.space.short_way_from_afar(b, b:arithmetic("-", y, b:coordinate(self, "y")), "y").real
-  local there = b:both(b:compare(dx, "==", 0), b:compare(dy, "==", 0))
-  return b:choose(there, lower_heading(b, self, field), b:real(0, LAST_HEADING, "heading_of", { dx, dy }))
+---@param ... formic.Value A point.
+---@return formic.Value[] angles The heading, and any pitch.
+local function lower_towards(b, self, field, ...)
+  local offset = { ... }
+  for i, axis in ipairs(b.space.axes) do
+    offset[i] = b.space.short_way_from_afar(b, b:arithmetic("-", offset[i], b:coordinate(self, axis)), axis)
+  end
+  local dx, dy, dz = offset[1].real, offset[2].real, offset[3] and offset[3].real
+  local is_plumb = b:both(b:compare(dx, "==", 0), b:compare(dy, "==", 0))
+  local heading = b:choose(is_plumb, lower_heading(b, self, field), b:real(0, LAST_HEADING, "heading_of", { dx, dy }))
+  if not dz then
+    return { heading }
+  end
+  local level = b:emit("sqrt", { b:square({ offset[1], offset[2] }).real })
+  local slope = b:real(0, LAST_HEADING, "heading_of", { dz, b:emit("negate", { level, type = "f64" }) })
+  return { heading, b:choose(b:both(is_plumb, b:compare(dz, "==", 0)), lower_pitch(b, self), slope) }
 end
 
 return {
@@ -107,8 +109,9 @@ return {
       return (outcome(on, C.fmi_move(on.context, on.pointer, slot, dx, dy)))
     end,
     lower = function(b, self, field, distance)
-      local dx, dy = lower_step(b, lower_heading(b, self, field), distance)
-      return b:act("move", self, { relative = true, solid = self.atoms[1].kind.solid, dx.real, dy.real })
+      local dx, dy, dz = unpack(b:direction(distance, lower_heading(b, self, field), lower_pitch(b, self)))
+      local move = { dx.real, dy.real, dz and dz.real, relative = true, solid = self.atoms[1].kind.solid }
+      return b:act("move", self, move)
     end,
   },
   {
@@ -119,9 +122,7 @@ return {
     third = "pitch: number",
     summary = "The heading to an entity, a cell's centre or a point `x, y`, the short way; its own if it is there.",
     run = towards,
-    lower = function(b, self, field, x, y)
-      return { lower_towards(b, self, field, x, y) }
-    end,
+    lower = lower_towards,
   },
   {
     name = "face",
@@ -136,8 +137,12 @@ return {
         on.kind._columns.pitch.set(slot, pitch)
       end
     end,
-    lower = function(b, self, field, x, y)
-      b:store(self, field, lower_towards(b, self, field, x, y))
+    lower = function(b, self, field, ...)
+      local heading, pitch = unpack(lower_towards(b, self, field, ...))
+      b:store(self, field, heading)
+      if pitch then
+        b:store(self, b:field_of(self, "pitch"), pitch)
+      end
     end,
   },
   {
@@ -155,10 +160,12 @@ return {
     end,
     lower = function(b, self, field, distance, degrees)
       local heading = lower_heading(b, self, field)
-      local dx, dy = lower_step(b, degrees and lower_turned(b, heading, degrees) or heading, distance)
-      local x, y = b:arithmetic("+", b:coordinate(self, "x"), dx), b:arithmetic("+", b:coordinate(self, "y"), dy)
-      local spot = b.space.locate(b, x, y)
-      return { b:choose(spot.inside, b:cell(spot.x, spot.y), b.none) }
+      local point =
+        b:direction(distance, degrees and lower_turned(b, heading, degrees) or heading, lower_pitch(b, self))
+      for i, axis in ipairs(b.space.axes) do
+        point[i] = b:arithmetic("+", b:coordinate(self, axis), point[i])
+      end
+      return { b:cell_or_nil(b.space.locate(b, unpack(point))) }
     end,
   },
 }
