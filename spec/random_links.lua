@@ -35,7 +35,7 @@ local GRAMMAR = {
     "for other, link in self:linked($L) do\nif (link.w + world.tick) % 5 == 0 then\nself:unlink($L, other)\nend\nend",
     "for other in self:linked($L) do\nif world:chance(0.1) then\nself:unlink($L, other)\nself:link($L, other<fields>)\nself:link($L, world:each($O):pick())\nend\nend",
     "if world:chance(0.1) and world:count(A) + world:count(B) < ROOM then\nself:spawn(<kind>)\nend", "if world:chance(0.03) then\nself:die()\nend",
-    "if world:chance(0.03) then\nself:kill(<other>)\nend", "<meet>(self, world:each(A):pick(), { n = <small> })", "<meet>(self, self:linked(<to_a>):pick())",
+    "if world:chance(0.03) then\nself:kill(<other>)\nend", "Rewire:after(2 * world:random(), self:linked(<to_a>):pick())", "<meet>(self, world:each(A):pick(), { n = <small> })", "<meet>(self, self:linked(<to_a>):pick())",
     "if <number> % 2 < 1 then\n<acts>\nelse\n<acts>\nend",
   },
   free = {
@@ -69,6 +69,8 @@ local SPACES = {
   { "", "", near = { "" }, place = { "" } },
   { "model:space({ width = 9, height = 7, wrap = true })", "", near = { ":within(3)", ":in_line()" }, place = { ", world:random(0, 8), world:random(0, 6)" } },
   { "model:space({ width = 9, height = 7 })", ", continuous = true, heading = true", near = { ":within(3.5)", ":in_line()", ":in_cone(170)" }, place = { ", world:uniform(0, 9), world:uniform(0, 7)" } },
+  { 'model:space({ width = 9, height = 8, wrap = true, shape = "hex" })', "", near = { ":within(3)", ":in_line()" }, place = { ", world:random(0, 8), world:random(0, 7)" } },
+  { "model:space({ width = 5, height = 4, depth = 3, wrap = true })", ", continuous = true, heading = true", near = { ":within(2)", ":in_line()", ":in_cone(170)" }, place = { ", world:uniform(0, 5), world:uniform(0, 4), world:uniform(0, 3)" } },
 }
 
 -- By kind: the link kinds that it can follow, each with the kind that it finds, and those that lead to it.
@@ -92,6 +94,7 @@ local Follows = model:link("follows", { from = A, directed = true, capacity = 20
 local Member = model:link("member", { from = A, to = B, capacity = 20000, state = OF_LINK })
 local Owes = model:link("owes", { from = A, to = B, directed = true, capacity = 20000, state = OF_LINK })
 local G = model:globals({ total = "u32" })
+local Rewire = model:event("rewire", { target = A, capacity = 20000 })
 local function whole(x) return x == x and math.floor(x) or 0 end
 local function by_id(entity) return entity.id end
 local function is_strong(_, link) return link.w > 1 end
@@ -123,7 +126,7 @@ end)]]
 ---@param options? { together?: boolean } With it, every layer that has turns is `together`, and none acts.
 return function(seed, options)
   local random, one_of = require("spec.dice")(seed)
-  local space, on_device, own = one_of(SPACES), options and options.together, {}
+  local space, on_device, own = SPACES[seed % #SPACES + 1], options and options.together, {}
   local function expand(template)
     return (
       template:gsub("<([%a_]+)>", function(rule)
@@ -159,6 +162,10 @@ return function(seed, options)
     local applied = expand(("do\n<applied>\nend\n"):rep(2)):gsub("%$L", link)
     add("apply = function(self, other, args, world)\n%sreturn world:chance(0.7)\nend })", applied)
   end
+  add(
+    "model:on(Rewire, function(world, self)\nif world:chance(10 / PEOPLE) then\n%s\nend\nend)",
+    statements(1, "free", "A")
+  )
   add("%s", expand(SETUP))
   drive("A", "A", { "looks", "acts", "free" })
   drive(one_of(GRAMMAR.link), "A", { "of_link", "link_acts", "link_free" })
