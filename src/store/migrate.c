@@ -118,10 +118,12 @@ static fm_status carry_entities(const migration *m, const fmi_kind *kind, uint32
 /* Events carry over only to a type that has their name and their sort of target. */
 static const fmi_snapshot_events *saved_events(const fmi_snapshot *from, const fmi_agenda *queue) {
     static const fmi_snapshot_events NONE;
-    const fmi_snapshot_events *events = FIND(fmi_snapshot_events, from->events, from->event_count, 0, queue->name);
-    const bool suits =
-        events && events->aim == queue->aim && (!queue->kind || !strcmp(events->kind, queue->kind->name));
-    return suits ? events : &NONE;
+    for (uint32_t i = 0; i < from->event_count; i++) {
+        const fmi_snapshot_events *events = &from->events[i];
+        if (events->aim != queue->aim || strcmp(events->name, queue->name) != 0) continue;
+        if (!queue->kind || strcmp(events->kind, queue->kind->name) == 0) return events;
+    }
+    return &NONE;
 }
 
 /* The queue is filled once its last column is in its listing. */

@@ -3,7 +3,7 @@
 
 #include "world/event_queue.h"
 
-enum { WAYS = 4, SHORT_RUN = 12 };
+enum { WAYS = FMI_KEY_WAYS, SHORT_RUN = 12 };
 
 FMI_INLINE bool before(fmi_event_key a, fmi_event_key b) {
     return ((unsigned __int128)a.high << 64 | a.low) < ((unsigned __int128)b.high << 64 | b.low);

@@ -10,14 +10,14 @@
 
 #include "base/lock.h"
 
-enum { FEW_CANCELLED = 64 };
+enum { FEW_CANCELLED = 64, FETCH_FROM = 4096 /* fewer are in the cache anyway */, MOST_FETCHED = 4 };
 
 static uint32_t bucket_count(const fmi_agenda *queue) { return 1U << (64 - queue->bucket_shift); }
 
 void fmi_agenda_lay_out(fmi_agenda *queue, fmi_arena *arena) {
     queue->room = queue->capacity + queue->capacity / 2 + 1;
-    fmi_event_key *keys = fmi_arena_take(arena, queue->room + (uint64_t)FMI_HEAP_OFFSET, sizeof *keys);
-    queue->heap = keys ? keys + FMI_HEAP_OFFSET : NULL;
+    fmi_event_key *keys = fmi_arena_take(arena, queue->room + (uint64_t)FMI_KEY_OFFSET, sizeof *keys);
+    queue->heap = keys ? keys + FMI_KEY_OFFSET : NULL;
     queue->row_size = (uint32_t)(sizeof(fmi_event) + queue->listing.count * sizeof(double));
     queue->rows = fmi_arena_take(arena, queue->room + (uint64_t)1, queue->row_size);
     queue->bucket_shift = 63;
@@ -162,12 +162,26 @@ void fmi_agenda_add(fmi_agenda *queue, double time, int64_t order, int64_t targe
     push(queue, row);
 }
 
+/* Two stages: the rows of those that may come second, and the target of the first, whose row has arrived by then. */
+FMI_INLINE void fetch_ahead(const fmi_agenda *queue) {
+    for (uint32_t i = 1; i <= FMI_KEY_WAYS; i++) __builtin_prefetch(event_of(queue, queue->heap[i]));
+    const int64_t target = fmi_agenda_first(queue)->target;
+    const fmi_kind *kind = queue->kind;
+    if (queue->indexed) __builtin_prefetch(bucket_of(queue, target));
+    const uint64_t slot = kind ? (uint64_t)(target - kind->id[0]) : 0; /* a guess, if the ids have gaps */
+    if (!kind || slot >= kind->used) return;
+    __builtin_prefetch(kind->flags + slot);
+    __builtin_prefetch(kind->id + slot);
+    for (uint32_t i = 0; i < kind->table.count && i < MOST_FETCHED; i++) {
+        __builtin_prefetch((const char *)kind->table.columns[i].data + slot * kind->table.columns[i].size);
+    }
+}
+
 const fmi_event *fmi_agenda_take(fmi_agenda *queue) {
     const uint32_t row = (uint32_t)queue->heap[0].low;
     const fmi_event *event = fmi_event_in(queue, row);
-    if (queue->indexed) __builtin_prefetch(bucket_of(queue, event->target));
     fmi_keys_pop(queue->heap, queue->size--);
-    __builtin_prefetch(fmi_agenda_first(queue));
+    if (queue->size >= FETCH_FROM) fetch_ahead(queue);
     queue->sorted = 0;
     if (!is_cancelled(event)) {
         if (queue->indexed) leave_index(queue, event);

@@ -29,8 +29,8 @@ FMI_INLINE double fmi_agenda_time(const fmi_agenda *queue) {
     return time;
 }
 
-/* event_keys.c. A heap needs FMI_HEAP_OFFSET keys before it, and a sort half as many spare as it sorts. */
-enum { FMI_HEAP_OFFSET = 3 };
+/* event_keys.c. A heap needs FMI_KEY_OFFSET keys before it, and a sort half as many spare as it sorts. */
+enum { FMI_KEY_WAYS = 4, FMI_KEY_OFFSET = FMI_KEY_WAYS - 1 };
 void fmi_keys_push(fmi_event_key *heap, uint32_t size, fmi_event_key key);
 void fmi_keys_pop(fmi_event_key *heap, uint32_t size);
 void fmi_keys_sort(fmi_event_key *keys, uint64_t count, fmi_event_key *spare);

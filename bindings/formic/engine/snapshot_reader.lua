@@ -114,6 +114,16 @@ function reader.entities(snapshot, kind)
   return reader.columns(kind.table, snapshot.space.absent ~= 0 and { built_in[1] } or built_in)
 end
 
+---@param events any An `fmi_snapshot_events`.
+---@return formic.ReadColumn[] columns `time`; unless that is the world, the `target`; and its arguments.
+function reader.events(events)
+  local target = { name = "target", type = "f64" }
+  function target.get(row)
+    return tonumber(events.target[row])
+  end
+  return reader.columns(events.table, { column("time", C.FM_F64, events.time), events.aim ~= C.FMI_AT_WORLD and target or nil })
+end
+
 ---@param snapshot any
 ---@param kind any One of its `links`.
 ---@param side "from"|"to"

@@ -16,6 +16,7 @@ function command.declare(parser)
   parser:mutex(
     parser:option("--entities", "Print the entities of a kind."):argname("KIND"),
     parser:option("--links", "Print the links of a kind, with the ids of their ends."):argname("LINK"),
+    parser:option("--events", "Print the pending events of a name, in order."):argname("NAME"),
     parser:flag("--cells", "Print the cells, with their channels and rally fields."),
     parser:flag("--globals", "Print the globals, as one row."),
     parser:flag("--store", "Print the records of the store.")
@@ -78,6 +79,11 @@ local function describe(save, path)
     local field = save.fields[i]
     rows[#rows + 1] = { (field.components > 1 and "rally field " or "channel ") .. ffi.string(field.name) }
   end
+  for i = 0, save.event_count - 1 do
+    local events = save.events[i]
+    rows[#rows + 1] =
+      { "event " .. ffi.string(events.name), events.count .. " pending", section.fields(reader.columns(events.table)) }
+  end
   rows[#rows + 1] = { "store", save.record_count .. " records" }
   section.print("State", rows)
 
@@ -108,6 +114,17 @@ local function links(save, arguments)
     error(('%s has no link kind "%s"; %s'):format(arguments.file, name, wording.suggest(name, names)), 0)
   end
   return reader.links(save, kinds[name]), kinds[name].count
+end
+
+---@param save any
+---@param arguments table
+---@return formic.ReadColumn[] columns, integer rows
+local function events(save, arguments)
+  local name, types, names = arguments.events, reader.by_name(save.events, save.event_count)
+  if not types[name] then
+    error(('%s has no event "%s"; %s'):format(arguments.file, name, wording.suggest(name, names)), 0)
+  end
+  return reader.events(types[name]), types[name].count
 end
 
 ---@param save any
@@ -189,13 +206,14 @@ end
 function command.run(arguments)
   local part = arguments.entities and entities
     or arguments.links and links
+    or arguments.events and events
     or arguments.cells and cells
     or arguments.globals and globals
     or arguments.store and store
   if arguments.csv and not part then
     require("formic.cli.options").misuse(
       "inspect",
-      "--csv needs one of --entities, --links, --cells, --globals and --store"
+      "--csv needs one of --entities, --links, --events, --cells, --globals and --store"
     )
   end
   local save = saves.read(arguments.file)
