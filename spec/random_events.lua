@@ -8,7 +8,7 @@ local GRAMMAR = {
   delay = { "0.5", "1", "2", "0.25 + world:random()", "0.3 + world:exponential(1)", "(1 + self.n % 3) / 2" },
   chance = { "world:random() < 0.3", "world:random() < 0.6", "self.n % 2 == 0", "world.time % 1 == 0", "not Ring:due(A_or(self))", "(Tick:due() or 0) > world.time + 0.5" },
   a = { "A_or(self)", "self:pick(A, 2)", "self:nearest(A, 3)", "world:each(A):pick()", "self:neighbours(A, 2):max_by('n')", "nil" },
-  b = { "self:pick(B, 2)", "world:each(B):pick()", "self:nearest(B, 4)" },
+  b = { "self:pick(B, 2)", "world:each(B):pick()", "self:nearest(B, 4)", "(A_or(self) and self:linked(Knows):pick() or nil)" },
   cell = { "self:cell()", "self:cells(1):pick()", "world:cell(world:random(0, 12), world:random(0, 9)$z)" },
   number = { "<small>", "math.floor(world.time * 4)", "math.floor(2 * (Ring:due(<a>) or 7))", "math.floor(3 * (Grow:due(<cell>) or 1))", "self:count(A, 1)", "(self:pick(B, 2) or self).n", "G.total % 11" },
   mistake = { "Ring:after(-1, <a>)", "Tick:at(world.time - 0.5)", "Wake:after(0 / 0, <b>)", "Ring:after(1, <b>)", "Tick:after(1, self)", "Grow:cancel(self)", "Ring:after(1, (<a>), { n = 256 })", "Ring:due(self.id)", "Ring:after(self.n > 0, <a>)", "Ring:after(1, nil, self.n)" },
@@ -18,6 +18,7 @@ local GRAMMAR = {
     "if <chance> then Wake:after(<delay>, <b>) end", "if <chance> then Grow:after(<delay>, (<cell>), { by = world:random() }) end",
     "if world:random() < 0.05 then Tick:after(<delay>, nil, { big = self.n > 3 }) end", "if world:random() < 0.1 then Ring:after(0, <a>) end",
     "Ring:cancel(<a>)", "Wake:cancel(<b>)", "Grow:cancel(<cell>)", "if world:random() < 0.03 then Tick:cancel() end",
+    "if A_or(self) then self:link(Knows, <b>) else Ring:after(<delay>, self:linked(Knows):pick()) end", "if A_or(self) then self:unlink(Knows, <b>) end",
     "Pass(self, (<a>), { n = <small> })", "Nap(self)", "self:move(world:random(-1, 1), world:random(-1, 1)$z)",
     "if world:random() < 0.2 and world:count(B) < 50 then self:spawn(B, { n = <small> }) end", "if world:random() < 0.1 and world:count(A) < 50 then self:spawn(A) end",
     "if world:random() < 0.06 then self:die() end", "if world:random() < 0.06 then self:kill(<a>) end", "if world:random() < 0.06 then self:kill(<b>) end",
@@ -32,13 +33,14 @@ local GRAMMAR = {
 }
 -- stylua: ignore end
 
-local SPACES = { "", "", "wrap = true," }
+local SPACES = { "", "wrap = true,", 'shape = "hex", wrap = true,' }
 
 local HEAD = [[
 local model = require("formic").model("events")
 model:space({ width = 12, height = 10, $space cell = { food = "f32" } })
 local A = model:kind("a", { capacity = 400, solid = $solid, state = { n = "u8" } })
 local B = model:kind("b", { capacity = 400, state = { n = "u8" } })
+local Knows = model:link("knows", { from = A, to = B, capacity = 4000 })
 local G = model:globals({ total = "f64", log = require("formic").ring("f64", 16) })
 local Ring = model:event("ring", { target = A, args = { n = "u8", mood = { "calm", "glad" }, who = "id" }, capacity = $capacity })
 local Wake = model:event("wake", { target = B })
@@ -120,6 +122,12 @@ model:drive(B, function(self, world)
   if world:random() < 0.1 and world:count(B) < 50 then self:spawn(B) end
 end)]]
 
+local LINKS = [[
+model:drive(Knows, { order = "%s" }, function(link, world)
+  if world:random() < 0.2 then Wake:after(world:random(2), link.to) end
+  if world:random() < 0.1 then Ring:cancel(link.from) link:die() end
+end)]]
+
 ---@param options? { together?: boolean, mixed?: boolean } With `mixed`, a handler stays on LuaJIT.
 ---@return string source, integer? heap_bytes
 return function(seed, options)
@@ -138,6 +146,7 @@ return function(seed, options)
     parts[#parts + 1] = "end)"
   end
   parts[#parts + 1] = CELLS:format(options.together and "shuffled" or one_of(orders))
+  parts[#parts + 1] = LINKS:format(options.together and "shuffled" or one_of(orders))
   local space = one_of(SPACES)
   local is_deep = space:find("depth")
   local source = (table.concat(parts, "\n") .. "\nreturn model\n"):gsub("%$([%a_]+)", {

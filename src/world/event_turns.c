@@ -1,8 +1,8 @@
 /* Gives the events that are due their turns, in order of time and then of scheduling. */
 #include "world/event_queue.h"
-#include "world/internal.h"
+#include "world/link_internal.h"
 
-enum { FEW_HOLES = 1024 };
+enum { FEW_HOLES = 1024, FEW_LINKS = 1 << 14, ROWS_FOR_A_LINK = 16 };
 
 /* The queue whose first event is the next, or NULL if none is due. */
 FMI_INLINE fmi_agenda *next_queue(const fm_world *world) {
@@ -33,7 +33,7 @@ FMI_INLINE bool must_pause(const fm_world *world) {
     for (const fmi_kind *kind = world->kinds; kind < world->kinds + world->kind_count; kind++) {
         if (has_many_holes(kind)) return true;
     }
-    return false;
+    return world->next_link_id > world->events->last_link_id; /* the holes among links do differ by run */
 }
 
 /* So each handler may have as many births as a layer. */
@@ -42,6 +42,10 @@ void fmi_events_make_room(fm_world *world) {
         if (has_many_holes(kind)) fmi_compact(world, kind);
         kind->slot_limit = kind->slots;
     }
+    fmi_links_tidy(world);
+    int64_t rows = 0;
+    for (const fmi_kind *kind = world->kinds; kind < fmi_kinds_end(world); kind++) rows += kind->live;
+    world->events->last_link_id = world->next_link_id + FEW_LINKS + rows / ROWS_FOR_A_LINK;
 }
 
 int32_t fmi_next_event(fm_context *context) {

@@ -67,8 +67,9 @@ typedef struct fmi_handled {
 typedef struct fmi_events {
     fmi_agenda *queues;
     uint32_t count;
-    int64_t scheduled; /* how many ever were, which is the order of the next */
-    uint64_t key;      /* of this tick's draws */
+    int64_t scheduled;    /* how many ever were, which is the order of the next */
+    uint64_t key;         /* of this tick's draws */
+    int64_t last_link_id; /* after which their layer pauses, for the holes among links to be closed */
     fmi_handled handled;
 
     fmi_requests *requests; /* by worker */

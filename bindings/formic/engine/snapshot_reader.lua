@@ -121,7 +121,10 @@ function reader.events(events)
   function target.get(row)
     return tonumber(events.target[row])
   end
-  return reader.columns(events.table, { column("time", C.FM_F64, events.time), events.aim ~= C.FMI_AT_WORLD and target or nil })
+  return reader.columns(
+    events.table,
+    { column("time", C.FM_F64, events.time), events.aim ~= C.FMI_AT_WORLD and target or nil }
+  )
 end
 
 ---@param snapshot any

@@ -322,6 +322,8 @@ return {
       local done = C.fmi_apply_end(context, ok and result)
       if not ok then
         error(result, 0)
+      elseif context.error.status ~= 0 then -- there is no room for its events
+        errors.fail_core()
       end
       return done
     end,
