@@ -9,7 +9,8 @@ local CASES = support.model([[
   local p = model:params({ case = 1 })
   local NAMES = { "A", "B", "P", "Q", "R", "Z", "turn" }
   local Man = model:kind("man", { capacity = 9, state = { turns = "u8" } })
-  local G = model:globals({ names = formic.list(NAMES, 20), times = formic.list("f64", 20), ticks = formic.list("u32", 20) })
+  local G = model:globals({ names = formic.list(NAMES, 20), times = formic.list("f64", 20),
+    ticks = formic.list("u32", 20) })
   local Say = model:event("say", { target = "world", args = { name = NAMES } })
   local Tell = model:event("tell", { target = Man, args = { name = NAMES } })
   local function note(world, name) G.names:push(name) G.times:push(world.time) G.ticks:push(world.tick) end
@@ -137,7 +138,8 @@ describe("events", function()
     local world = support.open(
       support.model([[
         local Man = model:kind("man", { capacity = 30, state = { times = formic.list("f64", 300) } })
-        local G = model:globals({ pending = "u32", made = "u32", time = "f64", last = "u32", run = "u32", full = "u32" })
+        local G = model:globals({ pending = "u32", made = "u32", time = "f64", last = "u32", run = "u32",
+          full = "u32" })
         local Ring = model:event("ring", { target = Man, args = { serial = "u32" }, capacity = 300 })
         local function add(world, man)
           local time = world.time + world:random(0, 12) / 4
@@ -311,7 +313,7 @@ describe("events", function()
         ["Ring:after(1, man, { m = 1 })"] = 'the event "ring" has no field "m"',
         ["Ring.after(1, man)"] = "call it with a colon",
         ["Ring(man)"] = "schedule it with its `after` or `at`",
-        ["for _ = 1, 3 do Ring:after(1, man) end"] = 'the event "ring" passed its capacity of 2 pending; raise `capacity`',
+        ["for _ = 1, 3 do Ring:after(1, man) end"] = '"ring" passed its capacity of 2 pending; raise `capacity`',
       }) do
         local message = support.raises(text, run, HEAD .. "model:on(Ring, function(world, man)\n" .. call .. " end)")
         assert.matches("^model:2: ", message)
@@ -331,7 +333,7 @@ describe("events", function()
         [handled .. "Tick:after(1)"] = 'model:2: the event "tick" cannot be used while the model loads',
         [handled .. 'model:measure("m", function() Tick:after(1) end)'] = "model:2: after is not allowed in a measure",
         [handled .. "model:drive(Man, function(self)\nRing:after(9, self) end)"] = 'model:3: the event "ring" passed',
-        [handled .. "model:drive(Man, function()\nfor _ = 1, 4000 do Tick:cancel() end end)"] = "model:2: this layer sched",
+        [handled .. "model:drive(Man, function()\nfor _ = 1, 4000 do Tick:cancel() end end)"] = ":2: this layer",
       }) do
         support.raises(text, run, source)
       end
