@@ -187,6 +187,58 @@ describe("a picture of links", function()
   end)
 end)
 
+describe("a picture in three dimensions", function()
+  local BOX = [[model:space({ width = 8, height = 6, depth = 4, cell = { v = { "no", "a", "b" } } })
+    local P = model:kind("p", { capacity = 2, state = { v = { "low", "high" } } })
+    model:setup(function(world)
+      world:cell(6, 1, 2).v, world:cell(1, 4, 0).v = "a", "b"
+      world:spawn(P, 3, 3, 3, { v = "high" }) world:spawn(P, 3, 3, 0)
+    end)
+    model:look({ cells = { colours = { a = "#f00", b = "#0f0" } }, kinds = { p = { field = "v", colours = { high = "#00f" } } }, %s })]]
+
+  it("is a flat picture from above, where the nearer hides the farther", function()
+    open(BOX:format("view = { turn = 0, tilt = 90 }"))
+    local image = draw(20)
+    local left, top = (scene.sheet.width - 8) * 10, (scene.sheet.height - 6) * 10
+    assert.same({ RED, BLUE }, { image:at(left + 130, top + 30), image:at(left + 70, top + 70) })
+    assert.equal(0, image:find(GREEN).count)
+    assert.equal(1, id_at(left + 70, top + 70, 20))
+    scene.pose.tilt = -90
+    assert.equal(0, draw(20):find(BLUE).count)
+    assert.equal(2, id_at(left + 70, top + 50, 20))
+  end)
+
+  it("has z upward", function()
+    open(BOX:format("view = { turn = 0, tilt = 0 }, slice = { y = 1 }"))
+    local x, y = middle(draw(20):find(RED))
+    assert.near(scene.sheet.width * 10 + 50, x, 1)
+    assert.near(scene.sheet.height * 10 - 10, y, 1)
+  end)
+
+  it("shows the cells of its slice, and finds them under the pointer from any side", function()
+    open(BOX:format("slice = { x = 1 }"))
+    assert.same({ 0, 1 }, { scene.pose.axis, scene.pose.slice })
+    for turn = 25, 360, 80 do
+      for axis, slice in ipairs({ 1, 4, 0 }) do
+        scene.pose.turn, scene.pose.tilt, scene.pose.axis, scene.pose.slice =
+          turn, turn > 200 and -50 or 35, axis - 1, slice
+        local image = draw(20)
+        local x, y = middle(image:find(GREEN))
+        assert.same({ 1, 4, 0 }, lookup.cell(scene, x / 20, y / 20))
+        assert.equal(0, image:find(RED).count)
+      end
+    end
+  end)
+
+  it("spins with the ticks", function()
+    open(BOX:format("view = { turn = 10, spin = 20 }"))
+    engine:step(2)
+    local spun = draw(10)
+    scene.pose.turn, scene.pose.spin = 50, 0
+    assert.is_true(spun.bytes == draw(10).bytes)
+  end)
+end)
+
 describe("model:look", function()
   for look, advice in pairs({
     ["links = { knws = {} }"] = 'did you mean "knows"?',

@@ -229,6 +229,36 @@ describe("formic view", function()
     assert.matches("demo%-%d+%.png", support.succeed("ls", { cwd = folder }))
   end)
 
+  it("turns a volume, moves its slice, and picks entities and cells in it", function()
+    start(
+      "--paused --backend lua",
+      [[local model = require("formic").model("demo")
+      model:space({ width = 6, height = 6, depth = 6, cell = { painted = "bool" } })
+      local Dot = model:kind("dot", { capacity = 1 })
+      model:setup(function(world) world:spawn(Dot, 5, 0, 5) world:cell(4, 1, 2).painted = true end)
+      model:controller({ on = { click = function(_, at) print(at.x, at.y, at.z, at.id) io.stdout:flush() end } })
+      model:look({ cells = { colours = { [true] = "#00f" } }, kinds = { dot = "#0f0" }, view = { tilt = 60, turn = 90 } })
+      return model]]
+    )
+    local scene = { top = 50, bottom = 490 }
+    local function click(colour, heard)
+      local found = shows(colour, scene)
+      xdotool("mousemove %d %d click 1", (found.left + found.right) / 2, (found.top + found.bottom) / 2)
+      wait_for(heard, function()
+        return contents("out"):find(heard, 1, true)
+      end)
+    end
+    local before = shows(CALM, scene)
+    lacks(PAINT, scene)
+    drag(300, 100, 500)
+    xdotool("key Next")
+    assert.is_true(shows(PAINT, scene).count > 100 and shows(CALM, scene).top < before.top - 20)
+    click(PAINT, "4.5\t1.5\t2.5\tnil")
+    click(CALM, "5.5\t0.5\t5.5\t1")
+    quit()
+    assert.equal("", contents("errors"))
+  end)
+
   it("points to the picture files when there is no display", function()
     local line = "env -u DISPLAY -u WAYLAND_DISPLAY -u SDL_VIDEODRIVER XDG_RUNTIME_DIR=%s %s view examples/life.lua"
     local result = support.shell(line:format(folder, support.quote(support.program)), { timeout = 20 })

@@ -47,6 +47,44 @@ local function plot_points(kind, canvas, scale)
   end
 end
 
+local NETWORK = [[
+local model = require("formic").model("network")
+local p = model:params({ nodes = 2000, links = 8000 })
+local Node = model:kind("node", { capacity = p.nodes })
+local Link = model:link("link", { from = Node, capacity = p.links + 1 })
+local function add(world)
+  while not world:get(world:random(p.nodes)):link(Link, world:get(world:random(p.nodes))) do end
+end
+model:setup(function(world)
+  for _ = 1, p.nodes do world:spawn(Node) end
+  for _ = 1, p.links do add(world) end
+end)
+model:step(function(world) world:each(Link):pick():die() add(world) end)
+return model
+]]
+
+local function time_networks(canvas)
+  print("\nLaying out and drawing a random network, in ms")
+  print(("%9s %9s %9s %10s %9s"):format("nodes", "links", "at first", "unchanged", "changed"))
+  for _, case in ipairs({ { 2000, 8000 }, { 2000, 1e6 }, { 1e5, 1e6 }, { 1e6, 1e6 } }) do
+    local params = { nodes = case[1], links = case[2] }
+    local engine = Engine.open({ path = "network.lua", source = NETWORK, params = params, threads = 1 })
+    local scene = Scene.new(engine.outline)
+    local function draw_ms()
+      local snapshot, start = engine:snapshot(), os.clock()
+      scene:draw(snapshot, canvas, { x = 0, y = 0, scale = PIXELS / scene.sheet.width })
+      return 1000 * (os.clock() - start)
+    end
+    local first, unchanged, changed = draw_ms(), math.huge, math.huge
+    for _ = 1, 3 do
+      engine:step(1)
+      changed, unchanged = math.min(changed, draw_ms()), math.min(unchanged, draw_ms())
+    end
+    print(("%9d %9d %9.0f %10.1f %9.1f"):format(case[1], case[2], first, unchanged, changed))
+    engine:close()
+  end
+end
+
 return function()
   print("Drawing a million entities in 1000 x 1000 pixels (target: 16 ms)")
   print(("%-12s %6s %5s %9s %12s %6s"):format("entities", "space", "zoom", "draw ms", "baseline ms", "ratio"))
@@ -68,4 +106,5 @@ return function()
     end
     engine:close()
   end
+  time_networks(canvas)
 end

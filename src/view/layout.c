@@ -210,13 +210,12 @@ static void seat_newcomers(const reading *read) {
 
 /* The more that has changed, the farther the rest may go. */
 static bool adjust(const reading *read, double changed) {
-    static const double LEASH[] = {[KEPT] = 1, [RELINKED] = 2};
     const fmi_graph *graph = &read->graph;
     const uint32_t rounds = fmi_rounds_for(graph, CHANGE_WORK, LEAST_ROUNDS, MOST_ROUNDS);
     const double across = sqrt(graph->node_count), way = 0.15 + 0.25 * across * changed; /* in gaps between nodes */
     seat_newcomers(read);
     for (uint32_t i = 0; i < graph->node_count; i++) {
-        const double leash = read->changes[i] > RELINKED ? across : way * LEASH[read->changes[i]];
+        const double leash = read->changes[i] == KEPT ? way : read->changes[i] == RELINKED ? way + 2 : across;
         graph->nodes[i].pace = (float)fmin(3 * leash / rounds, 0.1 * across);
     }
     return fmi_relax(graph, rounds, true);

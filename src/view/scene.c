@@ -7,7 +7,7 @@ size_t fmi_scene_scratch(int32_t width, int32_t height) {
 
 double fmi_crowd_diameter(const fmi_scene *scene, const fmi_crowd *crowd, double scale, double size, bool fill) {
     if (scene->form == FMI_NETWORK_SCENE) {
-        double nodes = 1;
+        double nodes = 200; /* so that a few are not blobs that hide their links */
         for (uint32_t i = 0; i < scene->crowd_count; i++) nodes += scene->crowds[i].count;
         const double usual = fmin(0.3 * scene->width * scale / sqrt(nodes), 18 * scene->point);
         return fmax(1, size ? size * usual : usual);
@@ -17,7 +17,9 @@ double fmi_crowd_diameter(const fmi_scene *scene, const fmi_crowd *crowd, double
     /* A few in a large space are drawn larger than their cells, or nobody would find them. */
     const double room = scene->sheet_width * scene->sheet_height / fmax(crowd->count, 1);
     const double least = fmin(sqrt(0.03 * room) * scale, 9 * scene->point);
-    return fmax(1, crowd->shape == FMI_ARROW ? fmax(1.1 * scale, 1.7 * least) : fmax(0.8 * scale, least));
+    /* Many in a volume are drawn smaller, or the nearest would hide the rest. */
+    const double own = (scene->form == FMI_VOLUME_SCENE ? fmin(1, sqrt(0.3 * room)) : 1) * scale;
+    return fmax(1, crowd->shape == FMI_ARROW ? fmax(1.1 * own, 1.7 * least) : fmax(0.8 * own, least));
 }
 
 void fmi_scene_draw(const fmi_scene *scene, const fmi_camera *camera, const fmi_canvas *canvas, void *scratch) {

@@ -129,7 +129,7 @@ static fmi_spot point_along(const stylus *pen, const piece *part, double share, 
     const double grown = pen->ties->directed ? TAIL_OPACITY + (1 - TAIL_OPACITY) * share : 1;
     return (fmi_spot){part->from.x + share * (part->to.x - part->from.x),
                       part->from.y + share * (part->to.y - part->from.y),
-                      (colour >> 24) * pen->opacity * grown * (0.3 + 0.7 * near)};
+                      (colour >> 24) * pen->opacity * grown * (0.5 + 0.5 * near)};
 }
 
 static void draw_piece(const stylus *pen, piece part, uint32_t colour) {

@@ -2,7 +2,7 @@
 local sheet = {}
 
 local NETWORK_SIDE, HEX_ROW, HEX_HEIGHT = 100, math.sqrt(3) / 2, 2 / math.sqrt(3)
-local TURN, TILT, LETTERING = 30, 25, 0.1
+local TURN, TILT, LETTERING = 30, 30, 0.1
 
 ---@class formic.Sheet
 ---@field form "square"|"hex"|"volume"|"network"

@@ -198,7 +198,7 @@ local function kind_part(outline, place, asked)
       or colours.entities(on_heat and number == 5 and 6 or number)
   end
   local space = outline.space
-  local tile = not space.depth and (space.shape == "hex" and "hexagon" or "square")
+  local tile = space.depth and "circle" or space.shape == "hex" and "hexagon" or "square"
   part.colour, part.size = asked.colour or default(place), asked.size
   part.heading = (not space.absent or asked.heading) and heading_of(kind, asked) or nil
   part.shape = asked.shape or part.heading and "arrow" or only and kind.solid and tile or SHAPES[(place - 1) % 4 + 1]
