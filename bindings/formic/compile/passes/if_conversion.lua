@@ -77,12 +77,34 @@ local function carried_by(loop)
   return carried
 end
 
+---@param arm formic.Block
+---@return table<formic.Instruction, formic.Operand> steps For each store that adds a flag to a whole variable, that flag.
+local function counting_stores(arm)
+  local steps, current = {}, {}
+  for _, instruction in ipairs(arm) do
+    local variable, sum = instruction.variable, instruction[1] --[[@as any]]
+    if instruction.op == "get" then
+      current[variable] = instruction
+    elseif instruction.op == "set" then
+      local adds = type(sum) == "table" and sum.op == "add" and ir.is_whole(sum) and sum[1] == current[variable]
+      if adds and ir.WHOLE[variable.type] and (sum[2] == 1 or ir.type_of(sum[2]) == "bool") then
+        steps[instruction] = sum[2] == 1 or sum[2]
+      end
+      current[variable] = nil
+    end
+  end
+  return steps
+end
+
 ---@param b formic.Builder
 ---@param instruction formic.Instruction
 ---@param taken formic.Operand Whether its arm is.
-local function predicate(b, instruction, taken)
+---@param step? formic.Operand If it counts. To add the condition keeps a loop's next round from waiting for a choice.
+local function predicate(b, instruction, taken, step)
   local variable = effects.variable_set_by(instruction)
-  if variable then
+  if variable and step then
+    instruction[1] = b:emit("add", { instruction[1][1], b:both(taken, step), type = "i64" })
+  elseif variable then
     local old = b:emit("get", { variable = variable, type = variable.type })
     instruction[1] = b:emit("select", { taken, instruction[1], old, type = variable.type, unpredictable = true })
   elseif instruction.op == "fail" then
@@ -130,8 +152,9 @@ return function(callback)
       return false
     end
     for i, taken in ipairs({ branch[1], b:negation(branch[1]) }) do
+      local steps = counting_stores(branch.blocks[i])
       for _, instruction in ipairs(branch.blocks[i]) do
-        predicate(b, instruction, taken)
+        predicate(b, instruction, taken, steps[instruction])
       end
     end
     return true
