@@ -230,6 +230,21 @@ describe("a picture in three dimensions", function()
     end
   end)
 
+  it("points an entity along its heading and pitch, and an arrow along its rally field", function()
+    open(
+      [[model:space({ width = 2, height = 1, depth = 1 })
+      local Bird = model:kind("bird", { capacity = 1, continuous = true, heading = true })
+      local go = model:rally("go")
+      model:setup(function(world) world:spawn(Bird, 0.5, 0.9, 0.5, { heading = 90, pitch = 45 }) go:deposit(1, 0, 0, 0, 0, 1) end)
+      model:look({ kinds = { bird = "#f00" }, channels = { go = "#0f0" }, view = { turn = 0, tilt = 0 }, slice = { y = 0 } })]]
+    )
+    local image, x, y = draw(100), scene.sheet.width * 50 - 50, scene.sheet.height * 50
+    assert.equal(RED, image:at(x + 25, y - 25))
+    assert.not_equal(RED, image:at(x - 25, y + 25))
+    local head, tail = image:find(GREEN, { bottom = y }), image:find(GREEN, { top = y + 5 })
+    assert.is_true(tail.left > x + 90 and head.right - head.left > tail.right - tail.left + 10)
+  end)
+
   it("spins with the ticks", function()
     open(BOX:format("view = { turn = 10, spin = 20 }"))
     engine:step(2)

@@ -66,7 +66,7 @@ function toolbar.draw(window, box)
   add(26, 78, { name = "slower", label = "−", tip = "Slower ( [ )" })
   canvas:text(rate == 0 and "flat out" or labels.short(rate) .. " / s", x - 39, y, { align = 0.5, room = 74 })
   add(26, 18, { name = "faster", label = "+", tip = "Faster ( ] )" })
-  if not frame.outline.space.absent then
+  if window.scene.sheet then
     add(40, 18, { name = "fit", label = "Fit", tip = "Show the whole space (Home)" })
   end
 
