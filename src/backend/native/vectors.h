@@ -122,9 +122,12 @@ FMI_INLINE fmn_real fmn_load_float_8(const float *items) {
     return fmn_widen(values);
 }
 
+/* The edges that a block of cells may be near. */
+enum { FMN_LEFT = 1, FMN_RIGHT = 2, FMN_OUTER_ROWS = 4, FMN_ANY_EDGE = 7 };
+
 /* How many rows or planes on another lies. Past a wall, where any will do, it is the cell's own. */
-FMI_INLINE int64_t fmn_away(int64_t at, int64_t offset, bool wrap, int64_t size, bool interior) {
-    if (interior || (uint64_t)(at + offset) < (uint64_t)size) return offset;
+FMI_INLINE int64_t fmn_away(int64_t at, int64_t offset, bool wrap, int64_t size, int edges) {
+    if (!(edges & FMN_OUTER_ROWS) || (uint64_t)(at + offset) < (uint64_t)size) return offset;
     return wrap ? (offset < 0 ? offset + size : offset - size) : 0;
 }
 

@@ -353,7 +353,13 @@ return function(callback)
     rule.idle, rule.lanes = rule ~= idle and idle or nil, math.max(rule.lanes, idle.lanes)
     rule.flat = rule.flat and not (is_inset(inset) or is_inset(rule.margin))
   end
-  if rule and rule.writes[1] and (rule.flat or callback.model.space.width >= rule.lanes + 2 * rule.margin.x) then
+  -- Where rows are short in a plane, they are few. In a cube it pays to have blocks that are all at both edges.
+  local space = callback.model.space
+  if
+    rule
+    and rule.writes[1]
+    and (rule.flat or space.width >= rule.lanes + (space.depth and 0 or 2 * rule.margin.x))
+  then
     callback.vector = rule
   end
 end

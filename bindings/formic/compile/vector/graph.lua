@@ -153,6 +153,10 @@ function Graph:either(a, b)
     return a == true or b == true or a or b
   elseif is(a, "and") and is(b, "and") and a[1] == b[1] and opposite(a[2], b[2]) then
     return a[1]
+  elseif is(b, "and") and opposite(a, b[1]) then -- a search that stops at its first find leaves these
+    return self:either(a, b[2])
+  elseif is(a, "and") and is(b, "and") and is(b[1], "and") and a[1] == b[1][1] and opposite(a[2], b[1][2]) then
+    return self:both(a[1], self:either(a[2], b[2]))
   end
   return a == b and a or opposite(a, b) or self:node("or", { a, b, type = "bool" })
 end

@@ -104,6 +104,7 @@ static __attribute__((noinline)) bool $name_singly(fm_context *context, int32_t 
   for (uint32_t at = begin; at < end && !*(volatile int32_t *)context->halt;) {
     const int64_t line = at / $row, $place, row = line * $row, stop = end - row < $row ? end - row : $row;
     const bool inner = $inner, ends = $ends;
+    $rows
     const int64_t left = ends ? $reach : 0, right = stop < $row - left ? stop : $row - left;
     const int64_t last = (right < $row - $reach ? right : $row - $reach) - $lanes;
     int64_t x = at - row;
@@ -111,11 +112,11 @@ static __attribute__((noinline)) bool $name_singly(fm_context *context, int32_t 
       if (x < left && !$name_singly(context, line, x, left)) return;
       for (x = x > left ? x : left; x < right;) {
         if (inner && x >= $reach) {
-          while (x <= last && $name_block(state, row + x, x, y, z, 0, true)) x += $lanes;
+          while (x <= last && $name_block(state, row + x, x, y, z, 0, 0)) x += $lanes;
           if (x == right) break;
         }
         const int64_t from = x < right - $lanes ? x : right - $lanes;
-        const bool taken = $name_block(state, row + from, from, y, z, x - from, false);
+        const bool taken = $name_block(state, row + from, from, y, z, x - from, FMN_ANY_EDGE);
         if (!taken && !$name_singly(context, line, x, from + $lanes)) return;
         x = from + $lanes;
       }
@@ -128,9 +129,36 @@ static __attribute__((noinline)) bool $name_singly(fm_context *context, int32_t 
 $scalar#endif
 ]]
 
+-- The rows of a cube are so short that their ends are much of the work. This takes the whole rows that follow in a
+-- plane, with code for each end, and stops at the first doubt.
+local WHOLE_ROWS = [[
+if (inner && at == row) {
+  for (int64_t next = y; ; next++) {
+    const int64_t y = next, first = at;
+    if (!($inner) || $ends || end - at < $row || !$name_block(state, first, 0, y, z, 0, FMN_LEFT)) break;
+    int64_t x = $lanes;
+    for (; x <= $row - $reach - $lanes; x += $lanes) {
+      if (FMN_UNLIKELY(!$name_block(state, first + x, x, y, z, 0, 0))) break;
+    }
+    if (x > $row - $reach - $lanes) {
+      for (int64_t from; x < $row; x = from + $lanes) {
+        from = x < $row - $lanes ? x : $row - $lanes;
+        if (FMN_UNLIKELY(!$name_block(state, first + from, from, y, z, x - from, FMN_RIGHT))) break;
+      }
+    }
+    at = first + x;
+    if (x < $row) break;
+  }
+  if (at != row) continue;
+}
+]]
+
+-- With fewer, that code would save less than it takes to compile.
+local MANY_CELLS = 2 ^ 15
+
 local FORM = [[
 FMI_INLINE bool $name_$form($name_state *state, const int64_t cell, const int64_t x, const int32_t y,
-                            const int32_t z, const int64_t done, const bool interior) {
+                            const int32_t z, const int64_t done, const int edges) {
   fmn_turn *turn = &state->turn;
   $body
 }
@@ -142,11 +170,11 @@ FMI_INLINE bool $name_$form($name_state *state, const int64_t cell, const int64_
 local function forms(w, rule)
   local name, body, idle = w.callback.name, vectors(w), ""
   if rule.interior ~= rule then
-    body = ("if (interior) {\n%s\n}\n%s"):format(vectors(w, rule.interior), body)
+    body = ("if (!edges) {\n%s\n}\n%s"):format(vectors(w, rule.interior), body)
   end
   if rule.idle then
     idle = fill(FORM, { name = name, form = "idle", body = vectors(w, rule.idle) })
-    body = ("if (%s_idle(state, cell, x, y, z, done, interior)) return true;\n%s"):format(name, body)
+    body = ("if (%s_idle(state, cell, x, y, z, done, edges)) return true;\n%s"):format(name, body)
   end
   return idle .. fill(FORM, { name = name, form = "block", body = body })
 end
@@ -211,5 +239,10 @@ return function(w)
   parts.lanes, parts.reach = rule.lanes, rule.margin.x
   parts.inner, parts.ends = of_row(space, AMID, rule.margin), of_row(space, AT_END, rule.margin)
   parts.row = callback.flat and rule.flat and space.cells or space.width
+  local has_rows = space.sizes.z
+    and space.cells >= MANY_CELLS
+    and not rule.flat
+    and parts.reach <= math.min(parts.lanes, space.width - parts.lanes)
+  parts.rows = has_rows and fill(WHOLE_ROWS, parts) or ""
   return fill(TURN .. BLOCKS, parts)
 end

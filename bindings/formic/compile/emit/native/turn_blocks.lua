@@ -12,7 +12,7 @@ local BLOCKS = [[
 #if FMN_VECTORS
 FMI_INLINE bool $name_block($name_state *state, const int64_t cell$parameters) {
   fmn_turn *turn = &state->turn;
-  const int64_t x = 0, y = 0, z = 0, done = 0, interior = 1;
+  const int64_t x = 0, y = 0, z = 0, done = 0, edges = 0;
   $block
 }
 #endif

@@ -183,8 +183,14 @@ local function before_edge(s, offset)
   return s:share("fmn_u" .. s.width, format:format(s.width, math.abs(offset)))
 end
 
+---@param offset integer Along x.
+---@return string condition Whether the block is sure to be that far from the end of its row.
+local function is_clear(offset)
+  return offset < 0 and "!(edges & FMN_LEFT)" or "!(edges & FMN_RIGHT)"
+end
+
 function spellings.inside(s, node)
-  return ("interior ? fmn_all%d(-1) : %s"):format(s.width, before_edge(s, node.offset))
+  return ("%s ? fmn_all%d(-1) : %s"):format(is_clear(node.offset), s.width, before_edge(s, node.offset))
 end
 
 ---@param w formic.Writer
@@ -205,7 +211,7 @@ end
 
 function spellings.near(s, node)
   local array, ctype = source_of(s.w, node)
-  local format = " + fmn_away(%s, %d, %s, SPACE.%s, interior) * SPACE.width"
+  local format = " + fmn_away(%s, %d, %s, SPACE.%s, edges) * SPACE.width"
   local rows = format:format("y", node.dy, node.wrap_y or false, "height")
   local planes = node.dz and format:format("z", node.dz, node.wrap_z or false, "depth") .. " * SPACE.height" or ""
   local row = s:share(ctype .. " *", array .. " + cell + part" .. rows .. planes)
@@ -219,13 +225,14 @@ function spellings.near(s, node)
   -- The far end of a new row is out of the order that the processor expects.
   if node.dx == -1 and node.dy > 0 and (node.dz or 0) >= 0 then
     s.w:line(
-      "if (!interior) __builtin_prefetch((void *)((uintptr_t)(%s + %s) + SPACE.width * sizeof(%s) - 1));",
+      "if (edges & FMN_OUTER_ROWS) __builtin_prefetch((void *)((uintptr_t)(%s + %s) + SPACE.width * sizeof(%s) - 1));",
       row,
       across,
       ctype
     )
   end
-  return ("interior ? %s : %s(%s, %s, %s + %s))"):format(near, blend, before_edge(s, node.dx), near, here, across)
+  local blended = ("%s(%s, %s, %s + %s))"):format(blend, before_edge(s, node.dx), near, here, across)
+  return ("%s ? %s : %s"):format(is_clear(node.dx), near, blended)
 end
 
 ---@param s formic.Stage
@@ -282,7 +289,7 @@ local function define_uniform(w, node)
     w:define(node, node[1] and w:operand(node[1]) or node.shift.axis)
   elseif node.op == "inside" then
     local size = w.space.sizes[node.axis]
-    w:define(node, ("interior || (uint32_t)(%s + %d) < %du"):format(node.axis, node.offset, size))
+    w:define(node, ("!(edges & FMN_OUTER_ROWS) || (uint32_t)(%s + %d) < %du"):format(node.axis, node.offset, size))
   elseif node.op == "stale" then
     w:define(node, ("FMI_LOAD(turn->world->fields[%d].stale)"):format(node.channel.number))
   else
