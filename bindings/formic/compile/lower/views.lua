@@ -16,6 +16,9 @@ local values = require("formic.compile.lower.values")
 
 local HIDDEN = require("formic.language.parameters").field.says.hidden
 
+-- These have the members of another sort.
+local MEMBERS_OF = { step = "cell", ["link kind"] = "kind" }
+
 local views = {}
 
 ---@param b formic.Lowering
@@ -320,7 +323,7 @@ end
 ---@return formic.Value
 function views.read(b, object, key)
   local atom, name = object.atoms[1], key.atoms[1].value
-  local ref, row = fields.find(b.model, atom, name), (rows.of[atom.sort == "step" and "cell" or atom.sort] or {})[name]
+  local ref, row = fields.find(b.model, atom, name), (rows.of[MEMBERS_OF[atom.sort] or atom.sort] or {})[name]
   local method = views.method(b, atom, name)
   if method then
     return b:lift(method)
