@@ -75,7 +75,8 @@ model:setup(function(world)
 end)
 
 local function same_cell(a, b)
-  return math.floor(a.x) == math.floor(b.x) and math.floor(a.y) == math.floor(b.y) and math.floor(a.z) == math.floor(b.z)
+  local floor = math.floor
+  return floor(a.x) == floor(b.x) and floor(a.y) == floor(b.y) and floor(a.z) == floor(b.z)
 end
 local function check_cell(self, world, Kind)
   local count = world:count(Kind, function(other) return same_cell(self, other) end)
@@ -160,32 +161,46 @@ for i, Kind in ipairs(KINDS) do
 end
 ]]
 
--- So many lie so close that search trees answer. With BY_TEST the same questions go to sets, which only scan.
+-- So many lie so close that trees of each sort answer. With BY_TEST the same questions go to sets, which only scan.
 local CROWDED = BRUTE
   .. [[
 model:space({ width = W, height = H, depth = D, wrap = WRAP })
-local Bee = model:kind("bee", { capacity = 700, continuous = ROUND, state = { caste = "u8", sum = "f64" } })
+local Bee = model:kind("bee", { capacity = 900, continuous = ROUND, state = { caste = "u8", sum = "f64" } })
+local function is_any()
+  return true
+end
+local SHORT = ROUND and 0.4 or 1
 model:setup(function(world)
   local function near(size)
     local at = world:uniform(-1, 1.5) % size
     return ROUND and at or math.floor(at)
   end
-  for _ = 1, Bee.capacity do
+  for _ = 1, 700 do
     world:spawn(Bee, near(W), near(H), near(D), { caste = world:chance(0.4) and 1 or 0 })
   end
 end)
 for _, order in ipairs({ "together", "shuffled" }) do
   model:drive(Bee, { order = order }, function(self, world)
-    local field, value, r = BY_TEST and is_marked or "caste", not BY_TEST and 1 or nil, self.id % 2 == 0 and 1 or 4
+    local field, value, r = BY_TEST and is_marked or "caste", not BY_TEST and 1 or nil, self.id % 2 == 0 and SHORT or 4
     local nearest, _, _, dz = self:nearest(Bee, math.huge, field, value)
     local picked, dx = self:pick(Bee, r, field, value)
     self.sum = self.sum + nearest.id + dz + (picked and picked.id + dx or 0) + self:count(Bee, r, field, value)
-    if self.id % 40 == 0 then
-      check_entities(self, world, Bee, world:choice({ 0, 1, 2, math.huge }), world:choice({ "", "4" }), ROUND, "caste")
+    local any = BY_TEST and is_any or nil
+    self.sum = self.sum + self:nearest(Bee, math.huge, any).id + self:count(Bee, SHORT, any)
+    for other, _, _, up in self:neighbours(Bee, SHORT / 2, field, value) do
+      self.sum = (self.sum * 3 + other.id + up) % 1021
     end
-    if world:chance(0.1) then
+    if self.id % 40 == 0 then
+      check_entities(self, world, Bee, world:choice({ 0, SHORT }), world:choice({ "", "4" }), ROUND, "caste")
+    end
+    local change = world:random(30)
+    if change <= 3 then
       self:move(0, 0, world:random(-1, 1))
       self.caste = world:random(0, 1)
+    elseif change <= 5 then
+      self:spawn_at(Bee, 1, 0, ROUND and self.id / 1000 or 1, { caste = 1 })
+    elseif change == 6 then
+      self:die()
     end
   end)
 end

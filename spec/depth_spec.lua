@@ -23,9 +23,12 @@ describe("a space with a depth", function()
       model:measure("counts", function(world)
         local inner, corner = world:cell(1, 1, 1), world:cell(2, 3, 4)
         return table.concat({
-          inner:neighbours(1):count(), inner:neighbours4(1):count(), inner:count(1, "on", false), inner:count4(1, "on", false),
-          corner:neighbours(1):count(), corner:neighbours4(1):count(), corner:count(1, "on", false), corner:count4(1, "on", false),
-          world.depth, world:cells():count(), tostring(world:cell(0, 0, 5)), tostring(world:contains(2.5, 0, 4.5)), tostring(corner),
+          inner:neighbours(1):count(), inner:neighbours4(1):count(),
+          inner:count(1, "on", false), inner:count4(1, "on", false),
+          corner:neighbours(1):count(), corner:neighbours4(1):count(),
+          corner:count(1, "on", false), corner:count4(1, "on", false),
+          world.depth, world:cells():count(), tostring(world:cell(0, 0, 5)),
+          tostring(world:contains(2.5, 0, 4.5)), tostring(corner),
         }, " ")
       end)]])
     assert.equal("26 6 26 6 7 3 7 3 5 60 nil true cell { x = 2, y = 3, z = 4, on = false }", world:measure("counts"))
@@ -92,7 +95,8 @@ describe("a space with a depth", function()
   it("resolves actions along z, and keeps entities out of rock", function()
     local world = run(
       [[
-      model:space({ width = 1, height = 2, depth = 6, cell = { marks = "u8" }, rock = function(_, y, z) return z == 5 and y == 0 end })
+      local function is_rock(_, y, z) return z == 5 and y == 0 end
+      model:space({ width = 1, height = 2, depth = 6, cell = { marks = "u8" }, rock = is_rock })
       local Crab = model:kind("crab", { capacity = 9, solid = true })
       local Worm = model:kind("worm", { capacity = 9 })
       local Dig = model:action("dig", { target = "cell", apply = function(worm, cell)

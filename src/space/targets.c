@@ -8,10 +8,14 @@ enum { IN_BIN = 4 /* on average */ };
 static void lay_out(fmi_targets *targets) {
     const uint64_t slots = targets->full.slots, bins = slots / IN_BIN + FMI_FEWEST_TILES;
     fmi_arena *arena = &targets->arena;
+    targets->listed = fmi_arena_take(arena, slots + 1, sizeof *targets->listed);
+    if (targets->full.space.depth) {
+        fmi_kd_lay_out(&targets->kd, arena, targets->full.slots);
+        return;
+    }
     targets->blocks = fmi_arena_take(arena, bins + slots / FMI_BLOCK_LANES + 1, sizeof *targets->blocks);
     targets->filled = fmi_arena_take(arena, bins / 64 + 2, sizeof *targets->filled);
     targets->place = fmi_arena_take(arena, slots, sizeof *targets->place);
-    targets->listed = fmi_arena_take(arena, slots + 1, sizeof *targets->listed);
 }
 
 static bool reserve(fmi_targets *targets) {
@@ -103,12 +107,20 @@ static void fill(fmi_targets *shared, uint32_t used) {
 
 void fmi_targets_build(fmi_targets *targets, uint32_t used, uint32_t most) {
     const bool suits = reserve(targets) && (targets->count = list_matches(targets, used)) <= most;
-    if (suits) fill(targets, used);
+    if (suits && targets->full.space.depth) {
+        fmi_kd_build(&targets->kd, targets->full.points, used, targets->listed, targets->count);
+    } else if (suits) {
+        fill(targets, used);
+    }
     FMI_STORE(targets->state, suits ? FMI_TARGETS_READY : FMI_TARGETS_ABANDONED);
 }
 
 /* The last of its bin takes its lane. */
 void fmi_targets_remove(fmi_targets *targets, int32_t slot) {
+    if (FMI_UNLIKELY(targets->full.space.depth)) {
+        fmi_kd_remove(&targets->kd, (uint32_t)slot);
+        return;
+    }
     const uint32_t place = targets->place[slot];
     if (!place) return;
     fmi_block *blocks = targets->blocks, *block = &blocks[(place - 1) / FMI_BLOCK_LANES], *own = &blocks[block->bin];
@@ -129,9 +141,13 @@ void fmi_targets_remove(fmi_targets *targets, int32_t slot) {
 }
 
 void fmi_targets_update(fmi_targets *targets, int32_t slot, bool born) {
-    if (born) targets->place[slot] = 0;
+    if (born) (targets->full.space.depth ? targets->kd.leaf : targets->place)[slot] = 0;
     if (!matches(targets, (uint32_t)slot)) {
         fmi_targets_remove(targets, slot);
+        return;
+    }
+    if (FMI_UNLIKELY(targets->full.space.depth)) {
+        if (!fmi_kd_place(&targets->kd, targets->full.points, (uint32_t)slot)) targets->state = FMI_TARGETS_NONE;
         return;
     }
     const fmi_point at = fmi_point_of(targets->full.points, (uint32_t)slot);

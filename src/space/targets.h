@@ -3,11 +3,13 @@
  * They are the living points with some value in a field, or all the living. Their bins are sized for their own number,
  * and each is a block of eight coordinates in single precision, which one vector instruction takes in. Those only say
  * who may be in reach; the answer is then worked out from the points themselves, and so is the one that a scan gives,
- * though in no set order. Like a search tree they are kept up through changes, and dropped with the index. */
+ * though in no set order. Like a search tree they are kept up through changes, and dropped with the index.
+ *
+ * With a depth they lie in a k-d tree instead of bins. */
 #ifndef FORMIC_SPACE_TARGETS_H
 #define FORMIC_SPACE_TARGETS_H
 
-#include "space/tree.h"
+#include "space/kd_tree.h"
 
 enum { FMI_BLOCK_LANES = 8, FMI_MOST_TARGETS = 8 /* sets of them for one field */ };
 
@@ -42,6 +44,7 @@ typedef struct fmi_targets {
     uint64_t *filled;            /* a bit for each bin that holds someone */
     uint32_t *place;             /* by slot: 1 + its lane among all the blocks, or 0 */
     uint32_t *listed;            /* scratch for a build */
+    fmi_kd_tree kd;
     fmi_arena arena;
 } fmi_targets;
 

@@ -347,6 +347,7 @@ AVX2 static int32_t nearest_avx2(const fmi_targets *targets, const fmi_search *s
 
 int32_t fmi_targets_search(const fmi_targets *targets, fmi_question question, const fmi_search *search,
                            const fmi_entries *out, uint64_t *visits, bool avx2) {
+    if (FMI_UNLIKELY(out->z)) return fmi_kd_search(&targets->kd, targets->full.space, question, search, *out, visits);
     if (!targets->count) return 0;
 #ifdef __x86_64__
     avx2 &= !fmi_is_hex(search->metric); /* a rough gauge knows no hexagons */

@@ -14,6 +14,8 @@ enum {
     CHEAP_SCAN = 32,   /* the visits that take as long as keeping up targets and searching them */
     NEAREST_COST = 16, /* what widening a scan and sifting its list add to its visits */
     SORT_COST = 4,     /* in visits, of putting one among the targets */
+    KD_COST = 16,      /* the same for a k-d tree, and for finding those who match a filter */
+    KD_FILTER_COST = 2,
     SHORT_REACH = 6
 };
 
@@ -148,8 +150,7 @@ FMI_INLINE bool is_parallel(const fm_context *context) {
 /* Where a living point comes in the order of an index. A stray's place in its list adds to `visits`. */
 FMI_INLINE uint64_t order_of(const fmi_index *index, uint32_t slot, uint32_t *visits) {
     if (index->tracking && index->entry[slot] != FMI_STRAY) return index->entry[slot];
-    const fmi_point at = fmi_point_of(index->points, slot);
-    const uint64_t bin = (fmi_bin(index, at.x, at.y) + (uint64_t)1) << 32;
+    const uint64_t bin = (fmi_bin_of(index, slot) + (uint64_t)1) << 32;
     if (!index->tracking) return bin | slot;
     uint32_t place = 0;
     for (uint32_t link = index->stray_previous[slot]; link && ++*visits <= FMI_CROWD; place++) {
@@ -165,7 +166,7 @@ static bool sort_as_indexed(const fmi_index *index, fmi_entries found, uint32_t 
     uint32_t visits = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t slot = found.slot[i];
-        const fmi_point offset = {found.x[i], found.y[i]};
+        const fmi_cube_point offset = {found.x[i], found.y[i], found.z ? found.z[i] : 0};
         const uint64_t key = order_of(index, slot, &visits);
         uint32_t at = i;
         for (; at > 0 && keys[at - 1] > key; at--) {
@@ -175,6 +176,7 @@ static bool sort_as_indexed(const fmi_index *index, fmi_entries found, uint32_t 
         keys[at] = key;
         found.x[at] = offset.x;
         found.y[at] = offset.y;
+        if (found.z) found.z[at] = offset.z;
         found.slot[at] = slot;
     }
     return visits <= FMI_CROWD;
@@ -236,6 +238,7 @@ FMI_INLINE fmi_targets *find_targets(const fm_world *world, fmi_targets *sets, d
 static uint32_t most_targets(const fm_context *context, const fmi_kind *kind, fmi_question question) {
     const uint32_t few = kind->live / RARE, turns = context->kind ? context->kind->acting : 0;
     const uint32_t many = is_parallel(context) ? 2 * (turns / context->world->threads) : UINT32_MAX;
+    if (kind->deep) return UINT32_MAX;
     return question == FMI_NEAREST && many > few ? many : few;
 }
 
@@ -277,10 +280,16 @@ static __attribute__((noinline)) fmi_targets *claim_targets(const fm_context *co
     return targets;
 }
 
+/* With a depth, a search of targets costs more than a short scan. So they wait until long ones have paid for them. */
+static bool scans_have_paid(const fmi_kind *kind, const fmi_column *column) {
+    const uint64_t excess =
+        FMI_LOAD(tree_of(kind, column, false)->excess) + FMI_LOAD(tree_of(kind, column, true)->excess);
+    return excess > (uint64_t)kind->used * (column ? KD_FILTER_COST : KD_COST);
+}
+
 /* The targets of a query, which need not be ready, or NULL. */
 FMI_INLINE fmi_targets *targets_of(const fm_context *context, fmi_kind *kind, fmi_column *column, double value,
                                    fmi_question question) {
-    if (kind->deep) return NULL;
     if (!is_parallel(context)) {
         if (context->mode != FMI_SEQUENTIAL && (context->mode != FMI_FULL || !context->world->layer)) return NULL;
         /* They are kept up only while the index is, and when that is built decides the order of neighbours. */
@@ -329,7 +338,9 @@ FMI_INLINE int32_t ask(fm_context *context, const fmi_kind *from, int32_t slot, 
                        bool manhattan, fmi_column *column, double value, fmi_question question) {
     if (!(radius >= 0)) return fmi_bad_radius(context, radius);
     /* A wider field often has a value for each entity, and a parallel layer does not wait to see. */
-    const bool suits = column && kind->live >= FEWEST_FOR_TARGETS && (column->size == 1 || !is_parallel(context));
+    bool suits = column && kind->live >= FEWEST_FOR_TARGETS && (column->size == 1 || !is_parallel(context));
+    /* Without a filter, a scan that reaches past a bin finds a good part of those that it visits. */
+    if (FMI_UNLIKELY(kind->deep)) suits = scans_have_paid(kind, column) && (column || radius * kind->index.scale < 1);
     fmi_targets *targets = suits ? targets_of(context, kind, column, value, question) : NULL;
     int32_t answer = ask_targets(context, targets, from, slot, kind, radius, manhattan, question);
     if (answer != FM_NONE) return answer;
@@ -423,7 +434,8 @@ int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi
     const bool close = radius < SHORT_REACH && !kind->continuous, parallel = is_parallel(context);
     const uint64_t turns = context->kind ? context->kind->acting : parallel ? 0 : UINT64_MAX;
     const bool suits = column || 2 * (uint64_t)kind->live * (parallel ? context->world->threads : 1) <= turns;
-    const bool may_suit = column || (!close && (suits || !parallel));
+    const bool may_suit =
+        FMI_UNLIKELY(kind->deep) ? scans_have_paid(kind, column) : column || (!close && (suits || !parallel));
     fmi_targets *targets = may_suit ? targets_of(context, kind, column, value, FMI_NEAREST) : NULL;
     int32_t answer = ask_targets(context, targets, from, slot, kind, radius, manhattan, FMI_NEAREST);
     if (answer != FM_NONE) return answer;
