@@ -142,6 +142,46 @@ describe("an exported page", function()
     assert.equal(hash_of(path, 30, "--set", "pay=5"), browser:hash_at(30))
   end)
 
+  for name, case in pairs({
+    ["a spring layout"] = { "", "" },
+    ["a turned volume"] = {
+      "model:space({ width = 9, height = 8, depth = 7, wrap = true, rock = function(x, y) return x == y end })",
+      ", world:random_empty()",
+    },
+  }) do
+    it("draws " .. name .. " to the same pixels as the window", function()
+      local source = support.model(([[%s
+        local P = model:kind("p", { capacity = 40 })
+        local L = model:link("l", { from = P, capacity = 40, directed = true, state = { w = "f32" } })
+        model:setup(function(world)
+          for i = 1, 40 do world:spawn(P%s):link(L, world:get(world:random(i)), { w = i }) end
+        end)
+        model:look({ links = { l = { field = "w" } } })]]):format(unpack(case)))
+      browser:visit(export(support.model_file(source)) .. "#ticks=0")
+      browser:hash_at(0)
+      browser:press("#scene", Browser.KEYS.right .. "x")
+      local view = browser:run("return page.stage.view")
+      local engine = require("formic.engine.engine").open({ path = "model.lua", source = source, backend = "lua" })
+      local scene = require("formic.ui.picture.scene").new(engine.outline)
+      local canvas, sum = require("formic.ui.picture.canvas").new(view.width, view.height), 0
+      scene.pose.turn, scene.pose.axis, scene.pose.slice = 25, 0, 4
+      canvas:fill(0, 0, view.width, view.height, require("formic.ui.picture.theme").backdrop)
+      scene:draw(engine:snapshot(), canvas, view)
+      engine:close()
+      for i = 0, view.width * view.height - 1 do
+        sum = sum + bit.band(canvas.pixels[i], 0xff00) * (i % 251)
+      end
+      Browser.await("the same pixels", function()
+        return sum
+          == browser:run(
+            [[const { canvas } = page.stage;
+          const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+          return new Uint32Array(data.buffer).reduce((sum, pixel, i) => sum + (pixel & 0xff00) * (i % 251), 0);]]
+          )
+      end)
+    end)
+  end
+
   it("stays true when a radius leaves the value that it was compiled for", function()
     local path = support.model_file(support.model([[local p = model:params({ radius = 1, wanted = 3 })
       model:space({ width = 20, height = 20, wrap = true, cell = { on = "bool" } })

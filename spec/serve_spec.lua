@@ -221,6 +221,23 @@ describe("a served page", function()
     browser:await_text("#events", "the key k")
   end)
 
+  it("lets a viewer turn and slice a volume, and clicks on the cell that it sees", function()
+    local source = [[model:space({ width = 5, height = 5, depth = 5, rock = function(x) return x == 0 end })
+      model:message("at", { cell = "string" })
+      model:message("heard", { cell = "string" })
+      model:on("at", function(world, at) world:emit("heard", { cell = at.cell }) end)
+      model:controller({ on = {
+        click = function(control, at) control:send("at", { cell = table.concat({ at.x, at.y, at.z }, " ") }) end,
+      } })]]
+    browser:visit(serve(support.model(source), "--paused", "--backend", "lua").url)
+    browser:hash_at(0)
+    browser:press("#slice-axis", "y")
+    browser:press("#slice", Browser.KEYS.right)
+    browser:run("page.stage.turn(-30, -30)")
+    browser:click("#scene")
+    browser:await_text("#events", "cell=2.5 3.5 2.5")
+  end)
+
   it("follows the file as it is edited, and shows its errors", function()
     local server = serve(SOURCE, "--paused")
     browser:visit(server.url)
