@@ -70,16 +70,24 @@ local LOOKS = {
   "v = who(v, self:cells(1):where(function(cell) return not cell:entities(Cow):any() end):pick())",
   "v = note(v, self:random_empty@F(@R))",
   "v = note(v, world:random_empty())",
-  'v = note(v, self:cell():count@F(@R, "n", 2), world:contains(self.x + @D, self.y, self.z + @D))',
+  'v = note(v, self:cell():count@F(@R, "n", 2), world:contains(self.x + @D, self.y, self.z + @D) and 1 or 0)',
   "local other = self:pick(@K, 4) if other then v = note(v, self:distance(other), self:offset(other)) end",
   "local far = world:cell(self.x + @D, self.y + @D, self.z + @D) if far then v = note(who(v, far), self:distance(far)) end",
   "for i = 1, 3 do local cell = world:cell(self.x, self.y, self.z + i) if not cell or cell.lit then break end v = v + i end",
 }
 
+-- A driver that has only these may do without the index.
+local GLANCES = {
+  "v = who(v, self:pick(@O, 0))",
+  'v = who(v, self:pick(@K, 0, "n", 1))',
+  "for other in self:here(@O) do v = who(v, other) end",
+  "for other in world:cell(self.x, self.y, self.z):entities(@K) do v = who(v, other) end",
+  'v = note(v, self:count@F(@O, @R), self:count@F(@K, @R, "n", 2))',
+}
+
 local ACTS = {
   "self:move(@S, @S, @S)",
   "self:move(@D, @D, @S) self:move(0, 0, 1)",
-  "if not self:move(0, 0, @S) then self:move(1, 0, @D) end v = who(v, self)",
   "self:move_to(self:cells(1):pick())",
   "self:move_to(world:random_empty())",
   "if world:chance(0.2) then self:move(0, 1, 1) self:spawn(Ant, { n = 2, trail = { 4, 5 } }) end",
@@ -91,6 +99,9 @@ local ACTS = {
   "Graze(self, self:cell())",
   "Hop(self, self:pick(Ant, 2))",
 }
+
+-- A buffered action has no result.
+local RETRY = "if not self:move(0, 0, @S) then self:move(1, 0, @D) end v = who(v, self)"
 
 local FLIGHTS = {
   "self:turn(world:uniform(-40, 40)) self.pitch = self.pitch + @S * 30 self:forward(0.7)",
@@ -134,10 +145,11 @@ return function(seed, options)
   end
   for _, kind in ipairs({ "Ant", "Cow", "Bird" }) do
     local order, lines = together and "together" or choose({ "together", "shuffled", "ordered" }), {}
+    local looks = kind ~= "Bird" and roll(2) == 1 and GLANCES or LOOKS
     for _ = 2, roll(4) do
-      lines[#lines + 1] = choose(kind == "Bird" and roll(2) == 1 and FLIGHTS or LOOKS)
+      lines[#lines + 1] = choose(kind == "Bird" and roll(2) == 1 and FLIGHTS or looks)
     end
-    table.insert(lines, roll(#lines + 1), choose(ACTS))
+    table.insert(lines, roll(#lines + 1), order ~= "together" and roll(6) == 1 and RETRY or choose(ACTS))
     local body = spell("do " .. table.concat(lines, " end\ndo ") .. " end", kind)
     local format =
       'model:drive(%s, { order = "%s" }, function(self, world)\nlocal v = self.v\n%s\nself.v = self.v + v\nend)\n'

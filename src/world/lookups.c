@@ -127,7 +127,7 @@ static void fill_tally(const lookup *table) {
             count += fmi_alive(&kind, (int32_t)slot) & (!values || values[slot] == value);
         }
         for (uint32_t i = 0; i < count; i++) {
-            tally[fmi_coarse_cell(kind.index.space, shift, kind.x, kind.y, kind.continuous, slots[i])]++;
+            tally[fmi_coarse_cell(kind.index.space, shift, fmi_points_of(&kind), slots[i])]++;
         }
     }
 }
@@ -135,9 +135,10 @@ static void fill_tally(const lookup *table) {
 static void fill_occupants(const lookup *table) {
     const fmi_kind *kind = table->shape.kind;
     const fmi_space space = kind->index.space;
-    const int32_t *x = kind->x, *y = kind->y;
+    const int32_t *x = kind->x, *y = kind->y, *z = kind->z;
     for (uint32_t slot = 0, used = kind->used; slot < used; slot++) {
-        if (fmi_alive(kind, (int32_t)slot)) table->words[fmi_cell_index(space, x[slot], y[slot])] = slot;
+        if (fmi_alive(kind, (int32_t)slot))
+            table->words[fmi_cell_index(space, x[slot], fmi_row_of(space, y, z, slot))] = slot;
     }
 }
 
@@ -222,7 +223,7 @@ FMI_INLINE uint32_t list_count(fmi_space space, fmi_bin_lists links) {
 
 fmi_bin_lists fmi_links_build(uint32_t *words, const fmi_kind *kind, bool by_bin) {
     const fmi_space space = kind->index.space;
-    const int32_t *x = kind->x, *y = kind->y;
+    const int32_t *x = kind->x, *y = kind->y, *z = kind->z;
     const uint8_t *flags = kind->flags;
     const uint32_t heads = fmi_first_head(kind);
     fmi_index bins = {.space = space};
@@ -231,7 +232,8 @@ fmi_bin_lists fmi_links_build(uint32_t *words, const fmi_kind *kind, bool by_bin
     memset(words + heads, 0, 2 * sizeof *words * list_count(space, links));
     for (uint32_t slot = kind->used; slot-- > 0;) {
         if (flags[slot] & FMI_DEAD) continue;
-        fmi_link_after(words, fmi_link_of_slot(slot), heads + fmi_links_place(space, links, x[slot], y[slot]), 0);
+        fmi_link_after(words, fmi_link_of_slot(slot),
+                       heads + fmi_links_place(space, links, x[slot], fmi_row_of(space, y, z, slot)), 0);
     }
     return links;
 }
@@ -285,18 +287,25 @@ void fmi_links_shift(uint32_t *words, const fmi_kind *kind, int32_t slot) {
     fmi_link_after(words, link, before, 0);
 }
 
+static void displace(fmi_kind *kind, int32_t slot, fmi_cube_grid_point to) {
+    if (kind->deep) {
+        fmi_cube_index_move(&kind->index, slot, to.x, to.y, to.z);
+        ((int32_t *)kind->z)[slot] = to.z;
+    } else {
+        fmi_index_move(&kind->index, slot, to.x, to.y);
+    }
+    ((int32_t *)kind->x)[slot] = to.x;
+    ((int32_t *)kind->y)[slot] = to.y;
+}
+
 /* A point becomes the first stray of its bin by leaving for another and coming back. */
 static void make_stray(fmi_kind *kind, int32_t slot) {
-    fmi_index *index = &kind->index;
-    int32_t *x = kind->x, *y = kind->y;
-    const fmi_grid_point home = {x[slot], y[slot]}, corner = {index->space.width - 1, index->space.height - 1};
-    const fmi_grid_point away = fmi_grid_bin(index, home.x, home.y) ? (fmi_grid_point){0, 0} : corner;
-    fmi_index_move(index, slot, away.x, away.y);
-    x[slot] = away.x;
-    y[slot] = away.y;
-    fmi_index_move(index, slot, home.x, home.y);
-    x[slot] = home.x;
-    y[slot] = home.y;
+    const fmi_space space = kind->index.space;
+    const fmi_cube_grid_point home = {(int32_t)fmi_x(kind, slot), (int32_t)fmi_y(kind, slot),
+                                      (int32_t)fmi_z(kind, slot)};
+    const fmi_cube_grid_point corner = {space.width - 1, space.height - 1, fmi_planes(space) - 1};
+    displace(kind, slot, fmi_cube_grid_bin(&kind->index, home.x, home.y, home.z) ? (fmi_cube_grid_point){0} : corner);
+    displace(kind, slot, home);
 }
 
 void fmi_links_hand_over(fmi_bin_lists links, fmi_kind *kind) {

@@ -14,19 +14,31 @@ FMI_INLINE const fmi_index *fmi_use_index(fm_world *world, fmi_kind *kind) {
     return &kind->index;
 }
 
-/* The space whose cells are squares of 1 << shift cells. */
+/* The space whose cells are squares, or cubes, 1 << shift cells wide. */
 FMI_INLINE fmi_space fmi_coarse(fmi_space space, int32_t shift) {
-    const int32_t width = ((space.width - 1) >> shift) + 1, height = ((space.height - 1) >> shift) + 1;
-    return (fmi_space){width,      height,       (uint32_t)width * (uint32_t)height,
-                       space.wrap, space.absent, shift ? FMI_SQUARES : space.shape,
-                       0};
+    fmi_space coarse = space;
+    coarse.width = ((space.width - 1) >> shift) + 1;
+    coarse.height = ((space.height - 1) >> shift) + 1;
+    coarse.depth = space.depth ? ((space.depth - 1) >> shift) + 1 : 0;
+    coarse.cells = (uint32_t)fmi_plane_size(coarse) * (uint32_t)fmi_planes(coarse);
+    coarse.shape = shift ? FMI_SQUARES : space.shape;
+    return coarse;
 }
 
-FMI_INLINE int32_t fmi_coarse_cell(fmi_space space, int32_t shift, const void *xs, const void *ys, bool continuous,
-                                   uint32_t slot) {
-    const int32_t x = continuous ? (int32_t)((const double *)xs)[slot] : ((const int32_t *)xs)[slot];
-    const int32_t y = continuous ? (int32_t)((const double *)ys)[slot] : ((const int32_t *)ys)[slot];
-    return fmi_cell_index(fmi_coarse(space, shift), x >> shift, y >> shift);
+FMI_INLINE int32_t fmi_whole_at(const void *coordinates, bool continuous, uint32_t slot) {
+    return continuous ? (int32_t)((const double *)coordinates)[slot] : ((const int32_t *)coordinates)[slot];
+}
+
+FMI_INLINE int32_t fmi_coarse_cell(fmi_space space, int32_t shift, fmi_points points, uint32_t slot) {
+    const int32_t x = fmi_whole_at(points.x, points.continuous, slot),
+                  y = fmi_whole_at(points.y, points.continuous, slot);
+    const int32_t z = space.depth ? fmi_whole_at(points.z, points.continuous, slot) : 0;
+    return fmi_cube_index(fmi_coarse(space, shift), x >> shift, y >> shift, z >> shift);
+}
+
+/* The row of a grid entity, where rows are numbered through all the planes. */
+FMI_INLINE int32_t fmi_row_of(fmi_space space, const int32_t *ys, const int32_t *zs, uint32_t slot) {
+    return ys[slot] + (space.depth ? zs[slot] * space.height : 0);
 }
 
 /* These two may be NULL. A layer that changes the kind keeps them up itself. A tally counts the living in each coarse
@@ -79,7 +91,7 @@ FMI_INLINE void fmi_link_after(uint32_t *words, uint32_t link, uint32_t before, 
     words[before] = link;
 }
 
-/* The place of the pair for a cell, after the first head. */
+/* The place of the pair for a cell, after the first head. With a depth, `y` is a row, and none are by bin. */
 FMI_INLINE uint32_t fmi_links_place(fmi_space space, fmi_bin_lists links, int32_t x, int32_t y) {
     const int32_t shift = links.by_bin ? links.shift : 0;
     return 2 * (uint32_t)fmi_cell_index(fmi_coarse(space, shift), x >> shift, y >> shift);

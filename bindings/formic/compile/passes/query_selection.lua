@@ -14,7 +14,7 @@
 --               that finds one of the kind in each
 --   "glance"    sees that the bins in reach are empty
 --
--- In a space with a depth there are only the first two.
+-- The last four go by the bins, and are only for a space without a depth.
 --
 -- A query from an entity gains that one's cell as a point from its fourth operand on, and a draw of a free cell within
 -- a constant reach from its third.
@@ -134,7 +134,7 @@ local function survey(callback)
       uses[kind] = { stirs = stirs, changes = stirs or at_once and all:may("writes", "deaths", kind) }
       -- Neither an action that is not in line nor a turn that LuaJIT takes over would keep a table up.
       local alone = mode == "sequential" and not all.writes.anything and not callback.may_bail_out
-      uses[kind].keeps = (mode == "parallel" or mode == "cell" or alone) and not callback.model.space.depth
+      uses[kind].keeps = mode == "parallel" or mode == "cell" or alone
     end
     if kind and needs_index(query, callback.model.space) then
       uses[kind].needs_index = true
@@ -158,8 +158,6 @@ local function choose(callback, query, reach, use)
   if kind.solid and counts then
     local mirrored = bytes and reach <= MIRROR_REACH and query.source == "near"
     return query.source == "in_cell" and not query.filter and "presence" or mirrored and "mirror" or nil
-  elseif callback.model.space.depth then
-    return nil
   elseif kind.solid and reach == 0 and use.keeps then
     tables.occupants = true
     return "occupant"
@@ -175,6 +173,9 @@ local function choose(callback, query, reach, use)
       and (counts or query.filter)
       and tally_for(tables, query, 0)
     or nil
+  if callback.model.space.depth then
+    return query.tally and "tally" or only_here and not use.stirs and "chain" or nil
+  end
   query.lister = tables.linked == "by_bin" and reach <= SCAN_REACH and "linked" or query.asker and "scan" or nil
   return query.tally and "tally"
     or query.lister == "linked" and "linked"
@@ -240,6 +241,7 @@ return function(callback)
   callback.by_cell = {}
   for kind, use in pairs(uses) do
     local lists = use.lists_near or use.lists_here and not kind.solid
+    lists = lists and not (use.lists_near and space.depth)
     local linked = callback.mode == "sequential" and use.keeps and use.stirs and lists and not use.needs_index
     callback.by_cell[kind] = { linked = linked and (use.lists_near and "by_bin" or "by_cell") or nil }
   end
@@ -270,7 +272,7 @@ return function(callback)
     -- The core counts solids without the index where it can, on every back end.
     local counts_solids = query.kind.solid and query.fold == "count" and query.source == "near"
     query.uses_index = tells and (query.uses_index or not counts_solids) or nil
-    local scans = method == "scan" or method == "tally" and query.asker and query.fold ~= "count"
+    local scans = method == "scan" or method == "tally" and query.lister and query.asker and query.fold ~= "count"
     query.lattice = scans and may_be_lattice(query, reach, use, space) or nil
     if
       (scans or method == "linked")
@@ -281,7 +283,7 @@ return function(callback)
     end
     query.method, query.reach = method, method and reach
     if query.tally then
-      local window = method == "tally" and query.fold == "count" and 0 or (2 * reach + 1) ^ 2
+      local window = method == "tally" and query.fold == "count" and 0 or (2 * reach + 1) ^ #spaces.of(space).axes
       query.tally.window = math.min(query.tally.window, window)
     end
     if query.asker and (method == "mirror" or query.tally) then

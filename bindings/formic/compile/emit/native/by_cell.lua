@@ -91,8 +91,8 @@ end
 ---@param spell fun() Writes the move itself.
 function by_cell.around_move(w, move, spell)
   local kind, slot, from = move.kind, w:operand(move[1]), {}
-  for i, axis in ipairs(tables_of(w, kind).linked and { "x", "y" } or {}) do
-    from[i] = move.started and w:operand(move[4 + i])
+  for i, axis in ipairs(tables_of(w, kind).linked and w.space.axes or {}) do
+    from[i] = move.started and w:operand(move[2 + #w.space.axes + i])
       or w:temporary("i32", ("%s[%s]"):format(state.coordinates(w, kind, axis), slot))
   end
   by_cell.recount(w, kind, slot, "-1")
@@ -101,8 +101,8 @@ function by_cell.around_move(w, move, spell)
   occupy(w, kind, slot, w:name(move))
   if from[1] then
     local links, heads = by_cell.links(w, kind)
-    local format = "if (%s) fmn_relink(SPACE, &%s, %s, %s, %s, %s, %s);"
-    w:line(format, w:name(move), links, heads, state.kind(w, kind), slot, from[1], from[2])
+    local format = "if (%s) fmn_relink(SPACE, &%s, %s, %s, %s, %s, %s, %s);"
+    w:line(format, w:name(move), links, heads, state.kind(w, kind), slot, from[1], from[2], from[3] or 0)
   end
 end
 

@@ -70,15 +70,15 @@ local function skipped(query)
 end
 
 ---@param query formic.Instruction
----@return string template
+---@return string template Its cell's x, y and z.
 local function point(query)
-  return query.asker and "$a4" or "$a1"
+  return query.asker and "$p4" or "$p1"
 end
 
 ---@param query formic.Instruction
 ---@return string template
 local function cell_of(query)
-  return ("fmi_cube_index(SPACE, %s)"):format(query.asker and "$p4" or "$p1")
+  return ("fmi_cube_index(SPACE, %s)"):format(point(query))
 end
 
 ---@param w formic.Writer
@@ -123,7 +123,7 @@ local function presence_of(w, query)
   end
   if not alone then
     local cells = mirror_of(w, { kind = query.kind } --[[@as any]])
-    return cells, ("%s[fmn_mirror_place(SPACE, %s)]"):format(cells, query.asker and "$p4" or "$p1")
+    return cells, ("%s[fmn_mirror_place(SPACE, %s)]"):format(cells, point(query))
   end
   local cells = state.pointer(w, "blocked", "const uint8_t *", "world->blocked")
   local rock = model.space.rock and (" - %s[@]"):format(state.pointer(w, "rock", "uint8_t *", "world->rock")) or ""
@@ -170,7 +170,7 @@ function methods.tally.fetches(w, query)
 end
 
 function methods.screen.spell(w, query, core)
-  local none = "fmn_none_tallied(SPACE, %d, %s, $4, $5, $reach, $3) ? 0 : %s"
+  local none = "fmn_none_tallied(SPACE, %d, %s, $p4, $reach, $3) ? 0 : %s"
   return none:format(query.tally.shift, by_cell.tally(w, query.tally), core)
 end
 
@@ -258,7 +258,14 @@ local function reach_of(w, query)
     or "0, 0, 0"
   local offsets = query.results ~= nil and (query.results[2] or query.results[3]) ~= nil
   local reach = "(fmn_reach){SPACE, %s, $reach, $manhattan, %s, %s, %s, %s, %s}"
-  return reach:format(point(query), offsets, skipped(query), test, query.fold == "nearest", query.kind.solid or false)
+  return reach:format(
+    query.asker and "$a4" or "$a1",
+    offsets,
+    skipped(query),
+    test,
+    query.fold == "nearest",
+    query.kind.solid or false
+  )
 end
 
 ---@param w formic.Writer
