@@ -57,7 +57,7 @@ endfunction()
 file(GLOB os_sources CONFIGURE_DEPENDS src/os/*.c)
 set_source_files_properties(${os_sources} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
 file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/field/*.c src/space/*.c src/world/*.c src/store/*.c
-     src/live/*.c src/backend/opencl/*.c src/view/*.c)
+     src/network/*.c src/live/*.c src/backend/opencl/*.c src/view/*.c)
 add_library(formic_core OBJECT ${os_sources} ${core_sources})
 target_link_libraries(formic_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 fm_embed(formic_core fmi_kernel_files kernels/*)
@@ -86,7 +86,7 @@ if(FORMIC_LUA)
   target_include_directories(formic_host SYSTEM PUBLIC ${LUAJIT_INCLUDE_DIR})
   # The bindings and the headers, and for the web the page and the sources that `formic export` compiles.
   fm_embed(formic_host fmi_host_files bindings/*.lua src/*.h src/web/page/* src/web/wasm/*.c src/base/*.c src/field/*.c
-           src/space/*.c src/world/*.c src/view/*.c src/backend/native/failure.c src/backend/native/heap.c)
+           src/space/*.c src/world/*.c src/network/*.c src/view/*.c src/backend/native/failure.c src/backend/native/heap.c)
 
   add_executable(formic src/engine/main.c)
   target_link_libraries(formic formic_host formic_core ${LUAJIT_LIBRARY} m)

@@ -2,7 +2,7 @@
 local support = require("spec.support")
 
 -- Each folder may use only those before it. The two back ends do not use each other.
-local ORDER = "formic os base field space world store live backend formats view web engine"
+local ORDER = "formic os base field space world network store live backend formats view web engine"
 
 -- Headers, and the starts of their paths, that belong to the system and not to C, its threads or a library.
 local SYSTEM_HEADERS = "sys/ linux/ asm/ arpa/ net/ netinet/ netdb.h dirent.h dlfcn.h fcntl.h fts.h ftw.h link.h "

@@ -283,7 +283,10 @@ void fmi_world_free(fm_world *world) {
     fmi_workspace_free(world);
     fmi_lookups_free(world);
     fmi_requests_free(world);
-    for (uint32_t i = 0; world->scratch.base && i < world->threads; i++) fmi_groups_free(world->contexts[i]);
+    for (uint32_t i = 0; world->scratch.base && i < world->threads; i++) {
+        fmi_groups_free(world->contexts[i]);
+        free(world->contexts[i]->graph_room);
+    }
     for (uint32_t i = 0; world->arena.base && i < world->kind_count + world->link_count; i++) {
         if (world->kinds[i].links) fmi_arena_close(&world->kinds[i].links->arena);
         fmi_trees_free(&world->kinds[i].index);

@@ -329,7 +329,8 @@ struct fm_context {
     uint32_t job;             /* the chunk being worked on */
     fmi_total totals[FMI_TOTALS];
     uint32_t total_count;
-    struct fmi_groups *groups; /* see groups.c */
+    struct fmi_groups *groups;         /* see groups.c */
+    struct fmi_graph_room *graph_room; /* NULL, or one allocation: see network/graph.h */
     int32_t own_halt[2];
     fm_error error;
     fmi_trace trace;

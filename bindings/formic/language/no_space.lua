@@ -19,7 +19,7 @@ no_space.PLACED = no_space.complaint("a position in world:spawn", "write world:s
 
 -- Most of an entity's verbs need a space, and most of the world's do not.
 local OF_ANY_ENTITY = { id = true, refused = true, uuid = true, die = true, kill = true, spawn = true, clone = true }
-for name in ("linked linked_from degree link_to link unlink"):gmatch("%S+") do
+for name in ("linked linked_from degree link_to link unlink clustering"):gmatch("%S+") do
   OF_ANY_ENTITY[name] = true
 end
 local OF_A_SPATIAL_WORLD = {}

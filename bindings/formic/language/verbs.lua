@@ -13,6 +13,7 @@ local FILES = {
   "actions",
   "headings",
   "links",
+  "networks",
   "events",
   "channels",
   "maps",
