@@ -24,7 +24,7 @@ local function build(world, n, clubs)
     if i % 7 == 2 then world:spawn(Node, 0, 0):die() end
     world:spawn(Node, world:uniform(0, 12), world:uniform(0, 12), { place = i })
   end
-  for i = 1, clubs or 0 do world:spawn(Club, i % 12, i / 12, { place = n + i }) end
+  for i = 1, clubs or 0 do world:spawn(Club, i % 12, i * 5 % 11, { place = n + i }) end
   return world:each(Node):sorted("place")
 end
 local function edges(world, Link)

@@ -36,7 +36,8 @@ end
 function networks.side_of(link, kind)
   local format = "route needs an entity that %s can join, got %s"
   local is_stranger = kind ~= link.from and kind ~= link.to
-  return kind == link.from and 0 or 1, is_stranger and format:format(links.label(link.name), wording.a(kind.name)) or nil
+  return kind == link.from and 0 or 1,
+    is_stranger and format:format(links.label(link.name), wording.a(kind.name)) or nil
 end
 
 return networks

@@ -393,21 +393,20 @@ action("link", "whole ...", LINKS .. " deaths:partner", "births:link")
 action("unlink", "whole", LINKS .. " deaths:partner", "deaths:link victims:link")
 operations.link.what, operations.unlink.what = "`link`", "`unlink`"
 
--- A `call` into the core that goes through a network, as a template of C that needs a `header`. It gives a number, and
--- yields `context->second`. It may read a field as its `weight`, the places of a kind that is `placed`, and the living
--- of a `kind`; write a `field` of them all; add links of the kind `made`; and, if it `draws`, draw. In the template,
--- $weight and $written point to those two columns, or are null.
+-- A `call` of a function in src/network/network.h on the kind `link`, with its operands, and then the columns of the
+-- attributes that `columns` lists. It gives a number, and yields a second. It reads the living of `kind` and `partner`,
+-- and may read a `weight` and places, write labels in two fields, add links of the kind `made`, and draw.
 define("network", "...", {
-  reads = LINKS .. " births:kind deaths:kind position:placed",
+  reads = LINKS .. " births:kind deaths:kind births:partner deaths:partner position:asker position:placed",
   looks = "field:weight",
-  writes = "births:made field:field anything:field index:placed route",
+  writes = "births:made field:field field:other_field anything:field anything:other_field index:placed route",
   draws = function(call)
     return call.draws
   end,
   fails = true,
   what = "a verb that goes through a whole network",
 })
-define("route_item", "whole", { reads = "route", what = "`world:route`" }) -- its `call` is a template too
+define("route_step", "whole -> i32", { reads = "route", what = "`world:route`" }) -- a slot
 
 -- Channels. These yield a second number where there is one.
 define("sample gradient", "number number -> f64", { reads = "channel:channel", fails = true })

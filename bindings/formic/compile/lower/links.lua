@@ -102,16 +102,4 @@ function links.at_end(b, link, name)
   return views.entity(b, read.kind, b:emit_whole(0, LAST_ROW, "link_end", read))
 end
 
----Calls a function of the core that goes through a whole network: see `network` in ir/operations.lua.
----@param b formic.Lowering
----@param call table Its operands and attributes.
----@param low? number Bounds on both of the numbers that it gives, if they are whole.
----@param high? number
----@return formic.Value first, formic.Value second
-function links.call(b, call, low, high)
-  call.results = { low and high and ir.result(ir.whole_type(low, high), low, high) or ir.result("f64") }
-  local first = low and numbers.whole(b, low, high, "network", call) or numbers.real(b, nil, nil, "network", call)
-  return first, values.number(call.results[1])
-end
-
 return links

@@ -46,8 +46,13 @@ end
 ---@param go fun(ref: formic.FieldRef): formic.Value[]?
 ---@return formic.Value[]
 local function with_numeric_field(b, verb, kind, name, go)
-  local owner = { sort = "entity", kind = kind }
-  return arguments.field(b, { says = sorts.numeric_field.says, accepts = "numeric", verb = verb, owner = owner }, go, name)
+  local owner = fields.owner(kind)
+  return arguments.field(
+    b,
+    { says = sorts.numeric_field.says, accepts = "numeric", verb = verb, owner = owner },
+    go,
+    name
+  )
 end
 
 ---@param b formic.Lowering
@@ -95,7 +100,8 @@ local function generate(b, link, name, options)
   local call = call_of(link, "generate_" .. name, { made = link, draws = true })
   call.placed, call.asker = generator.spatial and link.to or nil, generator.spatial and link.from or nil
   for i, option in ipairs(generator) do
-    local value = take_option(b, name, option, atom == types.NIL and options or tables.read(b, options, b:lift(option.name)))
+    local value =
+      take_option(b, name, option, atom == types.NIL and options or tables.read(b, options, b:lift(option.name)))
     if option.sort == "field" then
       return with_numeric_field(b, "generate", link.from, value, function(ref)
         local by_field = call_of(link, call.call, { made = link, draws = true, columns = { "weight" }, weight = ref })
@@ -140,8 +146,12 @@ end
 function networks.components(b, link, names)
   local function count(field, other_field)
     local largest = ir.result("i64", 0, most_nodes(link))
-    local call = { columns = { "field", "other_field" }, field = field, other_field = other_field, results = { largest } }
-    return { numbers.whole(b, 0, most_nodes(link), "network", call_of(link, "components", call)), values.number(largest) }
+    local call =
+      { columns = { "field", "other_field" }, field = field, other_field = other_field, results = { largest } }
+    return {
+      numbers.whole(b, 0, most_nodes(link), "network", call_of(link, "components", call)),
+      values.number(largest),
+    }
   end
   return not names and count()
     or flow.split(b, names, function(_, name)
@@ -199,7 +209,7 @@ end
 ---@return formic.Value[]
 function networks.route(b, link, from, to, weight)
   weight = checks.expect_shown(b, weight, function(atom)
-    return types.is_string(atom) or atom == types.NIL or atom == types.NUMBER or views.is_link(atom)
+    return types.is_string(atom) or atom == types.NIL or atom == types.NUMBER or atom.sort == "link"
   end, language.NO_WEIGHT)
   return flow.divide(b, weight, types.is_string, function(name)
     return with_numeric_field(b, "route", link, name, function(ref)

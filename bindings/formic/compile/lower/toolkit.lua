@@ -67,7 +67,7 @@ local Toolkit = setmetatable({
 
   links = require("formic.compile.lower.links"), -- as does each of these
   linked = require("formic.compile.lower.link_sets"),
-  list = require("formic.compile.lower.set_lists").counted,
+  networks = require("formic.compile.lower.networks"),
 
   read_tuple = tuples.read,
   write_tuple = tuples.write,

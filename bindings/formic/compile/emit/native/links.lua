@@ -82,18 +82,19 @@ function spellings.each_link(w, loop)
 end
 
 function spellings.network(w, call)
-  state.include(w, call.header)
-  local template = call.call:gsub("%$(w%a+)", function(word)
-    local ref = call[word == "written" and "field" or word]
-    return ref and "&" .. state.column(ref) or "0"
-  end)
-  w:define(call, ("fmn_drew(turn, (fmn_core(turn), %s))"):format(w:fill(template, call)))
+  state.include(w, "src/network/network.h")
+  local arguments = { w:fill("fmn_core_at(turn, $top), $link.kind", call) }
+  for _, operand in ipairs(call) do
+    arguments[#arguments + 1] = w:operand(operand)
+  end
+  for _, name in ipairs(call.columns or {}) do
+    arguments[#arguments + 1] = call[name] and "&" .. state.column(call[name]) or "0"
+  end
+  w:define(call, ("fmn_drew(turn, fmi_%s(%s))"):format(call.call, table.concat(arguments, ", ")))
   state.fail_core_if(w, "turn->context->error.status", call)
-  w:define(call.results[1], "turn->context->second")
+  w:define(call.results and call.results[1], "turn->context->second")
 end
 
-function spellings.route_item(w, item)
-  return w:fill(item.call, item)
-end
+spellings.route_step = "fmi_route_step(turn->context, $1)"
 
 return spellings
