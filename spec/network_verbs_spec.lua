@@ -288,12 +288,52 @@ describe("metrics and routes", function()
       ['components(Tie, "n")'] = "that holds whole numbers",
       ["route(Tie, a, world:each(Club):pick())"] = "route needs an entity that a tie link can join",
       ['route(Tie, a, a:link(Tie, b, { cost = -1 }).to, "cost")'] = "a weight cannot be below 0",
+      ["each(Club):pick():travel({}, 1)"] = "travel needs a continuous entity",
+      ["each(Node):pick():travel({ 4 }, 1)"] = "must be a cell, an entity or a step of a path, got 4",
+      ["each(Node):pick():travel({ b }, -1)"] = "the distance",
       ["route(Tie, a, b, true)"] = "must be the name of a field",
     }
     for call, text in pairs(cases) do
       local setup = "model:setup(function(world)\nlocal a, b = unpack(build(world, 300, 1))\nworld:%s --!\nend)\n"
       support.fails(support.model(HEAD .. setup:format(call)), text, { "--backend=lua" })
     end
+  end)
+
+  it("lead a traveller round every bend, in steps of any length", function()
+    local model = support.model([[
+      model:space({ width = 10, height = 10, wrap = true })
+      local Stop = model:kind("stop", { capacity = 9, continuous = true })
+      local state = { pace = "f64", legs = "u8", way = formic.list("id", 9) }
+      local Car = model:kind("car", { capacity = 9, continuous = true, state = state })
+      local Road = model:link("road", { from = Stop, capacity = 9 })
+      model:setup(function(world)
+        local start, bend, stop = world:spawn(Stop, 0, 0), world:spawn(Stop, 3, 0), world:spawn(Stop, 3, 4)
+        start:link(Road, bend) bend:link(Road, stop)
+        local _, steps = world:route(Road, start, stop)
+        for _, pace in ipairs({ 5, 1, 100 }) do
+          world:spawn(Car, 0, 0, { pace = pace, legs = pace == 1 and 5 or 1, way = steps })
+        end
+        local gone = world:spawn(Stop, 5, 5)
+        world:spawn(Car, 9, 0, { pace = 2, legs = 1, way = { gone, bend } })
+        gone:die()
+        local car = world:spawn(Car, 0, 0)
+        car:travel(steps, 4)
+        assert(#steps == 1 and steps[1] == stop)
+        car:travel(steps, 1)
+        local _, cells = world:path(0, 0, 0, 4)
+        world:spawn(Car, 0.5, 0.5):travel(cells, 2.25)
+        assert(#cells == 2)
+      end)
+      model:drive(Car, function(self, world)
+        if world.tick <= self.legs then self:travel(self.way, self.pace) end
+      end)
+    ]])
+    local found = {}
+    for i, car in ipairs(support.open(model, { backend = "lua" }):step(6):entities("car")) do
+      found[i] = { car.x, car.y, #car.way }
+    end
+    support.close_worlds()
+    assert.same({ { 3, 2, 1 }, { 3, 2, 1 }, { 3, 4, 0 }, { 1, 0, 1 }, { 3, 2, 0 }, { 0.5, 2.75, 0 } }, found)
   end)
 
   it("give the same results when compiled", function()

@@ -36,7 +36,7 @@ local GRAMMAR = {
     "do\nlocal way = self:cells(2):sample(3)\nself:travel(way, 3)\na = a + #way\nend",
   },
   step = { "<survey>", "<change>", "<change>", "<look>" },
-  mistake = { "", "", "", "", 'world:generate(Road, "ring", { k = world:random(50, 99) })', 'world:generate(Arc, "erdos_renyi", { p = a + 2 })', 'world:generate(Member, "ring")' },
+  mistake = { "", "", "", "", "", "", "", "", 'world:generate(Road, "ring", { k = world:random(50, 99) })', 'world:generate(Arc, "erdos_renyi", { p = a + 2 })', 'world:generate(Member, "ring")' },
 }
 -- stylua: ignore end
 
@@ -97,9 +97,10 @@ return model
 ---@param seed integer
 return function(seed)
   local _, one_of = require("spec.dice")(seed)
-  local deep = seed % 4 == 0
+  local deep, continuous = seed % 4 == 0, one_of({ "true", "false" })
+  local point = "world:?(0, 8), world:?(0, 7)" .. (deep and ", world:?(0, 2)" or "")
   local places = {
-    point = "world:uniform(0, 9), world:uniform(0, 8)" .. (deep and ", world:uniform(0, 3)" or ""),
+    point = point:gsub("?", continuous == "true" and "uniform" or "random"),
     here = "self.x, self.y" .. (deep and ", self.z" or ""),
   }
   local function expand(template)
@@ -110,7 +111,7 @@ return function(seed)
   return expand((MODEL:gsub("%$(%a+)", {
     depth = deep and "3" or "nil",
     wrap = one_of({ "true", "false" }),
-    continuous = one_of({ "true", "false" }),
+    continuous = continuous,
     directed = one_of({ "true", "false" }),
     order = one_of({ "together", "shuffled" }),
   })))

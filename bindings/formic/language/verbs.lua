@@ -14,6 +14,7 @@ local FILES = {
   "headings",
   "links",
   "networks",
+  "travel",
   "events",
   "channels",
   "maps",

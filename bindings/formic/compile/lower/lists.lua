@@ -215,10 +215,27 @@ function lists.read(b, atom, key, holder)
 end
 
 ---@param b formic.Lowering
+---@param atom formic.Atom The steps of a path.
+---@return formic.Value first
+local function shift_steps(b, atom)
+  local first = lists.read(b, atom, values.number(1))
+  atom.last_removal = lists.note_edit(b, atom)
+  flow.divide(b, first, types.is_present, function()
+    local removed = b:emit_whole(0, atom.longest, "add", { slots.load(b, atom.slots.removed).int, 1 })
+    slots.store(b, atom.slots.removed, values.number(removed))
+    set_length(b, atom, "subtract", { lists.length(b, atom).int, 1 })
+  end)
+  return first
+end
+
+---@param b formic.Lowering
 ---@param atom formic.Atom
 ---@param place? formic.Value Whole. By default, the last.
 ---@return formic.Value removed Nil if the list has no such place.
 function lists.remove(b, atom, place)
+  if atom.item and place and place.constant == 1 then
+    return shift_steps(b, atom)
+  end
   lists.check_own(b, atom)
   local slot, length = atom.slots.items, lists.length(b, atom)
   local removed = lists.read(b, atom, place or length)

@@ -44,7 +44,10 @@ function searches.path(b, from, to, cost)
     b:refuse("the steps of one path are kept while the next is found", "keep what is needed of them in locals")
   end
   steps.shape.grows, steps.longest, steps.slots.length = true, cells, steps.slots.length or slots.new({ member = true })
-  function steps.item(index)
+  steps.slots.removed = steps.slots.removed or slots.new({ member = true }) -- from its front
+  slots.store(b, steps.slots.removed, values.number(0))
+  function steps.item(place)
+    local index = b:emit_whole(0, cells, "add", { place, slots.load(b, steps.slots.removed).int })
     local x, y = b.space.coordinates(b, b:emit("path_step", { index, path = steps.shape, low = 0, high = cells - 1 }))
     return values.of(b:atom("step", { sort = "step" }), { x = x.int, y = y.int })
   end

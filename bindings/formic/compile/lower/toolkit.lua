@@ -74,6 +74,7 @@ local Toolkit = setmetatable({
   send = require("formic.compile.lower.messages"),
   choice = list_draws.choice,
   shuffle = list_draws.shuffle,
+  travel = require("formic.compile.lower.travel"),
   path = searches.path,
   distances = searches.distances,
 }, { __index = Lowering })
