@@ -132,4 +132,53 @@ describe("the examples with known answers", function()
     assert.is_true(mean("hotelling", {}, 4, 0, measure("from_middle")) > 8)
     assert.is_true(mean("hotelling", {}, 4, 40, measure("from_middle")) <= 2)
   end)
+
+  it("an outbreak on a random network reaches the size of its giant component", function()
+    assert.near(0.7968, mean("outbreak", {}, 4, 40, measure("immune")), 0.01)
+    assert.is_true(mean("outbreak", { chance = 0.1 }, 1, 40, measure("immune")) < 0.02)
+  end)
+
+  it("a little rewiring shortens paths long before it lowers clustering", function()
+    local world = open("small_world", { params = { rewired = 0 } })
+    local path, clustering = world:measure("path"), world:measure("clustering")
+    assert.near(50400 / 999, path, 1e-9)
+    assert.near(2 / 3, clustering, 1e-9)
+    for rewired, shortened in pairs({ [0.01] = 0.177, [0.1] = 0.088, [1] = 0.065 }) do
+      world = open("small_world", { params = { rewired = rewired } })
+      assert.near(shortened, world:measure("path") / path, 0.15 * shortened)
+      assert.near((1 - rewired) ^ 3, world:measure("clustering") / clustering, 0.03)
+    end
+  end)
+
+  it("preferential attachment leaves a share of 2 / (m + 2) with the least degree", function()
+    assert.near(2 / 3, mean("attachment", { arrivals = 500 }, 8, 9, measure("least_linked")), 0.01)
+    assert.near(2 / 5, mean("attachment", { arrivals = 500, links = 3 }, 8, 9, measure("least_linked")), 0.01)
+  end)
+
+  it("an epidemic over homes, firms and streets needs the firms", function()
+    assert.is_true(mean("households", {}, 2, 999, measure("immune")) > 0.6)
+    assert.is_true(mean("households", { work = 0 }, 2, 999, measure("immune")) < 0.1)
+  end)
+
+  it("a visit to a queue takes as long as theory says", function()
+    assert.near(5, mean("queue", {}, 1, 4e5, measure("visit")), 0.25)
+    assert.near(2, mean("queue", { arrivals = 0.5 }, 1, 5e4, measure("visit")), 0.1)
+  end)
+
+  it("water begins to cross at the threshold of each lattice", function()
+    for lattice, threshold in pairs({ square = 0.593, hex = 0.5, cube = 0.312 }) do
+      local function crossing(more)
+        local params = { lattice = lattice, size = lattice == "cube" and 16 or 40, density = threshold + more }
+        return mean("percolation", params, 20, 1e4, measure("crossed"))
+      end
+      assert.is_true(crossing(-0.06) <= 0.15, lattice)
+      assert.is_true(crossing(0.06) >= 0.85, lattice)
+    end
+  end)
+
+  it("a flock in three dimensions comes to fly one way", function()
+    local world = open("murmuration", { params = { size = 30, birds = 100 } })
+    assert.is_true(world:measure("polarisation") < 0.25)
+    assert.is_true(world:step(300):measure("polarisation") > 0.9)
+  end)
 end)
