@@ -126,7 +126,7 @@ end
 local function editor_types()
   local lines = {
     "---@meta",
-    "-- luacheck: ignore 211 212 241 631",
+    "-- luacheck: ignore 211 212 241 431 631",
     "-- What a model's callbacks are given. Written by scripts/write-reference from the rows in language/verbs/.",
     "\n---A field's name, or a function of what a loop yields.",
     "---@alias formic.Key string|fun(member: any, dx: number, dy: number, dz: number): any",

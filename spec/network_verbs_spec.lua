@@ -11,7 +11,8 @@ end
 -- `build(n)` leaves n nodes among holes, and no links. `edges` lists the links by the nodes' places.
 local HEAD = [[
 model:space({ width = 12, height = 12, wrap = true })
-local Node = model:kind("node", { capacity = 1500, continuous = true, state = { place = "u32", part = "u16", n = "f32" } })
+local state = { place = "u32", part = "u16", n = "f32" }
+local Node = model:kind("node", { capacity = 1500, continuous = true, state = state })
 local Club = model:kind("club", { capacity = 50, state = { place = "u32", part = "u8" } })
 local Tie = model:link("tie", { from = Node, capacity = 3000, state = { cost = "f32" } })
 local Arc = model:link("arc", { from = Node, capacity = 3000, directed = true, state = { cost = "u8" } })
@@ -192,8 +193,9 @@ describe("world:generate", function()
         end
         return { wrong }]],
       [[build(world, 9, 4)
-        return { world:generate(Tie, "ring") - 9, world:generate(Tie, "complete") - 27, world:generate(Arc, "lattice") - 24,
-          world:generate(Member, "erdos_renyi", { links = 30 }) - 30, world:generate(Member, "complete") - 6 }]],
+        return { world:generate(Tie, "ring") - 9, world:generate(Tie, "complete") - 27,
+          world:generate(Arc, "lattice") - 24, world:generate(Member, "erdos_renyi", { links = 30 }) - 30,
+          world:generate(Member, "complete") - 6 }]],
     })
     assert.same({ { 0 }, { 0 }, { 0, 0, 0, 0, 0 } }, wrong)
   end)
@@ -207,7 +209,10 @@ describe("metrics and routes", function()
         local Link, hub = %s, %s
         local all = build(world, hub and 110 or 40, Link == Member and 15)
         world:generate(Link, "erdos_renyi", { links = hub and 150 or 60 })
-        for i = 2, hub and 100 or 0 do all[i % 9 == 0 and i or 1]:link(Link, all[i % 9 == 0 and 1 or i]) all[i]:link(Link, i % 4 == 0 and all[1] or nil) end
+        for i = 2, hub and 100 or 0 do
+          if i % 9 > 0 then all[1]:link(Link, all[i]) end
+          if i % 9 == 0 or i % 4 == 0 then all[i]:link(Link, all[1]) end
+        end
         for link in world:each(Link) do link.cost = world:random(0, 9) if world:chance(0.1) then link:die() end end
         for club in world:each(Club) do all[#all + 1] = club end
         local found = { edges(world, Link), { world:components(Link, "part") }, {}, {}, {}, {},

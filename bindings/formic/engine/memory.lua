@@ -2,6 +2,7 @@
 local C = require("formic.base.ffi")
 local ffi = require("ffi")
 
+require("formic.base.headers")("src/world/link_core.h")
 require("formic.base.headers")("src/world/paths.h")
 
 ---What a model's compiled code reserves.
@@ -16,8 +17,12 @@ require("formic.base.headers")("src/world/paths.h")
 local memory = {}
 
 local SEARCH_BYTES = assert(ffi.sizeof("fmi_path_node")) + assert(ffi.sizeof("fmi_path_entry"))
+local NODE_BYTES = 24 -- see src/network/graph.h
 local STEP_BYTES = assert(ffi.sizeof("int32_t"))
 local RECORD_BYTES = assert(ffi.sizeof("fmi_record")) + assert(ffi.sizeof("fmi_shape"))
+
+local PATH_VERBS = { path = true, distances = false }
+local NETWORK_VERBS = { route = true, clustering = true, components = false, mean_path = false }
 
 ---@param bytes number
 ---@return string
@@ -26,22 +31,38 @@ function memory.size(bytes)
 end
 
 ---@param engine formic.Engine
----@return integer count The threads that may search for paths.
-local function searchers(engine)
-  local searches = engine.states:ask({ module = "formic.runtime.may_search", paths = engine.program.code })
+---@param verbs table<string, boolean> As runtime/may_search.lua takes them.
+---@return integer count The threads that may call them.
+local function searchers(engine, verbs)
+  local searches =
+    engine.states:ask({ module = "formic.runtime.may_search", paths = engine.program.code, verbs = verbs })
   return searches.parallel and engine:state_count() or searches.any and 1 or 0
+end
+
+---@param world any
+---@return number nodes Of its largest network.
+local function most_nodes(world)
+  local most = 0
+  for i = world.kind_count, world.kind_count + world.link_count - 1 do
+    local ends = world.kinds[i].links.ends
+    most = math.max(most, ends[0].slots + (ends[0] ~= ends[1] and ends[1].slots or 0))
+  end
+  return most
 end
 
 ---@param engine formic.Engine
 ---@param scratch? formic.Scratch
----@param searching integer
+---@param searching fun(engine: formic.Engine, verbs: table<string, boolean>): integer How many threads may call them.
 ---@return formic.MemoryPart[] parts, number bytes With those of the world.
 local function parts_for(engine, scratch, searching)
   scratch = scratch or { ways = 0, scans = 0, lists = 0, parallel_lists = 0 }
   local counts = scratch.ways + (engine.world.space.depth > 0 and 1 or 0)
   local world = engine.world
+  local path_bytes, node_bytes =
+    world.space.cells * (SEARCH_BYTES + counts * STEP_BYTES), most_nodes(world) * NODE_BYTES
   local parts = {
-    { name = "path searches", bytes = searching * world.space.cells * (SEARCH_BYTES + counts * STEP_BYTES) },
+    { name = "path searches", bytes = searching(engine, PATH_VERBS) * path_bytes },
+    { name = "network searches", bytes = node_bytes > 0 and searching(engine, NETWORK_VERBS) * node_bytes or 0 },
     { name = "lists in compiled code", bytes = scratch.lists + scratch.parallel_lists * engine:state_count() },
     { name = "copies of the store", bytes = scratch.scans * world.store.capacity * RECORD_BYTES },
   }
@@ -56,7 +77,7 @@ end
 ---@param scratch? formic.Scratch Nil if no code is compiled.
 ---@return formic.MemoryPart[] parts, number bytes With those of the world.
 function memory.needed(engine, scratch)
-  return parts_for(engine, scratch, searchers(engine))
+  return parts_for(engine, scratch, searchers)
 end
 
 ---@param engine formic.Engine
@@ -65,7 +86,7 @@ end
 function memory.shortage(engine, scratch)
   local limit = tonumber(C.fmi_memory_limit()) --[[@as number]]
   -- Nearly every run fits even if all its threads search, and need not read its source to find out.
-  if select(2, parts_for(engine, scratch, engine:state_count())) <= limit then
+  if select(2, parts_for(engine, scratch, engine.state_count)) <= limit then
     return nil
   end
   local parts, bytes = memory.needed(engine, scratch)

@@ -48,7 +48,7 @@ local generators = {
     },
     watts_strogatz = { count("k", 0, NEAREST), CHANCE },
     barabasi_albert = { count("m", 1, "the links of each newcomer") },
-    configuration = { { name = "degree", sort = "field", wanted = "the name of a field that holds each one's degree" } },
+    configuration = { { name = "degree", sort = "field", wanted = "the name of the field that holds it" } },
     within = {
       { name = "radius", sort = "number", wanted = "a distance, not below 0", low = 0, high = HUGE },
       bipartite = true,

@@ -1,5 +1,5 @@
 ---@meta
--- luacheck: ignore 211 212 241 631
+-- luacheck: ignore 211 212 241 431 631
 -- What a model's callbacks are given. Written by scripts/write-reference from the rows in language/verbs/.
 
 ---A field's name, or a function of what a loop yields.
@@ -255,6 +255,17 @@ function Entity:link(Link, other, fields) end
 ---@return boolean? done Nil in a `together` layer.
 function Entity:unlink(Link, other) end
 
+---The share of the pairs of its neighbours that are linked, in either direction. With under two it is 0.
+---@param Link formic.LinkKind
+---@return number share
+function Entity:clustering(Link) end
+
+---A move that far through the places of a list, which loses those that it reaches. Nil is refused.
+---@param list any[]?
+---@param distance number
+---@return boolean? done Nil in a `together` layer.
+function Entity:travel(list, distance) end
+
 ---A view of a cell, good until the callback returns.
 ---@class formic.Cell
 ---@field x integer Read only.
@@ -489,6 +500,39 @@ function World:increase(name, amount) end
 
 ---Ends the run after this tick.
 function World:stop() end
+
+---Links the living by a generator, and says how many links it made.
+---@param Link formic.LinkKind
+---@param name string
+---@param options? table
+---@return integer made
+function World:generate(Link, name, options) end
+
+---How many parts the network falls into, and the size of the largest. It can number them in a field.
+---@param Link formic.LinkKind
+---@param field? string
+---@return integer count
+---@return integer largest
+function World:components(Link, field) end
+
+---The mean of `self:clustering` over all who could have the link.
+---@param Link formic.LinkKind
+---@return number mean
+function World:clustering(Link) end
+
+---The mean number of steps, over the pairs that have a way.
+---@param Link formic.LinkKind
+---@return number mean
+function World:mean_path(Link) end
+
+---The length of a shortest way, in steps or by a field of the links, and the entities after `a`; or nil.
+---@param Link formic.LinkKind
+---@param a formic.Entity?
+---@param b formic.Entity?
+---@param weight? string
+---@return number? length
+---@return formic.Entity[]? steps
+function World:route(Link, a, b, weight) end
 
 ---Copies a grid into a cell field or a channel, with its north-west corner at x, y. With a depth, into plane z.
 ---@param source formic.Grid|string

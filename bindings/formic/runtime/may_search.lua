@@ -1,4 +1,5 @@
--- Answers a host that asks whether a model may search for paths. It goes by the names of the methods that are called.
+-- Answers a host that asks whether a model may search for paths, or through a network.
+-- It goes by the names of the methods that are called.
 local loader = require("formic.runtime.loader")
 local reachable = require("formic.runtime.reachable")
 local session = require("formic.language.session")
@@ -25,7 +26,8 @@ local function may_run_in_parallel(lines)
   return false
 end
 
----@param request { paths: table<string, any> } The model's files, as keys.
+---@param request { paths: table<string, any>, verbs: table<string, boolean> } The model's files, as keys; and for each
+---verb that searches, whether a parallel layer may call it.
 ---@return { any: boolean, parallel: boolean } searches Whether it may search at all, and on several threads.
 return function(request)
   local any, path_calls = false, {}
@@ -33,8 +35,8 @@ return function(request)
     local lines = {}
     ---@param node formic.Node
     local function visit(node)
-      local verb = node.tag == "Method" and node.name
-      any, lines[#lines + 1] = any or verb == "path" or verb == "distances", verb == "path" and node.line or nil
+      local in_parallel = request.verbs[node.tag == "Method" and node.name]
+      any, lines[#lines + 1] = any or in_parallel ~= nil, in_parallel and node.line or nil
       tree.each_child(node, visit)
     end
     visit(assert(loader.tree(path)).chunk)

@@ -1,4 +1,5 @@
 """examples/queue.lua in SimPy. Prints the CPU seconds up to a time, and the mean visit. Usage: shop.py TIME"""
+
 import random
 import sys
 import time
