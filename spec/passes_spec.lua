@@ -268,6 +268,13 @@ describe("the compiler's passes", function()
     assert.is_nil((compare.run(support.model(HEAD .. crowd .. layer(body)), "native", 1)))
   end)
 
+  it("count by adding a condition, unless the variable was set after it was read", function()
+    local LOOP = "Snail: local n = 0 for i = 1, 9 do if self.age < i then %s end end self.mass = n"
+    local counts, stale = LOOP:format("n = n + 1"), LOOP:format("local m = n n = 5 self.size = n n = m + 1")
+    assert.is_true(shows_work("no = select", counts))
+    assert.is_nil((compare.run(support.model(HEAD .. layer(counts) .. layer(stale)), "native", 1)))
+  end)
+
   it("read no constant array ahead of the test that guards its index", function()
     local body = "Snail: local k if self.age > 7 then k = self.age % 4 + 9 end for s in self:neighbours(Snail, 2) do "
       .. "if s.age ~= 1 then goto on end if not k then break end self.mass = self.mass + s.id * 0.9 ^ k ::on:: end"
