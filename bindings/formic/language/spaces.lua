@@ -16,7 +16,7 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field height integer
 ---@field depth integer|false
 ---@field shape? "hex"
----@field hexagons? formic.Hexagons
+---@field hexagons? formic.Hexagons|false
 ---@field absent boolean The model declared none: see no_space.lua.
 ---@field cells integer How many there are. Their indexes run from 0.
 ---@field contains fun(x: number, y: number, z?: number): boolean Without wrapping.
@@ -105,8 +105,11 @@ local made = setmetatable({}, { __mode = "k" })
 ---@return formic.Space
 function spaces.of(declared)
   if not made[declared] then
-    made[declared] = spaces.shape(declared).new(declared)
-    made[declared].absent, made[declared].depth = declared.absent or false, declared.depth or false
+    local space = spaces.shape(declared).new(declared)
+    -- LuaJIT gives up a trace that reads a nil from constants: see base/constants.lua.
+    space.absent, space.depth, space.hexagons =
+      declared.absent or false, declared.depth or false, space.hexagons or false
+    made[declared] = space
   end
   return made[declared]
 end
