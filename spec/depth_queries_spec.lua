@@ -206,6 +206,24 @@ for _, order in ipairs({ "together", "shuffled" }) do
 end
 ]]
 
+-- Enough for threads to share the building of the index.
+local NUMEROUS = BRUTE
+  .. [[
+model:space({ width = W, height = H, depth = D, wrap = WRAP })
+local Bee = model:kind("bee", { capacity = 9000, continuous = true })
+model:setup(function(world)
+  for _ = 1, Bee.capacity do
+    world:spawn(Bee, world:uniform(0, W), world:uniform(0, H), world:uniform(0, D))
+  end
+end)
+model:drive(Bee, function(self, world)
+  if self.id % 1000 == 0 then
+    check_entities(self, world, Bee, 4, "", true)
+  end
+  self:move(0, 0, world:uniform(0, 9))
+end)
+]]
+
 describe("with a depth", function()
   after_each(support.close_worlds)
 
@@ -214,6 +232,10 @@ describe("with a depth", function()
       run("local W, H, D, WRAP = " .. size, SCATTERED, 2)
     end)
   end
+
+  it("so do those among many", function()
+    run("local W, H, D, WRAP = 30, 20, 25, true", NUMEROUS, 2, 2)
+  end)
 
   for _, case in ipairs({ "40, 30, 50, true, true", "40, 30, 50, true, false", "9, 8, 7, false, false" }) do
     it("a crowd gives the answers that a scan does: " .. case, function()

@@ -127,6 +127,28 @@ describe("a space with a depth", function()
     support.raises("z must be a finite number too, got nil", world.cell, world, 0, 0)
   end)
 
+  it("measures links and sets events in three dimensions", function()
+    local world = run(
+      [[
+      model:space({ width = 5, height = 5, depth = 5, wrap = true, cell = { rung = "u8" } })
+      local Bird = model:kind("bird", { capacity = 3, continuous = true, heading = true })
+      local Sees = model:link("sees", { from = Bird, capacity = 2 })
+      local Ring = model:event("ring", { target = "cell" })
+      model:on(Ring, function(_, cell) cell.rung = cell.z end)
+      model:setup(function(world)
+        local bird = world:spawn(Bird, 1, 1, 0, { pitch = -90 })
+        bird:link(Sees, world:spawn(Bird, 1, 1, 4))
+        bird:link(Sees, world:spawn(Bird, 2, 1, 2))
+        local seen = bird:linked(Sees)
+        assert(seen:sum("z") == 6 and seen:within(2):sum("z") == 4)
+        assert(seen:in_line():sum("z") == 4 and seen:in_cone(90):sum("z") == 4)
+        Ring:after(0.5, world:cell(1, 2, 3))
+      end)]],
+      1
+    )
+    assert.equal(3, world:cell(1, 2, 3).rung)
+  end)
+
   it("says so when z is left out", function()
     local world = run([[
       model:space({ width = 4, height = 4, depth = 4, wrap = true, cell = { silt = "u8" } })

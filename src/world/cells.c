@@ -28,7 +28,9 @@ int32_t fmi_cell_reach(fm_context *context, double radius) {
 FMI_INLINE int32_t count_around(fm_context *context, int32_t x, int32_t y, int32_t z, double radius, bool manhattan,
                                 const fmi_column *column, double value, bool deep) {
     const fmi_space space = context->world->space;
-    const int32_t r = fmi_cell_reach(context, radius), cell = fmi_cube_index(space, x, y, z);
+    const bool is_short = radius >= 0 && radius <= FMI_MIRROR_REACH;
+    const int32_t r = is_short ? (int32_t)radius : fmi_cell_reach(context, radius),
+                  cell = fmi_cube_index(space, x, y, z);
     if (r < 0) return r;
     if (column->size == 1) {
         if (!fmi_fits(FM_U8, column->low, column->high, value)) return 0;

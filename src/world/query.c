@@ -470,20 +470,25 @@ int32_t fmi_cube_in_cell(fm_context *context, int32_t x, int32_t y, int32_t z, f
     return (int32_t)gather_deep_cell(context, kind, x, y, z, UINT32_MAX);
 }
 
-int32_t fmi_here(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind) {
-    const double x = fmi_x(from, slot), y = fmi_y(from, slot), z = fmi_z(from, slot);
-    const uint32_t count = (uint32_t)(kind->deep ? fmi_cube_in_cell(context, (int32_t)x, (int32_t)y, (int32_t)z, kind)
-                                                 : fmi_in_cell(context, (int32_t)x, (int32_t)y, kind));
-    const fmi_entries found = fmi_found(context);
+FMI_INLINE int32_t here(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, bool deep) {
+    const double x = fmi_x(from, slot), y = fmi_y(from, slot), z = deep ? fmi_z(from, slot) : 0;
+    const uint32_t count = (uint32_t)(deep ? fmi_cube_in_cell(context, (int32_t)x, (int32_t)y, (int32_t)z, kind)
+                                           : fmi_in_cell(context, (int32_t)x, (int32_t)y, kind));
+    fmi_entries found = fmi_found(context);
+    if (!deep) found.z = NULL; /* as it is, but now the compiler knows */
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const int32_t other = (int32_t)found.slot[i];
         found.x[i] = fmi_x(kind, other) - x;
         found.y[i] = fmi_y(kind, other) - y;
-        if (found.z) found.z[i] = fmi_z(kind, other) - z;
+        if (deep) found.z[i] = fmi_z(kind, other) - z;
         kept = fmi_keep(found, i, kept, from != kind || other != slot);
     }
     return (int32_t)kept;
+}
+
+int32_t fmi_here(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind) {
+    return kind->deep ? here(context, from, slot, kind, true) : here(context, from, slot, kind, false);
 }
 
 double fmi_distance(const fm_world *world, const fmi_kind *from, int32_t slot, double x, double y) {

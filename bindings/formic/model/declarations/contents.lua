@@ -32,7 +32,7 @@ local verbs = require("formic.language.verbs")
 ---@field wrap boolean
 ---@field absent? boolean The model declared none: see language/no_space.lua.
 ---@field fields formic.Field[]
----@field rock? formic.Raster|fun(x: integer, y: integer): any
+---@field rock? formic.Raster|fun(x: integer, y: integer, z?: integer): any
 ---@field where string
 
 ---@param model formic.Declarations
