@@ -3,7 +3,7 @@ local timing = require("scripts.timing")
 
 local PEOPLE, CONTACTS = 1000000, 20
 
--- A case makes two others, as in the example, so the outbreak is past its peak in this many ticks.
+-- A case makes two others, as in the example, and the outbreak is over in this many ticks.
 local CHANCE, TICKS = 0.1, 24
 
 local function outbreak()

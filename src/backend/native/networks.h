@@ -35,6 +35,20 @@ FMI_INLINE bool fmn_next_run(fmn_run *run, const fmi_kind *kind, int32_t side, i
     return true;
 }
 
+enum { FMN_LEAD = 40, FMN_LONGEST_GAP = 16 };
+
+/* How far beyond each link of a run to look for one whose fields are worth fetching. Runs lie in order of slot, so a
+ * loop that has just taken the run before this one will probably take the next too. What lies between may be anything.
+ */
+FMI_INLINE uint32_t fmn_lead(const fmi_kind *kind, fmi_linked run, uint32_t *last_end) {
+    const uint32_t start = (uint32_t)(run.others - kind->links->others), gap = start - *last_end;
+    *last_end = start + run.count;
+    return (gap < FMN_LONGEST_GAP) & (*last_end + FMN_LEAD <= kind->links->size) ? FMN_LEAD : 0;
+}
+
+/* The row need not exist. */
+#define fmn_fetch_row(array, row) __builtin_prefetch((const void *)((uintptr_t)(array) + (row) * sizeof *(array)))
+
 /* A walk during which links may come and go. It finds its place again by the last other that it met. */
 typedef struct fmn_link_walk {
     fmi_linked run;

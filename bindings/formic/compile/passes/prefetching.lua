@@ -1,6 +1,7 @@
 -- Decides what a batch of a large kind's turns asks the processor for beforehand. `callback.fetched` lists the
 -- instructions that touch the turn's own `row`, those that touch what lies `nearby`, and the `place` that a turn moves
 -- to, if that is known early. A prefetch changes nothing, so a wrong guess only costs time.
+local ffi = require("ffi")
 local ir = require("formic.compile.ir.instructions")
 local spaces = require("formic.language.spaces")
 
@@ -23,8 +24,26 @@ local function are_early(move, first)
   return true
 end
 
+-- Nor does a column of this many bytes, when links lead all over it.
+local LARGE_COLUMN = 2 ^ 19
+
+---Lists as `fetched` of a loop over links the loads from large columns that each of its rounds makes.
+---@param loop formic.Instruction
+local function fetch_along(loop)
+  local seen = {}
+  for _, load in ipairs(loop.op == "each_link" and loop.blocks[1] or {}) do
+    local ref = (load[1] == loop.results[1] or load[1] == loop.results[2]) and load.field
+    local bytes = ref and ref.kind and ref.kind.capacity * (ref.field.stride or ffi.sizeof(ref.ctype)) or 0
+    if bytes >= LARGE_COLUMN and not seen[ref] then
+      loop.fetched, seen[ref] = loop.fetched or {}, true
+      table.insert(loop.fetched, load)
+    end
+  end
+end
+
 ---@param callback formic.Callback
 return function(callback)
+  ir.walk_all(callback, fetch_along)
   local selves, packed, capacity = ir.selves(callback), callback.packed or {}, 0
   for _, self in ipairs(selves) do
     capacity = capacity + self.kind.capacity

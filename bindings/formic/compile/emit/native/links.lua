@@ -71,14 +71,25 @@ function spellings.each_link(w, loop)
   local at = w:name(nil, "i")
   local is_mixed = has_horizon(w, loop) and w:temporary("bool", w:fill("fmn_any_beyond($link.kind, $2)", loop))
   w:line("fmn_run %s = fmn_first_run(%s);", name, of)
-  w:braces(("do for (uint32_t %s = 0; %s < %s.linked.count; %s++)"):format(at, at, name, at), body, function()
+  w:line("do {")
+  local lead = loop.fetched and w:name()
+  if lead then
+    local last_end = state.pointer(w, lead .. "_end", "uint32_t", "0")
+    w:line("const uint32_t %s = fmn_lead(%s.kind, %s.linked, &%s);", lead, state.kind(w, loop.link), name, last_end)
+  end
+  w:braces(("for (size_t %s = 0; %s < %s.linked.count; %s++)"):format(at, at, name, at), body, function()
+    for _, load in ipairs(loop.fetched or {}) do
+      local array = state.array(w, load.field, load.op:find("^look") ~= nil)
+      local rows = load.field.kind == loop.link and "rows" or "others"
+      w:line("fmn_fetch_row(%s, %s.linked.%s[%s + %s]);", array, name, rows, at, lead)
+    end
     w:define(loop.results[1], ("%s.linked.others[%s]"):format(name, at))
     local row = w:define(loop.results[2], ("%s.linked.rows[%s]"):format(name, at))
     if is_mixed then
       w:line("if (%s && %s.id[%s] >= %s) continue;", is_mixed, state.kind(w, loop.link), row, horizon)
     end
   end)
-  w:line("while (fmn_next_run(&%s, %s));", name, of)
+  w:line("} while (fmn_next_run(&%s, %s));", name, of)
 end
 
 function spellings.network(w, call)
