@@ -1,4 +1,5 @@
--- Each generator against igraph's, on one thread. Both make the links and their index, in memory not used before.
+-- Each generator against igraph's, on one thread. Both make the links and their index, in fresh memory.
+-- The figures are CPU time.
 local timing = require("scripts.timing")
 
 local MODEL = [[
@@ -37,7 +38,7 @@ return function()
   if os.execute("/usr/bin/python3 -c 'import igraph' 2>/dev/null") ~= 0 then
     return print("skipped: it needs Debian's python3-igraph")
   end
-  local path, now = os.tmpname(), require("formic.base.ffi").fmi_now
+  local path = os.tmpname()
   print(("%-18s %8s %9s %9s %9s %6s"):format("generator", "nodes", "links", "formic ms", "igraph ms", "ratio"))
   for _, case in ipairs(CASES) do
     local name, nodes, links = case[1], case[3] or 1e6, 0
@@ -46,9 +47,9 @@ return function()
     file:close()
     local ratio, ours, theirs = timing.ratio(function()
       local world = require("formic").open(path, { threads = 1, backend = "lua" })
-      local start = now()
+      local start = os.clock()
       world:step()
-      local seconds = now() - start
+      local seconds = os.clock() - start
       links = world:measure("links")
       world:close()
       return 1000 * seconds

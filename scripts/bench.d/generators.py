@@ -21,6 +21,6 @@ MAKERS = {
 }
 
 set_random_number_generator(None)  # its own, in C, which is much quicker than the one of Python
-start = time.perf_counter()
+start = time.process_time()
 graph = MAKERS[name]()
-print(1000 * (time.perf_counter() - start), graph.ecount())
+print(1000 * (time.process_time() - start), graph.ecount())
