@@ -19,13 +19,20 @@ enum {
     SHORT_REACH = 6
 };
 
-/* These two list the living within reach in context->found, from `top` on. */
-FMI_INLINE uint32_t gather(fm_context *context, fmi_kind *kind, const fmi_search *search) {
-    const fmi_entries found = fmi_found(context);
+/* Where a function takes `deep`, it is the kind's. The hot ones are given a constant, so that a flat space has no test.
+ */
+FMI_INLINE fmi_entries found_in(const fm_context *context, bool deep) {
+    fmi_entries found = fmi_found(context);
+    if (!deep) found.z = NULL;
+    return found;
+}
+
+/* These list the living within reach in context->found, from `top` on. */
+FMI_INLINE uint32_t gather(fm_context *context, fmi_kind *kind, const fmi_search *search, bool deep) {
+    const fmi_entries found = found_in(context, deep);
     const fmi_index *index = fmi_use_index(context->world, kind);
-    const uint32_t count = FMI_UNLIKELY(found.z)
-                               ? fmi_cube_gather(index, search, &found, &context->visits, context->world->avx2)
-                               : fmi_index_gather(index, search, &found, &context->visits, context->world->avx2);
+    const uint32_t count = deep ? fmi_cube_gather(index, search, &found, &context->visits, context->world->avx2)
+                                : fmi_index_gather(index, search, &found, &context->visits, context->world->avx2);
     if (kind->used == kind->live) return count;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) kept = fmi_keep(found, i, kept, fmi_alive(kind, found.slot[i]));
@@ -33,7 +40,7 @@ FMI_INLINE uint32_t gather(fm_context *context, fmi_kind *kind, const fmi_search
 }
 
 FMI_INLINE uint32_t gather_cell(fm_context *context, fmi_kind *kind, int32_t x, int32_t y, uint32_t skip) {
-    const fmi_entries found = fmi_found(context);
+    const fmi_entries found = found_in(context, false);
     return fmi_index_gather_cell(fmi_use_index(context->world, kind), x, y, skip, &found, &context->visits);
 }
 
@@ -53,24 +60,24 @@ void fmi_watched_write(const fm_context *context, const fmi_kind *kind, int32_t 
     fmi_trees_update(&kind->index, slot, FMI_WRITTEN);
 }
 
-FMI_INLINE fmi_search search_of(const fmi_kind *from, int32_t slot, const fmi_kind *kind, double radius,
-                                bool manhattan) {
+FMI_INLINE fmi_search search_of(const fmi_kind *from, int32_t slot, const fmi_kind *kind, double radius, bool manhattan,
+                                bool deep) {
     return (fmi_search){fmi_x(from, slot),
                         fmi_y(from, slot),
                         radius,
                         fmi_metric_of(from, slot, manhattan),
                         from == kind ? (uint32_t)slot : UINT32_MAX,
                         !from->continuous && !kind->continuous,
-                        fmi_z(from, slot)};
+                        deep ? fmi_z(from, slot) : 0};
 }
 
 FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
-                             bool manhattan) {
+                             bool manhattan, bool deep) {
     const uint32_t skip = from == kind ? (uint32_t)slot : UINT32_MAX;
     const bool whole = !from->continuous && !kind->continuous;
     if (whole && radius < 64) {
         const int32_t x = ((const int32_t *)from->x)[slot], y = ((const int32_t *)from->y)[slot];
-        if (FMI_UNLIKELY(from->deep)) {
+        if (deep) {
             if (radius < 1) return gather_deep_cell(context, kind, x, y, ((const int32_t *)from->z)[slot], skip);
         } else if (radius < 1) {
             return gather_cell(context, kind, x, y, skip);
@@ -78,15 +85,15 @@ FMI_INLINE uint32_t in_reach(fm_context *context, const fmi_kind *from, int32_t 
             return 0;
         }
     }
-    const fmi_search search = search_of(from, slot, kind, radius, manhattan);
-    return gather(context, kind, &search);
+    const fmi_search search = search_of(from, slot, kind, radius, manhattan, deep);
+    return gather(context, kind, &search, deep);
 }
 
 FMI_INLINE uint32_t matching(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
-                             bool manhattan, const fmi_column *column, double value) {
-    const uint32_t count = in_reach(context, from, slot, kind, radius, manhattan);
+                             bool manhattan, const fmi_column *column, double value, bool deep) {
+    const uint32_t count = in_reach(context, from, slot, kind, radius, manhattan, deep);
     if (!column) return count;
-    const fmi_entries found = fmi_found(context);
+    const fmi_entries found = found_in(context, deep);
     value = fmi_comparable(column->type, value);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -96,8 +103,8 @@ FMI_INLINE uint32_t matching(fm_context *context, const fmi_kind *from, int32_t 
 }
 
 /* Leaves one of the first `count` found, chosen at random. */
-FMI_INLINE int32_t choose_one(fm_context *context, uint32_t count) {
-    if (count > 1) fmi_keep(fmi_found(context), fmi_choose(context, count), 0, true);
+FMI_INLINE int32_t choose_one(fm_context *context, uint32_t count, bool deep) {
+    if (count > 1) fmi_keep(found_in(context, deep), fmi_choose(context, count), 0, true);
     return count > 0;
 }
 
@@ -116,10 +123,10 @@ static __attribute__((noinline)) int32_t ask_tree(fm_context *context, const fmi
     const uint32_t most = question == FMI_NEAREST ? FMI_CROWD / 4 : FMI_CROWD;
     fmi_use_index(context->world, kind);
     fmi_tree *tree = tree_of(kind, column, goes_by_cell(from, kind, radius, question));
-    const fmi_search scan = search_of(from, slot, kind, reach, manhattan);
+    const fmi_search scan = search_of(from, slot, kind, reach, manhattan, kind->deep);
     if (FMI_LOAD(tree->state) != FMI_TREE_READY) return FM_NONE;
     if (!(kind->deep ? fmi_cube_gather_exceeds : fmi_gather_exceeds)(&kind->index, &scan, most)) return FM_NONE;
-    const fmi_search search = search_of(from, slot, kind, radius, manhattan);
+    const fmi_search search = search_of(from, slot, kind, radius, manhattan, kind->deep);
     uint64_t visits;
     const int32_t answer = fmi_tree_search(tree, context->world->space, question, &search,
                                            column ? fmi_comparable(column->type, value) : 0, fmi_stream_of(context),
@@ -316,10 +323,10 @@ FMI_INLINE void credit_targets(const fm_context *context, fmi_kind *kind, fmi_co
 
 /* The answer of targets, or FM_NONE if the index must give it. */
 FMI_INLINE int32_t ask_targets(fm_context *context, fmi_targets *targets, const fmi_kind *from, int32_t slot,
-                               const fmi_kind *kind, double radius, bool manhattan, fmi_question question) {
+                               const fmi_kind *kind, double radius, bool manhattan, fmi_question question, bool deep) {
     if (!targets || FMI_LOAD(targets->state) != FMI_TARGETS_READY) return FM_NONE;
-    const fmi_search search = search_of(from, slot, kind, radius, manhattan);
-    const fmi_entries found = fmi_found(context);
+    const fmi_search search = search_of(from, slot, kind, radius, manhattan, deep);
+    const fmi_entries found = found_in(context, deep);
     int32_t count = fmi_targets_search(targets, question, &search, &found, &context->visits, context->world->avx2);
     if (count > 1 && question != FMI_COUNT) {
         const fmi_index *index = targets->kept_up ? &kind->index : &targets->full;
@@ -334,27 +341,40 @@ FMI_INLINE int32_t ask_targets(fm_context *context, fmi_targets *targets, const 
     return count;
 }
 
-FMI_INLINE int32_t ask(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
-                       bool manhattan, fmi_column *column, double value, fmi_question question) {
+FMI_INLINE int32_t ask_in(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                          bool manhattan, fmi_column *column, double value, fmi_question question, bool deep) {
     if (!(radius >= 0)) return fmi_bad_radius(context, radius);
     /* A wider field often has a value for each entity, and a parallel layer does not wait to see. */
     bool suits = column && kind->live >= FEWEST_FOR_TARGETS && (column->size == 1 || !is_parallel(context));
     /* Without a filter, a scan that reaches past a bin finds a good part of those that it visits. */
-    if (FMI_UNLIKELY(kind->deep)) suits = scans_have_paid(kind, column) && (column || radius * kind->index.scale < 1);
+    if (deep) suits = scans_have_paid(kind, column) && (column || radius * kind->index.scale < 1);
     fmi_targets *targets = suits ? targets_of(context, kind, column, value, question) : NULL;
-    int32_t answer = ask_targets(context, targets, from, slot, kind, radius, manhattan, question);
+    int32_t answer = ask_targets(context, targets, from, slot, kind, radius, manhattan, question, deep);
     if (answer != FM_NONE) return answer;
     if (FMI_UNLIKELY(FMI_LOAD(kind->index.crowded))) {
         answer = ask_tree(context, from, slot, kind, radius, manhattan, column, value, question, radius);
         if (answer != FM_NONE) return answer;
     }
     const uint64_t visits = context->visits;
-    const uint32_t count = matching(context, from, slot, kind, radius, manhattan, column, value);
+    const uint32_t count = matching(context, from, slot, kind, radius, manhattan, column, value, deep);
     credit_targets(context, kind, column, targets, question, context->visits - visits, CHEAP_SCAN);
     /* A tree would have to visit all whom it lists. */
     note_scan(context, from, kind, radius, column, question,
               visits + (question == FMI_NEIGHBOURS ? (uint64_t)count * FMI_NODE_COST : 0));
-    return question == FMI_PICK ? choose_one(context, count) : (int32_t)count;
+    return question == FMI_PICK ? choose_one(context, count, deep) : (int32_t)count;
+}
+
+static __attribute__((noinline)) int32_t ask_deep(fm_context *context, const fmi_kind *from, int32_t slot,
+                                                  fmi_kind *kind, double radius, bool manhattan, fmi_column *column,
+                                                  double value, fmi_question question) {
+    return ask_in(context, from, slot, kind, radius, manhattan, column, value, question, true);
+}
+
+FMI_INLINE int32_t ask(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                       bool manhattan, fmi_column *column, double value, fmi_question question) {
+    if (FMI_UNLIKELY(kind->deep))
+        return ask_deep(context, from, slot, kind, radius, manhattan, column, value, question);
+    return ask_in(context, from, slot, kind, radius, manhattan, column, value, question, false);
 }
 
 int32_t fmi_neighbours(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
@@ -398,9 +418,8 @@ static __attribute__((noinline)) int32_t ask_trees_for_nearest(fm_context *conte
     return ask_tree(context, from, slot, kind, radius, manhattan, column, value, FMI_NEAREST, reach);
 }
 
-static __attribute__((noinline)) int32_t scan_for_nearest(fm_context *context, const fmi_kind *from, int32_t slot,
-                                                          fmi_kind *kind, double radius, bool manhattan,
-                                                          fmi_column *column, double value) {
+FMI_INLINE int32_t widen(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
+                         bool manhattan, fmi_column *column, double value, bool deep) {
     fmi_use_index(context->world, kind);
     /* Look close by first, so that a long sight costs no more than the distance to what it finds. */
     const double everywhere = fmi_diameter(context->world->space, true);
@@ -413,17 +432,24 @@ static __attribute__((noinline)) int32_t scan_for_nearest(fm_context *context, c
                 ask_trees_for_nearest(context, from, slot, kind, radius, manhattan, column, value, reach);
             if (answer != FM_NONE) return answer;
         }
-        count = matching(context, from, slot, kind, reach, manhattan, column, value);
+        count = matching(context, from, slot, kind, reach, manhattan, column, value, deep);
         if (count > 0 || reach >= radius || reach >= everywhere) break;
     }
-    if (count > 1) count = fmi_keep_nearest(fmi_found(context), count, fmi_metric_of(from, slot, manhattan));
+    if (count > 1) count = fmi_keep_nearest(found_in(context, deep), count, fmi_metric_of(from, slot, manhattan));
     if (FMI_UNLIKELY(context->visits > visits + FMI_CROWD)) {
         const fmi_entries found = fmi_found(context);
         const double shorter = short_radius(from, kind, radius);
         const bool close = count > 0 && fmi_listed_gauge(found, 0, fmi_metric_of(from, slot, manhattan)) <= shorter;
         note_scan(context, from, kind, close ? shorter : radius, column, FMI_NEAREST, visits);
     }
-    return choose_one(context, count);
+    return choose_one(context, count, deep);
+}
+
+static __attribute__((noinline)) int32_t scan_for_nearest(fm_context *context, const fmi_kind *from, int32_t slot,
+                                                          fmi_kind *kind, double radius, bool manhattan,
+                                                          fmi_column *column, double value) {
+    return kind->deep ? widen(context, from, slot, kind, radius, manhattan, column, value, true)
+                      : widen(context, from, slot, kind, radius, manhattan, column, value, false);
 }
 
 int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
@@ -437,7 +463,7 @@ int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi
     const bool may_suit =
         FMI_UNLIKELY(kind->deep) ? scans_have_paid(kind, column) : column || (!close && (suits || !parallel));
     fmi_targets *targets = may_suit ? targets_of(context, kind, column, value, FMI_NEAREST) : NULL;
-    int32_t answer = ask_targets(context, targets, from, slot, kind, radius, manhattan, FMI_NEAREST);
+    int32_t answer = ask_targets(context, targets, from, slot, kind, radius, manhattan, FMI_NEAREST, kind->deep);
     if (answer != FM_NONE) return answer;
     const uint64_t visits = context->visits;
     answer = scan_for_nearest(context, from, slot, kind, radius, manhattan, column, value);
@@ -450,7 +476,7 @@ int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi
 static int32_t continuous_in_cell(fm_context *context, int32_t x, int32_t y, int32_t z, fmi_kind *kind) {
     const fmi_point centre = fmi_cell_centre(x, y);
     const fmi_search search = {centre.x, centre.y, 0.5, FMI_CHEBYSHEV, UINT32_MAX, false, z + 0.5};
-    const uint32_t count = gather(context, kind, &search);
+    const uint32_t count = gather(context, kind, &search, kind->deep);
     const fmi_entries found = fmi_found(context);
     const fmi_space space = context->world->space;
     uint32_t kept = 0;
@@ -474,8 +500,7 @@ FMI_INLINE int32_t here(fm_context *context, const fmi_kind *from, int32_t slot,
     const double x = fmi_x(from, slot), y = fmi_y(from, slot), z = deep ? fmi_z(from, slot) : 0;
     const uint32_t count = (uint32_t)(deep ? fmi_cube_in_cell(context, (int32_t)x, (int32_t)y, (int32_t)z, kind)
                                            : fmi_in_cell(context, (int32_t)x, (int32_t)y, kind));
-    fmi_entries found = fmi_found(context);
-    if (!deep) found.z = NULL; /* as it is, but now the compiler knows */
+    const fmi_entries found = found_in(context, deep);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const int32_t other = (int32_t)found.slot[i];

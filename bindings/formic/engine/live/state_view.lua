@@ -9,6 +9,7 @@ local wording = require("formic.base.wording")
 ---@field tick integer
 ---@field width integer
 ---@field height integer
+---@field depth? integer
 ---@field paused boolean
 ---@field stopped boolean
 ---@field lost integer Outward messages that found a queue full.
