@@ -241,6 +241,11 @@ describe("a space with a depth", function()
       assert.equal(last, support.open(source, { backend = "lua", threads = 3, seed = 9 }):load(path):step(2):hash())
     end)
 
+    it("that is the same when it is compiled", function()
+      local difference, refusals, trace = require("spec.compare").run(source, "native", 3)
+      assert.same({}, { difference, refusals[1], trace.problem })
+    end)
+
     local SMALL = support.model([[
       model:space({ width = 2, height = 2, depth = 3 })
       local Ant = model:kind("ant", { capacity = 9, solid = true })
