@@ -93,9 +93,8 @@ local function deep_overload(verb, class)
   for i, result in ipairs(results_of(verb)) do
     types[i] = result:match(": (.*)")
   end
-  return #arguments > #flat
-      and ("---@overload fun(%s): %s"):format(table.concat(written, ", "), table.concat(types, ", "))
-    or nil
+  local given = types[1] and ": " .. table.concat(types, ", ") or ""
+  return #arguments > #flat and ("---@overload fun(%s)%s"):format(table.concat(written, ", "), given) or nil
 end
 
 ---@param lines string[]

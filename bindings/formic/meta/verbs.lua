@@ -212,7 +212,7 @@ function Entity:towards(goal, y) end
 ---Takes the heading that `towards` gives.
 ---@param goal formic.Entity|formic.Cell|number
 ---@param y? number
----@overload fun(self: formic.Entity, goal: formic.Entity|formic.Cell|number, y?: number, z?: number): 
+---@overload fun(self: formic.Entity, goal: formic.Entity|formic.Cell|number, y?: number, z?: number)
 function Entity:face(goal, y) end
 
 ---The cell that far along its heading, or `degrees` to the right of that. Nil outside.
