@@ -69,7 +69,10 @@ local function check_entities(self, world, Kind, r)
     end
   end
   assert(self:count(Kind, r) == count and self:count(Kind, r, "caste", 1) == marked)
+  local last = -math.huge
   for other, dx, dy in self:neighbours(Kind, r) do
+    assert(Kind == Ant or r >= 6 or dx + 100 * dy > last, "solids nearby come row by row")
+    last = dx + 100 * dy
     assert(not met[other.id] and self:distance(other) == distance(self, other) and self:distance(other) <= r)
     check_offset(self, other, dx, dy)
     check_offset(self, other, self:offset(other))

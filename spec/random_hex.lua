@@ -5,7 +5,7 @@
 local GRAMMAR = {
   radius = { "0", "1", "1", "1", "1.5", "2", "2", "3", "5", "9", "world:random(0, 4)", "world:uniform(0, 3)" },
   sight = { "<radius>", "<radius>", "<radius>", "math.huge" },
-  kind = { "Bee", "Ant", "Comb" },
+  kind = { "Bee", "Bee", "Ant", "Comb" },
   filter = { "", "", ', "caste", 1', ', "caste", world:random(0, 2)', ", is_busy" },
   stage = { "", "", "", ":within(1)", ":within(math.sqrt(3))", ":within(world:uniform(0, 3))", ":in_line()", ":within(2):in_line()" },
   stencil = {
@@ -33,7 +33,7 @@ local GRAMMAR = {
     "self:move(world:random(-1, 1), world:random(-1, 1))", 'self:move(world:downhill("way", self.x, self.y<costs>))',
     'do\nlocal best, dx, dy = self:cells(<radius>):max_by("wax")\nself:move(dx, dy)\nend',
     "do\nlocal x, y = self:random_empty(<small>)\nif x then\nself:move_to(x, y)\nend\nend",
-    "if world:chance(0.05) then\nself:die()\nend",
+    "if world:chance(0.1) then\nself:die()\nend", "if world:count(Bee) < W * H / 3 and world:chance(0.2) then\nself:spawn_at(Bee, x + 1, y)\nend",
   },
   costs = { "", ', { cost = "toll" }' },
   scent = {
@@ -47,13 +47,13 @@ local GRAMMAR = {
 
 local MODEL = [[
 local model = require("formic").model("hive")
-local W, H = $width, $height
+local W, H, COMBS = $width, $height, $combs
 local fields = { wax = "u8", heat = "f32", way = "f64", toll = "u8", sum = "f64" }
 model:space({ shape = "hex", width = W, height = H, wrap = $wrap, cell = fields, rock = $rock })
 local STATE = { caste = "u8", sum = "f64" }
 local Bee = model:kind("bee", { capacity = W * H, solid = true, state = STATE })
 local Ant = model:kind("ant", { capacity = 3 * W * H, state = STATE })
-local Comb = model:kind("comb", { capacity = W * H, state = STATE })
+local Comb = model:kind("comb", { capacity = W * H, solid = COMBS < 1, state = STATE })
 local scent = model:channel("scent", { diffuse = 0.6, evaporate = 0.1, radius = $spread })
 local call = model:rally("call", { evaporate = 0.3, radius = $spread })
 local function mix(a, value, dx, dy)
@@ -68,7 +68,9 @@ end
 model:setup(function(world)
   for cell in world:cells() do
     cell.wax, cell.heat, cell.toll = world:random(0, 2), world:random(0, 1) / 3, world:random(1, 4)
-    world:spawn(Comb, cell.x, cell.y, { caste = world:random(0, 2) })
+    if COMBS == 1 or world:chance(COMBS) then
+      world:spawn(Comb, cell.x, cell.y, { caste = world:random(0, 2) })
+    end
     if world:chance($density) then
       world:spawn(Bee, cell.x, cell.y, { caste = world:random(0, 2) })
     end
@@ -127,7 +129,8 @@ return function(seed, options)
     density = { 0.03, 0.3, 0.9 },
     spread = { 0, 0, 1, 2.5, 7 },
     order = together and { "together" } or { "together", "shuffled", "ordered" },
-    movers = { "Bee", "Ant" },
+    combs = { 1, 1, 0.2 },
+    movers = { "Bee", "Bee", "Ant" },
     last = together and { "scent" } or { "scent", "search" },
   }
   return expand((MODEL:gsub("%$(%a+)", function(name)

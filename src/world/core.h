@@ -92,6 +92,10 @@ uint64_t fmi_tree_bytes(const fmi_kind *kind);
 int32_t fmi_mirror_square(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,
                           int32_t wanted);
 
+/* Among hexagons, the solids within a radius below this come row by row, as their cells do, and not in the order of
+ * the index. So compiled code can list them from the cells alone, however they have moved. */
+enum { FMI_ROWS_RADIUS = 6 };
+
 /* query.c. `column` may be NULL. Lists lie in context->found from `top` on; nearest and pick list one at most. */
 int32_t fmi_neighbours(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
                        bool manhattan, fmi_column *column, double value);

@@ -341,9 +341,36 @@ FMI_INLINE int32_t ask_targets(fm_context *context, fmi_targets *targets, const 
     return count;
 }
 
+/* See FMI_ROWS_RADIUS. */
+FMI_INLINE bool goes_by_rows(const fmi_kind *kind, double radius) {
+    return FMI_UNLIKELY(kind->index.space.shape == FMI_HEXAGONS) && kind->solid && radius < FMI_ROWS_RADIUS;
+}
+
+static __attribute__((noinline)) int32_t ask_by_rows(fm_context *context, const fmi_kind *from, int32_t slot,
+                                                     fmi_kind *kind, double radius, const fmi_column *column,
+                                                     double value, fmi_question question) {
+    const fmi_entries found = found_in(context, false);
+    uint32_t count = matching(context, from, slot, kind, radius, false, column, value, false);
+    if (question == FMI_NEAREST) count = fmi_keep_nearest(found, count, fmi_metric_of(from, slot, false));
+    for (uint32_t i = 1; i < count; i++) {
+        const double dx = found.x[i], dy = found.y[i];
+        const uint32_t other = found.slot[i];
+        uint32_t at = i;
+        for (; at > 0 && (found.y[at - 1] > dy || (found.y[at - 1] == dy && found.x[at - 1] > dx)); at--) {
+            fmi_keep(found, at - 1, at, true);
+        }
+        found.x[at] = dx;
+        found.y[at] = dy;
+        found.slot[at] = other;
+    }
+    return question == FMI_NEIGHBOURS ? (int32_t)count : choose_one(context, count, false);
+}
+
 FMI_INLINE int32_t ask_in(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
                           bool manhattan, fmi_column *column, double value, fmi_question question, bool deep) {
     if (!(radius >= 0)) return fmi_bad_radius(context, radius);
+    if (question != FMI_COUNT && goes_by_rows(kind, radius))
+        return ask_by_rows(context, from, slot, kind, radius, column, value, question);
     /* A wider field often has a value for each entity, and a parallel layer does not wait to see. */
     bool suits = column && kind->live >= FEWEST_FOR_TARGETS && (column->size == 1 || !is_parallel(context));
     /* Without a filter, a scan that reaches past a bin finds a good part of those that it visits. */
@@ -455,6 +482,7 @@ static __attribute__((noinline)) int32_t scan_for_nearest(fm_context *context, c
 int32_t fmi_nearest(fm_context *context, const fmi_kind *from, int32_t slot, fmi_kind *kind, double radius,
                     bool manhattan, fmi_column *column, double value) {
     if (!(radius >= 0)) return fmi_bad_radius(context, radius);
+    if (goes_by_rows(kind, radius)) return ask_by_rows(context, from, slot, kind, radius, column, value, FMI_NEAREST);
     /* Without a filter the index is as good for a reach of a few cells, or unless the seekers far outnumber the sought.
      */
     const bool close = radius < SHORT_REACH && !kind->continuous, parallel = is_parallel(context);

@@ -12,6 +12,7 @@
 --   "bin"       lists one cell from its bin of the index, or picks from there
 --   "scan"      lists a short reach from the bins of the index. With `lattice` it goes by the cells alone, in a layer
 --               that finds one of the kind in each
+--   "rows"      lists the solids around a hexagon from their cells. Their order owes nothing to the index
 --   "glance"    sees that the bins in reach are empty
 --
 -- The last four go by the bins, and are only for a space without a depth.
@@ -22,6 +23,7 @@
 -- Once a kind changes, the order of its neighbours depends on when its index was last built, which is whenever a query
 -- finds it out of date. So if any query can tell the order, one that does without the index is marked `uses_index`.
 local Builder = require("formic.compile.ir.builder")
+local C = require("formic.base.ffi")
 local effects = require("formic.compile.ir.effects")
 local ir = require("formic.compile.ir.instructions")
 local spaces = require("formic.language.spaces")
@@ -52,6 +54,20 @@ local function reach_of(query)
   end
   local radius = query.source == "near" and query[2] or 0
   return type(radius) == "number" and radius >= 0 and radius <= LONGEST_GLANCE and math.floor(radius) or nil
+end
+
+---@param query formic.Instruction
+---@param space table
+---@return boolean by_rows Whether it lists in the order of the cells, if its radius is below FMI_ROWS_RADIUS.
+local function may_go_by_rows(query, space)
+  return space.shape == "hex" and query.kind.solid and query.source == "near" and query.fold ~= "count"
+end
+
+---@param query formic.Instruction
+---@param space table
+---@return boolean
+local function goes_by_rows(query, space)
+  return may_go_by_rows(query, space) and (reach_of(query) or math.huge) < C.FMI_ROWS_RADIUS
 end
 
 ---@param query formic.Instruction
@@ -112,7 +128,9 @@ end
 ---@return boolean
 local function needs_index(query, space)
   local reach, filter = reach_of(query), query.filter
-  if query.fold ~= "count" then
+  if may_go_by_rows(query, space) then
+    return true
+  elseif query.fold ~= "count" then
     local may_be_short = not reach or reach <= SCAN_REACH or query.fold == "nearest"
     return query.kind.continuous or query.asker ~= nil and query.asker.continuous or not may_be_short
   elseif not query.kind.solid or query.source ~= "near" or query.uses_index then
@@ -139,7 +157,7 @@ local function survey(callback)
     if kind and needs_index(query, callback.model.space) then
       uses[kind].needs_index = true
     end
-    if kind and query.fold ~= "count" then
+    if kind and query.fold ~= "count" and not goes_by_rows(query, callback.model.space) then
       uses[kind][reach_of(query) == 0 and "lists_here" or "lists_near"] = true
     end
   end)
@@ -161,6 +179,11 @@ local function choose(callback, query, reach, use)
   elseif kind.solid and reach == 0 and use.keeps then
     tables.occupants = true
     return "occupant"
+  elseif goes_by_rows(query, callback.model.space) then
+    local space = callback.model.space
+    local fits = use.keeps and not (space.wrap and 2 * reach >= math.min(space.width, space.height))
+    tables.occupants = tables.occupants or fits
+    return fits and "rows" or nil
   elseif tables.linked == "by_cell" and reach == 0 then
     return "links"
   elseif only_here and use.lists_here then
@@ -275,7 +298,7 @@ return function(callback)
     local scans = method == "scan" or method == "tally" and query.lister and query.asker and query.fold ~= "count"
     query.lattice = scans and may_be_lattice(query, reach, use, space) or nil
     if
-      (scans or method == "linked")
+      (scans or method == "linked" or method == "rows")
       and query.results
       and not (used[query.results[2] or 0] or used[query.results[3] or 0])
     then

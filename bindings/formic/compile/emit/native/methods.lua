@@ -19,6 +19,7 @@ local methods = {
   bin = {},
   scan = {},
   glance = {},
+  rows = {},
 }
 
 -- A table by cell of fewer bytes stays in a near cache.
@@ -112,16 +113,24 @@ local function fetch_if_far(w, array, size, reach)
   return { w.space.cells * size >= FAR_BYTES and fetch or nil }
 end
 
+---@param model formic.Declarations
+---@param solid formic.KindDeclaration
+---@return boolean alone Whether no other kind is solid.
+local function is_alone(model, solid)
+  local alone = true
+  for _, kind in ipairs(model.kinds) do
+    alone = alone and (kind == solid or not kind.solid)
+  end
+  return alone
+end
+
 ---@param w formic.Writer
 ---@param query formic.Instruction
 ---@return string cells
 ---@return string template Whether one of the kind is in the cell.
 local function presence_of(w, query)
-  local model, alone = w.callback.model, true
-  for _, kind in ipairs(model.kinds) do
-    alone = alone and (kind == query.kind or not kind.solid)
-  end
-  if not alone then
+  local model = w.callback.model
+  if not is_alone(model, query.kind) then
     local cells = mirror_of(w, { kind = query.kind } --[[@as any]])
     return cells, ("%s[fmn_mirror_place(SPACE, %s)]"):format(cells, point(query))
   end
@@ -338,6 +347,30 @@ function methods.scan.fetches(w, query)
     ),
     ("if (!%s) %s"):format(slots, fetch:format(true)),
   }
+end
+
+function methods.rows.spell(w, query, core)
+  local present, found = presence_of(w, query), state.found(w)
+  local is_blocked = is_alone(w.callback.model, query.kind)
+  local rock = is_blocked and w.callback.model.space.rock and state.pointer(w, "rock", "uint8_t *", "world->rock")
+  local list = ("fmn_list_by_rows((fmn_occupied){%s, %s, %s, %s, %s}, %s, %s, $top)"):format(
+    by_cell.occupants(w, query.kind),
+    present,
+    is_blocked and "SPACE.width" or "fmi_mirror_stride(SPACE)",
+    rock or "0",
+    query.asker.solid and not w.effects:may("writes", "deaths", query.asker),
+    reach_of(w, query),
+    found
+  )
+  if query.fold then
+    list = ("fmn_choose_near(turn, $of_entity, %s, %s, $top, %s)"):format(reach_of(w, query), found, list)
+  end
+  state.include(w, "src/backend/native/hex_scans.h")
+  return or_else(w, list, core)
+end
+
+function methods.rows.fetches(w, query)
+  return fetch_if_far(w, by_cell.occupants(w, query.kind), 4, math.max(query.reach, w.callback.fetched.reach))
 end
 
 function methods.glance.spell(_, _, core)
