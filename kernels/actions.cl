@@ -64,19 +64,17 @@ FMN_INLINE int fmn_emit_birth(fmn_turn *turn, uint code, bool continuous, fmn_po
     return 1;
 }
 
-FMN_INLINE int fmn_emit_deposit(fmn_turn *turn, uint code, uint refusal, bool rally, double x, double y, double amount,
-                                double amount_y) {
-    if (!fmn_finite(x) || !fmn_finite(y) || !fmn_finite(amount) || !fmn_finite(amount_y)) {
-        fmn_blame(turn, FMK_BAD_DEPOSIT, fmn_subject_of(code), x, y);
-        turn->failure.numbers[2] = amount;
-        turn->failure.numbers[3] = amount_y;
-        return -1;
-    }
-    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
+FMN_INLINE int fmn_emit_deposit(fmn_turn *turn, uint code, uint refusal, bool rally, fmn_point at, fmn_point amounts) {
+    if (!fmn_usable(true, at)) return fmn_blame_point(turn, FMK_BAD_DEPOSIT, fmn_subject_of(code), at);
+    if (!fmn_usable(true, amounts)) return fmn_blame_point(turn, FMK_BAD_AMOUNT, fmn_subject_of(code), amounts);
+    const int cell = fmn_cell_at(at);
     if (cell < 0) return DRIVES && !WRAP ? fmn_emit(turn, refusal) : 0;
     if (fmn_emit_at(turn, code, cell) < 0) return -1;
-    FMN_VALUE(0) = amount;
-    if (rally) FMN_VALUE(1) = amount_y;
+    if (rally) {
+        fmn_carry_point(turn, amounts);
+    } else {
+        FMN_VALUE(0) = amounts.x;
+    }
     return 1;
 }
 

@@ -63,6 +63,7 @@ typedef struct fmn_walk {
     global const void *field;
     int type; /* of that field, or -1 for no filter */
     double wanted;
+    bool by_rows; /* each run is then a cell of the square in reach */
     /* Where it is. */
     fmn_runs across, down, up;
     double limit;
@@ -76,6 +77,17 @@ FMN_INLINE fmn_walk fmn_new_walk(global const uint *starts, global const uint *s
                                  global const void *field, int type, double wanted) {
     const fmn_walk walk = {starts, slots, points, census, whole, from, radius, metric, skip, field, type, wanted};
     return walk;
+}
+
+/* See FMI_ROWS_RADIUS in src/world/core.h. */
+FMN_INLINE fmn_walk fmn_by_rows(fmn_walk walk, int below) {
+    walk.by_rows = walk.radius < below;
+    return walk;
+}
+
+FMN_INLINE int2 fmn_offset_of_run(const fmn_walk *walk) {
+    const int r = (int)walk->limit;
+    return (int2)(walk->run % (2 * r + 1) - r, walk->run / (2 * r + 1) - r);
 }
 
 FMN_INLINE void fmn_walk_begin(fmn_walk *walk, double radius) {
@@ -95,10 +107,20 @@ FMN_INLINE void fmn_walk_begin(fmn_walk *walk, double radius) {
         if (DEEP) walk->up = fmn_runs_in_reach(from.z, reach, DEPTH, census.scale, census.planes);
     }
     walk->runs = fmn_run_count(walk->down) * (DEEP ? fmn_run_count(walk->up) : 1) << (walk->across.head > 0);
+    if (HEXAGONS && walk->by_rows) walk->runs = (2 * r + 1) * (2 * r + 1);
     walk->run = 0;
 }
 
 FMN_INLINE void fmn_walk_enter(fmn_walk *walk) {
+    if (HEXAGONS && walk->by_rows) {
+        const int2 to = fmn_offset_of_run(walk);
+        const int x = fmn_locate_int((int)walk->from.x + to.x, WIDTH, WRAP), shift = walk->census.shift;
+        const int y = fmn_locate_int((int)walk->from.y + to.y, HEIGHT, WRAP);
+        const int bin = (x | y) < 0 ? 0 : (y >> shift) * walk->census.columns + (x >> shift);
+        walk->at = walk->starts[bin];
+        walk->end = (x | y) < 0 ? walk->at : walk->starts[bin + 1];
+        return;
+    }
     const bool split = walk->across.head > 0, head = split && !(walk->run & 1);
     const int step = walk->run >> split, rows = fmn_run_count(walk->down);
     const int row = DEEP ? fmn_nth_bin(walk->up, step / rows) * walk->census.rows + fmn_nth_bin(walk->down, step % rows)
@@ -116,6 +138,10 @@ FMN_INLINE bool fmn_walk_meets(fmn_walk *walk) {
         walk->offset = fmn_xyz(fmn_short_way(dx, WIDTH), fmn_short_way(dy, HEIGHT), fmn_short_way(dz, DEPTH));
     }
     if (HEXAGONS) walk->offset.x = fmn_hex_way(walk->metric, (int)walk->offset.x, (int)walk->offset.y);
+    if (HEXAGONS && walk->by_rows) {
+        const int2 to = fmn_offset_of_run(walk);
+        if (walk->offset.x != to.x || walk->offset.y != to.y) return false;
+    }
     walk->slot = walk->slots[walk->at];
     return (fmn_gauge(walk->metric, walk->offset) <= walk->limit) & (walk->slot != walk->skip) &&
            (walk->type < 0 || fmn_load(walk->field, walk->type, walk->slot) == walk->wanted);
@@ -210,39 +236,6 @@ FMN_INLINE int fmn_cell_count(global const void *values, int type, double wanted
         }
     }
     return count;
-}
-
-FMN_INLINE int fmn_floor_beside(const fmn_turn *turn, int cell, int dx, int dy) {
-    const int x = fmn_locate_int(cell % WIDTH + dx, WIDTH, WRAP), y = fmn_locate_int(cell / WIDTH + dy, HEIGHT, WRAP);
-    return (x | y) < 0 || fmn_is_rock(turn, y * WIDTH + x) ? -1 : y * WIDTH + x;
-}
-
-/* As fmi_downhill in src/world/cells.c. */
-constant int FMN_DX[] = {1, 0, -1, 0, 1, -1, -1, 1}, FMN_DY[] = {0, 1, 0, -1, 1, 1, -1, -1};
-
-/* `cost_column` is less than 0 if there are no costs. */
-FMN_INLINE int fmn_downhill(fmn_turn *turn, global const void *values, int type, global const void *costs,
-                            int cost_type, int cost_column, double x, double y) {
-    if (!fmn_finite(x) || !fmn_finite(y)) return fmn_blame(turn, FMK_BAD_SAMPLE, 0, x, y);
-    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
-    int best = 13;
-    double least = FMN_INFINITY;
-    for (int i = 0; cell >= 0 && i < 8; i++) {
-        const int dx = FMN_DX[i], dy = FMN_DY[i], next = fmn_floor_beside(turn, cell, dx, dy);
-        if (next < 0 || (i >= 4 && (fmn_floor_beside(turn, cell, dx, 0) | fmn_floor_beside(turn, cell, 0, dy)) < 0)) {
-            continue;
-        }
-        const double there = fmn_load(values, type, next);
-        const bool is_lower = there < fmn_load(values, type, cell);
-        const double cost = cost_column >= 0 && is_lower ? fmn_load(costs, cost_type, next) : 1;
-        if (!(cost > 0)) return fmn_blame(turn, FMK_BAD_COST, cost_column, next, cost);
-        const double total = there + (i < 4 ? 1 : M_SQRT2) * cost;
-        if (is_lower && total < least) {
-            least = total;
-            best = (dy + 4) * 3 + dx + 1;
-        }
-    }
-    return best;
 }
 
 FMN_INLINE bool fmn_is_blocked(const fmn_turn *turn, int cell) { return HAS_OBSTACLES && turn->blocked[cell]; }

@@ -10,10 +10,6 @@
 
 #define FMN_NOBODY 0xffffffff
 
-FMN_INLINE ulong fmn_rank(const fmn_turn *turn, uint source) {
-    return fmi_mix(turn->frame.of.rank_key + fmn_owner(turn, source) * FMI_STEP_OWNER);
-}
-
 FMN_INLINE bool fmn_step_to(fmn_turn *turn, uint ordinal, uint count) {
     if (ordinal >= count) return false;
     const bool pooled = POOLS && ordinal >= OWN_RECORDS;
@@ -51,44 +47,11 @@ FMN_INLINE void fmn_act_freely(fmn_turn *turn, uint stage) {
 
 /* Chains. The host makes more room and lists again if there was too little. */
 
-FMN_INLINE void fmn_list(fmn_turn *turn, uint at, uint ordinal, int place) {
-    if (at >= turn->frame.of.room) return;
-    turn->keys[at] = place;
-    turn->ranks[at] = fmn_rank(turn, turn->source);
-    turn->items[at] = (uint4)(turn->source, turn->record, ordinal, place);
-}
-
 /* The count stops short of wrapping round, at more than any device has room for. */
 FMN_INLINE uint fmn_take_items(fmn_turn *turn, uint count) {
     const uint at = atomic_add(turn->report + FMK_LISTED, count);
     if (at > 0x7fffffff) atomic_sub(turn->report + FMK_LISTED, count);
     return at;
-}
-
-/* As `walk` in src/field/deposit.c. With no `total` it adds up the weights and counts the cells in `at`. */
-FMN_INLINE double fmn_spread(fmn_turn *turn, uint ordinal, int cell, double radius, double total, uint *at) {
-    const int x = cell % WIDTH, y = cell / WIDTH;
-    const int left = -fmn_reach_back(x, WIDTH, radius), right = fmn_reach_on(x, WIDTH, radius);
-    const int top = -fmn_reach_back(y, HEIGHT, radius), bottom = fmn_reach_on(y, HEIGHT, radius);
-    ulong reached = 1UL << -left, middle = 0; /* a bit for each column */
-    double sum = 0;
-    for (int i = 0; i <= bottom - top; i++) {
-        const int dy = i <= bottom ? i : bottom - i, row = fmn_locate_int(y + dy, HEIGHT, WRAP) * WIDTH;
-        if (dy == -1) reached = middle;
-        for (int j = 0; j <= right - left; j++) {
-            const int dx = j <= right ? j : right - j, place = row + fmn_locate_int(x + dx, WIDTH, WRAP);
-            const ulong own = 1UL << (dx - left), inner = dx > 0 ? own >> 1 : dx < 0 ? own << 1 : 0;
-            reached = reached & (own | inner) && !fmn_is_rock(turn, place) ? reached | own : reached & ~own;
-            if (!(reached & own)) continue;
-            const double weight = radius + 1 - max(abs(dx), abs(dy));
-            sum += weight;
-            if (total > 0) fmn_list(turn, *at, ordinal, place);
-            if (total > 0 && *at < turn->frame.of.room) turn->parts[*at] = weight / total;
-            ++*at;
-        }
-        if (dy == 0) middle = reached;
-    }
-    return sum;
 }
 
 FMN_INLINE void fmn_list_chains(fmn_turn *turn, uint stage) {
@@ -97,10 +60,11 @@ FMN_INLINE void fmn_list_chains(fmn_turn *turn, uint stage) {
         if (stage == FMK_DEPOSITS && fmn_is_rock(turn, place)) {
             if (DRIVES) turn->flags[turn->source] |= FMI_REFUSED_NOW;
         } else if (stage == FMK_DEPOSITS && SPREADS) {
-            uint at = 0;
-            const double total = fmn_spread(turn, ordinal, place, fmn_radius_of(code), 0, &at);
-            at = fmn_take_items(turn, at);
-            fmn_spread(turn, ordinal, place, fmn_radius_of(code), total, &at);
+            fmn_spreading spread = {ordinal, 0, fmn_radius_of(code), 0, 0};
+            fmn_spread(turn, &spread, place);
+            spread.at = fmn_take_items(turn, spread.at);
+            spread.total = spread.sum;
+            fmn_spread(turn, &spread, place);
         } else {
             fmn_list(turn, fmn_take_items(turn, 1), ordinal, place);
         }

@@ -1,4 +1,4 @@
-/* What one work-item of a layer knows, and how it draws, fails and reads channels.
+/* What one work-item of a layer knows, and how it draws and fails.
  * bindings/formic/compile/emit/opencl/module.lua defines the names in capitals. */
 
 #define FMN_MOST_ROUNDS (1 << 28)
@@ -49,7 +49,7 @@ typedef struct fmn_turn {
     uint reasons[2]; /* the sites that say why an action's source and target died, or 0 */
     int found;
     fmn_point found_offset;
-    double second;
+    double second, third;
     fmk_failure failure;
     OWN_FIELDS
 } fmn_turn;
@@ -63,7 +63,7 @@ typedef struct fmn_turn {
         turn->key = frame.of.key;                                                                                      \
         turn->draws = turn->emitted = turn->stages = turn->record = turn->polls = turn->found = 0;                     \
         turn->found_offset = fmn_xyz(0, 0, 0);                                                                         \
-        turn->second = 0;                                                                                              \
+        turn->second = turn->third = 0;                                                                                \
         fmn_blame(turn, FMK_SAID_BY_SITE, 0, 0, 0);                                                                    \
         if (turn->number < frame.of.count) work;                                                                       \
     }
@@ -91,7 +91,7 @@ FMN_INLINE int fmn_blame(fmn_turn *turn, uint cause, uint subject, double a, dou
     turn->failure.subject = subject;
     turn->failure.numbers[0] = a;
     turn->failure.numbers[1] = b;
-    turn->failure.numbers[2] = turn->failure.numbers[3] = 0;
+    turn->failure.numbers[2] = 0;
     return -1;
 }
 
@@ -188,24 +188,3 @@ FMN_DISTRIBUTION_OF_TWO(binomial, FMK_BAD_BINOMIAL)
 #endif
 
 FMN_INLINE bool fmn_is_rock(const fmn_turn *turn, int cell) { return HAS_ROCK && turn->rock[cell]; }
-
-FMN_INLINE double fmn_sample(fmn_turn *turn, global const float *values, bool rally, double x, double y) {
-    if (!fmn_finite(x) || !fmn_finite(y)) return fmn_no_number(turn, FMK_BAD_SAMPLE, 0, x, y);
-    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
-    turn->second = cell >= 0 && rally ? values[2 * cell + 1] : 0;
-    return cell >= 0 ? values[rally ? 2 * cell : cell] : 0;
-}
-
-FMN_INLINE double fmn_beside(const fmn_turn *turn, global const float *values, int cell, int dx, int dy) {
-    const int x = fmn_locate_int(cell % WIDTH + dx, WIDTH, WRAP), y = fmn_locate_int(cell / WIDTH + dy, HEIGHT, WRAP);
-    return values[(x | y) < 0 || fmn_is_rock(turn, y * WIDTH + x) ? cell : y * WIDTH + x];
-}
-
-FMN_INLINE double fmn_gradient(fmn_turn *turn, global const float *values, bool rally, double x, double y) {
-    if (!fmn_finite(x) || !fmn_finite(y)) return fmn_no_number(turn, FMK_BAD_SAMPLE, 0, x, y);
-    const int cell = fmn_cell_at(fmn_xyz(x, y, 0));
-    turn->second = 0;
-    if (rally || cell < 0 || fmn_is_rock(turn, cell)) return 0;
-    turn->second = (fmn_beside(turn, values, cell, 0, 1) - fmn_beside(turn, values, cell, 0, -1)) / 2;
-    return (fmn_beside(turn, values, cell, 1, 0) - fmn_beside(turn, values, cell, -1, 0)) / 2;
-}

@@ -211,8 +211,7 @@ FMI_INLINE int32_t steepest_step(fmi_space space, const uint8_t *rock, fmi_costs
             best = i;
         }
     }
-    const fmi_offsets to =
-        best == FM_NONE ? (fmi_offsets){0} : fmi_step_offsets(space, fmi_step_place_of(space, cell).y, best);
+    const fmi_offsets to = best == FM_NONE ? (fmi_offsets){0} : fmi_step_offsets(space, fmi_cell_y(space, cell), best);
     return fmi_offsets_number(to.x, to.y, to.z);
 }
 

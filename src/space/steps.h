@@ -43,13 +43,8 @@ FMI_INLINE double fmi_steps_length(fmi_space space, double straight, double diag
 /* The number of an offset among the 27 of a cube, row by row. */
 FMI_INLINE int fmi_offsets_number(int dx, int dy, int dz) { return ((dz + 1) * 3 + dy + 1) * 3 + dx + 1; }
 
-typedef struct fmi_step_place {
-    int32_t x, y, z;
-} fmi_step_place;
-
-FMI_INLINE fmi_step_place fmi_step_place_of(fmi_space space, int32_t cell) {
-    const int32_t row = cell / space.width, z = space.depth ? row / space.height : 0;
-    return (fmi_step_place){cell - row * space.width, row - z * space.height, z};
+FMI_INLINE fmi_cube_grid_point fmi_coordinates_of(fmi_space space, int32_t cell) {
+    return (fmi_cube_grid_point){fmi_cell_x(space, cell), fmi_cell_y(space, cell), fmi_cell_z(space, cell)};
 }
 
 /* A coordinate at most one step outside, wrapped, or -1 past a wall. */
@@ -60,7 +55,7 @@ FMI_INLINE int32_t fmi_step_along(int32_t at, int32_t size, bool wrap) {
 /* The cell that each step leads to, or FM_NONE where a wall or rock is in the way. No step cuts a corner: all of the
  * square or the cube that it crosses must be floor. `rock` may be NULL. */
 FMI_INLINE void fmi_list_steps(fmi_space space, const uint8_t *rock, int32_t cell, int32_t *next) {
-    const fmi_step_place from = fmi_step_place_of(space, cell);
+    const fmi_cube_grid_point from = fmi_coordinates_of(space, cell);
     bool open[27];
     open[fmi_offsets_number(0, 0, 0)] = true;
 #pragma GCC unroll 26
@@ -72,7 +67,7 @@ FMI_INLINE void fmi_list_steps(fmi_space space, const uint8_t *rock, int32_t cel
         const int32_t x = fmi_step_along(from.x + to.x, space.width, space.wrap);
         const int32_t y = fmi_step_along(from.y + to.y, space.height, space.wrap);
         const int32_t z = space.depth ? fmi_step_along(from.z + to.z, space.depth, space.wrap) : 0;
-        next[i] = clear && (x | y | z) >= 0 ? (z * space.height + y) * space.width + x : FM_NONE;
+        next[i] = clear && (x | y | z) >= 0 ? fmi_cube_index(space, x, y, z) : FM_NONE;
         if (next[i] != FM_NONE && rock && rock[next[i]]) next[i] = FM_NONE;
         if (space.shape != FMI_HEXAGONS) open[fmi_offsets_number(to.x, to.y, to.z)] = next[i] != FM_NONE;
     }
@@ -85,7 +80,7 @@ FMI_INLINE int32_t fmi_axis_way(int32_t from, int32_t to, int32_t size, bool wra
 
 /* Over open ground. */
 FMI_INLINE fmi_steps fmi_fewest_steps(fmi_space space, int32_t from, int32_t to) {
-    const fmi_step_place a = fmi_step_place_of(space, from), b = fmi_step_place_of(space, to);
+    const fmi_cube_grid_point a = fmi_coordinates_of(space, from), b = fmi_coordinates_of(space, to);
     const int32_t dx = fmi_axis_way(a.x, b.x, space.width, space.wrap),
                   dy = fmi_axis_way(a.y, b.y, space.height, space.wrap);
     if (space.shape == FMI_HEXAGONS) {

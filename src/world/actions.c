@@ -259,7 +259,7 @@ int32_t fmi_deposit(fm_context *context, int32_t channel, double x, double y, do
         fmi_deposit_check(field, &(fmi_dose){x, y, z, {amount, amount_y, amount_z}}, &error);
         return FMI_RAISE(context, error.status, "%s", error.message);
     }
-    const int32_t cell = fmi_cell_at(world->space, x, y);
+    const int32_t cell = world->space.depth ? fmi_cube_at(world->space, x, y, z) : fmi_cell_at(world->space, x, y);
     fmi_kind *kind = context->kind;
     if (cell == FM_NONE || (kind && !fmi_alive(kind, context->source)))
         return fmi_refuse(context, kind, context->source);

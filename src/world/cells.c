@@ -7,7 +7,13 @@ int32_t fmi_bad_radius(fm_context *context, double radius) {
     return FMI_RAISE(context, FM_INVALID, "a radius must be 0 or more, got %s", FMI_SHOWN(radius));
 }
 
-int32_t fmi_bad_point(fm_context *context, double x, double y) {
+int32_t fmi_bad_point(fm_context *context, double x, double y, double z) {
+    if (context->world->space.depth) {
+        return FMI_RAISE(
+            context, FM_INVALID,
+            "the space has a depth, so a position must be three finite numbers x, y and z, got %s, %s and %s",
+            FMI_SHOWN(x), FMI_SHOWN(y), FMI_SHOWN(z));
+    }
     return FMI_RAISE(context, FM_INVALID, "a position must be two finite numbers, got %s and %s", FMI_SHOWN(x),
                      FMI_SHOWN(y));
 }

@@ -19,7 +19,7 @@ static double read(fm_context *context, int32_t channel, double x, double y, dou
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
     if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y) || !fmi_finite(z))) {
-        fmi_bad_point(context, x, y);
+        fmi_bad_point(context, x, y, z);
         return NAN;
     }
     if (!FMI_LOAD(field->stale))

@@ -154,7 +154,7 @@ void fmi_squeeze(void *data, size_t size, const uint8_t *flags, uint32_t begin, 
 /* cells.c */
 void fmi_vacancies_reset(fm_world *world);
 int32_t fmi_bad_radius(fm_context *context, double radius);
-int32_t fmi_bad_point(fm_context *context, double x, double y);
+int32_t fmi_bad_point(fm_context *context, double x, double y, double z);
 
 /* mirror.c */
 void fmi_mirrors_enter(fmi_space space, const fmi_kind *kind, int32_t slot); /* at its present position */

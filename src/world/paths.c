@@ -6,9 +6,10 @@
 int32_t fmi_bad_cost(fm_context *context, const fmi_column *cost, int32_t cell, double value) {
     const fmi_space space = context->world->space;
     (void)FMI_RAISE(context, FM_INVALID,
-                    "a cost must be above 0, but `%s` is %s in the cell at %d, %d; set it in every cell, with "
+                    "a cost must be above 0, but `%s` is %s in the cell at %d, %d%s%s; set it in every cell, with "
                     "math.huge for one that blocks",
-                    cost->name, FMI_SHOWN(value), fmi_cell_x(space, cell), fmi_cell_y(space, cell));
+                    cost->name, FMI_SHOWN(value), fmi_cell_x(space, cell), fmi_cell_y(space, cell),
+                    space.depth ? ", " : "", space.depth ? FMI_SHOWN(fmi_cell_z(space, cell)) : "");
     return FMI_ERROR;
 }
 
@@ -36,10 +37,11 @@ int32_t fmi_distances_fill(fm_context *context, fmi_column *column, const fmi_co
     return check_costs(context, cost, costs);
 }
 
-int32_t fmi_downhill(fm_context *context, const fmi_column *column, const fmi_column *cost, double x, double y) {
-    if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y))) return fmi_bad_point(context, x, y);
+int32_t fmi_downhill(fm_context *context, const fmi_column *column, const fmi_column *cost, double x, double y,
+                     double z) {
+    if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y) || !fmi_finite(z))) return fmi_bad_point(context, x, y, z);
     const fm_world *world = context->world;
-    const int32_t cell = fmi_cell_at(world->space, x, y);
+    const int32_t cell = fmi_cube_at(world->space, x, y, z);
     fmi_costs costs = costs_in(cost);
     const int32_t step = cell == FM_NONE
                              ? FMI_STAY

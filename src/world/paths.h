@@ -19,6 +19,7 @@ int32_t fmi_distances_fill(fm_context *context, fmi_column *column, const fmi_co
 
 /* The best step down a column from the cell under a point, as fmi_steepest_step gives it. That is FMI_STAY
  * outside the space, and FMI_ERROR on failure. It only reads. */
-int32_t fmi_downhill(fm_context *context, const fmi_column *column, const fmi_column *cost, double x, double y);
+int32_t fmi_downhill(fm_context *context, const fmi_column *column, const fmi_column *cost, double x, double y,
+                     double z);
 
 #endif

@@ -121,7 +121,7 @@ sorts.range = {
 
 ---@param on formic.Receiver
 ---@param value any
----@param what "z"|"dz"
+---@param what "z"|"dz"|"vz"
 ---@return number?
 local function third(on, value, what)
   if on.space.depth and type(value) ~= "number" then
@@ -651,18 +651,19 @@ sorts.reason_or_offset = {
   end,
 }
 
----Gives the two parts of a rally field's vector, or a channel's amount and 0.
+---Gives the parts of a rally field's vector, or a channel's amount and zeros.
 sorts.amount = {
   arguments = { "amount: number", "vy?: number" },
-  gives = 2,
+  third = "vz?: number",
+  gives = 3,
   says = { wrong = NUMBER, vector = "%s takes one amount; vectors go in a field from model:rally" },
-  check = function(on, _, _, amount, vy)
+  check = function(on, _, _, amount, vy, vz)
     if on.rally then
-      return number(amount, "vx"), (number(vy, "vy"))
+      return number(amount, "vx"), number(vy, "vy"), third(on, vz, "vz") or 0
     elseif type(vy) ~= "nil" then
       fail(sorts.amount.says.vector, on.label)
     end
-    return number(amount, "the amount"), 0
+    return number(amount, "the amount"), 0, 0
   end,
 }
 

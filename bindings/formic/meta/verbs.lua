@@ -561,8 +561,8 @@ function World:grid(field, z) end
 ---@param y1 number
 ---@param options? { cost: string? }
 ---@return number? length
----@return { x: integer, y: integer }[]? steps
----@overload fun(self: formic.World, x0: number, y0: number, z0: number, x1: number, y1: number, z1: number, options?: { cost: string? }): number?, { x: integer, y: integer }[]?
+---@return { x: integer, y: integer, z: integer? }[]? steps
+---@overload fun(self: formic.World, x0: number, y0: number, z0: number, x1: number, y1: number, z1: number, options?: { cost: string? }): number?, { x: integer, y: integer, z: integer? }[]?
 function World:path(x0, y0, x1, y1, options) end
 
 ---Fills a cell field with the length of the way to the nearest goal, or `math.huge`.
@@ -579,7 +579,8 @@ function World:distances(field, goals, value, options) end
 ---@param options? { cost: string? }
 ---@return integer dx
 ---@return integer dy
----@overload fun(self: formic.World, field: string, x: number, y: number, z: number, options?: { cost: string? }): integer, integer
+---@return integer dz Only with a depth.
+---@overload fun(self: formic.World, field: string, x: number, y: number, z: number, options?: { cost: string? }): integer, integer, integer
 function World:downhill(field, x, y, options) end
 
 ---Sends a message out, to the controller or a host program.
@@ -755,15 +756,16 @@ local Channel = {}
 ---@param amount number
 ---@param vy? number
 ---@return boolean? done Nil in a `together` layer.
----@overload fun(self: formic.Channel, x: number, y: number, z: number, amount: number, vy?: number): boolean?
+---@overload fun(self: formic.Channel, x: number, y: number, z: number, amount: number, vy?: number, vz?: number): boolean?
 function Channel:deposit(x, y, amount, vy) end
 
----0 outside. A rally field gives two numbers.
+---0 outside. A rally field gives a number for each axis.
 ---@param x number
 ---@param y number
 ---@return number value
 ---@return number vy
----@overload fun(self: formic.Channel, x: number, y: number, z: number): number, number
+---@return number vz Only with a depth.
+---@overload fun(self: formic.Channel, x: number, y: number, z: number): number, number, number
 function Channel:sample(x, y) end
 
 ---`(E - W) / 2, (S - N) / 2`, where rock or the outside counts as the cell itself.
@@ -771,12 +773,14 @@ function Channel:sample(x, y) end
 ---@param y number
 ---@return number dx
 ---@return number dy
----@overload fun(self: formic.Channel, x: number, y: number, z: number): number, number
+---@return number dz Only with a depth.
+---@overload fun(self: formic.Channel, x: number, y: number, z: number): number, number, number
 function Channel:gradient(x, y) end
 
----A rally field gives two numbers.
+---A rally field gives a number for each axis.
 ---@return number total
 ---@return number vy
+---@return number vz Only with a depth.
 function Channel:total() end
 
 ---A type of event.

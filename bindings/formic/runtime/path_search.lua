@@ -31,7 +31,7 @@ end
 ---@param from? integer A cell, or nil outside the space.
 ---@param cell? integer The goal.
 ---@param cost? formic.Column
----@return number? length, { x: integer, y: integer }[]? steps
+---@return number? length, { x: integer, y: integer, z: integer? }[]? steps
 function search.path(from, cell, cost)
   prepare()
   local length = from and cell and results.number(C.fmi_path(session.context, paths, cost and cost.pointer, from, cell))
@@ -42,8 +42,8 @@ function search.path(from, cell, cost)
   local count = C.fmi_path_step_count(paths, cell)
   local steps = require("table.new")(count, 0)
   for i = count, 1, -1 do
-    local x, y = space.coordinates(cell --[[@as integer]])
-    steps[i], cell = { x = x, y = y }, nodes[cell].parent
+    local x, y, z = space.coordinates(cell --[[@as integer]])
+    steps[i], cell = z and { x = x, y = y, z = z } or { x = x, y = y }, nodes[cell].parent
   end
   return length, steps
 end
@@ -54,11 +54,13 @@ local function add_goal(goal)
     errors.fail("a goal must be a cell, an entity, { x, y } or { x = x, y = y }, got %s", wording.describe(goal))
   end
   local x, y = goal.x or goal[1], goal.y or goal[2]
-  local column, row = spaces.locate(space, x, y)
+  local z = space.depth and (goal.z or goal[3]) or nil
+  local column, row, plane = spaces.locate(space, x, y, z)
   if not (column and row) then
-    return errors.fail("the goal %s, %s lies outside the space", wording.describe(x), wording.describe(y))
+    local rest = z and ", " .. wording.describe(z) or ""
+    return errors.fail("the goal %s, %s%s lies outside the space", wording.describe(x), wording.describe(y), rest)
   end
-  C.fmi_distances_goal(paths, space.index(column, row))
+  C.fmi_distances_goal(paths, space.index(column, row, plane))
 end
 
 ---@param view any The model's `world`.

@@ -87,16 +87,6 @@ FMI_INLINE int32_t fmn_count_around(fmi_space space, const uint8_t *cells, int32
     return count;
 }
 
-FMI_INLINE double fmn_sample(fmn_turn *turn, int32_t channel, fmi_space space, bool rally, double x, double y) {
-    const fmi_field *field = &turn->world->fields[channel];
-    if (FMI_UNLIKELY(FMI_LOAD(field->stale) || !(x >= 0 && x < space.width && y >= 0 && y < space.height))) {
-        return fmi_channel_sample(turn->context, channel, x, y, 0);
-    }
-    const float *value = field->values + (int64_t)((int32_t)y * space.width + (int32_t)x) * (1 + rally);
-    if (rally) turn->context->second = value[1];
-    return value[0];
-}
-
 /* The core counts and chooses faster than a walk along a longer chain. */
 enum { FMN_LONG_CHAIN = 32 };
 

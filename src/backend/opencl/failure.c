@@ -42,13 +42,9 @@ static void repeat(fmi_resident *r, const fmi_site *sites, fm_context *context, 
         deep ? fmi_cube_spawn_at(context, NULL, 0, &kinds[subject], a, b, c)
              : fmi_spawn_at(context, NULL, 0, &kinds[subject], a, b);
         break;
-    case FMK_BAD_SAMPLE:
-        fmi_fail(&context->error, FM_INVALID, "a position must be two finite numbers, got %s and %s", FMI_SHOWN(a),
-                 FMI_SHOWN(b));
-        break;
-    case FMK_BAD_DEPOSIT:
-        fmi_deposit(context, (int32_t)subject, a, b, 0, failure->numbers[2], failure->numbers[3], 0);
-        break;
+    case FMK_BAD_SAMPLE: fmi_bad_point(context, a, b, c); break;
+    case FMK_BAD_DEPOSIT: fmi_deposit(context, (int32_t)subject, a, b, c, 0, 0, 0); break;
+    case FMK_BAD_AMOUNT: fmi_deposit(context, (int32_t)subject, 0, 0, 0, a, b, c); break;
     case FMK_BAD_COST: fmi_bad_cost(context, &r->world->cell.columns[subject], (int32_t)a, b); break;
     case FMK_OVERFLOW:
         fmi_fail(&context->error, FM_CAPACITY, "a deposit would take a cell past %g; deposit less or evaporate more",

@@ -73,7 +73,9 @@ static double read_scalar(fmi_resident *r, fmi_scalar scalar) {
     }
     if (scalar.reading >= FMI_OF_TOTAL_X) {
         const double first = fmi_channel_total(context, (int32_t)scalar.number);
-        return scalar.reading == FMI_OF_TOTAL_X ? first : context->second;
+        return scalar.reading == FMI_OF_TOTAL_X   ? first
+               : scalar.reading == FMI_OF_TOTAL_Y ? context->second
+                                                  : context->third;
     }
     const fmi_array *array = &r->arrays[scalar.number];
     return scalar.reading == FMI_OF_SUM ? fmi_total_sum(context, array->kind, array->column)

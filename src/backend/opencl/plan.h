@@ -49,7 +49,14 @@ typedef struct fmi_binding {
 } fmi_binding;
 
 /* A number that stays the same all through a layer: of a global, an array or a channel. */
-typedef enum fmi_reading { FMI_OF_GLOBAL, FMI_OF_SUM, FMI_OF_COUNT, FMI_OF_TOTAL_X, FMI_OF_TOTAL_Y } fmi_reading;
+typedef enum fmi_reading {
+    FMI_OF_GLOBAL,
+    FMI_OF_SUM,
+    FMI_OF_COUNT,
+    FMI_OF_TOTAL_X,
+    FMI_OF_TOTAL_Y,
+    FMI_OF_TOTAL_Z
+} fmi_reading;
 
 typedef struct fmi_scalar {
     fmi_reading reading;

@@ -44,6 +44,7 @@ enum {
     FMK_BAD_SPAWN,
     FMK_BAD_SAMPLE,
     FMK_BAD_DEPOSIT,
+    FMK_BAD_AMOUNT,
     FMK_BAD_COST,
     FMK_OVERFLOW,
     FMK_OVER_BUDGET,
@@ -53,7 +54,7 @@ enum {
 enum { FMK_FAILURE_ROOM = 256, FMK_SCAN_RUN = 32, FMK_TALLY_RUN = 128 };
 
 typedef struct fmk_failure {
-    double numbers[4];
+    double numbers[3];
     uint32_t turn, site, cause;
     uint32_t subject; /* a kind, a channel or a column */
     uint32_t source;  /* the slot or the cell; `turn` differs where turns follow the index */

@@ -361,7 +361,8 @@ operations.set_cell.row, operations.add_to_cell.row = 3, 3
 action("perform", "whole ...", "anything", "anything") -- `action`, on a target, with its arguments
 -- One of `young` at a point, which is its parent's if `at_parent`, with a value for each field. It yields the slot.
 action("spawn", "number number ...", "births:young deaths:young", "births:young occupancy:solid", is_batched)
-define("deposit", "number number number number -> bool", {
+-- Its point is followed by a vector, or by an amount and zeros.
+define("deposit", "number ... -> bool", {
   writes = "channel:channel refusal:kind",
   fails = true,
   acts = true,
@@ -409,11 +410,11 @@ define("network", "...", {
 define("route_step", "whole -> i32", { reads = "route", what = "`world:route`" }) -- a slot
 
 -- Channels. These yield a second number where there is one.
-define("sample gradient", "number number -> f64", { reads = "channel:channel", fails = true })
+define("sample gradient", "number ... -> f64", { reads = "channel:channel", fails = true })
 define("channel_total", "-> f64", { reads = "channel:channel", fails = true })
 
 -- Paths. A search may have a field as its `cost`.
-define("downhill", "number number -> u8", { looks = "field:field field:cost", fails = true }) -- see fmi_downhill
+define("downhill", "number ... -> u8", { looks = "field:field field:cost", fails = true }) -- see fmi_downhill
 define("find_path", "whole whole -> f64", {
   looks = "field:cost",
   writes = "path:path",

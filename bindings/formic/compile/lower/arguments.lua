@@ -122,7 +122,7 @@ end
 
 ---@param b formic.Lowering
 ---@param value? formic.Value It is offered only in a space with a depth.
----@param what "z"|"dz"
+---@param what "z"|"dz"|"vz"
 ---@return formic.Value?
 local function third(b, value, what)
   return value and checks.expect_shown(b, value, types.is_number, depth.says.number, what)
@@ -516,13 +516,13 @@ function arguments.link_fields(b, use, go, given, dy)
   return arguments.fields(b, use, go, given)
 end
 
-function arguments.amount(b, use, go, amount, vy)
+function arguments.amount(b, use, go, amount, vy, vz)
   if views.declaration(b, use.subject.atoms[1]).rally then
     amount = number(b, amount, "vx")
-    return go(amount, number(b, vy, "vy"))
+    return go(amount, number(b, vy, "vy"), third(b, vz, "vz"))
   end
   checks.fail_if(b, values.test(b, vy, types.is_present), use.says.vector:format(types.describe(use.subject.atoms[1])))
-  return go(number(b, amount, "the amount"), values.number(0))
+  return go(number(b, amount, "the amount"), values.number(0), vz and values.number(0))
 end
 
 ---Gives the source, the target or nil, and the stored arguments.

@@ -48,8 +48,9 @@ function searches.path(b, from, to, cost)
   slots.store(b, steps.slots.removed, values.number(0))
   function steps.item(place)
     local index = b:emit_whole(0, cells, "add", { place, slots.load(b, steps.slots.removed).int })
-    local x, y = b.space.coordinates(b, b:emit("path_step", { index, path = steps.shape, low = 0, high = cells - 1 }))
-    return values.of(b:atom("step", { sort = "step" }), { x = x.int, y = y.int })
+    local x, y, z =
+      b.space.coordinates(b, b:emit("path_step", { index, path = steps.shape, low = 0, high = cells - 1 }))
+    return values.of(b:atom("step", { sort = "step", deep = z ~= nil }), { x = x.int, y = y.int, z = z and z.int })
   end
   local search = { from, to, path = steps.shape, cost = cost, results = { count } }
   local length = numbers.real(b, -1, cost and math.huge or 2 * cells, "find_path", search)
@@ -78,9 +79,12 @@ local function add_place(b, goal)
       end)[1]
     end
     arguments.position(b, { says = sorts.position.says }, function(spot)
-      local message = ("the goal %s, %s lies outside the space"):format(checks.SHOWN, checks.SHOWN)
-      checks.fail_if(b, b:negation(spot.inside), message, point[1].real, point[2].real)
-      b:emit("distances_goal", { b.space.index(b, spot.x, spot.y) })
+      local message, shown = ("the goal %s lies outside the space"):format(checks.SHOWN:rep(#point, ", ")), {}
+      for i, at in ipairs(point) do
+        shown[i] = at.real
+      end
+      checks.fail_if(b, b:negation(spot.inside), message, unpack(shown))
+      b:emit("distances_goal", { b.space.index(b, spot.x, spot.y, spot.z) })
     end, unpack(point))
   end)
 end

@@ -156,15 +156,15 @@ function of.move(f, move, _, _, ...)
   return true
 end
 
-function of.deposit(f, deposit, x, y, ...)
-  if f.callback.mode ~= "parallel" or f.space.sizes.z then
+function of.deposit(f, deposit, ...)
+  if f.callback.mode ~= "parallel" then
     return of.die(f)
   end
-  local outputs, amounts = { deposit = deposit }, { ... }
-  for i = 1, deposit.channel.rally and 3 or 2 do
+  local outputs, amounts = { deposit = deposit }, { select(#f.space.axes + 1, ...) }
+  for i = 1, 1 + (deposit.channel.rally and #amounts or 1) do
     outputs[i] = column(("deposit%d_%d"):format(#f.deposits + 1, i), i == 1 and "i32" or "f64")
     f.initial[outputs[i]], f.places[#f.places + 1] = i == 1 and -1 or 0, outputs[i]
-    f:set(outputs[i], i == 1 and cell_inside(f, 0, x, y) or f:number(amounts[i - 1]))
+    f:set(outputs[i], i == 1 and cell_inside(f, 0, ...) or f:number(amounts[i - 1]))
   end
   for _, amount in ipairs(amounts) do
     f:doubt(f:negation(rules.of.is_finite(f, nil, f:number(amount))))
@@ -173,18 +173,21 @@ function of.deposit(f, deposit, x, y, ...)
   return true
 end
 
-function of.gradient(f, gradient, x, y)
-  if f.callback.model.space.rock or f.space.sizes.z or f.space.hexagons then
+function of.gradient(f, gradient, ...)
+  if f.callback.model.space.rock or f.space.hexagons then
     f.give_up()
   end
   f:doubt(f:node("stale", { channel = gradient.channel, type = "bool" }))
-  local cell = cell_inside(f, 1, x, y)
+  local cell, stride = cell_inside(f, 1, ...), 1
   local function slope(step)
     local ahead = rules.load(f, "gather", { f:integer("add", cell, step), channel = gradient.channel })
     local behind = rules.load(f, "gather", { f:integer("subtract", cell, step), channel = gradient.channel })
     return f:real("multiply", f:real("subtract", ahead, behind), 0.5)
   end
-  f.values[gradient.results[1]] = slope(size_of(f, "x"))
+  for i = 1, #f.space.axes - 1 do
+    stride = stride * size_of(f, f.space.axes[i])
+    f.values[gradient.results[i]] = slope(stride)
+  end
   return slope(1)
 end
 

@@ -11,7 +11,7 @@ return {
     of = "world",
     callers = "looking",
     parameters = { { sort = "position", suffix = "0" }, { sort = "position", suffix = "1" }, { sort = "costs" } },
-    results = { "length: number?", "steps: { x: integer, y: integer }[]?" },
+    results = { "length: number?", "steps: { x: integer, y: integer, z: integer? }[]?" },
     summary = "The length and the steps of a shortest way around rock, or nil. With `{ cost = field }`, of a cheapest.",
     page = "maps.md",
     run = function(on, _, x0, y0, z0, x1, y1, z1, cost)
@@ -46,17 +46,25 @@ return {
     callers = "looking",
     parameters = { { sort = "real_field" }, { sort = "point" }, { sort = "costs" } },
     results = { "dx: integer", "dy: integer" },
+    third = "dz: integer",
     summary = "`dx, dy` of the next step in a field that `distances` filled; `0, 0` at a goal, or with none in reach.",
     page = "maps.md",
-    run = function(on, _, column, x, y, _, cost)
-      local step = counted(C.fmi_downhill(on.context, column.pointer, cost and cost.pointer, x, y))
-      local row = floor(step / 3)
+    run = function(on, _, column, x, y, z, cost)
+      local step = counted(C.fmi_downhill(on.context, column.pointer, cost and cost.pointer, x, y, z or 0))
+      local row, plane = floor(step / 3), floor(step / 9)
+      if z then
+        return step - 3 * row - 1, row - 3 * plane - 1, plane - 1
+      end
       return step - 3 * row - 1, row - 4
     end,
-    lower = function(b, _, field, x, y, _, cost)
-      local step, one = b:emit("downhill", { x.real, y.real, field = field, cost = cost }), b.number(1)
-      local column, row = b:whole(0, 2, "remainder", { step, 3 }), b:whole(3, 5, "quotient", { step, 3 })
-      return { b:arithmetic("-", column, one), b:arithmetic("-", row, b.number(4)) }
+    lower = function(b, _, field, x, y, z, cost)
+      local step, one = b:emit("downhill", { x.real, y.real, z and z.real, field = field, cost = cost }), b.number(1)
+      local dx = b:arithmetic("-", b:whole(0, 2, "remainder", { step, 3 }), one)
+      if not z then
+        return { dx, b:arithmetic("-", b:whole(3, 5, "quotient", { step, 3 }), b.number(4)) }
+      end
+      local row = b:whole(0, 2, "remainder", { b:whole(0, 8, "quotient", { step, 3 }).int, 3 })
+      return { dx, b:arithmetic("-", row, one), b:arithmetic("-", b:whole(0, 2, "quotient", { step, 9 }), one) }
     end,
   },
 }

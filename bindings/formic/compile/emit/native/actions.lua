@@ -251,13 +251,14 @@ end
 
 function spellings.deposit(w, deposit)
   local rally, rock = deposit.channel.rally or false, w.callback.model.space.rock ~= nil
-  local code = "fmi_deposit($core_from_here, $channel, $r1, $r2, 0, $r3, $r4, 0)"
+  local first = #w.space.axes + 1
+  local code = ("fmi_deposit($core_from_here, $channel, $rp1, $rp%d)"):format(first)
   state.include(w, "src/backend/native/channels.h")
   if buffers(w) or w.callback.mode == "cell" then
-    code = ("fmn_buffer_deposit(turn, $site, $channel, SPACE, %s, $r1, $r2, $r3, $r4)"):format(rally)
+    code = ("fmn_buffer_deposit(turn, $site, $channel, SPACE, %s, $rp1, $rp%d)"):format(rally, first)
   elseif not rally then
     local flags = deposit.kind and "$kind.flags" or "0"
-    code = ("fmn_deposit(turn, $site, $channel, SPACE, %s, %s, $r1, $r2, $r3)"):format(rock, flags)
+    code = ("fmn_deposit(turn, $site, $channel, SPACE, %s, %s, $rp1, $r%d)"):format(rock, flags, first)
   end
   finish(w, deposit, code)
 end

@@ -38,7 +38,7 @@ $opening
 }
 ]]
 
-local DEPOSIT = "if (%s >= 0) fmn_add_deposit(turn, at + lane, $site, $channel, %s, %s, %s, %s);"
+local DEPOSIT = "if (%s >= 0) fmn_add_deposit(turn, at + lane, $site, $channel, %d, %s, %s, %s, %s);"
 
 ---@param w formic.Writer
 ---@param opening string Of a runner.
@@ -65,7 +65,7 @@ return function(w, opening, destinations)
       parts.parameters = ("%s, %s *%s"):format(parts.parameters, column.row.ctype, column.name)
       parts.arguments = ("%s, %s"):format(parts.arguments, column.name)
     end
-    local code = DEPOSIT:format(lanes[1], lanes[3] ~= nil, lanes[1], lanes[2], lanes[3] or "0")
+    local code = DEPOSIT:format(lanes[1], #lanes - 1, lanes[1], lanes[2], lanes[3] or "0", lanes[4] or "0")
     parts.deposits = parts.deposits .. w:fill(code, outputs.deposit)
   end
   parts.block = vectors(w)

@@ -167,6 +167,7 @@ local function checked_number(w, instruction, template)
   local name = w:define(instruction, w:fill(template, instruction))
   state.fail_core_if(w, ("%s != %s"):format(name, name), instruction)
   w:define(instruction.results and instruction.results[1], "turn->context->second")
+  w:define(instruction.results and instruction.results[2], "turn->context->third")
 end
 
 for _, name in ipairs({ "between", "uniform", "normal" }) do
@@ -197,24 +198,29 @@ function spellings.random_empty(w, draw)
 end
 
 function spellings.sample(w, read)
-  local space, number = w.callback.model.space, read.channel.number
-  if not read.channel.rally and ir.within(read[1], 0, space.width - 1) and ir.within(read[2], 0, space.height - 1) then
+  local number, is_inside = read.channel.number, true
+  for i, axis in ipairs(w.space.axes) do
+    is_inside = is_inside and ir.within(read[i], 0, w.space.sizes[axis] - 1)
+  end
+  if is_inside and not read.channel.rally then
     -- A device makes the values stale only between layers.
     local source = ("FMI_LOAD(world->fields[%d].stale) ? 0 : world->fields[%d].values"):format(number, number)
     local values, name = state.pointer(w, "values" .. number, "const float *", source), w:name(read)
     w:line("double %s; if (__builtin_expect(%s != 0, 1))", name, values)
-    w:line("%s = %s[%s];", name, values, w:fill("(int64_t)$2 * SPACE.width + (int64_t)$1", read))
-    w:line("else { %s = %s;", name, w:fill("fmi_channel_sample(turn->context, $channel, $r1, $r2, 0)", read))
+    local row = read[3] and "((int64_t)$3 * SPACE.height + (int64_t)$2)" or "(int64_t)$2"
+    w:line("%s = %s[%s];", name, values, w:fill(row .. " * SPACE.width + (int64_t)$1", read))
+    w:line("else { %s = %s;", name, w:fill("fmi_channel_sample(turn->context, $channel, $rp1)", read))
     state.fail_core_if(w, ("%s != %s"):format(name, name), read)
     return w:line("}")
   end
-  checked_number(w, read, ("fmn_sample(turn, $channel, SPACE, %s, $r1, $r2)"):format(read.channel.rally or false))
+  state.include(w, "src/backend/native/channels.h")
+  checked_number(w, read, ("fmn_sample(turn, $channel, SPACE, %s, $rp1)"):format(read.channel.rally or false))
 end
 
 function spellings.gradient(w, read)
   state.include(w, "src/backend/native/channels.h")
   local rock = w.callback.model.space.rock ~= nil
-  checked_number(w, read, ("fmn_gradient(turn, $channel, SPACE, %s, $r1, $r2)"):format(rock))
+  checked_number(w, read, ("fmn_gradient(turn, $channel, SPACE, %s, $rp1)"):format(rock))
 end
 
 function spellings.channel_total(w, total)
@@ -229,7 +235,7 @@ local function costs_of(search)
 end
 
 function spellings.downhill(w, downhill)
-  local template = ("fmi_downhill(turn->context, &$column, %s, $r1, $r2)"):format(costs_of(downhill))
+  local template = ("fmi_downhill(turn->context, &$column, %s, $rp1)"):format(costs_of(downhill))
   local step = w:temporary("i32", w:fill(template, downhill))
   state.fail_core_if(w, step .. " < 0", downhill)
   return step

@@ -158,18 +158,23 @@ function spellings.perform(w, perform)
 end
 
 function spellings.deposit(w, deposit)
-  local channel = deposit.channel
+  local channel, axes = deposit.channel, #w.space.axes
   if channel.radius >= WIDEST_DEPOSIT + 1 then
     w.refuse(deposit, ("it deposits with a radius over %d"):format(WIDEST_DEPOSIT), "let diffusion spread it instead")
   elseif channel.number > LAST_SUBJECT then
     w.refuse(deposit, "kernels deposit only on the first 256 channels", "declare this channel earlier")
   end
-  local code = code_of(w, deposit, { stage = C.FMK_DEPOSITS, channel = channel, payload = channel.rally and 2 or 1 })
+  local code = code_of(w, deposit, { stage = C.FMK_DEPOSITS, channel = channel, payload = channel.rally and axes or 1 })
   local missed = deposit.kind and not w.callback.model.space.wrap and refusal(w, deposit) or "0"
   emit(
     w,
     deposit,
-    ("fmn_emit_deposit(turn, %s, %s, %s, $r1, $r2, $r3, $r4)"):format(code, missed, channel.rally == true)
+    ("fmn_emit_deposit(turn, %s, %s, %s, fmn_xyz($rp1), fmn_xyz($rp%d))"):format(
+      code,
+      missed,
+      channel.rally == true,
+      axes + 1
+    )
   )
 end
 

@@ -253,8 +253,10 @@ function module.plan(callback, applies)
     kernel_file("space"),
     kernel_file("turn"),
     kernel_file("queries"),
+    kernel_file("slopes"),
     kernel_file("actions"),
     table.concat(code),
+    kernel_file("footprint"),
     kernel_file("resolve"),
     kernels(plan),
   }, "\n")

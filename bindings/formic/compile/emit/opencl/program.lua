@@ -130,7 +130,7 @@ function Program:note_position(kind)
   self.arrays:note_parts({ position = { [kind] = true } }, C.FMI_READS)
 end
 
----@param reading "GLOBAL"|"SUM"|"COUNT"|"TOTAL_X"|"TOTAL_Y"
+---@param reading "GLOBAL"|"SUM"|"COUNT"|"TOTAL_X"|"TOTAL_Y"|"TOTAL_Z"
 ---@param number integer
 ---@param value? number
 ---@return string code

@@ -1,4 +1,5 @@
 -- How a kernel spells queries: as walks over an index, in kernels/queries.cl, or as totals that the host works out.
+local C = require("formic.base.ffi")
 local ir = require("formic.compile.ir.instructions")
 
 local MOST_COUNTED_NAMES = 8
@@ -57,6 +58,9 @@ local function new_walk(w, query)
     question = ("%s, $r2, %s, %s"):format(origin(w, query), metric(w, query), query.asker == kind and "$1" or "-1")
   end
   local template = "fmn_new_walk(%s, %s, fmn_points_of(%s, %s), $census, %s, %s, %s)"
+  if w.space.hexagons and kind.solid and query.source == "near" and query.fold ~= "count" then
+    template = ("fmn_by_rows(%s, %d)"):format(template, C.FMI_ROWS_RADIUS)
+  end
   return w:fill(
     template:format(starts, slots, table.concat(points, ", "), kind.continuous, whole, question, filter_of(w, query)),
     query

@@ -74,9 +74,16 @@ end
 
 function CASES.deposit(program, emission)
   local values = program:bind("DEPOSITS", emission.channel.number, "float")
-  local add = "fmn_add_share(turn, " .. values .. " + %s, FMN_VALUE(%d) * part)"
-  return not emission.channel.rally and ("return %s;"):format(add:format("place", 0))
-    or ("return %s < 0 ? -1 : %s;"):format(add:format("2 * place", 0), add:format("2 * place + 1", 1))
+  local parts, failures = emission.channel.rally and #program.axes or 1, {}
+  for i = 0, parts - 1 do
+    failures[i + 1] = ("fmn_add_share(turn, %s + %d * place + %d, FMN_VALUE(%d) * part) < 0"):format(
+      values,
+      parts,
+      i,
+      i
+    )
+  end
+  return ("return %s ? -1 : 1;"):format(table.concat(failures, " || "))
 end
 
 function CASES.perform(_, emission)

@@ -108,6 +108,7 @@ local function checked_number(w, instruction, code)
   local name = w:define(instruction, code)
   w:leave_if(("%s != %s"):format(name, name), w:fill("$failed", instruction))
   w:define(instruction.results and instruction.results[1], "turn->second")
+  w:define(instruction.results and instruction.results[2], "turn->third")
 end
 
 for name in ("between uniform normal exponential poisson binomial gamma beta lognormal"):gmatch("%S+") do
@@ -126,16 +127,16 @@ function spellings.sample(w, read)
   local program, rally = w.program, read.channel.rally == true
   local values = program:bind("CHANNEL", read.channel.number, "float")
   if program.kind then
-    program:add("nearby", values, { array = values, size = rally and 2 or 1 })
+    program:add("nearby", values, { array = values, size = rally and #w.space.axes or 1 })
   end
-  checked_number(w, read, w:fill(("fmn_$op(turn, %s, %s, $r1, $r2)"):format(values, rally), read))
+  checked_number(w, read, w:fill(("fmn_$op(turn, %s, %s, fmn_xyz($rp1))"):format(values, rally), read))
 end
 spellings.gradient = spellings.sample
 
 function spellings.channel_total(w, total)
   w:define(total, w.program:scalar("TOTAL_X", total.channel.number))
-  if total.channel.rally then
-    w:define(total.results[1], w.program:scalar("TOTAL_Y", total.channel.number))
+  for i, result in ipairs(total.results) do
+    w:define(result, w.program:scalar(i == 1 and "TOTAL_Y" or "TOTAL_Z", total.channel.number))
   end
 end
 
@@ -144,7 +145,7 @@ function spellings.downhill(w, downhill)
     return ("%s, FM_%s"):format(w.program:column(ref), ref.field.type:upper())
   end
   local costs = downhill.cost and ("%s, %d"):format(array(downhill.cost), downhill.cost.number) or "0, 0, -1"
-  local template = ("fmn_downhill(turn, %s, %s, $r1, $r2)"):format(array(downhill.field), costs)
+  local template = ("fmn_downhill(turn, %s, %s, fmn_xyz($rp1))"):format(array(downhill.field), costs)
   local step = w:temporary("i32", w:fill(template, downhill))
   w:leave_if(step .. " < 0", w:fill("$failed", downhill))
   return step
