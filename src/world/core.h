@@ -88,9 +88,12 @@ void fmi_mirror_write(fm_context *context, const fmi_kind *kind, int32_t slot, c
 void fmi_watched_write(const fm_context *context, const fmi_kind *kind, int32_t slot);
 uint64_t fmi_tree_bytes(const fmi_kind *kind);
 
-/* The count of a byte in a built mirror's square around a cell, which on a wrapped space must not cross an edge. */
+/* The count of a byte in a built mirror's square or hexagon around a cell, which on a wrapped space must not cross an
+ * edge. */
 int32_t fmi_mirror_square(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,
                           int32_t wanted);
+int32_t fmi_mirror_hexagon(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,
+                           int32_t wanted);
 
 /* Among hexagons, the solids within a radius below this come row by row, as their cells do, and not in the order of
  * the index. So compiled code can list them from the cells alone, however they have moved. */

@@ -120,5 +120,11 @@ int32_t fmi_mirror_count(fm_world *world, fmi_kind *kind, int32_t x, int32_t y, 
 
 int32_t fmi_mirror_square(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,
                           int32_t wanted) {
-    return fmi_count_any_square(world->space, mirror->cells, x, y, r, (uint8_t)wanted);
+    return fmi_count_any_square((fmi_space){.width = world->space.width}, mirror->cells, x, y, r, (uint8_t)wanted);
+}
+
+int32_t fmi_mirror_hexagon(const fm_world *world, const fmi_mirror *mirror, int32_t x, int32_t y, int32_t r,
+                           int32_t wanted) {
+    const fmi_space space = {.width = world->space.width, .shape = FMI_HEXAGONS};
+    return fmi_count_any_square(space, mirror->cells, x, y, r, (uint8_t)wanted);
 }

@@ -82,7 +82,8 @@ local function count_in_mirror(on, slot, kind, radius, column, wanted)
   end
   local own_mark = rawequal(kind, on.kind) and band(on.flags[slot], C.FMI_DEAD) == 0
   own_mark = own_mark and (not column or column.stored(slot) == wanted)
-  return C.fmi_mirror_square(on.world, mirror, x, y, r, wanted + 1) - (own_mark and 1 or 0)
+  local count = on.space.hexagons and C.fmi_mirror_hexagon or C.fmi_mirror_square
+  return count(on.world, mirror, x, y, r, wanted + 1) - (own_mark and 1 or 0)
 end
 
 ---@param fold "count"|"nearest"|"pick"
