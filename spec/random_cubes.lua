@@ -132,7 +132,8 @@ return function(seed, options)
     end))
   end
   local rock = choose({ "nil", "nil", "function(x, y, z) return (x + 2 * y + 3 * z) % 7 == 0 end" })
-  local width, height, depth = choose({ 1, 5, 8, 32, 37, 70 }), choose({ 1, 2, 5, 9 }), choose({ 1, 2, 3, 6, 10 })
+  local width, height, depth =
+    choose({ 1, 5, 8, 20, 32, 37, 70 }), choose({ 1, 2, 5, 9, 12 }), choose({ 1, 2, 3, 6, 10 })
   if roll(5) == 1 then -- enough cells for whole rows to have code of their own
     width, height, depth = choose({ 32, 33, 50, 64 }), 35, 30
   end

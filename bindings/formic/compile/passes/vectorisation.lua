@@ -32,6 +32,7 @@ local spaces = require("formic.language.spaces")
 ---@field only_idle? boolean It is itself such a form, and there is no other.
 ---@field margin formic.Inset In cells from the edges.
 ---@field interior formic.VectorRule The same for blocks beyond the margin, where tests for an edge have been decided.
+---@field narrow? boolean A block is a whole row, and what its further lanes work out is dropped.
 ---@field flat boolean It never asks where a cell is.
 ---@field columns? table<string, formic.LaneColumn> These two are of a driver: see vector/turns.lua.
 ---@field deposits? table[]
@@ -47,6 +48,9 @@ local IDLE_SHARE = 1 / 6
 
 -- In cells from an edge.
 local USUAL_INSET, WIDEST_INSET = 2, 17
+
+-- A block overhangs no shorter row, and none in a plane of fewer.
+local NARROWEST = 8
 
 -- The nodes that give a cell's coordinates.
 local ORIGINS = { x = "column", y = "row", z = "plane" }
@@ -339,6 +343,19 @@ local function keeps_to_itself(callback)
   return keeps
 end
 
+---Where rows are short in a plane they are few, but in a cube they are not. There a block may be at both edges, and
+---even overhang its row.
+---@param rule formic.VectorRule It may become `narrow`.
+---@param space formic.Space
+---@return boolean
+local function fits(rule, space)
+  if rule.flat or not space.depth then
+    return rule.flat or space.width >= rule.lanes + 2 * rule.margin.x
+  end
+  rule.narrow = space.width <= rule.lanes and math.min(space.width, space.height) >= NARROWEST
+  return rule.narrow or space.width >= rule.lanes
+end
+
 ---@param callback formic.Callback
 return function(callback)
   local suits = SORTS[callback.mode] and (callback.mode ~= "sequential" or callback.kind and keeps_to_itself(callback))
@@ -353,13 +370,7 @@ return function(callback)
     rule.idle, rule.lanes = rule ~= idle and idle or nil, math.max(rule.lanes, idle.lanes)
     rule.flat = rule.flat and not (is_inset(inset) or is_inset(rule.margin))
   end
-  -- Where rows are short in a plane, they are few. In a cube it pays to have blocks that are all at both edges.
-  local space = callback.model.space
-  if
-    rule
-    and rule.writes[1]
-    and (rule.flat or space.width >= rule.lanes + (space.depth and 0 or 2 * rule.margin.x))
-  then
+  if rule and rule.writes[1] and fits(rule, spaces.of(callback.model.space)) then
     callback.vector = rule
   end
 end

@@ -156,6 +156,19 @@ if (inner && at == row) {
 -- With fewer, that code would save less than it takes to compile.
 local MANY_CELLS = 2 ^ 15
 
+-- The same where each is one block. Its further lanes stay among this thread's cells, since others write theirs.
+local NARROW_ROWS = [[
+if (at == row) {
+  for (int64_t next = y; next < SPACE.height && end - at >= $lanes; next++, at += $row) {
+    const int64_t y = next;
+    if ($ends) break;
+    if (FMN_UNLIKELY(!($inner ? $name_block(state, at, 0, y, z, 0, FMN_LEFT | FMN_RIGHT)
+                              : $name_block(state, at, 0, y, z, 0, FMN_ANY_EDGE)))) break;
+  }
+  if (at != row) continue;
+}
+]]
+
 local FORM = [[
 FMI_INLINE bool $name_$form($name_state *state, const int64_t cell, const int64_t x, const int32_t y,
                             const int32_t z, const int64_t done, const int edges) {
@@ -206,7 +219,17 @@ local function of_row(space, template, margins)
   return table.concat(tests, " && ")
 end
 
-local AMID, AT_END = "$axis >= $margin && $axis < $size - $margin", "($axis <= $margin || $axis >= $size - $margin - 1)"
+local AMID = "$axis >= $margin && $axis < $size - $margin"
+
+---@param space formic.Space
+---@param rule formic.VectorRule
+---@return string condition Whether the blocks of a row may load from beyond the first cell or the last.
+local function at_end(space, rule)
+  local overhang = rule.narrow and math.ceil(rule.lanes / space.width) or 1
+  local rows = ("(y <= %d || y >= %d)"):format(rule.margin.y, space.height - rule.margin.y - overhang)
+  return space.depth and ("%s && (z <= %d || z >= %d)"):format(rows, rule.margin.z, space.depth - rule.margin.z - 1)
+    or rows
+end
 
 ---@param w formic.Writer
 ---@return string source
@@ -237,12 +260,10 @@ return function(w)
   end
   parts.forms, parts.often = forms(w, rule), rule.only_idle and 1 or 0
   parts.lanes, parts.reach = rule.lanes, rule.margin.x
-  parts.inner, parts.ends = of_row(space, AMID, rule.margin), of_row(space, AT_END, rule.margin)
+  parts.inner, parts.ends = of_row(space, AMID, rule.margin), at_end(space, rule)
   parts.row = callback.flat and rule.flat and space.cells or space.width
-  local has_rows = space.sizes.z
-    and space.cells >= MANY_CELLS
-    and not rule.flat
-    and parts.reach <= math.min(parts.lanes, space.width - parts.lanes)
-  parts.rows = has_rows and fill(WHOLE_ROWS, parts) or ""
+  local has_sides = parts.reach <= math.min(parts.lanes, space.width - parts.lanes)
+  local is_cube = space.depth and space.cells >= MANY_CELLS and not rule.flat
+  parts.rows = fill(rule.narrow and NARROW_ROWS or is_cube and has_sides and WHOLE_ROWS or "", parts)
   return fill(TURN .. BLOCKS, parts)
 end

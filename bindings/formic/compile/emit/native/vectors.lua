@@ -386,7 +386,11 @@ local function write_rule(w, rule)
   end
   for i, write in ipairs(rule.writes) do
     local target = w.lane_targets and w.lane_targets[write.field] or state.array(w, write.field) .. " + cell"
-    w:line("FMN_COMMIT(%s, written%d, %s);", target, i, skip)
+    if w.callback.vector.narrow then
+      w:line("__builtin_memcpy(%s, written%d, SPACE.width * sizeof *written%d);", target, i, i)
+    else
+      w:line("FMN_COMMIT(%s, written%d, %s);", target, i, skip)
+    end
   end
   return table.concat(w.lines, "\n") .. "\nreturn true;"
 end
