@@ -58,8 +58,8 @@ static int32_t buffer(fm_context *context, fmi_op op, fmi_kind *kind, int32_t si
 static int32_t act(fm_context *context, fmi_op op, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
     if (context->mode == FMI_PARALLEL) return buffer(context, op, kind, side, other);
     if (is_applying(context) && !may_look(context)) return FMI_ERROR;
-    fmi_run_prefetch(kind->links, kind->links->heads[side][slot]);
-    fmi_run_prefetch(kind->links, kind->links->heads[!side][other]);
+    fmi_run_prefetch(kind->links, kind->links->heads[side][slot], op == FMI_LINK);
+    fmi_run_prefetch(kind->links, kind->links->heads[!side][other], op == FMI_LINK);
     const int32_t result = op == FMI_LINK ? make(context, kind, side, slot, other, context->values)
                                           : unmake(context, kind, side, slot, other);
     return result || is_applying(context) ? result : fmi_note_refusal(kind->links->ends[side], slot);
@@ -74,14 +74,16 @@ int32_t fmi_unlink(fm_context *context, fmi_kind *kind, int32_t side, int32_t sl
 }
 
 /* Asks the processor for the heads of an action's two ends, or for their runs once those have arrived. */
-FMI_INLINE void prefetch(const fm_world *world, const fmi_action *action, bool runs) {
+FMI_INLINE void prefetch(const fm_world *world, const fmi_action *const *actions, uint32_t i, bool runs) {
+    const fmi_action *action = actions[i];
+    const bool again = i > 0 && actions[i - 1]->source == action->source && actions[i - 1]->what == action->what;
     if (!fmi_is_on_links(action)) return;
     const fmi_links *links = world->kinds[action->what].links;
     const uint32_t side = action->side;
     const fmi_run *own = &links->heads[side][action->source], *other = &links->heads[!side][action->target];
     if (runs) {
-        fmi_run_prefetch(links, *own);
-        fmi_run_prefetch(links, *other);
+        if (!again) fmi_run_prefetch(links, *own, action->op == FMI_LINK);
+        fmi_run_prefetch(links, *other, action->op == FMI_LINK);
     } else {
         __builtin_prefetch(own, 1);
         __builtin_prefetch(other, 1);
@@ -91,13 +93,13 @@ FMI_INLINE void prefetch(const fm_world *world, const fmi_action *action, bool r
 uint32_t fmi_link_carry_out_all(fm_context *context, const fmi_action *const *actions, uint32_t count) {
     enum { AHEAD = 8 };
     fm_world *world = context->world;
-    for (uint32_t i = 0; i < 2 * AHEAD && i < count; i++) prefetch(world, actions[i], false);
-    for (uint32_t i = 0; i < AHEAD && i < count; i++) prefetch(world, actions[i], true);
+    for (uint32_t i = 0; i < 2 * AHEAD && i < count; i++) prefetch(world, actions, i, false);
+    for (uint32_t i = 0; i < AHEAD && i < count; i++) prefetch(world, actions, i, true);
     for (uint32_t i = 0; i < count; i++) {
         const fmi_action *action = actions[i];
         if (!fmi_is_on_links(action)) return i;
-        if (i + 2 * AHEAD < count) prefetch(world, actions[i + 2 * AHEAD], false);
-        if (i + AHEAD < count) prefetch(world, actions[i + AHEAD], true);
+        if (i + 2 * AHEAD < count) prefetch(world, actions, i + 2 * AHEAD, false);
+        if (i + AHEAD < count) prefetch(world, actions, i + AHEAD, true);
         fmi_kind *kind = &world->kinds[action->what];
         const int32_t side = (int32_t)action->side, slot = (int32_t)action->source, other = (int32_t)action->target;
         context->site = action->site;
@@ -113,7 +115,7 @@ int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row) {
     if (is_applying(context) && !(may_look(context) && fmi_link_note(context, kind, row, FMI_LINK_REMOVED)))
         return FMI_ERROR;
     for (int side = 0; side < 2; side++) {
-        fmi_run_prefetch(kind->links, kind->links->heads[side][fmi_link_ends(kind, side)[row]]);
+        fmi_run_prefetch(kind->links, kind->links->heads[side][fmi_link_ends(kind, side)[row]], false);
     }
     fmi_links_remove(kind, row);
     return 1;

@@ -11,17 +11,16 @@ FMI_INLINE fmi_kind *fmi_kinds_end(const fm_world *world) { return fmi_first_lin
 /* The slot at one end of each row. */
 FMI_INLINE int32_t *fmi_link_ends(const fmi_kind *kind, int32_t side) { return side ? kind->y : kind->x; }
 
-/* Asks the processor for the run that an edit will search and shift. */
-FMI_INLINE void fmi_run_prefetch(const fmi_links *links, fmi_run head) {
-    enum { LINE = 16 };
+/* Asks the processor for what an edit will search and shift: a run, and the next if it is full and to grow. */
+FMI_INLINE void fmi_run_prefetch(const fmi_links *links, fmi_run head, bool growing) {
+    enum { LINE = 16, PUSHED = 24 };
     if (fmi_is_hub(head)) return;
-    const uint32_t last = head.start + head.count, middle = head.count > LINE ? head.start + LINE : last;
-    __builtin_prefetch(links->others + head.start, 1);
-    __builtin_prefetch(links->others + middle, 1);
-    __builtin_prefetch(links->others + last, 1);
-    __builtin_prefetch(links->rows + head.start, 1);
-    __builtin_prefetch(links->rows + middle, 1);
-    __builtin_prefetch(links->rows + last, 1);
+    const uint32_t length = head.count + 3U + (growing & (head.count == head.room)) * PUSHED;
+    _Pragma("GCC unroll 4") for (uint32_t i = 0; i < 4 * LINE; i += LINE) {
+        const uint32_t at = head.start + (i < length ? i : length);
+        __builtin_prefetch(links->others + at, 1);
+        __builtin_prefetch(links->rows + at, 1);
+    }
 }
 
 /* link_hubs.c. A new node has no place in a tree yet, and its run is to be filled before it gets one. */

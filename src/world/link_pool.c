@@ -12,15 +12,10 @@ enum {
     SPARE = 9,          /* a full kind has one spare entry in the base for this many, */
     AMPLE_SPARE = 4,    /* and an emptier one for this many */
     OVERFLOW = 18,      /* one for this many entries or heads */
+    MARGIN = 4,         /* entries after the last: see fmi_four */
     MOST_PUSHED = 16,   /* runs */
     LINKS_FOR_NODE = 64 /* twice the nodes that a derivation can take */
 };
-
-static uint32_t *take_entries(fmi_arena *arena, uint32_t count) {
-    enum { MARGIN = sizeof(fmi_four) / sizeof(uint32_t) };
-    uint32_t *entries = fmi_arena_take(arena, count + 2ULL * MARGIN, sizeof *entries);
-    return entries ? entries + MARGIN : NULL;
-}
 
 void fmi_link_pool_lay_out(fmi_kind *kind, fmi_arena *arena) {
     fmi_links *links = kind->links;
@@ -33,8 +28,8 @@ void fmi_link_pool_lay_out(fmi_kind *kind, fmi_arena *arena) {
     }
     links->most_base = entries + entries / SPARE;
     links->size = links->most_base + (uint32_t)((entries + heads) / OVERFLOW) + 2 * FMI_LONGEST_RUN;
-    links->others = take_entries(arena, links->size);
-    links->rows = take_entries(arena, links->size);
+    links->others = fmi_arena_take(arena, links->size + MARGIN, sizeof *links->others);
+    links->rows = fmi_arena_take(arena, links->size + MARGIN, sizeof *links->rows);
     links->node_room = kind->capacity / LINKS_FOR_NODE + 16;
     links->nodes = fmi_arena_take(arena, links->node_room + 1, sizeof *links->nodes);
 }

@@ -27,8 +27,8 @@ FMI_INLINE void put(const fmi_links *links, fmi_run *run, uint32_t other, uint32
     uint32_t *others = links->others + run->start, *rows = links->rows + run->start;
     const int32_t count = run->count++, at = (int32_t)fmi_run_below(others, (uint32_t)count, other);
     if (count <= FMI_SHORT_RUN) {
-        _Pragma("GCC unroll 1") for (int32_t i = count - 3; i > -3; i -= 4) {
-            const fmi_four changing = (fmi_four){0, 1, 2, 3} + i > at;
+        _Pragma("GCC unroll 1") for (int32_t i = ((count + 3) & ~3) - 3; i > 0; i -= 4) {
+            const fmi_four place = (fmi_four){0, 1, 2, 3} + i, changing = (place > at) & (place <= count);
             shift_four(others + i, -1, changing);
             shift_four(rows + i, -1, changing);
         }
@@ -185,7 +185,7 @@ static void drop_side(fmi_kind *kind, int32_t side, int32_t slot) {
     const fmi_run *across = links->heads[!side];
     for (uint32_t at = 0, degree = fmi_links_degree(links, side, slot); at < degree;) {
         const fmi_linked run = fmi_links_run(links, side, slot, at);
-        for (uint32_t i = 0; i < run.count; i++) fmi_run_prefetch(links, across[run.others[i]]);
+        for (uint32_t i = 0; i < run.count; i++) fmi_run_prefetch(links, across[run.others[i]], false);
         for (uint32_t i = 0; i < run.count; i++) {
             leave(links, !side, (int32_t)run.others[i], (uint32_t)slot);
             flag_dead(kind, (int32_t)run.rows[i]);

@@ -15,8 +15,11 @@ static const uint64_t ONES = FMI_DEAD * 0x0101010101010101u;
 typedef struct fmi_holes {
     uint64_t layer; /* the `layers_begun` that it holds for */
     uint32_t blocks, total;
-    uint32_t dead[]; /* from 1 */
+    uint32_t dead[]; /* by `node` */
 } holes;
+
+/* Where the count for a block, from 1, lies. Without gaps, those near the root would all share one set of the cache. */
+FMI_INLINE uint32_t node(uint32_t block) { return block + (block >> 10) * 16; }
 
 static uint32_t dead_among(const uint8_t *flags, uint32_t begin, uint32_t end) {
     uint32_t dead = 0;
@@ -38,11 +41,12 @@ static void build(const fm_world *world, const fmi_kind *kind, holes *tree) {
     const uint32_t used = kind->used, wanted = 2 * (used / BLOCK + 1);
     const uint32_t blocks = wanted < most_blocks(kind) ? wanted : most_blocks(kind);
     for (uint32_t block = 1; block <= blocks; block++) {
-        tree->dead[block] = dead_among(kind->flags, (block - 1) * BLOCK, block <= used / BLOCK ? block * BLOCK : used);
+        tree->dead[node(block)] =
+            dead_among(kind->flags, (block - 1) * BLOCK, block <= used / BLOCK ? block * BLOCK : used);
     }
     for (uint32_t block = 1; block <= blocks; block++) {
         const uint32_t parent = block + (block & -block);
-        if (parent <= blocks) tree->dead[parent] += tree->dead[block];
+        if (parent <= blocks) tree->dead[node(parent)] += tree->dead[node(block)];
     }
     tree->blocks = blocks;
     tree->total = used - kind->live;
@@ -55,7 +59,8 @@ static const holes *tree_of(fm_world *world, fmi_kind *kind) {
     holes *tree = FMI_LOAD(kind->holes);
     if (is_current(world, kind, tree)) return tree;
     fmi_lock(&world->lock);
-    tree = kind->holes ? kind->holes : calloc(1, sizeof *tree + (most_blocks(kind) + (size_t)1) * sizeof *tree->dead);
+    tree = kind->holes ? kind->holes
+                       : calloc(1, sizeof *tree + (node(most_blocks(kind)) + (size_t)1) * sizeof *tree->dead);
     if (tree && !is_current(world, kind, tree)) build(world, kind, tree);
     FMI_STORE(kind->holes, tree);
     fmi_unlock(&world->lock);
@@ -65,7 +70,7 @@ static const holes *tree_of(fm_world *world, fmi_kind *kind) {
 void fmi_holes_add(const fmi_kind *kind, int32_t slot, int32_t change) {
     holes *tree = kind->holes;
     for (uint32_t block = (uint32_t)slot / BLOCK + 1; block <= tree->blocks; block += block & -block) {
-        tree->dead[block] += (uint32_t)change;
+        tree->dead[node(block)] += (uint32_t)change;
     }
     tree->total += (uint32_t)change;
 }
@@ -80,7 +85,7 @@ int32_t fmi_living_before(fm_context *context, fmi_kind *kind, int32_t end) {
     const holes *tree = tree_of(context->world, kind);
     const uint32_t whole = tree ? (uint32_t)end / BLOCK : 0;
     uint32_t dead = dead_among(kind->flags, whole * BLOCK, (uint32_t)end);
-    for (uint32_t block = whole; block; block &= block - 1) dead += tree->dead[block];
+    for (uint32_t block = whole; block; block &= block - 1) dead += tree->dead[node(block)];
     return end - (int32_t)dead;
 }
 
@@ -90,7 +95,9 @@ int32_t fmi_nth_living(fm_context *context, fmi_kind *kind, int32_t n) {
     uint32_t before = (uint32_t)n, block = 0;
     for (uint32_t step = tree ? 1U << (31 - __builtin_clz(tree->blocks)) : 0; step; step /= 2) {
         if (block + step > tree->blocks) continue;
-        const uint32_t living = step * BLOCK - tree->dead[block + step], passed = -(uint32_t)(living <= before);
+        __builtin_prefetch(&tree->dead[node(block + step / 2)]);
+        __builtin_prefetch(&tree->dead[node(block + step + step / 2)]);
+        const uint32_t living = step * BLOCK - tree->dead[node(block + step)], passed = -(uint32_t)(living <= before);
         block += step & passed;
         before -= living & passed;
     }
