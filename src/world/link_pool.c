@@ -13,6 +13,7 @@ enum {
     AMPLE_SPARE = 4,    /* and an emptier one for this many */
     OVERFLOW = 18,      /* one for this many entries or heads */
     MARGIN = 4,         /* entries after the last: see fmi_four */
+    STAGGER = 512,      /* half a page, so that the processor cannot take a store to one array for one to the other */
     MOST_PUSHED = 16,   /* runs */
     LINKS_FOR_NODE = 64 /* twice the nodes that a derivation can take */
 };
@@ -29,7 +30,8 @@ void fmi_link_pool_lay_out(fmi_kind *kind, fmi_arena *arena) {
     links->most_base = entries + entries / SPARE;
     links->size = links->most_base + (uint32_t)((entries + heads) / OVERFLOW) + 2 * FMI_LONGEST_RUN;
     links->others = fmi_arena_take(arena, links->size + MARGIN, sizeof *links->others);
-    links->rows = fmi_arena_take(arena, links->size + MARGIN, sizeof *links->rows);
+    uint32_t *rows = fmi_arena_take(arena, links->size + MARGIN + STAGGER, sizeof *rows);
+    links->rows = rows ? rows + STAGGER : NULL;
     links->node_room = kind->capacity / LINKS_FOR_NODE + 16;
     links->nodes = fmi_arena_take(arena, links->node_room + 1, sizeof *links->nodes);
 }
