@@ -18,9 +18,19 @@ model:setup(function(world)
   world:generate(Contact, "erdos_renyi", { links = LINKS })
 end)
 
+local function rewire(self, world)
+  if world:chance(p.contacts / 200) and self:degree(Contact) > 0 then
+    self:unlink(Contact, self:linked(Contact):pick())
+    self:link(Contact, world:each(Person):pick())
+  end
+end
+
 model:drive(Person, function(self, world)
   local ill = self:linked(Contact):where("ill"):count()
   self.ill = world:chance(1 - 0.9 ^ ill)
+  if p.rewiring == "together" then
+    rewire(self, world)
+  end
 end)
 
 if p.rewiring == "middleware" then
@@ -31,13 +41,8 @@ if p.rewiring == "middleware" then
       link.from:link(Contact, world:each(Person):pick())
     end
   end)
-elseif p.rewiring ~= "none" then
-  model:drive(Person, { order = p.rewiring }, function(self, world)
-    if world:chance(p.contacts / 200) and self:degree(Contact) > 0 then
-      self:unlink(Contact, self:linked(Contact):pick())
-      self:link(Contact, world:each(Person):pick())
-    end
-  end)
+elseif p.rewiring == "ordered" then
+  model:drive(Person, { order = "ordered" }, rewire)
 end
 
 model:measure("links", function(world)
