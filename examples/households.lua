@@ -87,4 +87,14 @@ for _, health in ipairs(HEALTH) do
   end)
 end
 
+model:look({
+  kinds = {
+    person = { field = "health" },
+    home = { colour = "#8b93a180", shape = "ring", size = 1.3 },
+    firm = { colour = "green", size = 1.8 },
+  },
+  links = { lives_in = "#8b93a160", works_at = "#009e7360" },
+  plots = { HEALTH },
+})
+
 return model

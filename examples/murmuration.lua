@@ -49,4 +49,6 @@ model:measure("polarisation", function(world)
   return math.sqrt(world:mean(Bird, "vx") ^ 2 + world:mean(Bird, "vy") ^ 2 + world:mean(Bird, "vz") ^ 2)
 end)
 
+model:look({ kinds = { bird = { colour = "white", size = 2 } } })
+
 return model

@@ -45,4 +45,6 @@ model:measure("crossed", function(world)
   end)
 end)
 
+model:look({ cells = { colours = { dry = "brown", front = "white", wet = "sky" } } })
+
 return model

@@ -212,7 +212,7 @@ static void seat_newcomers(const reading *read) {
 static bool adjust(const reading *read, double changed) {
     const fmi_graph *graph = &read->graph;
     const uint32_t rounds = fmi_rounds_for(graph, CHANGE_WORK, LEAST_ROUNDS, MOST_ROUNDS);
-    const double across = sqrt(graph->node_count), way = 0.15 + 0.25 * across * changed; /* in gaps between nodes */
+    const double across = sqrt(graph->node_count), way = 0.15 + 0.15 * across * changed; /* in gaps between nodes */
     seat_newcomers(read);
     for (uint32_t i = 0; i < graph->node_count; i++) {
         const double leash = read->changes[i] == KEPT ? way : read->changes[i] == RELINKED ? way + 2 : across;

@@ -13,6 +13,8 @@
 
 enum { NODE_WORK = 200, SPRING_WORK = 6 };
 
+#define FARTHEST 1.9 /* from the middle, in root mean squares, so that a few strays do not take the room of the rest   \
+                      */
 #define MOMENTUM 0.7F
 #define LAST_PACE 0.05 /* in the last round, as a share of that in the first */
 
@@ -123,6 +125,7 @@ static void take_round(const relaxing *work, double left, bool spread) {
     const double closeness = 0.12 + 0.6 * whole.largest / whole.middle.mass;
     const double gravity = virial > 0 && whole.within > 0 ? closeness * virial / whole.within : 1;
     const double repulsion = (virial + gravity * whole.between) / whole.pairs;
+    const double farthest = FARTHEST * sqrt((whole.within + whole.between) / whole.middle.mass);
     fmi_repel(graph, spread ? (float)fmin(0.52 * gap, 0.05 * whole.width) : 0, work->repulsions, work->scratch);
     for (uint32_t i = 0; i < graph->node_count; i++) {
         fmi_node *node = &graph->nodes[i];
@@ -135,7 +138,9 @@ static void take_round(const relaxing *work, double left, bool spread) {
         double x = force_x / stiffness + MOMENTUM * own->last_x, y = force_y / stiffness + MOMENTUM * own->last_y;
         double share = fmin(1, by_force * longest / sqrt(x * x + y * y + 1e-30));
         own->last_x = (float)(x * share), own->last_y = (float)(y * share);
-        x = own->last_x + push.clear_x, y = own->last_y + push.clear_y;
+        const double beyond = spread ? fmax(0, 1 - farthest / sqrt(squared_gap(node->x, node->y, whole.middle))) : 0;
+        x = own->last_x + push.clear_x + beyond * (whole.middle.x - node->x);
+        y = own->last_y + push.clear_y + beyond * (whole.middle.y - node->y);
         share = fmin(1, longest / sqrt(x * x + y * y + 1e-30));
         node->x += (float)(x * share), node->y += (float)(y * share);
     }

@@ -12,8 +12,8 @@ enum {
     MOST_INK = 4     /* how many times lines may cover the canvas */
 };
 
-#define CLEAR_COVER 0.2 /* lines that cover more of the canvas than this are drawn fainter */
-#define FAINTEST 0.04
+#define CLEAR_COVER 0.27 /* lines that cover more of the canvas than this are drawn fainter */
+#define FAINTEST 0.06
 #define TAIL_OPACITY 0.55 /* of a directed link, at its start */
 #define HEAD_POINTS 9
 

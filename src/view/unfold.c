@@ -8,7 +8,7 @@
 enum { FEWEST_NODES = 3, LEAST_ROUNDS = 10, MOST_ROUNDS = 250 };
 
 #define LEVEL_WORK 3e7
-#define LAST_WORK 1e8
+#define LAST_WORK 2e8
 #define NONE UINT32_MAX
 
 /* For each node, the springs that end at it. */
@@ -146,8 +146,11 @@ static bool unfold(const fmi_graph *graph, bool last) {
     }
     if (!fits) return false;
     normalise(graph);
-    for (uint32_t i = 0; i < graph->node_count; i++) graph->nodes[i].pace = 1.5F;
-    fits = fmi_relax(graph, fmi_rounds_for(graph, last ? LAST_WORK : LEVEL_WORK, LEAST_ROUNDS, MOST_ROUNDS), last);
+    const uint32_t rounds = fmi_rounds_for(graph, last ? LAST_WORK : LEVEL_WORK, LEAST_ROUNDS, MOST_ROUNDS);
+    /* However few the rounds, a node can cross half of the layout. */
+    const float pace = fmaxf(1.5F, 2 * sqrtf((float)graph->node_count) / (float)rounds);
+    for (uint32_t i = 0; i < graph->node_count; i++) graph->nodes[i].pace = pace;
+    fits = fmi_relax(graph, rounds, last);
     normalise(graph);
     return fits;
 }
