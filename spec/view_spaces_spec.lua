@@ -235,10 +235,9 @@ describe("a picture in three dimensions", function()
       [[model:space({ width = 2, height = 1, depth = 1 })
       local Bird = model:kind("bird", { capacity = 1, continuous = true, heading = true })
       local go = model:rally("go")
-      model:setup(function(world) world:spawn(Bird, 0.5, 0.9, 0.5, { heading = 90, pitch = 45 }) end)
+      model:setup(function(world) world:spawn(Bird, 0.5, 0.9, 0.5, { heading = 90, pitch = 45 }) go:deposit(1, 0, 0, 0, 0, 1) end)
       model:look({ kinds = { bird = "#f00" }, channels = { go = "#0f0" }, view = { turn = 0, tilt = 0 }, slice = { y = 0 } })]]
     )
-    require("ffi").cast("float *", engine:snapshot().fields[0].values)[5] = 1
     local image, x, y = draw(100), scene.sheet.width * 50 - 50, scene.sheet.height * 50
     assert.equal(RED, image:at(x + 25, y - 25))
     assert.not_equal(RED, image:at(x - 25, y + 25))
