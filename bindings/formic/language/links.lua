@@ -52,7 +52,7 @@ local AGAINST = {
 function links.no_way(verb, link, kind)
   local from, to, own = wording.a(link.from.name), wording.a(link.to.name), wording.a(kind.name)
   local joins = (link.directed and "points from %s to %s" or "joins %s and %s"):format(from, to)
-  local advice = (kind == link.from or kind == link.to) and (AGAINST[verb] or "call it on the " .. link.from.name)
+  local advice = (kind == link.from or kind == link.to) and (AGAINST[verb] or ("call it on the " .. link.from.name))
   return ("%s cannot be called on %s: %s %s; %s"):format(
     verb,
     own,

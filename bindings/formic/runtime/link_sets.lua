@@ -13,10 +13,11 @@ local new, tobit = sets.new, bit.tobit
 ---@param asker formic.Receiver
 ---@return formic.SetOffsets
 local function offsets(asker)
-  local place, offset = record.Set(0), verbs.of.entity.offset.run
+  local place, offset = record.Set(0), verbs.of.entity.offset.run ---@type any, function
   return function(slot, other)
     place._x, place._y, place._z = asker.xs[slot], asker.ys[slot], asker.zs and asker.zs[slot] or 0
-    return place, offset(asker, slot, other.x, other.y, asker.zs and other.z)
+    local dx, dy, dz = offset(asker, slot, other.x, other.y, asker.zs and other.z)
+    return place, dx, dy, dz
   end
 end
 

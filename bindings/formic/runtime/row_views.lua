@@ -185,7 +185,8 @@ end
 
 ---@param declaration formic.LinkDeclaration
 ---@param access formic.Access
----@return fun(row: integer): any make, fun(row: integer): any pooled The second is good for one turn.
+---@return fun(row: integer): any make
+---@return (fun(row: integer): any)? pooled Of `own` views that are good for one turn, for an `apply`.
 function row_views.link(declaration, access)
   local kind, pointer, View = declaration.handle, declaration.handle._pointer, slot_view(access)
   define(View, access, {

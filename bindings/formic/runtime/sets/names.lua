@@ -56,7 +56,7 @@ function names.is_of_link(source, name)
     return false
   end
   local row = verbs.of.entity[name]
-  local is_member = row and row.member and not no_space.refusal(session.space, row)
+  local is_member = row and row.member and not no_space.refusal(session.space, row) or false
   local owner, complaint = links.owner_of(source.way, name, { [name] = is_member })
   return (owner or errors.fail("%s", complaint)) == "link"
 end
