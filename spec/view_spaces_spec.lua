@@ -178,12 +178,15 @@ describe("a picture of links", function()
     assert.is_true(math.abs(later_x - x) + math.abs(later_y - y) < 40)
   end)
 
-  it("has the same places in the last picture as in the recording", function()
-    local folder = support.folder({ ["model.lua"] = support.model(NETWORK) })
+  it("has the same places in the last picture as in the recordings", function()
+    local source = NETWORK .. ' model:after(require("formic.middleware").record("b.gif"))'
+    local folder = support.folder({ ["model.lua"] = support.model(source) })
     local words = { "run", "model.lua", "--ticks", 3, "--backend", "lua", "--png", "a.png", "--record", "a.gif" }
     assert.equal(0, support.formic(words, { cwd = folder }).status)
-    local picture, frame = pictures.frames(folder .. "/a.png")[1], table.remove(pictures.frames(folder .. "/a.gif"))
-    assert.equal(RED, frame:at(middle(picture:find(RED, { bottom = 799 }))))
+    local x, y = middle(pictures.frames(folder .. "/a.png")[1]:find(RED, { bottom = 799 }))
+    for _, name in ipairs({ "/a.gif", "/b.gif" }) do
+      assert.equal(RED, table.remove(pictures.frames(folder .. name)):at(x, y), name)
+    end
   end)
 end)
 

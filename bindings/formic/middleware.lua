@@ -76,13 +76,14 @@ end
 ---A real snapshot can be taken only between ticks. This has the members of one that a scene reads.
 ---@return table snapshot
 local function snapshot()
-  local world, kinds = session.world, {}
+  local world, kinds, links = session.world, {}, {}
   status.check(C.fmi_channels_fetch(world, status.error))
-  for i = 0, world.kind_count - 1 do
+  for i = 0, world.kind_count + world.link_count - 1 do
     local kind = world.kinds[i]
-    kinds[i] = { x = kind.x, y = kind.y, z = kind.z, flags = kind.flags, table = kind.table }
+    kinds[i] = { id = kind.id, x = kind.x, y = kind.y, z = kind.z, flags = kind.flags, table = kind.table }
     kinds[i].count, kinds[i].continuous = kind.used, kind.continuous
   end
+  table.move(kinds, world.kind_count, world.kind_count + world.link_count - 1, 0, links)
   return {
     space = world.space,
     tick = world.tick,
@@ -90,6 +91,7 @@ local function snapshot()
     cell = world.cell,
     fields = world.fields,
     kinds = kinds,
+    links = links,
   }
 end
 

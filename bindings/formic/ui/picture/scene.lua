@@ -110,7 +110,7 @@ end
 function Scene:add_ties(part, snapshot)
   local raw, links, chosen = self.raw, snapshot.links[part.place], self.chosen
   local ties, from, to = self.ties[raw.tie_count], part.ends[1], part.ends[2]
-  ties.from, ties.to, ties.count, ties.width = links.x, links.y, links.count, 0
+  ties.from, ties.to, ties.flags, ties.count, ties.width = links.x, links.y, links.flags, links.count, 0
   ties.from_crowd, ties.to_crowd, ties.directed = from, to, part.directed
   ties.from_chosen = chosen and chosen.place == from and chosen.slot or -1
   ties.to_chosen = chosen and chosen.place == to and chosen.slot or -1
