@@ -15,7 +15,7 @@ local STEPS = {}
 for y = 0, 1 do
   local known, queue = { [0] = 0 }, { { 0, 0 } }
   for _, from in ipairs(queue) do
-    for i = 0, known[from[1] + 100 * from[2]] < 26 and 8 or -1 do
+    for i = 0, known[from[1] + 100 * from[2]] < 14 and 8 or -1 do
       local dx, dy = i % 3 - 1, math.floor(i / 3) - 1
       local key = from[1] + dx + 100 * (from[2] + dy)
       if apart(y + from[2], dx, dy) == 1 and not known[key] then

@@ -22,9 +22,11 @@ typedef struct sharing {
 
 FMI_INLINE void give(const sharing *self, size_t cell, double fraction) {
     const uint32_t parts = self->field->components;
-    for (uint32_t i = 0; i < parts; i++) {
-        self->visit(self->user, cell * parts + i, to_share(self->deposit->amounts[i] * fraction));
-    }
+    const double *amounts = self->deposit->amounts;
+    self->visit(self->user, cell * parts, to_share(amounts[0] * fraction));
+    if (parts == 1) return;
+    self->visit(self->user, cell * parts + 1, to_share(amounts[1] * fraction));
+    if (parts == 3) self->visit(self->user, cell * parts + 2, to_share(amounts[2] * fraction));
 }
 
 FMI_INLINE void weigh_cell(void *user, size_t cell, int distance) {

@@ -57,8 +57,7 @@ fmi_parts fmi_field_sample(const fmi_field *field, double x, double y, double z)
     return (fmi_parts){value[0], field->components > 1 ? value[1] : 0, field->components > 2 ? value[2] : 0};
 }
 
-fmi_parts fmi_field_gradient(const fmi_field *field, double x, double y, double z) {
-    const fmi_terrain *terrain = field->terrain;
+FMI_INLINE fmi_parts gradient_on(const fmi_terrain *terrain, const fmi_field *field, double x, double y, double z) {
     fmi_spot spot;
     if (field->components != 1 || !fmi_terrain_locate(terrain, x, y, z, &spot)) return (fmi_parts){0};
     const size_t cell = fmi_terrain_cell(terrain, spot);
@@ -71,6 +70,18 @@ fmi_parts fmi_field_gradient(const fmi_field *field, double x, double y, double 
     const double straight = v[2] + v[3], aside = v[4] + v[5];
     const double rightwards = spot.y & 1 ? aside - straight : straight - aside;
     return (fmi_parts){(v[0] - v[1] + rightwards / 2) / 3, (v[2] + v[4] - (v[3] + v[5])) * FMI_HEX_RISE, 0};
+}
+
+fmi_parts fmi_field_gradient(const fmi_field *field, double x, double y, double z) {
+    const fmi_terrain *terrain = field->terrain;
+    /* The two calls are compiled apart, so that the first pays for no other shape. */
+    if (!fmi_terrain_is_plain(terrain)) return gradient_on(terrain, field, x, y, z);
+    const fmi_terrain plain = {.width = terrain->width,
+                               .height = terrain->height,
+                               .wrap = terrain->wrap,
+                               .rock = terrain->rock,
+                               .open = terrain->open};
+    return gradient_on(&plain, field, x, y, 0);
 }
 
 static double total_of(const float *values, size_t cells, size_t stride) {

@@ -29,42 +29,11 @@ void fmi_terrain_set_rock(fmi_terrain *terrain, const uint8_t *rock) {
     }
 }
 
-static bool locate_on_axis(double position, uint32_t size, bool wrap, uint32_t *out) {
-    if (!(position >= 0 && position < size)) {
-        if (!wrap || !isfinite(position)) return false;
-        position = fmod(floor(position), size);
-        if (position < 0) position += size;
-    }
-    *out = (uint32_t)position;
+bool fmi_axis_wrap(double position, uint32_t size, uint32_t *out) {
+    if (!isfinite(position)) return false;
+    position = fmod(floor(position), size);
+    *out = (uint32_t)(position < 0 ? position + size : position);
     return true;
-}
-
-bool fmi_terrain_locate(const fmi_terrain *terrain, double x, double y, double z, fmi_spot *spot) {
-    spot->z = 0;
-    return locate_on_axis(x, terrain->width, terrain->wrap, &spot->x) &&
-           locate_on_axis(y, terrain->height, terrain->wrap, &spot->y) &&
-           (!terrain->depth || locate_on_axis(z, terrain->depth, terrain->wrap, &spot->z));
-}
-
-int fmi_terrain_sides(const fmi_terrain *terrain, fmi_spot spot, size_t *cells) {
-    const bool wrap = terrain->wrap;
-    const uint32_t x = spot.x, y = spot.y, z = spot.z;
-    const uint32_t east = fmi_axis_next(x, terrain->width, wrap), west = fmi_axis_previous(x, terrain->width, wrap);
-    const uint32_t south = fmi_axis_next(y, terrain->height, wrap), north = fmi_axis_previous(y, terrain->height, wrap);
-    cells[0] = fmi_terrain_cell(terrain, (fmi_spot){east, y, z});
-    cells[1] = fmi_terrain_cell(terrain, (fmi_spot){west, y, z});
-    cells[2] = fmi_terrain_cell(terrain, (fmi_spot){x, south, z});
-    cells[3] = fmi_terrain_cell(terrain, (fmi_spot){x, north, z});
-    if (fmi_terrain_is_plain(terrain)) return 4;
-    if (terrain->depth) {
-        cells[4] = fmi_terrain_cell(terrain, (fmi_spot){x, y, fmi_axis_next(z, terrain->depth, wrap)});
-        cells[5] = fmi_terrain_cell(terrain, (fmi_spot){x, y, fmi_axis_previous(z, terrain->depth, wrap)});
-        return FMI_MOST_SIDES;
-    }
-    const uint32_t aside = y & 1 ? east : west;
-    cells[4] = fmi_terrain_cell(terrain, wrap || (aside != x && south != y) ? (fmi_spot){aside, south, 0} : spot);
-    cells[5] = fmi_terrain_cell(terrain, wrap || (aside != x && north != y) ? (fmi_spot){aside, north, 0} : spot);
-    return FMI_MOST_SIDES;
 }
 
 /* The index of the floor cell that has `rank` floor cells before it. */

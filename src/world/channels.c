@@ -15,7 +15,7 @@ static double answer(fm_context *context, fmi_parts vector) {
     return vector.x;
 }
 
-static double read(fm_context *context, int32_t channel, double x, double y, double z, bool gradient) {
+FMI_INLINE double read(fm_context *context, int32_t channel, double x, double y, double z, bool gradient) {
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
     if (FMI_UNLIKELY(!fmi_finite(x) || !fmi_finite(y) || !fmi_finite(z))) {
