@@ -207,12 +207,20 @@ local function plan_stages(rule)
     widths[round * 16 + width] = width
     return round * 16 + width
   end
+  -- A test for an edge is made in the lanes of the narrowest load, or it alone would lengthen the blocks at the edges.
+  local narrowest = 8
+  for _, node in ipairs(rule.nodes) do
+    local is_source = node.varies and node.op ~= "inside" and not node[1]
+    narrowest = is_source and math.min(narrowest, width_of(node, own_bytes)) or narrowest
+  end
   for _, node in ipairs(rule.nodes) do
     if node.varies then
-      node.width = width_of(node, function(operand)
-        return operand.kept
-      end)
-      local packed = (gains[node] or 0) * (node.width - own_bytes(node)) >= WORTH_PACKING * node.width
+      node.width = node.op == "inside" and narrowest
+        or width_of(node, function(operand)
+          return operand.kept
+        end)
+      local packed = node.op ~= "inside"
+        and (gains[node] or 0) * (node.width - own_bytes(node)) >= WORTH_PACKING * node.width
       node.kept, node.stage = packed and own_bytes(node) or node.width, stage_for(node.width, node)
     end
   end
