@@ -48,8 +48,8 @@ fm_status fmi_link_rows_open(fmi_kind *kind, fm_error *error) {
     const bool narrow = sizeof(void *) < sizeof(uint64_t);
     const uint64_t most_bytes = narrow ? 32ULL << 20 : 64ULL << 30, least = kind->capacity + (uint64_t)FEW_HOLES;
     fmi_links *links = kind->links;
-    uint64_t row_size = 0;
-    for (uint32_t i = 0; i < fmi_column_count(kind); i++) row_size += kind->table.columns[i].size;
+    uint64_t row_size = sizeof *kind->id + 2 * sizeof(int32_t) + sizeof *kind->flags;
+    for (uint32_t i = 0; i < kind->table.count; i++) row_size += kind->table.columns[i].size;
     uint64_t more = narrow ? UINT32_MAX : 4 * least + (1 << 27);
     if (more > most_bytes / row_size) more = most_bytes / row_size;
     for (;; more /= 4) {
