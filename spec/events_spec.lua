@@ -361,10 +361,10 @@ describe("events", function()
       assert.is_nil(difference)
       return refusals, trace
     end
-    local refusals, trace = same(1, "native")
+    local refusals, trace = same(10, "native")
     assert.same({}, refusals)
     assert.is_string(trace.bail_outs[1])
-    assert.matches("`io.write`", table.concat((same(2, "native", { mixed = true }))), 1, true)
-    assert.same({}, (same(1, "opencl", { together = true })))
+    assert.matches("`io.write`", table.concat((same(5, "native", { mixed = true }))), 1, true)
+    assert.same({}, (same(5, "opencl", { together = true })))
   end)
 end)

@@ -29,11 +29,11 @@ local GRAMMAR = {
     "<statement>", "<statement>", "<statement>", "G.log:push(world.time + <number>)", "for other in self:neighbours(B, 2) do G.log:push(other.id) end",
     "if world:count(A) < 50 then Ring:after(<delay>, world:spawn(A, world:random(0, 11), world:random(0, 8)$z, { n = 3 })) end",
   },
-  heap = { "", "", "", "local seen = {} for _ = 1, world:random(40) do seen[world:random(1e6) + 0.5] = world.time end for key in pairs(seen) do G.total = G.total + key end" },
+  heap = { "", "local seen = {} for _ = 1, world:random(40) do seen[world:random(1e6) + 0.5] = world.time end for key in pairs(seen) do G.total = G.total + key end" },
 }
 -- stylua: ignore end
 
-local SPACES = { "", "wrap = true,", 'shape = "hex", wrap = true,' }
+local SPACES = { "", "wrap = true,", 'shape = "hex", wrap = true,', "depth = 2," }
 
 local HEAD = [[
 local model = require("formic").model("events")
