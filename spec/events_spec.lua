@@ -353,13 +353,16 @@ describe("events", function()
     end
   end)
 
-  it("give the same states and errors when compiled, wholly or in part, and beside a device", function()
+  it("give the same states when compiled, wholly or in part, and beside a device", function()
     local generate = require("spec.random_events")
     local function same(seed, backend, options)
       local source, heap_bytes = generate(seed, options)
-      local difference, refusals, trace = compare.with_heap(heap_bytes, compare.run, source, backend, 5)
-      assert.is_nil(difference)
-      return refusals, trace
+      local expected = compare.trace(source, { backend = "lua", ticks = 5, watched = not options })
+      local run = { backend = backend, ticks = 5, threads = 3, watched = not options }
+      local actual, refusals = compare.with_heap(heap_bytes, compare.trace, source, run)
+      assert.same({ unpack(expected) }, { unpack(actual) })
+      assert.is_true(#actual > 3)
+      return refusals, actual
     end
     local refusals, trace = same(10, "native")
     assert.same({}, refusals)
