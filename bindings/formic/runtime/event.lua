@@ -9,7 +9,7 @@ local view = require("formic.runtime.view")
 local world = require("formic.runtime.world")
 
 local context, registers, coordinates = session.context, session.registers, session.space.coordinates
-local handled = ffi.cast("fmi_handled *", session.world.events.handled)
+local handled = ffi.cast("fmi_handled *", session.world.events.handled) --[[@as any]]
 
 ---@param event formic.EventDeclaration
 ---@param columns formic.Columns
