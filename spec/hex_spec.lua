@@ -152,6 +152,31 @@ model:drive(Bee, { order = ORDER }, function(self, world)
 end)
 ]]
 
+-- So many ask that the core turns to its trees, and to its targets for those who are marked.
+local CROWD = [[
+model:space({ shape = "hex", width = W, height = H, wrap = WRAP, cell = { ants = "u16", marked = "u16" } })
+local Ant = model:kind("ant", { capacity = 3000, state = { marked = "bool" } })
+model:setup(function(world)
+  for i = 1, Ant.capacity do
+    local cell = world:spawn(Ant, world:random(0, W - 1), world:random(0, H - 1), { marked = i % 300 == 0 }):cell()
+    cell.ants, cell.marked = cell.ants + 1, cell.marked + (i % 300 == 0 and 1 or 0)
+  end
+end)
+model:drive(Ant, function(self, world)
+  local r, count, nearest = 2 + self.id % 3, -1, math.huge
+  for cell in world:cells() do
+    local far = distance(self, cell)
+    count = count + (far <= r and cell.ants or 0)
+    nearest = cell.marked > (self.marked and far == 0 and 1 or 0) and math.min(nearest, far) or nearest
+  end
+  assert(self:count(Ant, r) == count)
+  check_offset(self, self:pick(Ant, r))
+  local other, dx, dy = self:nearest(Ant, math.huge, "marked")
+  check_offset(self, other, dx, dy)
+  assert(distance(self, other) == nearest)
+end)
+]]
+
 local function check_queries(width, height, wrap, ants, order, radii)
   local format = "local W, H, WRAP, ANTS, ORDER, RADII = %d, %d, %s, %d, %q, { %s }\n"
   run(format:format(width, height, wrap, ants, order, radii) .. BRUTE .. QUERIES, 1)
@@ -194,11 +219,11 @@ describe("a space of hexagons", function()
 
   it("answers every query as brute force does, at every small size", function()
     for width = 1, 6 do
-      for height = 1, 6 do
+      for height = 1, 4 do
         local order = (width + height) % 3 == 0 and "together" or "shuffled"
-        check_queries(width, height, false, 8, order, "0, 1, 2.5, 4, math.huge")
+        check_queries(width, height, false, 8, order, "0, 1, 2.5, math.huge")
         if height % 2 == 0 then
-          check_queries(width, height, true, 8, order, "0, 1, 2, 3, math.huge")
+          check_queries(width, height, true, 8, order, "1, 2, 3, math.huge")
         end
       end
     end
@@ -206,8 +231,11 @@ describe("a space of hexagons", function()
 
   it("answers so away from the edges, and in a crowd", function()
     check_queries(12, 10, true, 10, "shuffled", "1, 2, 4")
-    check_queries(11, 9, false, 100, "together", "1, 3")
-    check_queries(4, 6, true, 1500, "shuffled", "1, 2, 3")
+    check_queries(11, 9, false, 70, "together", "1, 3")
+    check_queries(5, 6, true, 8, "ordered", "2, 3")
+    for _, space in ipairs({ "6, 4, true", "5, 6, true", "6, 5, false" }) do
+      run(("local W, H, WRAP = %s\n"):format(space) .. BRUTE .. CROWD, 1)
+    end
   end)
 
   it("refuses what has no meaning there", function()

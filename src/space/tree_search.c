@@ -43,7 +43,7 @@ static double most_gauge(const probe *p, uint32_t at) {
 }
 
 FMI_INLINE fmi_point offset_of(const probe *p, const fmi_node *node) {
-    return fmi_offset(p->space, node->x - p->search.x, node->y - p->search.y);
+    return fmi_offset_by(p->space, p->search.metric, node->x - p->search.x, node->y - p->search.y);
 }
 
 FMI_INLINE double depth_offset_of(const probe *p, const fmi_node *node) {
