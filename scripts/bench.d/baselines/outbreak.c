@@ -72,5 +72,6 @@ int main(int argc, char **argv) {
     uint32_t immune = 0;
     for (uint32_t i = 0; i < people; i++) immune += health[i] == IMMUNE;
     printf("median_ms=%.3f measure=%.6g\n", ms, (double)immune / people);
+    free(starts), free(others), free(risk), free(health), free(after);
     return 0;
 }
