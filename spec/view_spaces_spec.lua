@@ -197,7 +197,8 @@ describe("a picture in three dimensions", function()
       world:cell(6, 1, 2).v, world:cell(1, 4, 0).v = "a", "b"
       world:spawn(P, 3, 3, 3, { v = "high" }) world:spawn(P, 3, 3, 0)
     end)
-    model:look({ cells = { colours = { a = "#f00", b = "#0f0" } }, kinds = { p = { field = "v", colours = { high = "#00f" } } }, %s })]]
+    model:look({ cells = { colours = { a = "#f00", b = "#0f0" } },
+      kinds = { p = { field = "v", colours = { high = "#00f" } } }, %s })]]
 
   it("is a flat picture from above, where the nearer hides the farther", function()
     open(BOX:format("view = { turn = 0, tilt = 90 }"))
@@ -234,13 +235,14 @@ describe("a picture in three dimensions", function()
   end)
 
   it("points an entity along its heading and pitch, and an arrow along its rally field", function()
-    open(
-      [[model:space({ width = 2, height = 1, depth = 1 })
+    open([[model:space({ width = 2, height = 1, depth = 1 })
       local Bird = model:kind("bird", { capacity = 1, continuous = true, heading = true })
       local go = model:rally("go")
-      model:setup(function(world) world:spawn(Bird, 0.5, 0.9, 0.5, { heading = 90, pitch = 45 }) go:deposit(1, 0, 0, 0, 0, 1) end)
-      model:look({ kinds = { bird = "#f00" }, channels = { go = "#0f0" }, view = { turn = 0, tilt = 0 }, slice = { y = 0 } })]]
-    )
+      model:setup(function(world)
+        world:spawn(Bird, 0.5, 0.9, 0.5, { heading = 90, pitch = 45 }) go:deposit(1, 0, 0, 0, 0, 1)
+      end)
+      model:look({ kinds = { bird = "#f00" }, channels = { go = "#0f0" },
+        view = { turn = 0, tilt = 0 }, slice = { y = 0 } })]])
     local image, x, y = draw(100), scene.sheet.width * 50 - 50, scene.sheet.height * 50
     assert.equal(RED, image:at(x + 25, y - 25))
     assert.not_equal(RED, image:at(x - 25, y + 25))

@@ -237,7 +237,8 @@ describe("formic view", function()
       local Dot = model:kind("dot", { capacity = 1 })
       model:setup(function(world) world:spawn(Dot, 5, 5, 5) world:cell(4, 1, 2).painted = true end)
       model:controller({ on = { click = function(_, at) print(at.x, at.y, at.z, at.id) io.stdout:flush() end } })
-      model:look({ cells = { colours = { [true] = "#00f" } }, kinds = { dot = "#0f0" }, view = { tilt = 60, turn = 80 } })
+      model:look({ cells = { colours = { [true] = "#00f" } }, kinds = { dot = "#0f0" },
+        view = { tilt = 60, turn = 80 } })
       return model]]
     )
     local scene = { top = 50, bottom = 490 }

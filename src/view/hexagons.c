@@ -83,7 +83,7 @@ static void draw_strip(const tiling *tiles, const fmi_camera *camera, const fmi_
     for (int32_t y = canvas->clip.top; y < canvas->clip.bottom; y++) {
         const double height = ((y + 0.5 - camera->y) / scale - FMI_HEX_RADIUS) / FMI_HEX_ROW;
         const int32_t upper = (int32_t)floor(height);
-        float rise[2]; /* squared */
+        float rise[2] = {0, 0}; /* squared */
         for (int32_t row = upper; row <= upper + 1; row++) {
             if (runs[row & 1].row != row) colour_run(tiles, row, first, count, &runs[row & 1]);
             rise[row & 1] = (float)((height - row) * (height - row) * 0.75);

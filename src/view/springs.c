@@ -13,8 +13,9 @@
 
 enum { NODE_WORK = 200, SPRING_WORK = 6 };
 
-#define FARTHEST 1.9 /* from the middle, in root mean squares, so that a few strays do not take the room of the rest   \
-                      */
+#define FARTHEST                                                                                                       \
+    1.9 /* from the middle, in root mean squares, so that a few strays do not take the room of the rest                \
+         */
 #define MOMENTUM 0.7F
 #define LAST_PACE 0.05 /* in the last round, as a share of that in the first */
 

@@ -116,15 +116,15 @@ end
 ---@param arguments table
 ---@param watchers formic.RunWatcher[]
 function output.start(engine, arguments, watchers)
-  local drawers = {}
+  local drawers = {} ---@type table<boolean, formic.Drawer>
   for _, name in ipairs({ "png", "plot", "record" }) do
     local path = arguments[name]
     if path then
       Draft.probe(path)
       local placed = name ~= "plot" and require("formic.ui.picture.sheet").of(engine.outline) ~= nil
       if not drawers[placed] then
-        drawers[placed] = (placed and scene_drawer or plot_drawer)(engine, arguments.pixels)
-        watchers[#watchers + 1] = { row = drawers[placed].note, finish = function() end }
+        local drawer = placed and scene_drawer(engine, arguments.pixels) or plot_drawer(engine, arguments.pixels)
+        drawers[placed], watchers[#watchers + 1] = drawer, { row = drawer.note, finish = function() end }
       end
       watchers[#watchers + 1] = name == "record" and recording(path, drawers[placed], arguments)
         or last_picture(path, drawers[placed], engine, arguments)

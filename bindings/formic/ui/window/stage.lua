@@ -47,7 +47,8 @@ local function steer(window, box)
       else
         camera:pan(dx, dy)
       end
-      drag.x, drag.y, drag.moved, window.following = controls.x, controls.y, true, drag.turns and window.following
+      drag.x, drag.y, drag.moved, window.following =
+        controls.x, controls.y, true, drag.turns == true and window.following
     elseif controls.released then
       click(window, controls.released)
     end
