@@ -39,6 +39,7 @@ local IF_ID = require("formic.language.errors").IF_ID
 ---@class formic.Spot
 ---@field x formic.Operand
 ---@field y formic.Operand
+---@field z? formic.Operand
 ---@field inside formic.Operand
 
 ---@alias formic.Next fun(...: any): formic.Value[]?

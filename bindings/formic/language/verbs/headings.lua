@@ -75,7 +75,8 @@ local function lower_towards(b, self, field, ...)
   end
   local level = b:emit("sqrt", { b:square({ offset[1], offset[2] }).real })
   local slope = b:real(0, LAST_HEADING, "heading_of", { dz, b:emit("negate", { level, type = "f64" }) })
-  return { heading, b:choose(b:both(is_plumb, b:compare(dz, "==", 0)), lower_pitch(b, self), slope) }
+  local is_there = b:both(is_plumb, b:compare(dz, "==", 0))
+  return { heading, b:choose(is_there, assert(lower_pitch(b, self)), slope) }
 end
 
 return {

@@ -87,7 +87,8 @@ function spellings.fold(w, query)
     local short = type(radius) == "number" and radius >= 0 and radius < 8
     if short and query.filter.row.ctype == "uint8_t" and ir.is_whole(wanted) and ir.within(wanted, 0, 255) then
       local count = last == 3 and COUNT_IN_CUBE or COUNT_IN_SQUARE .. core
-      core = count:gsub("@(%a+)", { cells = state.array(w, query.filter, true), reach = math.floor(radius) })
+      local reach = math.floor(radius --[[@as number]])
+      core = count:gsub("@(%a+)", { cells = state.array(w, query.filter, true), reach = reach })
     end
     return w:fill(core, query)
   elseif query.source == "kind" or query.source == "cells" then

@@ -180,8 +180,10 @@ function resolution.apply(program, apply, mortal)
         save(ref.ctype, program:column(ref))
       end
     end
-    for _, axis in ipairs(kind and all:may("writes", "position", kind) and program.axes or {}) do
-      save(kind.continuous and "double" or "int", program:built_in(kind, axis))
+    if kind and all:may("writes", "position", kind) then
+      for _, axis in ipairs(program.axes) do
+        save(kind.continuous and "double" or "int", program:built_in(kind, axis))
+      end
     end
     if kind and all:may("writes", "deaths", kind) then
       local flags, once = program:built_in(kind, "flags"), party == 2 and kind == apply.kind and "target != source && "
