@@ -78,7 +78,7 @@ local function carried_by(loop)
 end
 
 ---@param arm formic.Block
----@return table<formic.Instruction, formic.Operand> steps For each store that adds a flag to a whole variable, that flag.
+---@return table<formic.Instruction, formic.Operand> steps The flag that each store adds to a whole variable, if any.
 local function counting_stores(arm)
   local steps, current = {}, {}
   for _, instruction in ipairs(arm) do
