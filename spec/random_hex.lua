@@ -96,6 +96,7 @@ model:drive(Comb, { order = "$order" }, function(self, world)
   local a = self.sum
   <look>
   <look>
+  a = found(a, self:nearest(<kind>, <sight>, is_busy))
   self.sum = a
 end)
 model:drive($movers, { order = "$order" }, function(self, world)

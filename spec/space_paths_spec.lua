@@ -125,8 +125,9 @@ describe("among hexagons and in three dimensions", function()
   end)
 
   it("compiled code agrees with lua", function()
-    for _, case in ipairs({ { "hex", 7, "native" }, { "scents", 5, "native" } }) do
-      local difference, refusals = compare.run(require("spec.random_" .. case[1])(case[2]), case[3], 5)
+    for _, case in ipairs({ { "hex", 5, "native" }, { "scents", 5, "native" }, { "scents", 4, "opencl" } }) do
+      local source = require("spec.random_" .. case[1])(case[2], { together = case[3] == "opencl" })
+      local difference, refusals = compare.run(source, case[3], 5)
       assert.is_nil(difference)
       assert.same({}, refusals)
     end

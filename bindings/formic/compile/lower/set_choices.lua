@@ -112,23 +112,25 @@ local GAUGES = { continuous = offsets.square, square = offsets.longest, manhatta
 
 ---@param b formic.Lowering
 ---@param member formic.Value[]
----@param metric "square"|"manhattan"|"continuous"
+---@param metric "square"|"manhattan"|"continuous"|formic.Value Among hexagons, the row of the asker.
 ---@return formic.Value gauge It grows with the distance.
 local function gauge(b, member, metric)
+  if type(metric) == "table" then
+    return assert(b.space.hexagons).steps(b, metric, { unpack(member, 2) })
+  end
   return GAUGES[metric](b, { unpack(member, 2) })
 end
 
 ---What `self:nearest` does with a test.
 ---@param b formic.Lowering
 ---@param set formic.Chain
----@param metric "square"|"manhattan"|"continuous"
+---@param metric "square"|"manhattan"|"continuous"|formic.Value Among hexagons, the row of the asker.
 ---@return formic.Value[]
 function choices.nearest(b, set, metric)
   local most = sets.most(b, set)
   local least, ties = running.new(b, math.huge), running.new(b, 0, 0, most)
   local all = places.of(b, set, function(member)
-    local hexagons = b.space.hexagons
-    return hexagons and hexagons.steps(b, set[2][2], { unpack(member, 2) }) or gauge(b, member, metric)
+    return gauge(b, member, metric)
   end, function(number)
     local held = least:get()
     local nearer = b:compare(number.real, "<", held)

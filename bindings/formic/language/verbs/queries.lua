@@ -92,7 +92,8 @@ local function folding(fold)
   return function(b, self, kind, radius, manhattan, field, wanted)
     if field and not wanted then
       local set = b.sources.neighbours(b, self, kind, radius, manhattan)
-      return b:finish_set(fold, set, field, nil, fold == "nearest" and b.sources.metric(self, manhattan) or nil)
+      local metric = b.space.hexagons and b:coordinate(self, "y") or b.sources.metric(self, manhattan)
+      return b:finish_set(fold, set, field, nil, fold == "nearest" and metric or nil)
     end
     return b:fold(b:filtered(b:near(self, kind, radius, manhattan), field, wanted), fold)
   end
