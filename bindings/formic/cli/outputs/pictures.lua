@@ -116,18 +116,20 @@ end
 ---@param arguments table
 ---@param watchers formic.RunWatcher[]
 function output.start(engine, arguments, watchers)
-  local drawers = {} ---@type table<boolean, formic.Drawer>
+  local drawers = {} ---@type table<function, formic.Drawer>
   for _, name in ipairs({ "png", "plot", "record" }) do
-    local path = arguments[name]
+    local path, make = arguments[name], plot_drawer
     if path then
       Draft.probe(path)
-      local placed = name ~= "plot" and require("formic.ui.picture.sheet").of(engine.outline) ~= nil
-      if not drawers[placed] then
-        local drawer = placed and scene_drawer(engine, arguments.pixels) or plot_drawer(engine, arguments.pixels)
-        drawers[placed], watchers[#watchers + 1] = drawer, { row = drawer.note, finish = function() end }
+      if name ~= "plot" and require("formic.ui.picture.sheet").of(engine.outline) then
+        make = scene_drawer
       end
-      watchers[#watchers + 1] = name == "record" and recording(path, drawers[placed], arguments)
-        or last_picture(path, drawers[placed], engine, arguments)
+      if not drawers[make] then
+        drawers[make] = make(engine, arguments.pixels)
+        watchers[#watchers + 1] = { row = drawers[make].note, finish = function() end }
+      end
+      watchers[#watchers + 1] = name == "record" and recording(path, drawers[make], arguments)
+        or last_picture(path, drawers[make], engine, arguments)
     end
   end
 end
