@@ -24,7 +24,11 @@ return function(declared)
   local width, height, depth, wrap = declared.width, declared.height, declared.depth, declared.wrap
   local longest_wrapped = depth and C.FMI_LONGEST_DEEP_REACH or C.FMI_LONGEST_FLAT_REACH
   local axes = { "x", "y", depth and "z" }
-  local sizes = { x = width, y = height, z = depth } --[[@as table<string, integer>]]
+  local sizes = {
+    x = width,
+    y = height,
+    z = depth --[[@as integer]],
+  }
   local space = { axes = axes, sizes = sizes, cells = width * height * (depth or 1) }
 
   ---@param b formic.Toolkit
