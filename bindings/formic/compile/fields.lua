@@ -13,6 +13,11 @@ local types = require("formic.language.types")
 ---@field action? formic.ActionDeclaration
 ---@field axis? string It is a coordinate, to be summed.
 
+---The compiler takes a link kind for a kind, and tells it by these.
+---@class formic.KindDeclaration
+---@field from? formic.KindDeclaration
+---@field to? formic.KindDeclaration
+
 ---Has fields if it is an entity, a link, a cell, the globals or an action's arguments.
 ---@alias formic.FieldOwner { sort: string, kind?: formic.KindDeclaration, action?: formic.ActionDeclaration }
 

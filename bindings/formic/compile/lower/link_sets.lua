@@ -17,8 +17,7 @@ local views = require("formic.compile.lower.views")
 
 local LAST_ROW = 2 ^ 31 - 1
 
----Its arguments are the three members of a formic.Way, the asker and the horizon.
----@type formic.SetSource
+---A source. Its arguments are the three members of a formic.Way, the asker and the horizon.
 local LINKED = {}
 
 function LINKED.way(link, side, other)
@@ -81,7 +80,7 @@ function LINKED.places(b, link, side, other, asker, horizon)
   }
 end
 
----@param b formic.Lowering
+---@param b any A formic.Toolkit.
 ---@param asker formic.Value
 ---@param other formic.KindDeclaration
 ---@return formic.Chain set One that has offsets from where the asker now stands.
@@ -89,7 +88,7 @@ local function around(b, asker, other)
   return sources.neighbours(b, asker, other, values.number(0), false)
 end
 
----@param b formic.Lowering
+---@param b any A formic.Toolkit.
 ---@param member formic.Value[]
 ---@param asker formic.Value
 ---@param stage formic.SetPart

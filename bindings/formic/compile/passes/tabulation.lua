@@ -82,7 +82,7 @@ return function(callback)
     if not source then
       return false
     end
-    local data, low, high = { type = "f64" }, ir.range(source)
+    local data, low, high = { type = "f64" }, ir.range(source) ---@type any, any, any
     local last = math.min(high, low + MOST_VALUES - 1)
     for value = low, last do
       data[#data + 1] = evaluate(call, source, value == 0 and 0 or value)

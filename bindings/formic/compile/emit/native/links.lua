@@ -6,10 +6,12 @@ local state = require("formic.compile.emit.native.state")
 -- The arguments that name an entity's links.
 local OF = "$link.kind, $side, $1"
 
+local DEGREE = "fmi_links_degree($link.kind->links, $side, $1)"
+
 ---@type table<string, formic.Spelling>
 local spellings = {
   link_horizon = "turn->world->next_link_id",
-  degree = "fmi_links_degree($link.kind->links, $side, $1)",
+  degree = DEGREE,
 }
 
 ---@param w formic.Writer
@@ -42,7 +44,7 @@ function spellings.find_link(w, find)
 end
 
 function spellings.count_links(w, count)
-  return w:fill(has_horizon(w, count) and ("fmn_count_links(%s, $2)"):format(OF) or spellings.degree, count)
+  return w:fill(has_horizon(w, count) and ("fmn_count_links(%s, $2)"):format(OF) or DEGREE, count)
 end
 
 ---@param w formic.Writer
