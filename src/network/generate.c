@@ -13,9 +13,11 @@ static fmi_nodes nodes_of(const fmi_kind *kind) {
     return (fmi_nodes){from->live, to->live, kind->links->directed, from != to};
 }
 
+/* No edge is a repeat, so a list far beyond the capacity is given up before it takes memory. */
 static fmi_edges edges_of(const fmi_kind *kind) {
     const fmi_pairs rows = fmi_links_pairs(kind);
-    return (fmi_edges){(uint32_t *)rows.from, (uint32_t *)rows.to, .room = rows.room};
+    const uint64_t most = 2 * (uint64_t)kind->capacity + 256;
+    return (fmi_edges){(uint32_t *)rows.from, (uint32_t *)rows.to, .room = rows.room < most ? rows.room : most};
 }
 
 /* Adds edges whose ends are slots. */

@@ -18,9 +18,10 @@ function events.handled(w)
   return state.pointer(w, "handled", "const fmi_handled *", "&world->events->handled")
 end
 
+---An `apply` may run outside any handler, even where it has been put in line.
 function spellings.time(w)
   state.include(w, HEADER)
-  return w.callback.action and "fmi_time(turn->world)" or events.handled(w) .. "->time"
+  return w.callback.whole and events.handled(w) .. "->time" or "fmi_time(turn->world)"
 end
 
 function spellings.event_target(w)
