@@ -12,13 +12,13 @@ typedef struct scan {
     fmi_entries in, out;
 } scan;
 
-/* Heads a loop over each row of bins in reach, with the number of the row's first bin in `base`. */
-#define EACH_ROW(s, base)                                                                                              \
+/* Heads a loop over each row of bins in reach, and declares `base`, the number of the row's first bin. */
+#define EACH_ROW(s)                                                                                                    \
     for (int32_t planes = 0; planes < (s)->through.count; planes++)                                                    \
         for (int32_t plane = (s)->through.first[planes]; plane <= (s)->through.last[planes]; plane++)                  \
             for (int32_t rows = 0; rows < (s)->down.count; rows++)                                                     \
                 for (int32_t row = (s)->down.first[rows], base = (plane * (s)->rows + row) * (s)->columns;             \
-                     row <= (s)->down.last[rows]; row++, (base) += (s)->columns)
+                     row <= (s)->down.last[rows]; row++, base += (s)->columns)
 
 FMI_INLINE scan scan_of(const fmi_index *index, const fmi_search *search, fmi_entries out) {
     const double reach = search->whole ? __builtin_floor(search->radius) : fmi_reach_of(index, search);
@@ -62,7 +62,7 @@ FMI_INLINE uint32_t scan_rows(const scan *s, scanner *scan_run, fmi_metric metri
     const uint32_t *start = s->index->start;
     uint32_t count = 0;
     uint64_t visited = 0;
-    EACH_ROW(s, base) {
+    EACH_ROW(s) {
         for (int32_t run = 0; run < (wrap ? s->across.count : 1); run++) {
             const uint32_t begin = start[base + s->across.first[run]], end = start[base + s->across.last[run] + 1];
             visited += end - begin + 1;
@@ -129,7 +129,7 @@ AVX2 static uint32_t scan_avx2(const scan *s, uint64_t *visits) { return scan_sp
 
 static uint32_t scan_strays(const scan *s, uint32_t count, uint64_t *visits) {
     const fmi_index *index = s->index;
-    EACH_ROW(s, base) {
+    EACH_ROW(s) {
         for (int32_t run = 0; run < s->across.count; run++) {
             *visits += (uint32_t)(s->across.last[run] - s->across.first[run]) / 2;
             for (int32_t bin = base + s->across.first[run]; bin <= base + s->across.last[run]; bin++) {
@@ -182,7 +182,7 @@ uint32_t fmi_cube_gather_cell(const fmi_index *index, int32_t x, int32_t y, int3
 bool fmi_cube_gather_exceeds(const fmi_index *index, const fmi_search *search, uint32_t most) {
     const scan s = scan_of(index, search, (fmi_entries){0});
     uint32_t visits = 0;
-    EACH_ROW(&s, base) {
+    EACH_ROW(&s) {
         for (int32_t run = 0; run < s.across.count; run++) {
             visits = fmi_add_visits(index, base + s.across.first[run], base + s.across.last[run], visits + 1, most);
             if (visits > most) return true;

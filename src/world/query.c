@@ -534,7 +534,7 @@ FMI_INLINE int32_t here(fm_context *context, const fmi_kind *from, int32_t slot,
         const int32_t other = (int32_t)found.slot[i];
         found.x[i] = fmi_x(kind, other) - x;
         found.y[i] = fmi_y(kind, other) - y;
-        if (deep) found.z[i] = fmi_z(kind, other) - z;
+        if (found.z) found.z[i] = fmi_z(kind, other) - z;
         kept = fmi_keep(found, i, kept, from != kind || other != slot);
     }
     return (int32_t)kept;

@@ -155,7 +155,8 @@ function grids.paste(grid, layer, x, y, z)
     for at = 0, width - 1 do
       local value = values[row * width + at]
       if value == value then
-        write(is_whole and row * width + at or space.index(space.locate(left + at, top + row, plane)), value)
+        local under_x, under_y = space.locate(left + at, top + row, plane)
+        write(is_whole and row * width + at or space.index(assert(under_x), assert(under_y), plane), value)
       end
     end
   end
