@@ -26,7 +26,7 @@ static int ascending(const void *a, const void *b) {
 
 /* The few pairs that are drawn twice are kept, which does not change the time. */
 static void connect(uint32_t people, size_t links, uint32_t *starts, uint32_t *others) {
-    uint32_t *ends = malloc(2 * links * sizeof *ends);
+    uint32_t *ends = calloc(2 * links, sizeof *ends);
     for (size_t i = 0; i < 2 * links; i++) starts[ends[i] = (next() >> 32) * people >> 32]++;
     for (uint32_t i = 0; i < people; i++) starts[i + 1] += starts[i];
     for (size_t i = 0; i < 2 * links; i++) others[--starts[ends[i]]] = ends[i ^ 1];
@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
     }
     double *risk = malloc((widest + 1) * sizeof *risk);
     for (uint32_t ill = 0; ill <= widest; ill++) risk[ill] = 1 - pow(1 - atof(argv[3]), ill);
-    uint8_t *health = calloc(people, 1), *after = calloc(people, 1);
+    uint8_t *health = calloc(people + FIRST_CASES, 1), *after = calloc(people + FIRST_CASES, 1);
     memset(health, ILL, FIRST_CASES);
 
     const clock_t start = clock();
