@@ -1,10 +1,25 @@
--- Logs and sweep folders that earlier releases wrote. Saves are in saves_spec.lua.
+-- Files that earlier releases wrote. Saves of formats 1 and 2 are in saves_spec.lua and array_state_spec.lua.
 local support = require("spec.support")
 
 local function replay(name)
   local words = { support.program, "replay", support.root .. "/spec/fixtures/" .. name }
   return support.succeed(words, { cwd = support.folder() })
 end
+
+describe("format version 3 of the save", function()
+  after_each(support.close_worlds)
+
+  it("still opens, goes on to its hash, and is written the same", function()
+    for name, hash in pairs({ hex = "5781536a6d615562", depth = "a515cbd12eb96b28" }) do
+      local options = { params = { deep = name == "depth" }, backend = "lua" }
+      local world = support.open_file("spec/fixtures/version3.lua", options)
+      local stored, path = ("spec/fixtures/version3-%s.save"):format(name), support.folder() .. "/new.save"
+      world:step(3):save(path)
+      assert.equal(support.read(stored), support.read(path))
+      assert.equal(hash, world:reset(2):load(stored):step(4):hash())
+    end
+  end)
+end)
 
 describe("format version 2 of the input log", function()
   it("brings back a field that a reload dropped", function()

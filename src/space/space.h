@@ -1,6 +1,6 @@
 /* The geometry of a space: its cells, edges, metrics, neighbourhoods and bins. Indexes, trees, paths, the world and the
- * view ask these questions and work none of them out themselves. The square space, in square*, is the one module that
- * answers. Each takes the space by value, so that code which knows it at compile time pays for no branch. */
+ * view ask these questions and work none of them out themselves. square*, hex.h and cube.h answer.
+ * Each takes the space by value, so that code which knows it at compile time pays for no branch. */
 #ifndef FORMIC_SPACE_SPACE_H
 #define FORMIC_SPACE_SPACE_H
 
