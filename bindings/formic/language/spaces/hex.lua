@@ -44,23 +44,23 @@ end
 ---@return formic.Space
 function hex.new(declared)
   local space, HALF, WRAP = square.new(declared), declared.width / 2, declared.wrap
-  space.shape, space.hexagons = "hex", { steps = steps }
 
   function space.metric()
     return "hexagonal"
   end
 
-  function space.hexagons.gauge(y)
+  local function gauge(y)
     return GAUGES[band(y, 1)]
   end
 
-  function space.hexagons.way(y, dx, dy)
+  local function way(y, dx, dy)
     if WRAP and dx == HALF * (1 - 2 * band(y, 1)) and band(dy, 1) == 1 then
       return 0 - dx, dy
     end
     return dx, dy
   end
 
+  space.shape, space.hexagons = "hex", { steps = steps, gauge = gauge, way = way }
   return space
 end
 
