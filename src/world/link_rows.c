@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/lanes.h"
+#include "os/memory.h"
 #include "world/link_internal.h"
 
 enum {
@@ -46,7 +47,9 @@ uint64_t fmi_link_rows_lay_out(fmi_kind *kind, fmi_arena *arena, bool shadowed) 
 
 fm_status fmi_link_rows_open(fmi_kind *kind, fm_error *error) {
     const bool narrow = sizeof(void *) < sizeof(uint64_t);
-    const uint64_t most_bytes = narrow ? 32ULL << 20 : 64ULL << 30, least = kind->capacity + (uint64_t)FEW_HOLES;
+    /* A layer that makes links without end must fail before the system runs out of memory. */
+    const uint64_t most_bytes = narrow ? 32ULL << 20 : fmi_memory_limit() / 4,
+                   least = kind->capacity + (uint64_t)FEW_HOLES;
     fmi_links *links = kind->links;
     uint64_t row_size = sizeof *kind->id + 2 * sizeof(int32_t) + sizeof *kind->flags;
     for (uint32_t i = 0; i < kind->table.count; i++) row_size += kind->table.columns[i].size;
