@@ -103,6 +103,41 @@ describe("events", function()
     assert.same({ 0.5, 3.5 }, { world:measure("time"), world:step(3):measure("time") })
   end)
 
+  it("give a compiled `apply` the time of its caller, and name their arguments as `lua` does", function()
+    local source = support.model([[
+      local Man = model:kind("man", { capacity = 1, state = { times = "f64" } })
+      local Ring, Late = model:event("ring", { target = Man }), model:event("late", { target = Man })
+      local Stamp = model:action("stamp", { target = "self", apply = function(self, _, _, world)
+        self.times = self.times * 100 + world.time
+      end })
+      model:setup(function(world) Ring:at(0.5, world:spawn(Man)) Late:at(3, world:get(1)) end)
+      model:on(Ring, function(_, man) Stamp(man) end)
+      model:on(Late, function(_, man, args) Ring:after(1, man, args) end)
+      model:drive(Man, { order = "shuffled" }, function(self) Stamp(self) end)
+      model:measure("times", function(world) return world:sum(Man, "times") end)]])
+    local world = support.open(source, { backend = "native" })
+    assert.equal(5102, world:step(2):measure("times"))
+    support.raises('got the arguments of the event "late"', world.step, world)
+  end)
+
+  it("that actions ask for pass a layer's budget with one error on any threads", function()
+    local source = support.model([[
+      local Man = model:kind("man", { capacity = 5000 })
+      local Ring = model:event("ring", { target = Man, capacity = 1 })
+      local Hush = model:action("hush", { target = "self", apply = function(self)
+        for _ = 1, 6 do Ring:cancel(self) end
+      end })
+      model:setup(function(world) for _ = 1, 5000 do world:spawn(Man) end end)
+      model:on(Ring, function() end)
+      model:drive(Man, function(self) Hush(self) end)]])
+    local function fail(threads)
+      local world = support.open(source, { backend = "lua", threads = threads })
+      return support.raises("this layer scheduled or cancelled over", world.step, world)
+    end
+    assert.equal(fail(1), fail(3))
+    assert.is_nil(fail(1):find("in the turn"))
+  end)
+
   it("give the known mean of a queue's visits, with every handler compiled", function()
     local path = support.model_file(support.model([[
       local Customer = model:kind("customer", { capacity = 100, state = { came = "f64" } })

@@ -56,8 +56,7 @@ static int32_t over_budget(fm_context *context) {
 }
 
 static int32_t grow(fm_context *context, fmi_requests *list) {
-    const uint64_t most = budget(context->world), doubled = list->room ? 2 * list->room : FIRST_ROOM;
-    if (list->count >= most) return over_budget(context);
+    const uint64_t most = 2 * budget(context->world) + 1, doubled = list->room ? 2 * list->room : FIRST_ROOM;
     const uint64_t room = doubled < most ? doubled : most, bytes = room * request_size(context->world->events);
     char *records = bytes <= SIZE_MAX / 2 ? realloc(list->records, bytes) : NULL;
     if (!records) return FMI_RAISE(context, FM_MEMORY, "there is no memory for the events of this layer");
@@ -65,8 +64,6 @@ static int32_t grow(fm_context *context, fmi_requests *list) {
     list->room = room;
     return 1;
 }
-
-static bool is_parallel(int32_t mode) { return mode == FMI_PARALLEL || mode == FMI_CELL_RULE; }
 
 static uint8_t stage_of(const fm_context *context) {
     static const uint8_t GROUPS[] = {
@@ -77,9 +74,12 @@ static uint8_t stage_of(const fm_context *context) {
 int32_t fmi_request(fm_context *context, int32_t type, double time, int64_t target) {
     const fmi_events *events = context->world->events;
     fmi_requests *list = fmi_requests_of(context);
+    const bool applying = context->mode == FMI_APPLY;
+    if (applying && FMI_UNLIKELY(list->count - list->before_apply >= budget(context->world)))
+        return over_budget(context);
     if (FMI_UNLIKELY(list->count >= list->room)) {
-        /* Which thread passes a layer's budget depends on the sharing, so past it they only count. */
-        if (is_parallel(context->mode) && list->count >= budget(context->world)) {
+        /* Which thread passes a layer's budget depends on the sharing, so once that is certain they only count. */
+        if ((applying ? list->before_apply : list->count) > budget(context->world)) {
             list->count++;
             return 1;
         }
@@ -94,7 +94,7 @@ int32_t fmi_request(fm_context *context, int32_t type, double time, int64_t targ
 
 double fmi_due_after_apply(const fm_context *context, int32_t type, int64_t target, double due) {
     const fmi_requests *list = fmi_requests_of(context);
-    for (uint64_t i = list->before_apply; i < list->count; i++) {
+    for (uint64_t i = list->before_apply; i < list->count && i < list->room; i++) {
         const request *r = request_at(context->world->events, list, i);
         if (r->type == type && r->target == target && (due < 0 || r->time < due)) due = r->time;
     }

@@ -245,6 +245,7 @@ function types.describe(atom)
     or atom.sort == "link" and links.label(atom.kind.name)
     or atom.sort == "array" and complaints.label(atom.field.field, atom.is_row)
     or types.is_set(atom) and "a set"
+    or atom.sort == "args" and "the arguments of " .. tostring(atom.action.handle)
     or (atom.sort == "world" or atom.sort == "store") and "the " .. atom.sort
     or "a " .. (LUA_TYPES[atom.sort] and types.lua_type(atom) or atom.sort)
 end
