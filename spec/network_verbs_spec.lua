@@ -286,6 +286,7 @@ describe("metrics and routes", function()
       ['generate(Tie, "lattice")'] = "300 nodes make no square lattice",
       ['generate(Tie, "lattice", { width = 7, wrap = true })'] = "300 is no multiple of 7",
       ['generate(Tie, "complete")'] = "this network has 44850 links",
+      ['generate(Tie, "erdos_renyi", { p = 0.9 })'] = "passed its capacity of 3000",
       ['generate(Tie, "within", { radius = math.huge })'] = "capacity",
       ['generate(Tie, "configuration", { degree = "place" })'] = "from 0 to 299, the number of others",
       ['generate(Member, "ring")'] = "links those of one kind",

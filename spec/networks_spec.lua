@@ -408,6 +408,13 @@ describe("a misuse of links", function()
       "linked is not allowed in an action's `apply`"
     )
     support.fails(
+      model([[local verb = "deg" .. ("REE"):lower()
+      local Ask = model:action("ask", { target = "self", apply = function(self)
+        self.n = self[verb](self, Knows) --!
+      end }) model:drive(Person, function(self) Ask(self) end)]]),
+      'the action "ask" was not known to use links'
+    )
+    support.fails(
       model('model:measure("m", function(world) world:each(Knows):pick():die() end) --!'),
       "die is not allowed in a measure"
     )

@@ -4,8 +4,7 @@
 
 FMI_INLINE bool is_applying(const fm_context *context) { return FMI_UNLIKELY(context->mode == FMI_APPLY); }
 
-/* False, with an error, in an action that others may be applied beside. */
-static bool may_look(fm_context *context) {
+bool fmi_may_use_links(fm_context *context) {
     const fmi_action_type *type = &context->world->actions[context->action];
     if (type->alone) return true;
     (void)FMI_RAISE(context, FM_INVALID,
@@ -15,15 +14,12 @@ static bool may_look(fm_context *context) {
     return false;
 }
 
-int32_t fmi_link_remember(fm_context *context, fmi_kind *kind, int32_t row) {
+int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
+    const int32_t row = fmi_links_find(kind->links, side, slot, other);
     if (!is_applying(context)) return row;
-    if (!may_look(context)) return FMI_ERROR;
+    if (!fmi_may_use_links(context)) return FMI_ERROR;
     return row == FM_NONE || !kind->table.count || fmi_link_note(context, kind, row, FMI_LINK_WRITTEN) ? row
                                                                                                        : FMI_ERROR;
-}
-
-int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
-    return fmi_link_remember(context, kind, fmi_links_find(kind->links, side, slot, other));
 }
 
 FMI_INLINE bool is_dead(const fmi_kind *of, int32_t slot) { return of->used != of->live && !fmi_alive(of, slot); }
@@ -57,7 +53,7 @@ static int32_t buffer(fm_context *context, fmi_op op, fmi_kind *kind, int32_t si
 
 static int32_t act(fm_context *context, fmi_op op, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
     if (context->mode == FMI_PARALLEL) return buffer(context, op, kind, side, other);
-    if (is_applying(context) && !may_look(context)) return FMI_ERROR;
+    if (is_applying(context) && !fmi_may_use_links(context)) return FMI_ERROR;
     fmi_run_prefetch(kind->links, kind->links->heads[side][slot], op == FMI_LINK);
     fmi_run_prefetch(kind->links, kind->links->heads[!side][other], op == FMI_LINK);
     const int32_t result = op == FMI_LINK ? make(context, kind, side, slot, other, context->values)
@@ -112,7 +108,7 @@ uint32_t fmi_link_carry_out_all(fm_context *context, const fmi_action *const *ac
 }
 
 int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row) {
-    if (is_applying(context) && !(may_look(context) && fmi_link_note(context, kind, row, FMI_LINK_REMOVED)))
+    if (is_applying(context) && !(fmi_may_use_links(context) && fmi_link_note(context, kind, row, FMI_LINK_REMOVED)))
         return FMI_ERROR;
     for (int side = 0; side < 2; side++) {
         fmi_run_prefetch(kind->links, kind->links->heads[side][fmi_link_ends(kind, side)[row]], false);

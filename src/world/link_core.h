@@ -66,7 +66,7 @@ int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t s
 int32_t fmi_link(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other);
 int32_t fmi_unlink(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other);
 
-/* Call it in an `apply` before writing a link that neither of the above gave. It may be FMI_ERROR. */
-int32_t fmi_link_remember(fm_context *context, fmi_kind *kind, int32_t row);
+/* For an `apply`. False, with an error, if others may be applied beside it. */
+bool fmi_may_use_links(fm_context *context);
 
 #endif

@@ -149,5 +149,3 @@ uint32_t fmi_links_derive(fmi_kind *kind) {
     kind->live -= repeats;
     return repeats;
 }
-
-void fmi_links_rederive(fmi_kind *kind) { fmi_links_derive(kind); }

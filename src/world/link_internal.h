@@ -47,9 +47,6 @@ void fmi_link_pool_widen(const fmi_kind *kind, fmi_run *run, int32_t side, int32
 fmi_run fmi_link_pool_split(const fmi_kind *kind, fmi_run *run); /* gives the upper half */
 void fmi_link_pool_tidy(const fmi_kind *kind);
 
-/* link_derive.c. As fmi_links_rederive. It flags as dead each row that repeats an earlier one, and gives how many. */
-uint32_t fmi_links_derive(fmi_kind *kind);
-
 /* links.c. The first is fmi_links_remove for a caller that knows the row's ends, and the second takes either back. */
 void fmi_links_part(fmi_kind *kind, int32_t row, int32_t side, int32_t slot, int32_t other);
 void fmi_links_revive(fmi_kind *kind, int32_t row);

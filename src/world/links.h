@@ -113,8 +113,9 @@ int32_t fmi_links_add_pairs(fm_context *context, fmi_kind *kind, uint32_t count)
 /* Raises the error of a kind that has no room for another link. */
 int32_t fmi_links_full(fm_context *context, const fmi_kind *kind);
 
-/* Derives all the rest anew from the rows, their flags, `used` and `live`. */
-void fmi_links_rederive(fmi_kind *kind);
+/* link_derive.c. Derives all the rest anew from the rows, their flags, `used` and `live`. It flags as dead each row
+ * that repeats an earlier one, and gives how many. */
+uint32_t fmi_links_derive(fmi_kind *kind);
 
 /* link_rows.c. Closes the holes among the rows of every link kind. Never inside a callback. */
 void fmi_links_close(fm_world *world);

@@ -153,7 +153,7 @@ static void restore(fm_world *world, const fmi_rollback *r) {
     }
     fmi_events_undo(world);
     for (uint32_t i = world->kind_count; i < world->kind_count + world->link_count; i++) {
-        if (world->kinds[i].links->edits != r->kinds[i].edits) fmi_links_rederive(&world->kinds[i]);
+        if (world->kinds[i].links->edits != r->kinds[i].edits) fmi_links_derive(&world->kinds[i]);
         fmi_holes_forget(&world->kinds[i]);
     }
     block_solids(world);

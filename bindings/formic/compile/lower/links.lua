@@ -21,6 +21,9 @@ end
 ---@param way formic.Way
 ---@return formic.Value[]
 function links.degree(b, self, way)
+  if b.mode == "apply" and not b.callback.action.alone then
+    b:refuse("an action's `apply` reaches `degree` by a name that is made at run time", "write the name out")
+  end
   return { numbers.whole(b, 0, links.most(way), "degree", { self.ref, link = way.link, side = way.side }) }
 end
 

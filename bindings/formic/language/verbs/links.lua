@@ -108,7 +108,10 @@ return {
     results = { "degree: integer" },
     summary = "The size of `linked`.",
     page = PAGE,
-    run = function(_, slot, way)
+    run = function(on, slot, way)
+      if on.context.mode == C.FMI_APPLY and not C.fmi_may_use_links(on.context) then
+        errors.fail_core()
+      end
       return (C.fmi_degree(way.pointer, way.side, slot))
     end,
     lower = lowered_by("degree"),
