@@ -238,6 +238,16 @@ describe("a space of hexagons", function()
     end
   end)
 
+  it("lets a cell rule wrap an odd number of rows for itself", function()
+    local source = support.model([[
+      model:space({ shape = "hex", width = 64, height = 9, cell = { odd = "u8" } })
+      model:cells(function(cell, world)
+        cell.odd = (cell.y + 1) % world.height % 2
+      end)]])
+    local world = support.open(source, { threads = 1, backend = "native" }):step(1)
+    assert.same({ 1, 0, 0 }, { world:cell(40, 6).odd, world:cell(40, 7).odd, world:cell(40, 8).odd })
+  end)
+
   it("refuses what has no meaning there", function()
     local space = 'model:space({ shape = "hex", width = 5, height = %d, wrap = true })'
     support.raises("needs an even height, so that its last row fits its first; got 5", run, space:format(5))

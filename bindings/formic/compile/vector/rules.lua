@@ -140,7 +140,9 @@ end
 ---@return any
 local function wrapped(f, at, size)
   local result, shift = f:modulo(at, size), shift_of(at)
-  if f.parity and size == 2 and shift and shift.axis == "y" and not shift.walled then -- a wrapped height is even
+  -- Between walls the height may be odd, and then a row that the model wraps for itself changes its parity.
+  local keeps_parity = shift and not (shift.walled or shift.wrap and size_of(f, "y") % 2 == 1)
+  if f.parity and size == 2 and shift and shift.axis == "y" and keeps_parity then
     f.by_parity = true
     return (f.parity + shift.offset) % 2
   end
