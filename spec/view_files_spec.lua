@@ -100,6 +100,20 @@ describe("ready-made middleware", function()
     assert.equal(expected, support.read(folder .. "log.csv"))
   end)
 
+  it("logs links, with the ids of their ends", function()
+    local path = support.folder() .. "/log.csv"
+    local source = [[
+      local Node = model:kind("node", { capacity = 3 })
+      local Road = model:link("road", { from = Node, capacity = 3, state = { load = formic.array("u8", 2) } })
+      model:setup(function(world)
+        local a, b, c = world:spawn(Node), world:spawn(Node), world:spawn(Node)
+        c:link(Road, b, { load = { 4, 5 } }) a:link(Road, c)
+      end)
+      model:after(require("formic.middleware").log_csv(%q, Road, { "from", "to", "load" }))]]
+    support.open(support.model(source:format(path))):step(1):close()
+    assert.equal("tick,id,from,to,load_1,load_2\n1,1,2,3,4,5\n1,2,1,3,0,0\n", support.read(path))
+  end)
+
   it("carries a log on from a save, and loses no rows when the columns change", function()
     local whole = support.read(select(2, run(LOG)) .. "log.csv")
     local _, folder = run(LOG, { "--ticks", 2, "--save", "s" })

@@ -142,8 +142,8 @@ end
 ---@return string[] names
 local function logged_fields(kind, given)
   local names = {}
-  if not handles.is(kind, "kind") then
-    errors.fail("middleware.log_csv needs a kind from model:kind second, got %s", wording.describe(kind))
+  if not (handles.is(kind, "kind") or handles.is(kind, "link kind")) then
+    errors.fail("middleware.log_csv needs a kind or a link kind second, got %s", wording.describe(kind))
   elseif type(given) ~= "table" or #given == 0 then
     errors.fail(
       'middleware.log_csv needs a list of fields third, such as { "x", "y" }, got %s',
@@ -162,7 +162,9 @@ end
 ---@return formic.TableColumn[] places
 local function places_of(kind, names)
   local known, fields = { "x", "y", "refused", unpack(kind._columns.names) }, {}
-  if session.space.depth then
+  if handles.is(kind, "link kind") then
+    known = { "from", "to", unpack(kind._columns.names) }
+  elseif session.space.depth then
     table.insert(known, 3, "z")
   end
   for i, name in ipairs(names) do
@@ -185,13 +187,13 @@ local function header_of(places)
   return table.concat(header, ",")
 end
 
----@param value any That of a field.
+---@param value any That of a field, or the end of a link.
 ---@param index? integer
 ---@param inner? integer
 ---@return any element Nil beyond the end of a list.
 local function value_at(value, index, inner)
   if not index then
-    return value
+    return handles.is(value, "entity") and value.id or value
   elseif index <= #value then
     return value_at(value[index], inner)
   end
@@ -214,7 +216,7 @@ local function rows_of(world, kind, places)
   return table.concat(rows)
 end
 
----Writes a row of `tick`, `id` and the chosen fields for each entity of a kind.
+---Writes a row of `tick`, `id` and the chosen fields for each entity of a kind, or each link of a link kind.
 ---@param path string
 ---@param kind any
 ---@param fields string[]
