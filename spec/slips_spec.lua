@@ -70,9 +70,33 @@ local WITH_FULL_ACCESS = {
   { "aged(world:get(2), nil) aged(world:get(2), 1)", 'a farm has no field "age"' },
 }
 
+local DEEP_HEAD = [[
+model:space({ width = 3, height = 3, depth = 3 })
+local Cow = model:kind("cow", { capacity = 20 })
+local Knows = model:link("knows", { from = Cow, capacity = 9, state = { w = "f32" } })
+local Wean = model:event("wean", { target = Cow })
+local Scent = model:channel("scent", {})
+model:on(Wean, function() end)
+model:setup(function(world) world:spawn(Cow, 1, 1, 1) end)
+]]
+local NEWBORN = "got true; only world:spawn gives the newborn"
+local WITH_LINKS_AND_DEPTH = {
+  { "world:mean_path(Knows, 'w')", "mean_path takes no weight" },
+  { "world:clustering(Knows, 'w')", "clustering takes no weight" },
+  { "self:clustering(Knows, function() return 1 end)", "clustering takes no weight" },
+  { "self:link(Knows, self:clone())", NEWBORN },
+  { "Wean:after(1, self:spawn(Cow))", NEWBORN },
+  { "self:link(Knows, world:spawn(Cow, 0, 0, 0)) assert(world:mean_path(Knows) == 1)" },
+  { "Knows(self, self)", 'the link kind "knows" cannot be called; make a link with self:link' },
+  { "Wean(self)", 'the event "wean" cannot be called; schedule it' },
+  { "Cow({})", 'the kind "cow" cannot be called; make an entity with world:spawn' },
+  { "Scent(1, 1, 1)", 'the channel "scent" cannot be called' },
+  { "Scent:deposit(self.x, self.y, 1)", "the space has a depth, so deposit takes x, y, z and then the amount" },
+}
+
 ---@return string[] errors For each case, which the seed chooses.
 local function errors_on(backend, layer, cases)
-  local lines = { HEAD, layer }
+  local lines = { layer }
   for seed, case in ipairs(cases) do
     lines[#lines + 1] = ("if world.seed == %d then %s end"):format(seed, case[1])
   end
@@ -101,11 +125,28 @@ end
 
 describe("a slip", function()
   it("in a driver gets the same advice everywhere", function()
-    check("model:drive(Cow, function(self, world)", CASES, { "native", "opencl" })
+    check(HEAD .. "model:drive(Cow, function(self, world)", CASES, { "native", "opencl" })
   end)
 
   it("in the fields of a clone is an error only for a kind that lacks them", function()
-    check("model:step(function(world)", WITH_FULL_ACCESS, { "native" })
+    check(HEAD .. "model:step(function(world)", WITH_FULL_ACCESS, { "native" })
+  end)
+
+  it("with links, events or a depth gets the same advice everywhere", function()
+    check(
+      DEEP_HEAD .. 'model:drive(Cow, { order = "ordered" }, function(self, world)',
+      WITH_LINKS_AND_DEPTH,
+      { "native" }
+    )
+  end)
+
+  it("that needs a depth says so", function()
+    for _, read in ipairs({ "self.z", "self.pitch", "self:cell().z", "world.depth" }) do
+      local source = HEAD .. "model:drive(Cow, function(self, world) return " .. read .. " end)"
+      support.raises("that needs a space with a `depth`", function()
+        support.open(support.model(source)):step(1)
+      end)
+    end
   end)
 
   it("that replaces a declaration is told how to call it", function()

@@ -5,7 +5,18 @@ local depth = {}
 depth.says = {
   number = "the space has a depth, so %s must be a number too, got %s",
   finite = "the space has a depth, so %s must be a finite number too, got %s",
+  amount = "the space has a depth, so deposit takes x, y, z and then the amount",
   position = "the space has a depth, so a position must be three finite numbers x, y and z, got %s, %s and %s",
+}
+
+local NEEDS_DEPTH = "that needs a space with a `depth`"
+
+---Advice on a name that a view lacks, by the subject of its verbs.
+---@type table<string, table<string, string>>
+depth.lacking = {
+  entity = { z = NEEDS_DEPTH, pitch = NEEDS_DEPTH .. ", and a continuous kind with `heading = true`" },
+  cell = { z = NEEDS_DEPTH },
+  world = { depth = NEEDS_DEPTH },
 }
 
 ---@param space { depth?: integer|false } A model's, or its declaration.

@@ -80,6 +80,14 @@ function errors.fail_core()
   errors.fail("%s", require("ffi").string(failure.message))
 end
 
+---@param lua_type string That of a value that was wanted as an entity.
+---@return string advice
+function errors.no_entity(lua_type)
+  return lua_type == "number" and errors.IF_ID
+    or lua_type == "boolean" and "; only world:spawn gives the newborn, not an entity's `spawn` or `clone`"
+    or ""
+end
+
 ---@param message string LuaJIT's.
 ---@return string advice
 local function advice_for(message)

@@ -6,6 +6,23 @@ local wording = require("formic.base.wording")
 
 local handles = {}
 
+---What to do in place of calling one, by its role.
+---@type table<string, string>
+local IN_PLACE_OF_A_CALL = {
+  kind = "make an entity with world:spawn",
+  ["link kind"] = "make a link with self:link(Link, other)",
+  event = "schedule it with its `after` or `at`",
+  channel = "use its `sample` or `deposit`",
+  ["rally field"] = "use its `sample` or `deposit`",
+}
+
+---@param role string
+---@param label string
+---@return string? complaint If that is the role of a handle that cannot be called.
+function handles.uncallable(role, label)
+  return IN_PLACE_OF_A_CALL[role] and ("%s cannot be called; %s"):format(label, IN_PLACE_OF_A_CALL[role])
+end
+
 ---@param role string
 ---@param name string
 ---@param meta? table
@@ -18,6 +35,9 @@ function handles.new(role, name, meta)
   end
   meta.__newindex = meta.__newindex or function()
     errors.fail("%s cannot be changed", label)
+  end
+  meta.__call = meta.__call or function()
+    errors.fail("%s", handles.uncallable(role, label))
   end
   local handle = constants(members, function(key)
     local known = {}

@@ -2,6 +2,7 @@
 --
 -- A method hides a verb of its name, except in its own text. The parser marks each call that stands in a function of
 -- the same name with the line on which that function ends, and a kind knows where each of its methods ends.
+local depth = require("formic.language.depth")
 local errors = require("formic.language.errors")
 local verbs = require("formic.language.verbs")
 local wording = require("formic.base.wording")
@@ -70,7 +71,8 @@ function kind_methods.lacking(label, key, role, fields, methods)
   for _, name in ipairs(wording.names(called)) do
     choices[#choices + 1] = name
   end
-  local advice = wording.suggest(key, choices, role ~= "world" and wording.names(readable) or nil)
+  local advice = (depth.lacking[role] or {})[key]
+    or wording.suggest(key, choices, role ~= "world" and wording.names(readable) or nil)
   return ("%s has no field or verb %s; %s"):format(label, wording.describe(key), advice)
 end
 

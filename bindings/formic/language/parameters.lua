@@ -255,7 +255,7 @@ sorts.outward, sorts.inward = way("_outward"), way("_inward")
 ---@param value any It was wanted as an entity.
 ---@return string
 local function no_entity(value)
-  return describe(value) .. (type(value) == "number" and errors.IF_ID or "")
+  return describe(value) .. errors.no_entity(type(value))
 end
 
 ---Gives its kind and its slot.
@@ -529,18 +529,27 @@ sorts.filter = {
   end,
 }
 
----Ends the parameters of a loop whose like among the queries has a filter.
-sorts.no_filter = {
-  arguments = {},
-  peeks = 1,
-  gives = 0,
-  says = { wrong = "%s takes no filter; follow it with `:where(...)`" },
-  check = function(_, use, _, filter)
-    if is_filter(filter) then
-      fail(sorts.no_filter.says.wrong, use.what)
-    end
-  end,
-}
+---@param wrong string
+---@return formic.Sort sort It ends the parameters, and refuses a name or a function after them.
+local function no_key(wrong)
+  return {
+    arguments = {},
+    peeks = 1,
+    gives = 0,
+    says = { wrong = wrong },
+    check = function(_, use, _, key)
+      if is_filter(key) then
+        fail(wrong, use.what)
+      end
+    end,
+  }
+end
+
+---For a loop whose like among the queries has a filter.
+sorts.no_filter = no_key("%s takes no filter; follow it with `:where(...)`")
+
+---For a metric of a network.
+sorts.no_weight = no_key("%s takes no weight or filter: it counts every link alike. Only world:route takes a weight")
 
 ---A set's test. The set checks a field's name and its value.
 sorts.test = {
@@ -662,6 +671,8 @@ sorts.amount = {
       return number(amount, "vx"), number(vy, "vy"), third(on, vz, "vz") or 0
     elseif type(vy) ~= "nil" then
       fail(sorts.amount.says.vector, on.label)
+    elseif on.space.depth and type(amount) == "nil" then
+      fail(depth.says.amount)
     end
     return number(amount, "the amount"), 0, 0
   end,

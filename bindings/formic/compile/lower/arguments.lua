@@ -7,6 +7,7 @@ local array_types = require("formic.language.array_types")
 local array_writes = require("formic.compile.lower.array_writes")
 local checks = require("formic.compile.lower.checks")
 local depth = require("formic.language.depth")
+local errors = require("formic.language.errors")
 local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local links = require("formic.language.links")
@@ -22,8 +23,6 @@ local texts = require("formic.compile.lower.texts")
 local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
 local views = require("formic.compile.lower.views")
-
-local IF_ID = require("formic.language.errors").IF_ID
 
 ---One parameter of one call.
 ---@class formic.Argument
@@ -77,7 +76,7 @@ end
 ---@return formic.Value
 local function expect_entity(b, use, value, test)
   return checks.expect(b, value, test, function(shown, atom)
-    return use.says.wrong:format(use.verb, shown .. (atom == types.NUMBER and IF_ID or ""))
+    return use.says.wrong:format(use.verb, shown .. errors.no_entity(types.lua_type(atom)))
   end)
 end
 
@@ -235,7 +234,7 @@ local function expect_goal(b, use, goal, y)
     return types.is_number(atom) or is("entity", "cell")(atom)
   end)
   local is_alone = b:both(values.test(b, goal, types.is_number), b:negation(values.test(b, y, types.is_present)))
-  checks.fail_if(b, is_alone, use.says.wrong:format(use.verb, checks.SHOWN .. IF_ID), goal.real)
+  checks.fail_if(b, is_alone, use.says.wrong:format(use.verb, checks.SHOWN .. errors.IF_ID), goal.real)
   return goal
 end
 
@@ -424,6 +423,8 @@ function arguments.no_filter(b, use, go, filter)
   return go()
 end
 
+arguments.no_weight = arguments.no_filter
+
 ---@param b formic.Lowering
 ---@param parent formic.Value
 ---@param ref formic.FieldRef
@@ -523,6 +524,9 @@ function arguments.amount(b, use, go, amount, vy, vz)
     return go(amount, number(b, vy, "vy"), third(b, vz, "vz"))
   end
   checks.fail_if(b, values.test(b, vy, types.is_present), use.says.vector:format(types.describe(use.subject.atoms[1])))
+  if b.model.space.depth then
+    checks.fail_if(b, b:negation(values.test(b, amount, types.is_present)), depth.says.amount)
+  end
   return go(number(b, amount, "the amount"), values.number(0), vz and values.number(0))
 end
 
@@ -556,7 +560,7 @@ function arguments.parties(b, use, go, sources, target, given, dy)
     target = checks.expect(b, target, function(atom)
       return atom == types.NIL or atom.sort == action.target and atom.kind == action.kind
     end, function(shown, atom)
-      shown = shown .. (action.kind and atom == types.NUMBER and IF_ID or "")
+      shown = shown .. (action.kind and errors.no_entity(types.lua_type(atom)) or "")
       return use.says.target:format(use.verb, wording.a(action.kind and action.kind.name or "cell"), shown)
     end)
     return flow.divide(b, target, types.is_present, function(aim)
@@ -573,7 +577,7 @@ function arguments.event_target(b, use, go, target)
   target = checks.expect(b, target, function(atom)
     return atom == types.NIL or event.target ~= "world" and atom.sort == event.target and atom.kind == event.kind
   end, function(shown, atom)
-    shown = shown .. (event.kind and atom == types.NUMBER and IF_ID or "")
+    shown = shown .. (event.kind and errors.no_entity(types.lua_type(atom)) or "")
     return event.target == "world" and use.says.world:format(label, shown)
       or use.says.wrong:format(label, wording.a(event.kind and event.kind.name or "cell"), shown)
   end)

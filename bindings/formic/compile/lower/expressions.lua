@@ -7,6 +7,7 @@ local closures = require("formic.compile.lower.closures")
 local flow = require("formic.compile.lower.flow")
 local frames = require("formic.compile.lower.frames")
 local guards = require("formic.compile.lower.guards")
+local handles = require("formic.language.handles")
 local library = require("formic.compile.lower.library")
 local liveness = require("formic.compile.lower.liveness")
 local maths = require("formic.runtime.maths")
@@ -122,7 +123,8 @@ function expressions.apply(b, callee, arguments, node, call)
       return expressions.apply(b, handler, with_first(b, one, arguments), node, call)
     end
     checks.fail_if(b, types.is_set(atom), NO_LIST)
-    return checks.fail_if(b, true, ("attempt to call a %s value"):format(types.lua_type(atom)))
+    local complaint = handles.uncallable(atom.sort, types.describe(atom))
+    return checks.fail_if(b, true, complaint or ("attempt to call a %s value"):format(types.lua_type(atom)))
   end)
 end
 

@@ -30,11 +30,7 @@ function declare.event(model, name, options)
   if not kind and options.target ~= "cell" and options.target ~= "world" then
     errors.fail('the target of %s must be a kind, "cell" or "world", got %s', what, wording.describe(options.target))
   end
-  local handle, members = handles.new("event", name, {
-    __call = function()
-      errors.fail("%s cannot be called; schedule it with its `after` or `at`", what)
-    end,
-  })
+  local handle, members = handles.new("event", name)
   for _, verb in pairs(verbs.of.event) do
     if not verb.member then
       members[verb.name] = function()
