@@ -203,7 +203,7 @@ end
 function methods.links.fetches(w, query)
   local links, heads = by_cell.links(w, query.kind)
   local head = ("%s.words, %s + 2 * fmi_cell_index(SPACE, x, y)"):format(links, heads)
-  local own = ("%s, %s"):format(head, query.kind == w.callback.kind and "fmi_link_to(self)" or "0")
+  local own = ("%s, %s"):format(head, query.kind == w.callback.kind and "fmi_link_of_slot(self)" or "0")
   return { ("fmn_fetch_heads(%s);"):format(own), ("fmn_fetch_links(%s);"):format(own) }
 end
 
@@ -317,7 +317,7 @@ end
 
 function methods.linked.fetches(w, query)
   local links, heads = by_cell.links(w, query.kind)
-  local own, fetches = query.kind == w.callback.kind and "fmi_link_to(self)" or "0", {}
+  local own, fetches = query.kind == w.callback.kind and "fmi_link_of_slot(self)" or "0", {}
   for i, later in ipairs({ "false", "true" }) do
     local fetch = "fmn_fetch_linked(&%s, %s, SPACE, x, y, %s, %s, %s, %s);"
     fetches[i] = w:fill(
