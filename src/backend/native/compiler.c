@@ -33,7 +33,7 @@ static const char *const FLAGS[] = {
     "-fPIC",
     "-shared",
     "-nostdlib",
-    "-w",
+    "-Werror=implicit-function-declaration", /* -w would silence it, and a call with wrong arguments would link */
     "-pipe",
     "-fno-tree-slp-vectorize", /* a vector load of two counters that were stored singly stalls */
 #ifdef __x86_64__

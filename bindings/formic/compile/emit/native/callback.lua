@@ -157,7 +157,7 @@ typedef struct {
   $members
 } $name_state;
 FMI_INLINE $name_state $name_begin(fm_context *context) {
-  const fm_world *world = context->world;
+  fm_world *world = context->world;
   return ($name_state){fmn_begin(context), $sources};
 }
 $functions
