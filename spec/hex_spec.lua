@@ -248,6 +248,28 @@ describe("a space of hexagons", function()
     assert.same({ 1, 0, 0 }, { world:cell(40, 6).odd, world:cell(40, 7).odd, world:cell(40, 8).odd })
   end)
 
+  it("passes over the entries that movers have left, without making an integer of NaN", function()
+    local path = support.model_file(support.model([[
+      model:space({ shape = "hex", width = 20, height = 20, wrap = true })
+      local Ant = model:kind("ant", { capacity = 300, state = { met = "f64" } })
+      model:setup(function(world)
+        for _ = 1, Ant.capacity do world:spawn(Ant, world:random_empty()) end
+      end)
+      model:drive(Ant, { order = "shuffled" }, function(self, world)
+        local near, far = self:pick(Ant, 1), self:pick(Ant, 6)
+        self.met = self.met + (near and near.id or 0) + (far and far.id or 0)
+        self:move(world:random(-1, 1), world:random(-1, 1))
+      end)]]))
+    local env = { FORMIC_CC = "cc -fsanitize=float-cast-overflow -fsanitize-undefined-trap-on-error" }
+    local function hashes(backend)
+      return support.succeed(
+        { support.program, "run", path, "--ticks", 2, "--hash", "--backend", backend },
+        { env = env }
+      )
+    end
+    assert.equal(hashes("lua"), hashes("native"))
+  end)
+
   it("refuses what has no meaning there", function()
     local space = 'model:space({ shape = "hex", width = 5, height = %d, wrap = true })'
     support.raises("needs an even height, so that its last row fits its first; got 5", run, space:format(5))

@@ -39,8 +39,9 @@ FMI_INLINE uint64_t fmn_gauge_bits(double gauge) {
     return bits;
 }
 
+/* The entry that a stray has left is at NaN, which each processor would make a different integer of. */
 FMI_INLINE uint64_t fmn_gauge_of(fmn_reach s, double dx, double dy) {
-    if (fmn_among_hexagons(s))
+    if (fmn_among_hexagons(s) && !__builtin_isunordered(dx, dy))
         return fmn_gauge_bits((double)fmi_hex_steps(fmi_hex_metric(s.y), (int64_t)dx, (int64_t)dy));
     return fmn_gauge_bits(fmi_gauge(s.manhattan ? FMI_MANHATTAN : FMI_CHEBYSHEV, dx, dy));
 }
