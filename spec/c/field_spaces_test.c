@@ -7,7 +7,7 @@ static void a_gradient_is_the_slope_of_a_plane(void **state) {
         scene s;
         scene_open_as(&s, (fmi_terrain){.width = 4, .height = 4, .depth = hex ? 0 : 3, .hex = hex}, 0);
         for (uint32_t cell = 0; cell < s.cells; cell++) {
-            const fmi_spot at = fmi_terrain_spot(&s.terrain, cell);
+            const fmi_field_spot at = fmi_terrain_spot(&s.terrain, cell);
             const double x = at.x + (hex ? at.y % 2 / 2.0 : 0), y = at.y * (hex ? sqrt(0.75) : 1);
             s.fields[SCENT].values[cell] = (float)(2 * x - 3 * y + 5 * at.z);
         }
@@ -48,7 +48,7 @@ static bool is_short(const scene *s, long twice, long size) {
 
 static void check_deposit(scene *s, long centre, double radius) {
     const fmi_terrain *terrain = &s->terrain;
-    const fmi_spot at = fmi_terrain_spot(terrain, (uint32_t)centre);
+    const fmi_field_spot at = fmi_terrain_spot(terrain, (uint32_t)centre);
     double weights[12 * 12 * 12] = {0}, total = 0;
     const long r = (long)radius, side = 2 * r + 1;
     for (long i = 0; i < side * side * (terrain->hex ? 1 : side); i++) {

@@ -14,7 +14,7 @@ static float to_share(double amount) {
 typedef struct sharing {
     const fmi_field *field;
     const fmi_dose *deposit;
-    fmi_spot centre;
+    fmi_field_spot centre;
     double total_weight;
     fmi_share_visitor *visit;
     void *user;
@@ -184,7 +184,7 @@ bool fmi_deposit_in_open(const fmi_field *field, uint32_t x, uint32_t y, double 
 fm_status fmi_field_deposit(fmi_field *field, const fmi_dose *deposit, bool *landed, fm_error *error) {
     *landed = false;
     fm_status status = fmi_deposit_check(field, deposit, error);
-    fmi_spot at;
+    fmi_field_spot at;
     if (status != FM_OK || !fmi_terrain_locate(field->terrain, deposit->x, deposit->y, deposit->z, &at)) return status;
     *landed = fmi_deposit_in_open(field, at.x, at.y, deposit->amounts[0], deposit->amounts[1]);
     sharing planned;

@@ -51,14 +51,14 @@ fm_status fmi_field_configure(fmi_field *field, const fm_field_desc *desc, fm_er
 void fmi_field_clear(fmi_field *field) { memset(field->values, 0, fmi_field_length(field) * sizeof(float)); }
 
 fmi_parts fmi_field_sample(const fmi_field *field, double x, double y, double z) {
-    fmi_spot spot;
+    fmi_field_spot spot;
     if (!fmi_terrain_locate(field->terrain, x, y, z, &spot)) return (fmi_parts){0};
     const float *value = field->values + fmi_terrain_cell(field->terrain, spot) * field->components;
     return (fmi_parts){value[0], field->components > 1 ? value[1] : 0, field->components > 2 ? value[2] : 0};
 }
 
 FMI_INLINE fmi_parts gradient_on(const fmi_terrain *terrain, const fmi_field *field, double x, double y, double z) {
-    fmi_spot spot;
+    fmi_field_spot spot;
     if (field->components != 1 || !fmi_terrain_locate(terrain, x, y, z, &spot)) return (fmi_parts){0};
     const size_t cell = fmi_terrain_cell(terrain, spot);
     if (fmi_terrain_is_rock(terrain, cell)) return (fmi_parts){0};

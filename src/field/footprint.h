@@ -113,7 +113,7 @@ FMI_INLINE void fmi_walk_sextant(fmi_cover_walk w, int sextant, int reach) {
 }
 
 /* The centre must be floor. */
-FMI_INLINE void fmi_walk_footprint(const fmi_terrain *terrain, fmi_spot centre, int reach, fmi_reached *visit,
+FMI_INLINE void fmi_walk_footprint(const fmi_terrain *terrain, fmi_field_spot centre, int reach, fmi_reached *visit,
                                    void *user) {
     const fmi_cover_walk w = {terrain,
                               fmi_cover_of(centre.x, terrain->width, terrain->wrap, reach),

@@ -87,7 +87,7 @@ const uint8_t *fm_grid_rock(const fm_grid *grid) { return grid->rock; }
 
 bool fm_grid_cell(const fm_grid *grid, double x, double y, uint32_t *column, uint32_t *row) {
     fm_vector at = fmi_grid_to_cells(grid, x, y);
-    fmi_spot spot;
+    fmi_field_spot spot;
     if (!fmi_terrain_locate(&grid->terrain, at.x, at.y, 0, &spot)) return false;
     *column = spot.x;
     *row = spot.y;

@@ -9,9 +9,9 @@
 #include "field/layout.h"
 
 /* The coordinates of a cell. */
-typedef struct fmi_spot {
+typedef struct fmi_field_spot {
     uint32_t x, y, z;
-} fmi_spot;
+} fmi_field_spot;
 
 /* Call it in both passes over the arena. `outline` has the sizes, the edges and the shape, and under 2^32 cells. */
 void fmi_terrain_layout(fmi_terrain *terrain, fmi_arena *arena, fmi_terrain outline, bool has_rock);
@@ -30,13 +30,13 @@ static inline size_t fmi_terrain_cells(const fmi_terrain *terrain) {
     return (size_t)terrain->width * fmi_terrain_rows(terrain);
 }
 
-static inline size_t fmi_terrain_cell(const fmi_terrain *terrain, fmi_spot spot) {
+static inline size_t fmi_terrain_cell(const fmi_terrain *terrain, fmi_field_spot spot) {
     return ((size_t)spot.z * terrain->height + spot.y) * terrain->width + spot.x;
 }
 
-static inline fmi_spot fmi_terrain_spot(const fmi_terrain *terrain, uint32_t cell) {
+static inline fmi_field_spot fmi_terrain_spot(const fmi_terrain *terrain, uint32_t cell) {
     const uint32_t row = cell / terrain->width, z = terrain->depth ? row / terrain->height : 0;
-    return (fmi_spot){cell - row * terrain->width, row - z * terrain->height, z};
+    return (fmi_field_spot){cell - row * terrain->width, row - z * terrain->height, z};
 }
 
 /* Whether it is a plane of squares. */
@@ -71,7 +71,7 @@ FMI_INLINE bool fmi_axis_locate(double position, uint32_t size, bool wrap, uint3
 }
 
 /* Floors, then wraps. False if the position is outside or not finite. */
-FMI_INLINE bool fmi_terrain_locate(const fmi_terrain *terrain, double x, double y, double z, fmi_spot *spot) {
+FMI_INLINE bool fmi_terrain_locate(const fmi_terrain *terrain, double x, double y, double z, fmi_field_spot *spot) {
     spot->z = 0;
     return fmi_axis_locate(x, terrain->width, terrain->wrap, &spot->x) &&
            fmi_axis_locate(y, terrain->height, terrain->wrap, &spot->y) &&
@@ -81,24 +81,24 @@ FMI_INLINE bool fmi_terrain_locate(const fmi_terrain *terrain, double x, double 
 /* The cells that share a side with one, and their number. A wall gives the cell itself, as fmi_axis_next does. They
  * come in opposite pairs: along x, along y, and then along z or, among hexagons, the other two below and above. */
 enum { FMI_MOST_SIDES = 6 };
-FMI_INLINE int fmi_terrain_sides(const fmi_terrain *terrain, fmi_spot spot, size_t *cells) {
+FMI_INLINE int fmi_terrain_sides(const fmi_terrain *terrain, fmi_field_spot spot, size_t *cells) {
     const bool wrap = terrain->wrap;
     const uint32_t x = spot.x, y = spot.y, z = spot.z;
     const uint32_t east = fmi_axis_next(x, terrain->width, wrap), west = fmi_axis_previous(x, terrain->width, wrap);
     const uint32_t south = fmi_axis_next(y, terrain->height, wrap), north = fmi_axis_previous(y, terrain->height, wrap);
-    cells[0] = fmi_terrain_cell(terrain, (fmi_spot){east, y, z});
-    cells[1] = fmi_terrain_cell(terrain, (fmi_spot){west, y, z});
-    cells[2] = fmi_terrain_cell(terrain, (fmi_spot){x, south, z});
-    cells[3] = fmi_terrain_cell(terrain, (fmi_spot){x, north, z});
+    cells[0] = fmi_terrain_cell(terrain, (fmi_field_spot){east, y, z});
+    cells[1] = fmi_terrain_cell(terrain, (fmi_field_spot){west, y, z});
+    cells[2] = fmi_terrain_cell(terrain, (fmi_field_spot){x, south, z});
+    cells[3] = fmi_terrain_cell(terrain, (fmi_field_spot){x, north, z});
     if (fmi_terrain_is_plain(terrain)) return 4;
     if (terrain->depth) {
-        cells[4] = fmi_terrain_cell(terrain, (fmi_spot){x, y, fmi_axis_next(z, terrain->depth, wrap)});
-        cells[5] = fmi_terrain_cell(terrain, (fmi_spot){x, y, fmi_axis_previous(z, terrain->depth, wrap)});
+        cells[4] = fmi_terrain_cell(terrain, (fmi_field_spot){x, y, fmi_axis_next(z, terrain->depth, wrap)});
+        cells[5] = fmi_terrain_cell(terrain, (fmi_field_spot){x, y, fmi_axis_previous(z, terrain->depth, wrap)});
         return FMI_MOST_SIDES;
     }
     const uint32_t aside = y & 1 ? east : west;
-    cells[4] = fmi_terrain_cell(terrain, wrap || (aside != x && south != y) ? (fmi_spot){aside, south, 0} : spot);
-    cells[5] = fmi_terrain_cell(terrain, wrap || (aside != x && north != y) ? (fmi_spot){aside, north, 0} : spot);
+    cells[4] = fmi_terrain_cell(terrain, wrap || (aside != x && south != y) ? (fmi_field_spot){aside, south, 0} : spot);
+    cells[5] = fmi_terrain_cell(terrain, wrap || (aside != x && north != y) ? (fmi_field_spot){aside, north, 0} : spot);
     return FMI_MOST_SIDES;
 }
 

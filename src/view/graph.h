@@ -14,17 +14,17 @@ typedef struct fmi_spring {
     float strength;
 } fmi_spring;
 
-typedef struct fmi_node {
+typedef struct fmi_spring_node {
     float x, y;
     float mass; /* how many entities it stands for */
     float pace; /* its longest step in one round, as a share of the usual gap between nodes */
-} fmi_node;
+} fmi_spring_node;
 
-typedef struct fmi_graph {
-    fmi_node *nodes;
+typedef struct fmi_spring_graph {
+    fmi_spring_node *nodes;
     fmi_spring *springs;
     uint32_t node_count, spring_count;
-} fmi_graph;
+} fmi_spring_graph;
 
 /* From -1 to 1, and always the same for one key and part. */
 static inline float fmi_scatter(uint64_t key, uint32_t part) {
@@ -39,16 +39,16 @@ typedef struct fmi_repulsion {
 
 /* repulsion.c */
 size_t fmi_repulsion_scratch(uint32_t node_count);
-void fmi_repel(const fmi_graph *graph, float room, fmi_repulsion *out, void *scratch);
+void fmi_repel(const fmi_spring_graph *graph, float room, fmi_repulsion *out, void *scratch);
 
 /* springs.c. Moves the nodes toward rest, by steps that shrink from round to round, and keeps the size of the whole.
  * `spread` also parts nodes that would be drawn over each other. */
-bool fmi_relax(const fmi_graph *graph, uint32_t rounds, bool spread);
+bool fmi_relax(const fmi_spring_graph *graph, uint32_t rounds, bool spread);
 
 /* springs.c. The rounds that so much work pays for, from `least` to `most`. A unit is about a nanosecond. */
-uint32_t fmi_rounds_for(const fmi_graph *graph, double work, uint32_t least, uint32_t most);
+uint32_t fmi_rounds_for(const fmi_spring_graph *graph, double work, uint32_t least, uint32_t most);
 
 /* unfold.c. Finds places for all nodes, whatever they had. */
-bool fmi_unfold(const fmi_graph *graph);
+bool fmi_unfold(const fmi_spring_graph *graph);
 
 #endif

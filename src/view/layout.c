@@ -31,7 +31,7 @@ typedef struct identity {
 /* The living entities, crowd after crowd. */
 typedef struct roster {
     identity *identities;
-    fmi_node *nodes; /* from -0.5 to 0.5 */
+    fmi_spring_node *nodes; /* from -0.5 to 0.5 */
     uint32_t count;
 } roster;
 
@@ -46,7 +46,7 @@ struct fmi_layout {
 /* A scene as a graph. */
 typedef struct reading {
     roster now;
-    fmi_graph graph;
+    fmi_spring_graph graph;
     uint32_t *first;   /* by crowd: where its slots begin among those of all */
     uint32_t *node_of; /* by slot among all */
     uint8_t *changes;  /* by node */
@@ -102,7 +102,7 @@ static uint64_t digest_of(const fmi_scene *scene, bool with_links) {
 }
 
 /* A node of many links holds each more loosely, so that its neighbours have room. */
-static void weigh_springs(const fmi_graph *graph) {
+static void weigh_springs(const fmi_spring_graph *graph) {
     for (uint32_t i = 0; i < graph->spring_count; i++) {
         graph->nodes[graph->springs[i].a].mass++, graph->nodes[graph->springs[i].b].mass++;
     }
@@ -133,7 +133,7 @@ static bool read_scene(const fmi_scene *scene, reading *read) {
     const size_t slots = count_slots(scene) + 1;
     size_t links = 1;
     for (uint32_t i = 0; i < scene->tie_count; i++) links += links_taken(scene, &scene->ties[i]);
-    *read = (reading){.now = {calloc(slots, sizeof(identity)), calloc(slots, sizeof(fmi_node)), 0},
+    *read = (reading){.now = {calloc(slots, sizeof(identity)), calloc(slots, sizeof(fmi_spring_node)), 0},
                       .graph.springs = calloc(links, sizeof(fmi_spring)),
                       .first = calloc(scene->crowd_count + 1, sizeof(uint32_t)),
                       .node_of = calloc(slots, sizeof(uint32_t)),
@@ -181,15 +181,15 @@ static bool recognise(const roster *last, const reading *read) {
 }
 
 /* Somewhere in a disc that fits the sheet, by its id alone. */
-static fmi_node scattered(int64_t id) {
+static fmi_spring_node scattered(int64_t id) {
     const float x = fmi_scatter((uint64_t)id, 0), y = fmi_scatter((uint64_t)id, 1);
     const float radius = FITTED / 2 * fmaxf(fabsf(x), fabsf(y)) / sqrtf(x * x + y * y + 1e-20F);
-    return (fmi_node){x * radius, y * radius, 1, 0};
+    return (fmi_spring_node){x * radius, y * radius, 1, 0};
 }
 
 /* A newcomer starts near the mean of its older neighbours, or else of those born with it. */
 static void seat_newcomers(const reading *read) {
-    const fmi_graph *graph = &read->graph;
+    const fmi_spring_graph *graph = &read->graph;
     const float shake = 0.5F / sqrtf((float)graph->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++) {
         if (read->changes[i] == BORN) graph->nodes[i] = scattered(read->now.identities[i].id);
@@ -198,7 +198,7 @@ static void seat_newcomers(const reading *read) {
     for (uint32_t i = 0; i < 2 * graph->spring_count; i++) {
         const fmi_spring spring = graph->springs[i / 2];
         const uint32_t own = i % 2 ? spring.a : spring.b, other = i % 2 ? spring.b : spring.a;
-        fmi_node *node = &graph->nodes[own];
+        fmi_spring_node *node = &graph->nodes[own];
         const bool follows = read->changes[other] != BORN || (!node->pace && (graph->nodes[other].pace || other < own));
         if (read->changes[own] != BORN || !follows) continue;
         const uint64_t id = (uint64_t)read->now.identities[own].id;
@@ -210,7 +210,7 @@ static void seat_newcomers(const reading *read) {
 
 /* The more that has changed, the farther the rest may go. */
 static bool adjust(const reading *read, double changed) {
-    const fmi_graph *graph = &read->graph;
+    const fmi_spring_graph *graph = &read->graph;
     const uint32_t rounds = fmi_rounds_for(graph, CHANGE_WORK, LEAST_ROUNDS, MOST_ROUNDS);
     const double across = sqrt(graph->node_count), way = 0.15 + 0.15 * across * changed; /* in gaps between nodes */
     seat_newcomers(read);
@@ -223,7 +223,7 @@ static bool adjust(const reading *read, double changed) {
 
 static void fit(const roster *list, bool anew) {
     float left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
-    for (const fmi_node *node = list->nodes; node < list->nodes + list->count; node++) {
+    for (const fmi_spring_node *node = list->nodes; node < list->nodes + list->count; node++) {
         left = fminf(left, node->x), right = fmaxf(right, node->x), top = fminf(top, node->y),
         bottom = fmaxf(bottom, node->y);
     }
@@ -232,7 +232,7 @@ static void fit(const roster *list, bool anew) {
     const float reach = fmaxf(fmaxf(-left, right), fmaxf(-top, bottom));
     if (!anew && reach <= WIDEST / 2 && span >= NARROWEST * full) return;
     const float factor = span > 0 ? FITTED * full / span : 0;
-    for (fmi_node *node = list->nodes; node < list->nodes + list->count; node++) {
+    for (fmi_spring_node *node = list->nodes; node < list->nodes + list->count; node++) {
         node->x = (node->x - (left + right) / 2) * factor, node->y = (node->y - (top + bottom) / 2) * factor;
     }
 }
@@ -257,7 +257,7 @@ static void write_places(const fmi_scene *scene, const reading *read, double *pl
         const fmi_crowd *crowd = &scene->crowds[i];
         for (uint32_t slot = 0; slot < crowd->count; slot++) {
             const uint32_t number = read ? read->node_of[read->first[i] + slot] : UINT32_MAX;
-            const fmi_node node = number == UINT32_MAX ? scattered(crowd->id[slot]) : read->now.nodes[number];
+            const fmi_spring_node node = number == UINT32_MAX ? scattered(crowd->id[slot]) : read->now.nodes[number];
             places[slot] = (0.5 + node.x) * scene->width, places[crowd->count + slot] = (0.5 + node.y) * scene->height;
         }
         places += 2 * (size_t)crowd->count;

@@ -115,7 +115,7 @@ static void repel_leaf(const quadtree *tree, const group *leaf, float room, floa
     }
 }
 
-void fmi_repel(const fmi_graph *graph, float room, fmi_repulsion *out, void *scratch) {
+void fmi_repel(const fmi_spring_graph *graph, float room, fmi_repulsion *out, void *scratch) {
     quadtree tree = {.bodies = scratch, .groups = (group *)((body *)scratch + graph->node_count)};
     for (uint32_t i = 0; i < graph->node_count; i++) {
         tree.bodies[i] = (body){graph->nodes[i].x, graph->nodes[i].y, graph->nodes[i].mass, i};

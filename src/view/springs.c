@@ -29,7 +29,7 @@ typedef struct centre {
 } centre;
 
 typedef struct relaxing {
-    const fmi_graph *graph;
+    const fmi_spring_graph *graph;
     motion *motions;
     centre *parts; /* by their first nodes */
     fmi_repulsion *repulsions;
@@ -45,7 +45,7 @@ typedef struct survey {
     double width;
 } survey;
 
-uint32_t fmi_rounds_for(const fmi_graph *graph, double work, uint32_t least, uint32_t most) {
+uint32_t fmi_rounds_for(const fmi_spring_graph *graph, double work, uint32_t least, uint32_t most) {
     const double round = (double)graph->node_count * NODE_WORK + (double)graph->spring_count * SPRING_WORK;
     return (uint32_t)fmax(least, fmin(most, work / round));
 }
@@ -55,7 +55,7 @@ static uint32_t part_of(motion *motions, uint32_t node) {
     return node;
 }
 
-static void find_parts(const fmi_graph *graph, motion *motions) {
+static void find_parts(const fmi_spring_graph *graph, motion *motions) {
     for (uint32_t i = 0; i < graph->node_count; i++) motions[i].part = i;
     for (uint32_t i = 0; i < graph->spring_count; i++) {
         const uint32_t a = part_of(motions, graph->springs[i].a), b = part_of(motions, graph->springs[i].b);
@@ -69,11 +69,11 @@ static double squared_gap(double x, double y, centre from) {
 }
 
 static survey take_survey(const relaxing *work) {
-    const fmi_graph *graph = work->graph;
+    const fmi_spring_graph *graph = work->graph;
     survey found = {0};
     float left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
     for (uint32_t i = 0; i < graph->node_count; i++) {
-        const fmi_node node = graph->nodes[i];
+        const fmi_spring_node node = graph->nodes[i];
         centre *part = &work->parts[work->motions[i].part];
         if (work->motions[i].part == i) *part = (centre){0, 0, 0};
         part->x += (double)node.x * node.mass, part->y += (double)node.y * node.mass, part->mass += node.mass;
@@ -99,7 +99,7 @@ static survey take_survey(const relaxing *work) {
 
 /* Returns the sum of each spring's force times its length. */
 static double pull(const relaxing *work) {
-    const fmi_graph *graph = work->graph;
+    const fmi_spring_graph *graph = work->graph;
     motion *motions = work->motions;
     double virial = 0;
     for (uint32_t i = 0; i < graph->node_count; i++) motions[i].pull_x = motions[i].pull_y = motions[i].stiffness = 0;
@@ -119,7 +119,7 @@ static double pull(const relaxing *work) {
 /* `left` falls from 1 to 0 over the rounds. The forces die away first, so that parting the nodes has the last word. */
 static void take_round(const relaxing *work, double left, bool spread) {
     const double pace = LAST_PACE + (1 - LAST_PACE) * left * left, by_force = spread ? fmin(1, 3 * left * left) : 1;
-    const fmi_graph *graph = work->graph;
+    const fmi_spring_graph *graph = work->graph;
     const survey whole = take_survey(work);
     const double virial = pull(work), gap = whole.width / sqrt(graph->node_count);
     /* At 1 the parts would be as dense among each other as the nodes within them. */
@@ -129,7 +129,7 @@ static void take_round(const relaxing *work, double left, bool spread) {
     const double farthest = FARTHEST * sqrt((whole.within + whole.between) / whole.middle.mass);
     fmi_repel(graph, spread ? (float)fmin(0.52 * gap, 0.05 * whole.width) : 0, work->repulsions, work->scratch);
     for (uint32_t i = 0; i < graph->node_count; i++) {
-        fmi_node *node = &graph->nodes[i];
+        fmi_spring_node *node = &graph->nodes[i];
         motion *own = &work->motions[i];
         const fmi_repulsion push = work->repulsions[i];
         const centre part = work->parts[own->part];
@@ -147,7 +147,7 @@ static void take_round(const relaxing *work, double left, bool spread) {
     }
 }
 
-bool fmi_relax(const fmi_graph *graph, uint32_t rounds, bool spread) {
+bool fmi_relax(const fmi_spring_graph *graph, uint32_t rounds, bool spread) {
     const uint32_t count = graph->node_count;
     if (count < 2) return true;
     const relaxing work = {graph, calloc(count, sizeof(motion)), calloc(count, sizeof(centre)),

@@ -17,7 +17,7 @@ typedef struct adjacency {
     fmi_spring *springs; /* from it, as `a` */
 } adjacency;
 
-static bool list_neighbours(const fmi_graph *graph, adjacency *out) {
+static bool list_neighbours(const fmi_spring_graph *graph, adjacency *out) {
     uint32_t *start = out->start = calloc((size_t)graph->node_count + 2, sizeof *start);
     out->springs = calloc(2 * (size_t)graph->spring_count + 1, sizeof *out->springs);
     if (!start || !out->springs) return false;
@@ -33,7 +33,7 @@ static bool list_neighbours(const fmi_graph *graph, adjacency *out) {
 }
 
 /* The neighbour that pulls hardest for its mass, among those that have a group or those that have none. */
-static uint32_t closest(const fmi_graph *graph, const adjacency *near, const uint32_t *groups, uint32_t node,
+static uint32_t closest(const fmi_spring_graph *graph, const adjacency *near, const uint32_t *groups, uint32_t node,
                         bool grouped) {
     uint32_t best = NONE;
     float most = 0;
@@ -47,7 +47,7 @@ static uint32_t closest(const fmi_graph *graph, const adjacency *near, const uin
 
 /* Pairs nodes with neighbours, adds those left over to a neighbour's pair, and pairs those that have no neighbours.
  * Returns the number of groups, which is at most half of the nodes, rounded up. */
-static uint32_t find_groups(const fmi_graph *graph, const adjacency *near, uint32_t *groups) {
+static uint32_t find_groups(const fmi_spring_graph *graph, const adjacency *near, uint32_t *groups) {
     uint32_t count = 0, waiting = NONE;
     for (uint32_t i = 0; i < graph->node_count; i++) groups[i] = NONE;
     for (uint32_t i = 0; i < graph->node_count; i++) {
@@ -64,7 +64,7 @@ static uint32_t find_groups(const fmi_graph *graph, const adjacency *near, uint3
 }
 
 /* Makes one spring of all those between two nodes. */
-static bool merge_springs(fmi_graph *graph) {
+static bool merge_springs(fmi_spring_graph *graph) {
     adjacency near = {0};
     uint32_t *places = calloc(graph->node_count, sizeof *places); /* 1 + that of the latest spring to each node */
     const bool fits = places && list_neighbours(graph, &near);
@@ -83,7 +83,7 @@ static bool merge_springs(fmi_graph *graph) {
     return fits;
 }
 
-static bool coarsen(const fmi_graph *graph, const adjacency *near, uint32_t *groups, fmi_graph *out) {
+static bool coarsen(const fmi_spring_graph *graph, const adjacency *near, uint32_t *groups, fmi_spring_graph *out) {
     out->node_count = find_groups(graph, near, groups);
     out->nodes = calloc((size_t)out->node_count + 1, sizeof *out->nodes);
     out->springs = calloc((size_t)graph->spring_count + 1, sizeof *out->springs);
@@ -97,14 +97,15 @@ static bool coarsen(const fmi_graph *graph, const adjacency *near, uint32_t *gro
 }
 
 /* Each node starts at its group, moved toward its neighbours' groups so that a chain keeps its order. */
-static void refine(const fmi_graph *graph, const adjacency *near, const uint32_t *groups, const fmi_graph *coarse) {
+static void refine(const fmi_spring_graph *graph, const adjacency *near, const uint32_t *groups,
+                   const fmi_spring_graph *coarse) {
     const float loose = 0.2F / sqrtf((float)coarse->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++) {
-        const fmi_node own = coarse->nodes[groups[i]];
+        const fmi_spring_node own = coarse->nodes[groups[i]];
         float x = 0, y = 0, total = 0;
         for (uint32_t j = near->start[i]; j < near->start[i + 1]; j++) {
             const fmi_spring spring = near->springs[j];
-            const fmi_node other = coarse->nodes[groups[spring.b]];
+            const fmi_spring_node other = coarse->nodes[groups[spring.b]];
             x += spring.strength * (other.x - own.x), y += spring.strength * (other.y - own.y),
                 total += spring.strength;
         }
@@ -116,11 +117,11 @@ static void refine(const fmi_graph *graph, const adjacency *near, const uint32_t
 }
 
 /* Centres the nodes, at a mean square distance of 1. */
-static void normalise(const fmi_graph *graph) {
+static void normalise(const fmi_spring_graph *graph) {
     double x = 0, y = 0, spread = 1e-30;
     for (uint32_t i = 0; i < graph->node_count; i++) x += graph->nodes[i].x, y += graph->nodes[i].y;
     for (uint32_t i = 0; i < graph->node_count; i++) {
-        fmi_node *node = &graph->nodes[i];
+        fmi_spring_node *node = &graph->nodes[i];
         node->x -= (float)(x / graph->node_count), node->y -= (float)(y / graph->node_count);
         spread += (double)node->x * node->x + (double)node->y * node->y;
     }
@@ -129,7 +130,7 @@ static void normalise(const fmi_graph *graph) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level has half the nodes
-static bool unfold(const fmi_graph *graph, bool last) {
+static bool unfold(const fmi_spring_graph *graph, bool last) {
     static const float CORNERS[FEWEST_NODES][2] = {{-0.5F, 0}, {0.5F, 0}, {0, -0.866F}};
     bool fits = true;
     if (graph->node_count <= FEWEST_NODES) {
@@ -137,7 +138,7 @@ static bool unfold(const fmi_graph *graph, bool last) {
             graph->nodes[i].x = CORNERS[i][0], graph->nodes[i].y = CORNERS[i][1];
     } else {
         adjacency near = {0};
-        fmi_graph coarse = {0};
+        fmi_spring_graph coarse = {0};
         uint32_t *groups = calloc(graph->node_count, sizeof *groups);
         fits =
             groups && list_neighbours(graph, &near) && coarsen(graph, &near, groups, &coarse) && unfold(&coarse, false);
@@ -155,4 +156,4 @@ static bool unfold(const fmi_graph *graph, bool last) {
     return fits;
 }
 
-bool fmi_unfold(const fmi_graph *graph) { return unfold(graph, true); }
+bool fmi_unfold(const fmi_spring_graph *graph) { return unfold(graph, true); }

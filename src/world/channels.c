@@ -62,7 +62,7 @@ double fmi_channel_total(fm_context *context, int32_t channel) {
 int32_t fmi_deposit_now(fm_context *context, int32_t channel, int32_t cell, const double *amounts) {
     const fm_world *world = context->world;
     fmi_field *field = &world->fields[channel];
-    const fmi_spot at = fmi_terrain_spot(field->terrain, (uint32_t)cell);
+    const fmi_field_spot at = fmi_terrain_spot(field->terrain, (uint32_t)cell);
     if (!world->remote && fmi_deposit_in_open(field, at.x, at.y, amounts[0], amounts[1])) return 1;
     const fmi_dose deposit = {at.x, at.y, at.z, {amounts[0], amounts[1], amounts[2]}};
     bool landed;

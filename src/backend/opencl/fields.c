@@ -250,7 +250,7 @@ static fm_status download_near(fmi_gpu_fields *set, fmi_field *field, double x, 
                                bool with_neighbours, fm_error *error) {
     const fmi_terrain *terrain = field->terrain;
     mirror *copy = mirror_of(set, field);
-    fmi_spot spot;
+    fmi_field_spot spot;
     if (!is_stale(field) || !fmi_terrain_locate(terrain, x, y, z, &spot)) return FM_OK;
     if (copy->probes++ >= PROBES_PER_STEP) return download(set, field, error);
     size_t cells[1 + FMI_MOST_SIDES] = {fmi_terrain_cell(terrain, spot)};
