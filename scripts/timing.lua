@@ -1,8 +1,6 @@
 -- What the benchmark suites share. Rivals take turns, and each counts its best round, since other work on the
 -- machine only ever adds time. Where that work comes and goes, only one rival may get a quiet round, so the headline
 -- figures are medians of the rounds' own ratios.
-local lfs = require("lfs")
-
 local timing = {}
 
 local ASKED = tonumber(os.getenv("FORMIC_BENCH_ROUNDS"))
@@ -175,7 +173,7 @@ end
 ---@return number[] ratios
 function timing.pairs(folder, goal)
   local names, ratios = {}, {}
-  for name in lfs.dir(folder) do
+  for name in require("lfs").dir(folder) do -- the device check has no lfs, and no need of this
     names[#names + 1] = name:match("^(.*)%.lua$")
   end
   table.sort(names)
