@@ -126,6 +126,46 @@ describe("compiled links", function()
     )
   end)
 
+  it("of a hub are hidden from a held set if they are newer, and from an `apply` that has killed it", function()
+    same(
+      [[
+      local function is(expected, actual) if expected ~= actual then error("a wrong answer") end end
+      local Slay = model:action("slay", { target = Person, args = { keep = "bool" }, apply = function(self, hub, args)
+        local link, degree = self:link_to(Knows, hub), self:degree(Knows)
+        self:kill(hub)
+        is(degree - 1, self:degree(Knows)) is(0, hub:degree(Knows))
+        is(nil, self:link_to(Knows, hub)) is(nil, hub:link_to(Knows, self)) is(nil, self:link(Knows, hub))
+        is(false, self:unlink(Knows, hub)) is(false, link:die())
+        return args.keep
+      end })
+      model:step(function(world)
+        local hub = world:get(1)
+        if not hub then return end
+        local held, all = hub:linked(Knows), world:count(Knows)
+        local newest = held:max(function(_, link) return link.id end)
+        for left = 692, 1, -1 do
+          is(left, held:count()) is(true, held:any()) is(math.min(left, 3), #held:sample(3))
+          local other, link = held:pick()
+          if left % 2 == 0 then for first, its in held do other, link = first, its break end end
+          G.v = who(G.v, other, link)
+          is(true, link.id <= newest) is(false, Slay(other, hub)) is(true, hub:unlink(Knows, other))
+          hub:link(Knows, other)
+        end
+        is(0, held:count()) is(false, held:any()) is(nil, (held:pick())) is(692, hub:degree(Knows))
+        for leaf = 2, 99 do
+          local length, steps = world:route(Knows, hub, world:get(leaf))
+          is(1, length) is(leaf, steps[1].id)
+        end
+        is(true, Slay(world:get(2), hub, { keep = true })) is(all - 692, world:count(Knows))
+        while world:each(Knows):any() do
+          local oldest = world:each(Knows):min("id")
+          for link in world:each(Knows) do is(oldest, link.id) link:die() break end
+        end
+      end)]],
+      "native"
+    )
+  end)
+
   it("are taken back where a layer bails out", function()
     local layer = driver(
       "Person",

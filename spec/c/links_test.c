@@ -134,7 +134,7 @@ static bool meddle(fm_context *context, const fm_act *act, void *user) {
     }
     if (one_in(&s->dice, 8)) {
         fmi_die(context, kind_of(s, PERSON), other);
-        assert_int_equal(fmi_degree(kind_of(s, KNOWS), FMI_FROM_SIDE, other), 0);
+        assert_int_equal(fmi_degree_in_apply(context, kind_of(s, KNOWS), FMI_FROM_SIDE, other), 0);
     }
     return false;
 }
@@ -374,6 +374,51 @@ static void a_hub_stays_shallow_in_any_order(void **state) {
     fm_world_destroy(s.world);
 }
 
+static void check_horizon(const fmi_kind *kind, uint32_t horizon) {
+    uint32_t older = 0, after_last = 0;
+    const uint32_t degree = fmi_links_degree(kind->links, FMI_FROM_SIDE, 0);
+    for (uint32_t at = 0; at < degree; at++) {
+        const fmi_linked run = fmi_links_run(kind->links, FMI_FROM_SIDE, 0, at);
+        if (run.rows[at - run.first] >= horizon) continue;
+        assert_int_equal(fmi_nth_older_link(kind, FMI_FROM_SIDE, 0, horizon, older++), at);
+        assert_int_equal(fmi_next_older_link(kind, FMI_FROM_SIDE, 0, horizon, after_last), at);
+        after_last = at + 1;
+    }
+    assert_int_equal(fmi_next_older_link(kind, FMI_FROM_SIDE, 0, horizon, after_last), degree);
+    assert_int_equal(fmi_older_links(kind, FMI_FROM_SIDE, 0, horizon), older);
+}
+
+enum { LEAVES = 3000 };
+
+/* Stretches of leaves are linked anew or unlinked, so that runs split and empty. */
+static void edit_under_horizons(fm_context *context, void *user) {
+    enum { HELD = FMI_TALLIED_HORIZONS + 2 };
+    scene *s = user;
+    fmi_kind *kind = kind_of(s, KNOWS);
+    uint32_t horizons[HELD] = {0};
+    check_horizon(kind, kind->used / 2);
+    for (int round = 0; round < 30; round++) {
+        if (one_in(&s->dice, 3)) horizons[roll(&s->dice, HELD)] = kind->used;
+        const bool linking = !one_in(&s->dice, 3);
+        const int32_t first = 1 + roll(&s->dice, LEAVES), end = first + (2 << roll(&s->dice, 10));
+        for (int32_t leaf = first; leaf < end && leaf <= LEAVES; leaf++) {
+            fmi_unlink(context, kind, FMI_FROM_SIDE, 0, leaf);
+            if (linking) fmi_link(context, kind, FMI_FROM_SIDE, 0, leaf);
+        }
+        for (int i = 0; i < 3; i++) check_horizon(kind, horizons[roll(&s->dice, HELD)]);
+    }
+    check_horizon(kind, kind->used);
+    check_horizon(kind, kind->live / 2); /* asked again once the holes are closed */
+}
+
+static void a_hub_tells_its_older_links(void **state) {
+    (void)state;
+    scene s = {.people = LEAVES + 1};
+    open_scene(&s, LEAVES, 1, &(fm_layer_desc){.middleware = edit_under_horizons}, 1);
+    for (int tick = 0; tick < 4; tick++) step(&s);
+    fm_world_destroy(s.world);
+}
+
 static void link_three(fm_context *context, void *user) {
     for (int32_t i = 1; i <= 3; i++) fmi_link(context, kind_of(user, KNOWS), FMI_FROM_SIDE, i, 0);
     fmi_link(context, kind_of(user, JOINS), FMI_FROM_SIDE, 0, 0);
@@ -427,9 +472,11 @@ static void a_damaged_save_is_refused(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(links_match_a_matrix), cmocka_unit_test(threads_and_saves_change_nothing),
-        cmocka_unit_test(a_hub_stays_shallow_in_any_order), cmocka_unit_test(a_full_kind_names_its_capacity),
-        cmocka_unit_test(a_damaged_save_is_refused)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(links_match_a_matrix),
+                                       cmocka_unit_test(threads_and_saves_change_nothing),
+                                       cmocka_unit_test(a_hub_stays_shallow_in_any_order),
+                                       cmocka_unit_test(a_hub_tells_its_older_links),
+                                       cmocka_unit_test(a_full_kind_names_its_capacity),
+                                       cmocka_unit_test(a_damaged_save_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

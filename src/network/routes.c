@@ -11,6 +11,11 @@ static fmi_walk walk_out(const fmi_graph *graph, uint32_t node) {
     return walk;
 }
 
+static bool leads_to(const fmi_graph *graph, fmi_walk walk, uint32_t node) {
+    return (!graph->bipartite || fmi_node_side(graph, node) != walk.side) &&
+           fmi_links_find(graph->links, walk.side, walk.slot, fmi_node_slot(graph, node)) != FM_NONE;
+}
+
 typedef struct reached {
     uint32_t count; /* the first among them */
     uint64_t steps; /* to all */
@@ -31,6 +36,11 @@ static reached spread(const fmi_graph *graph, uint32_t start, uint32_t goal) {
         }
         fmi_walk w = walk_out(graph, queue[next]);
         const uint32_t first = graph->first[!w.side];
+        if (w.degree > FMI_LONGEST_RUN && goal != NO_NODE && leads_to(graph, w, goal)) {
+            met[goal] = stamp;
+            parent[goal] = queue[next];
+            break;
+        }
         while (fmi_walk_on(&w)) {
             for (uint32_t i = 0; i < w.run.count; i++) {
                 const uint32_t other = first + w.run.others[i];

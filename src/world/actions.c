@@ -110,7 +110,8 @@ FMI_INLINE int32_t end_life(fm_context *context, fmi_kind *kind, int32_t slot) {
     if (!fmi_alive(kind, slot)) return 0;
     if (FMI_UNLIKELY(kind->links)) return fmi_link_end(context, kind, slot);
     fmi_entity_remove(context->world, kind, slot);
-    return FMI_UNLIKELY(kind->linked) ? fmi_links_bury(context, kind, slot) : 1;
+    if (FMI_UNLIKELY(kind->linked)) fmi_links_bury(context, kind, slot);
+    return 1;
 }
 
 /* A death in an `apply` may yet be undone. */

@@ -78,6 +78,7 @@ int32_t fmi_find(fmi_kind *kind, double id);
 /* living.c. How many of the slots below `end` are alive, and the slot of the one that `n` of the living come before. */
 int32_t fmi_living_before(fm_context *context, fmi_kind *kind, int32_t end);
 int32_t fmi_nth_living(fm_context *context, fmi_kind *kind, int32_t n);
+int32_t fmi_first_living(fm_context *context, fmi_kind *kind);          /* or `used` */
 void fmi_holes_add(const fmi_kind *kind, int32_t slot, int32_t change); /* if it has `holes`: 1 at a death */
 void fmi_holes_forget(const fmi_kind *kind);                            /* after its rows have moved */
 

@@ -14,29 +14,43 @@ bool fmi_may_use_links(fm_context *context) {
     return false;
 }
 
+FMI_INLINE bool is_dead(const fmi_kind *of, int32_t slot) { return of->used != of->live && !fmi_alive(of, slot); }
+
+FMI_INLINE bool is_parted(const fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
+    return is_dead(kind->links->ends[side], slot) || is_dead(kind->links->ends[!side], other);
+}
+
+int32_t fmi_degree_in_apply(const fm_context *context, const fmi_kind *kind, int32_t side, int32_t slot) {
+    const fmi_links *links = kind->links;
+    if (is_dead(links->ends[side], slot)) return 0;
+    int32_t degree = fmi_degree(kind, side, slot);
+    for (const fmi_undo *party = context->undo; party < context->undo + 2 && party->slot != FM_NONE; party++) {
+        if (party->kind != links->ends[!side] || !is_dead(party->kind, party->slot)) continue;
+        degree -= fmi_links_find(links, side, slot, party->slot) != FM_NONE;
+    }
+    return degree;
+}
+
 int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
     const int32_t row = fmi_links_find(kind->links, side, slot, other);
     if (!is_applying(context)) return row;
     if (!fmi_may_use_links(context)) return FMI_ERROR;
-    return row == FM_NONE || !kind->table.count || fmi_link_note(context, kind, row, FMI_LINK_WRITTEN) ? row
-                                                                                                       : FMI_ERROR;
+    if (row == FM_NONE || is_parted(kind, side, slot, other)) return FM_NONE;
+    return !kind->table.count || fmi_link_note(context, kind, row, FMI_LINK_WRITTEN) ? row : FMI_ERROR;
 }
-
-FMI_INLINE bool is_dead(const fmi_kind *of, int32_t slot) { return of->used != of->live && !fmi_alive(of, slot); }
 
 static int32_t make(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other,
                     const double *values) {
-    fmi_kind *const *ends = kind->links->ends;
-    if (is_dead(ends[side], slot) || is_dead(ends[!side], other)) return 0;
+    if (is_parted(kind, side, slot, other)) return 0;
     const int32_t row = fmi_links_add(context, kind, side ? other : slot, side ? slot : other, values);
     if (row < 0) return row == FM_NONE ? 0 : FMI_ERROR;
     return !is_applying(context) || fmi_link_note(context, kind, row, FMI_LINK_MADE) ? 1 : FMI_ERROR;
 }
 
-/* The dead have no links. */
+/* Outside an `apply` the dead have no links. */
 static int32_t unmake(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other) {
     const int32_t row = fmi_links_find(kind->links, side, slot, other);
-    if (row == FM_NONE) return 0;
+    if (row == FM_NONE || (is_applying(context) && is_parted(kind, side, slot, other))) return 0;
     if (is_applying(context) && !fmi_link_note(context, kind, row, FMI_LINK_REMOVED)) return FMI_ERROR;
     fmi_links_part(kind, row, side, slot, other);
     return 1;
@@ -108,6 +122,9 @@ uint32_t fmi_link_carry_out_all(fm_context *context, const fmi_action *const *ac
 }
 
 int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row) {
+    if (is_applying(context) &&
+        is_parted(kind, FMI_FROM_SIDE, fmi_link_ends(kind, FMI_FROM_SIDE)[row], fmi_link_ends(kind, FMI_TO_SIDE)[row]))
+        return 0;
     if (is_applying(context) && !(fmi_may_use_links(context) && fmi_link_note(context, kind, row, FMI_LINK_REMOVED)))
         return FMI_ERROR;
     for (int side = 0; side < 2; side++) {
@@ -117,29 +134,7 @@ int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row) {
     return 1;
 }
 
-static bool note_all(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot) {
-    for (uint32_t at = 0, degree = fmi_links_degree(kind->links, side, slot); at < degree;) {
-        const fmi_linked run = fmi_links_run(kind->links, side, slot, at);
-        for (uint32_t i = 0; i < run.count; i++) {
-            if (!fmi_link_note(context, kind, (int32_t)run.rows[i], FMI_LINK_REMOVED)) return false;
-        }
-        at += run.count;
-    }
-    return true;
-}
-
-/* Where nothing can look at them meanwhile, they stay until the threads are done, or until the action has been kept. */
-int32_t fmi_links_bury(fm_context *context, const fmi_kind *of, int32_t slot) {
-    fm_world *world = context->world;
-    if (world->resolving || (is_applying(context) && !world->actions[context->action].alone)) return 1;
-    const size_t noted = world->link_journal.used;
-    for (fmi_kind *kind = fmi_first_link_kind(world); is_applying(context) && kind < fmi_kinds_end(world); kind++) {
-        for (int side = 0; side < kind->links->sides; side++) {
-            if (kind->links->ends[side] != of || note_all(context, kind, side, slot)) continue;
-            world->link_journal.used = noted;
-            return FMI_ERROR;
-        }
-    }
-    fmi_links_drop(world, of, slot);
-    return 1;
+/* They stay until the threads are done, or until the action has been kept. Meanwhile `is_parted` hides them from it. */
+void fmi_links_bury(const fm_context *context, const fmi_kind *of, int32_t slot) {
+    if (!context->world->resolving && !is_applying(context)) fmi_links_drop(context->world, of, slot);
 }

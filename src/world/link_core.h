@@ -11,7 +11,7 @@
 /* The end of a link that an entity is at. In an undirected kind within one kind of entity, the two sides are alike. */
 enum { FMI_FROM_SIDE, FMI_TO_SIDE };
 
-enum { FMI_LONGEST_RUN = 512, FMI_HUB = 0xffff };
+enum { FMI_LONGEST_RUN = 512, FMI_HUB = 0xffff, FMI_TALLIED_HORIZONS = 4 };
 
 /* Part of `others`, ascending, and of `rows`. If `room` is FMI_HUB, `count` is 0 and `start` is the root of a tree. */
 typedef struct fmi_run {
@@ -25,7 +25,16 @@ typedef struct fmi_hub_node {
     uint32_t low, high; /* its first and last other */
     uint32_t left, right;
     uint32_t total; /* of its run and all below it */
+    bool tallied;   /* its tally holds */
 } fmi_hub_node;
+
+/* What link_horizons.c knows of the rows in a node's run and all below it. */
+typedef struct fmi_hub_tally {
+    uint32_t beyond; /* they are all less */
+    struct {
+        uint32_t horizon, older;
+    } known[FMI_TALLIED_HORIZONS];
+} fmi_hub_tally;
 
 typedef struct fmi_links {
     fmi_kind *ends[2]; /* by side */
@@ -45,6 +54,7 @@ typedef struct fmi_links {
     fmi_arena arena;
     uint32_t spare;
     struct fmi_row_word *words;
+    fmi_hub_tally *tallies; /* by node */
 } fmi_links;
 
 /* One run of an entity's links. It is good until `edits` changes. */
@@ -58,6 +68,12 @@ int32_t fmi_degree(const fmi_kind *kind, int32_t side, int32_t slot);
 int32_t fmi_link_rank(const fmi_kind *kind, int32_t side, int32_t slot, int32_t other); /* its others up to that one */
 void fmi_linked_at(const fmi_kind *kind, int32_t side, int32_t slot, int32_t position, fmi_linked *out);
 
+/* link_horizons.c. An older link is one whose row is below the horizon. Only one thread may ask. The second gives the
+ * position of that which `before` older ones precede, and the third of the first from `position` on, or the degree. */
+int32_t fmi_older_links(const fmi_kind *kind, int32_t side, int32_t slot, uint32_t horizon);
+int32_t fmi_nth_older_link(const fmi_kind *kind, int32_t side, int32_t slot, uint32_t horizon, uint32_t before);
+int32_t fmi_next_older_link(const fmi_kind *kind, int32_t side, int32_t slot, uint32_t horizon, uint32_t position);
+
 /* link_actions.c. The row or FM_NONE. In an `apply` it keeps that row's fields for a refusal, and may be FMI_ERROR. */
 int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other);
 
@@ -65,6 +81,9 @@ int32_t fmi_link_to(fm_context *context, fmi_kind *kind, int32_t side, int32_t s
  * kind->used - 1. fmi_die takes a link's row too. */
 int32_t fmi_link(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other);
 int32_t fmi_unlink(fm_context *context, fmi_kind *kind, int32_t side, int32_t slot, int32_t other);
+
+/* The degree as an `apply` sees it: the links of a party that it kills stay until it has been kept. */
+int32_t fmi_degree_in_apply(const fm_context *context, const fmi_kind *kind, int32_t side, int32_t slot);
 
 /* For an `apply`. False, with an error, if others may be applied beside it. */
 bool fmi_may_use_links(fm_context *context);

@@ -9,6 +9,7 @@ static uint64_t priority(uint32_t node) { return fmi_mix(node * FMI_STEP_OWNER);
 static uint32_t add_up(fmi_hub_node *nodes, uint32_t number) {
     fmi_hub_node *node = &nodes[number];
     node->total = node->run.count + nodes[node->left].total + nodes[node->right].total;
+    node->tallied = false;
     return number;
 }
 
@@ -51,6 +52,7 @@ uint32_t fmi_hub_insert(fmi_links *links, uint32_t root, uint32_t node) {
 fmi_hub_node *fmi_hub_seek(const fmi_links *links, uint32_t root, uint32_t other, int32_t change) {
     for (fmi_hub_node *node = &links->nodes[root];; node = &links->nodes[root]) {
         node->total += (uint32_t)change;
+        node->tallied = false;
         root = fmi_hub_child(node, other);
         if (!root) return node;
     }

@@ -36,6 +36,9 @@ void fmi_hub_prune(fmi_links *links, fmi_run *head, uint32_t other);
 typedef void fmi_hub_visitor(void *user, fmi_hub_node *node);
 void fmi_hub_visit(const fmi_links *links, uint32_t root, bool backwards, fmi_hub_visitor *visit, void *user);
 
+/* link_horizons.c. Call it when rows have moved. */
+void fmi_links_forget_tallies(const fmi_links *links);
+
 /* link_pool.c. To spread entries is to start each run at fmi_spread_at of the number before it. */
 void fmi_link_pool_lay_out(fmi_kind *kind, fmi_arena *arena);
 uint64_t fmi_link_pool_spread(const fmi_links *links, uint32_t entries);
@@ -71,7 +74,7 @@ void fmi_links_undo(fm_world *world);
 
 /* link_actions.c. Ends the life of a living link, or removes the links of an entity that has just died. */
 int32_t fmi_link_end(fm_context *context, fmi_kind *kind, int32_t row);
-int32_t fmi_links_bury(fm_context *context, const fmi_kind *of, int32_t slot);
+void fmi_links_bury(const fm_context *context, const fmi_kind *of, int32_t slot);
 /* Carries out buffered actions, and gives how many. It stops before one that is not on links, or at one that fails. */
 uint32_t fmi_link_carry_out_all(fm_context *context, const fmi_action *const *actions, uint32_t count);
 

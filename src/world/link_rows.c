@@ -45,6 +45,13 @@ uint64_t fmi_link_rows_lay_out(fmi_kind *kind, fmi_arena *arena, bool shadowed) 
     return counted.used;
 }
 
+/* The tallies of hubs too cost nothing unless a layer needs them. */
+static void lay_out_with_spare(fmi_kind *kind) {
+    fmi_links *links = kind->links;
+    lay_out_columns(kind, &links->arena, kind->slots + links->spare);
+    links->tallies = fmi_arena_take(&links->arena, links->node_room + 1, sizeof *links->tallies);
+}
+
 fm_status fmi_link_rows_open(fmi_kind *kind, fm_error *error) {
     const bool narrow = sizeof(void *) < sizeof(uint64_t);
     /* A layer that makes links without end must fail before the system runs out of memory. */
@@ -58,12 +65,12 @@ fm_status fmi_link_rows_open(fmi_kind *kind, fm_error *error) {
     for (;; more /= 4) {
         links->spare = (uint32_t)(kind->slots + least + more < INT32_MAX ? least + more : INT32_MAX - kind->slots);
         links->arena = (fmi_arena){.sparse = kind->capacity < HUGE_PAGES_FROM};
-        lay_out_columns(kind, &links->arena, kind->slots + links->spare);
+        lay_out_with_spare(kind);
         const fm_status status = fmi_arena_open(&links->arena, more ? NULL : error);
         if (!status) break;
         if (!more) return status;
     }
-    lay_out_columns(kind, &links->arena, kind->slots + links->spare);
+    lay_out_with_spare(kind);
     fmi_links_restart(kind, 0);
     return FM_OK;
 }
@@ -175,6 +182,7 @@ void fmi_link_rows_squeeze(const fm_world *world, fmi_pool *pool, fmi_kind *kind
     kind->acting = new_row(links->words, kind->acting);
     kind->used = staying;
     links->edits++;
+    fmi_links_forget_tallies(links);
     fmi_holes_forget(kind);
 }
 

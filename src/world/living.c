@@ -109,3 +109,11 @@ int32_t fmi_nth_living(fm_context *context, fmi_kind *kind, int32_t n) {
     for (; before || !fmi_alive(kind, slot); slot++) before -= fmi_alive(kind, slot);
     return slot;
 }
+
+int32_t fmi_first_living(fm_context *context, fmi_kind *kind) {
+    if (kind->live == 0) return (int32_t)kind->used;
+    for (int32_t slot = 0; slot < BLOCK; slot++) {
+        if (fmi_alive(kind, slot)) return slot;
+    }
+    return fmi_nth_living(context, kind, 0);
+}

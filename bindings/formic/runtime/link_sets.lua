@@ -70,6 +70,15 @@ return function(way, views)
       local place = within_run(set, at)
       return set._run.rows[place] < set._rows
     end,
+    size = function(set)
+      return (C.fmi_older_links(kind, side, set._row, set._rows))
+    end,
+    nth = function(set, n)
+      return is_whole(set) and n or C.fmi_nth_older_link(kind, side, set._row, set._rows, n)
+    end,
+    skip = function(set, at)
+      return (C.fmi_next_older_link(kind, side, set._row, set._rows, at))
+    end,
     member = function(set, at)
       local place = within_run(set, at)
       set._met = tobit(set._run.others[place])

@@ -104,6 +104,9 @@ return function(handle, make, full)
     nth = function(set, n)
       return is_whole(set) and n or C.fmi_nth_living(context, kind, n)
     end,
+    skip = function(_, at)
+      return at == 0 and C.fmi_first_living(context, kind) or at + 1
+    end,
   })
 
   return constants({

@@ -37,6 +37,7 @@ local OF_ANY_VALUE = { values = true, tally = true }
 ---@field is_whole? fun(set: any): boolean Whether all are known to have one just now.
 ---@field size? fun(set: any): integer How many do, if that needs no search. With it comes
 ---@field nth? fun(set: any, n: integer): integer the place of each, from 0.
+---@field skip? fun(set: any, at: integer): integer From a place without a member, a later one. None between has one.
 ---@field next? fun(cursor: any): any, any, any If it has a quicker way to yield them all in turn, and then nil.
 ---@field in_line? formic.Candidates That of only those in line with the asker, which has
 ---@field count? fun(set: any): integer this, for the number of its places.

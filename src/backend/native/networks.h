@@ -1,12 +1,16 @@
-/* How translated code goes through an entity's links. A horizon is an id that they must be below. */
+/* How translated code goes through an entity's links. A horizon is a row that they must be below. */
 #ifndef FORMIC_NATIVE_NETWORKS_H
 #define FORMIC_NATIVE_NETWORKS_H
 
 #include "world/links.h"
 
 /* Whether any link at all has been made since the horizon was taken. */
-FMI_INLINE bool fmn_any_beyond(const fmi_kind *kind, int64_t horizon) {
-    return kind->used && kind->id[kind->used - 1] >= horizon;
+FMI_INLINE bool fmn_any_beyond(const fmi_kind *kind, int64_t horizon) { return kind->used > horizon; }
+
+/* Where a walk goes on that has come to the end of a run. It passes over a hub's runs of newer links. */
+FMI_INLINE uint32_t fmn_go_on(const fmi_kind *kind, int32_t side, int32_t slot, int64_t horizon, uint32_t position) {
+    return fmn_any_beyond(kind, horizon) ? (uint32_t)fmi_next_older_link(kind, side, slot, (uint32_t)horizon, position)
+                                         : position;
 }
 
 /* One run of the links of an entity, which stay as they are while it is walked. */
@@ -28,9 +32,11 @@ FMI_INLINE fmn_run fmn_first_run(const fmi_kind *kind, int32_t side, int32_t slo
 }
 
 /* False after the last. */
-FMI_INLINE bool fmn_next_run(fmn_run *run, const fmi_kind *kind, int32_t side, int32_t slot) {
-    const uint32_t position = run->linked.first + run->linked.count;
-    if (!FMI_UNLIKELY(position < run->degree)) return false;
+FMI_INLINE bool fmn_next_run(fmn_run *run, const fmi_kind *kind, int32_t side, int32_t slot, int64_t horizon) {
+    const uint32_t end = run->linked.first + run->linked.count;
+    if (!FMI_UNLIKELY(end < run->degree)) return false;
+    const uint32_t position = fmn_go_on(kind, side, slot, horizon, end);
+    if (position == run->degree) return false;
     *run = fmn_hub_run(kind, side, slot, position);
     return true;
 }
@@ -65,8 +71,8 @@ FMI_INLINE bool fmn_next_link(fmn_link_walk *walk, const fmi_kind *kind, int32_t
     for (;;) {
         const bool edited = walk->edits != kind->links->edits;
         if (edited || walk->at == walk->run.count) {
-            const uint32_t position =
-                edited ? (uint32_t)fmi_link_rank(kind, side, slot, walk->other) : walk->run.first + walk->at;
+            const uint32_t position = edited ? (uint32_t)fmi_link_rank(kind, side, slot, walk->other)
+                                             : fmn_go_on(kind, side, slot, horizon, walk->run.first + walk->at);
             if (position >= fmi_links_degree(kind->links, side, slot)) return false;
             walk->run = fmi_links_run(kind->links, side, slot, position);
             walk->at = position - walk->run.first;
@@ -74,16 +80,13 @@ FMI_INLINE bool fmn_next_link(fmn_link_walk *walk, const fmi_kind *kind, int32_t
         }
         walk->other = (int32_t)walk->run.others[walk->at];
         walk->row = (int32_t)walk->run.rows[walk->at++];
-        if (!fmn_any_beyond(kind, horizon) || kind->id[walk->row] < horizon) return true;
+        if (walk->row < horizon) return true;
     }
 }
 
 FMI_INLINE int32_t fmn_count_links(const fmi_kind *kind, int32_t side, int32_t slot, int64_t horizon) {
     if (!fmn_any_beyond(kind, horizon)) return (int32_t)fmi_links_degree(kind->links, side, slot);
-    int32_t count = 0;
-    for (fmn_link_walk walk = fmn_walk_links(kind, side, slot); fmn_next_link(&walk, kind, side, slot, horizon);)
-        count++;
-    return count;
+    return fmi_older_links(kind, side, slot, (uint32_t)horizon);
 }
 
 /* A walk that has just met the link which `before` others come before. There must be one. */
@@ -96,9 +99,7 @@ FMI_INLINE fmn_link_walk fmn_nth_link(const fmi_kind *kind, int32_t side, int32_
 FMI_INLINE fmn_link_walk fmn_nth_link_below(const fmi_kind *kind, int32_t side, int32_t slot, int64_t horizon,
                                             uint32_t before) {
     if (!fmn_any_beyond(kind, horizon)) return fmn_nth_link(kind, side, slot, before);
-    fmn_link_walk walk = fmn_walk_links(kind, side, slot);
-    while (fmn_next_link(&walk, kind, side, slot, horizon) && before) before--;
-    return walk;
+    return fmn_nth_link(kind, side, slot, (uint32_t)fmi_nth_older_link(kind, side, slot, (uint32_t)horizon, before));
 }
 
 #endif

@@ -378,7 +378,7 @@ define("time", "-> f64", { safe = true }) -- where that may not be the tick
 define("event_target", "", { safe = true }) -- the slot or the cell of the one being handled
 
 -- Links. Their kind has rows as any other, and its `births` and `deaths` stand for who is linked to whom. These follow
--- those of the kind `link` from one `side`, by the slot of an entity. A horizon is an id that the links must be below.
+-- those of the kind `link` from one `side`, by the slot of an entity. A horizon is a row that the links must be below.
 -- One that leads to entities reads the births of their `kind`, as every way of reaching another does.
 local LINKS = "births:link deaths:link"
 define("link_horizon", "-> i64", { reads = "births:link", safe = true })

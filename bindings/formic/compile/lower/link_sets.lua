@@ -1,7 +1,7 @@
 -- The set of those to whom an entity is linked. Its members are `other, link`.
 --
 -- Links are made in order of id, and a loop passes over those that are gone. So the candidates that the verb fixed are
--- those below its `horizon`, the id that the next link would have had, and they need never be listed.
+-- those below its `horizon`, the row that the next link would have had, and they need never be listed.
 local checks = require("formic.compile.lower.checks")
 local geometry = require("formic.compile.lower.set_geometry")
 local infer = require("formic.compile.lower.infer")
@@ -135,7 +135,7 @@ end
 ---@param way formic.Way
 ---@return formic.Chain
 return function(b, asker, way)
-  local horizon = queries.is_at_once(b) and numbers.whole(b, 1, ir.EXACT, "link_horizon", { link = way.link })
+  local horizon = queries.is_at_once(b) and numbers.whole(b, 0, ir.EXACT, "link_horizon", { link = way.link })
     or values.number(ir.EXACT)
   return { { form = LINKED, way.link, way.side, way.other, asker, horizon } }
 end

@@ -109,10 +109,12 @@ return {
     summary = "The size of `linked`.",
     page = PAGE,
     run = function(on, slot, way)
-      if on.context.mode == C.FMI_APPLY and not C.fmi_may_use_links(on.context) then
+      if on.context.mode ~= C.FMI_APPLY then
+        return (C.fmi_degree(way.pointer, way.side, slot))
+      elseif not C.fmi_may_use_links(on.context) then
         errors.fail_core()
       end
-      return (C.fmi_degree(way.pointer, way.side, slot))
+      return (C.fmi_degree_in_apply(on.context, way.pointer, way.side, slot))
     end,
     lower = lowered_by("degree"),
   },

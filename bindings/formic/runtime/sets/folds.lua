@@ -242,9 +242,9 @@ return function(walk)
   ---The first steps of a shuffle. Where the members need no visit, only those that it has moved are noted.
   function folds.sample(set, n)
     local count = size(set)
-    if count and n < count / 4 then
+    if count and n < (set._last - set._first + 1) / 4 then
       local list, moved = {}, {}
-      for i = 0, n - 1 do
+      for i = 0, min(n, count) - 1 do
         local other = i + choose(count - i)
         list[i + 1], moved[other] = member_at(set, nth(set, moved[other] or other)), moved[i] or i
       end

@@ -34,6 +34,7 @@ function walks.step(plan)
   local source, calls = plan.source, plan.calls
   local passes = plan.passes --[[@as function]]
   local full, has, is_whole, member_at = source.full, source.has, source.is_whole, source.member
+  local skip = source.skip
 
   ---@return boolean
   local function tested(cursor, member, dx, dy, dz)
@@ -68,7 +69,7 @@ function walks.step(plan)
     local at, last = cursor._at, cursor._last
     if has and not (is_whole and is_whole(cursor)) then
       while at <= last and not has(cursor, at) do
-        at = at + 1
+        at = skip and skip(cursor, at) or at + 1
       end
     end
     if at > last then

@@ -10,9 +10,12 @@ local DEGREE = "fmi_links_degree($link.kind->links, $side, $1)"
 
 ---@type table<string, formic.Spelling>
 local spellings = {
-  link_horizon = "turn->world->next_link_id",
-  degree = DEGREE,
+  link_horizon = "$link.kind->used",
 }
+
+function spellings.degree(w, degree)
+  return w:fill(w.callback.mode == "apply" and ("fmi_degree_in_apply(turn->context, %s)"):format(OF) or DEGREE, degree)
+end
 
 ---@param w formic.Writer
 ---@param all formic.Effects
@@ -71,7 +74,7 @@ function spellings.each_link(w, loop)
     end)
   end
   local at = w:name(nil, "i")
-  local is_mixed = has_horizon(w, loop) and w:temporary("bool", w:fill("fmn_any_beyond($link.kind, $2)", loop))
+  local is_mixed = has_horizon(w, loop)
   w:line("fmn_run %s = fmn_first_run(%s);", name, of)
   w:line("do {")
   local lead = loop.fetched and w:name()
@@ -88,10 +91,10 @@ function spellings.each_link(w, loop)
     w:define(loop.results[1], ("%s.linked.others[%s]"):format(name, at))
     local row = w:define(loop.results[2], ("%s.linked.rows[%s]"):format(name, at))
     if is_mixed then
-      w:line("if (%s && %s.id[%s] >= %s) continue;", is_mixed, state.kind(w, loop.link), row, horizon)
+      w:line("if (%s >= %s) continue;", row, horizon)
     end
   end)
-  w:line("} while (fmn_next_run(&%s, %s));", name, of)
+  w:line("} while (fmn_next_run(&%s, %s, %s));", name, of, is_mixed and horizon or "INT64_MAX")
 end
 
 function spellings.network(w, call)

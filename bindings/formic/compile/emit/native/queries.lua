@@ -112,7 +112,8 @@ function spellings.each(w, loop)
   local outer, at, body = w.top, w:name(nil, "i"), loop.blocks[1]
   if loop.source == "kind" then
     local stop = w:temporary("i32", w:fill(loop[1] and "$1" or "$kind.kind->used", loop))
-    return w:braces(("for (int32_t %s = 0; %s < %s; %s++)"):format(at, at, stop, at), body, function()
+    local first = loop.kind.from and w:fill("fmi_first_living(turn->context, $kind.kind)", loop) or "0"
+    return w:braces(("for (int32_t %s = %s; %s < %s; %s++)"):format(at, first, at, stop, at), body, function()
       w:define(loop.results[1], at)
     end)
   end
