@@ -13,6 +13,7 @@ local networks = {
 ---@return (formic.KindDeclaration|false)[] ends By side plus one: the kind there, if it has that field and is new.
 ---@return string? complaint
 function networks.labelled_ends(link, name)
+  ---@type (formic.KindDeclaration|false)[], boolean
   local ends, suits = { false, false }, true
   for side, kind in ipairs({ link.from, link.to ~= link.from and link.to or nil }) do
     for _, field in ipairs(kind.fields) do

@@ -153,18 +153,20 @@ function networks.components(b, link, names)
       values.number(largest),
     }
   end
-  return not names and count()
-    or flow.split(b, names, function(_, name)
-      if name.sort ~= "string" or b.looking then
-        b:refuse("it labels components in a key, or in a field that has no constant name", "label them beforehand")
-      end
-      local ends, complaint = language.labelled_ends(link, name.value)
-      refuse(b, b.mode == "measure" and language.NO_LABELS or complaint)
-      local function ref(kind)
-        return kind and fields.find(b.model, { sort = "entity", kind = kind }, name.value) or nil
-      end
-      return count(ref(ends[1]), ref(ends[2]))
-    end)
+  if not names then
+    return count()
+  end
+  return flow.split(b, names, function(_, name)
+    if name.sort ~= "string" or b.looking then
+      b:refuse("it labels components in a key, or in a field that has no constant name", "label them beforehand")
+    end
+    local ends, complaint = language.labelled_ends(link, name.value)
+    refuse(b, b.mode == "measure" and language.NO_LABELS or complaint)
+    local function ref(kind)
+      return kind and fields.find(b.model, { sort = "entity", kind = kind }, name.value) or nil
+    end
+    return count(ref(ends[1]), ref(ends[2]))
+  end)
 end
 
 ---@param b formic.Lowering

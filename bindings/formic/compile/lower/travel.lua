@@ -108,10 +108,7 @@ end
 ---@param distance formic.Value
 ---@return formic.Value[]
 local function follow(b, says, self, way, distance)
-  local most, at, left =
-    way.length.high, --[[@as number]]
-    {},
-    running.new(b, distance.real)
+  local most, at, left = assert(way.length.high), {}, running.new(b, distance.real)
   local reached = running.new(b, 0, 0, most)
   for i, axis in ipairs(b.space.axes) do
     at[i] = running.new(b, b:coordinate(self, axis).real)
