@@ -39,11 +39,12 @@ bool fmi_may_sort(const fm_world *world, const fmi_kind *kind, bool by_bin) {
 
 void fmi_sorted_begin(fm_world *world, fmi_kind *kind) {
     fmi_index *index = &kind->index;
-    double *const entries[] = {index->entries.x, index->entries.y, index->entries.z};
     fmi_copies copies;
     copies.count = 0;
-    for (uint32_t axis = 0; kind->continuous && axis < fmi_axis_count(kind); axis++) {
-        fmi_axis_column(kind, axis)->sorted = entries[axis];
+    if (kind->continuous) {
+        fmi_axis_column(kind, 0)->sorted = index->entries.x;
+        fmi_axis_column(kind, 1)->sorted = index->entries.y;
+        if (kind->deep) fmi_axis_column(kind, 2)->sorted = index->entries.z;
     }
     for (uint32_t i = 0; i < fmi_column_count(kind); i++) {
         const fmi_column *column = &kind->table.columns[i];
