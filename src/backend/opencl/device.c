@@ -73,6 +73,8 @@ fm_status fmi_gpu_build(fmi_gpu *gpu, const char *name, const char *source, cons
     const char *texts[] = {
         "#pragma OPENCL FP_CONTRACT OFF\n",
         gpu->info.has_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define HAS_DOUBLES\n" : "\n",
+        /* Kernels test the constants of their space, and a driver may print its warnings on standard error. */
+        "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wconstant-logical-operand\"\n#endif\n",
         "#line 1\n",
         source,
     };
