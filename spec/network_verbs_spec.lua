@@ -145,6 +145,19 @@ describe("world:generate", function()
     end
   end)
 
+  it("gives the same ids and order of neighbours in every process", function()
+    local body = [[local nodes, found = build(world, 100), {}
+      world:generate(Tie, "barabasi_albert", { m = 5 })
+      for other, link in nodes[1]:linked(Tie) do found[#found + 1] = { other.id, link.id } end
+      return found]]
+    local found = results({ body })[1]
+    assert.same(found, results({ body })[1])
+    assert.is_true(#found > 16)
+    for i = 2, #found do
+      assert.is_true(found[i - 1][1] < found[i][1])
+    end
+  end)
+
   it("attaches by degree, and gives every pair the same chance", function()
     local to_hub, by_pair = unpack(results({
       [[local nodes, hits, stars = build(world, 5), 0, 0
