@@ -612,14 +612,21 @@ sorts.fields = {
   end,
 }
 
----Those of a new link. What follows the entity in `self:link(Link, set:pick())`, a link or two offsets, is none.
+---@param value any An argument after an entity.
+---@param dy any The one after that.
+---@return boolean follows Whether it is the link or the offsets that `set:pick()` and its like give with the entity.
+local function follows_entity(value, dy)
+  return type(value) == "number" and type(dy) == "number" or is(value, "link")
+end
+
+---Those of a new link. What follows the entity in `self:link(Link, set:pick())` is none.
 sorts.link_fields = {
   arguments = sorts.fields.arguments,
   peeks = 1,
   gives = 0,
   says = sorts.fields.says,
   check = function(_, _, columns, values, dy)
-    if is(values, "link") or type(values) == "number" and type(dy) == "number" then
+    if follows_entity(values, dy) then
       values = nil
     end
     columns.take(values)
@@ -653,7 +660,7 @@ sorts.reason_or_offset = {
   gives = 1,
   says = sorts.reason.says,
   check = function(on, use, columns, reason, dy)
-    if type(reason) == "number" and type(dy) == "number" or is(reason, "link") then
+    if follows_entity(reason, dy) then
       return nil
     end
     return (death_reason(on, use, columns, reason))
@@ -710,7 +717,7 @@ sorts.parties = {
       local shown = (aim == "cell" and describe or no_entity)(target)
       fail(sorts.parties.says.target, on.label, wording.a(aim == "cell" and aim or on.target.name), shown)
     end
-    if type(values) == "number" and (on.takes_none or type(dy) == "number") or is(values, "link") then
+    if follows_entity(values, dy) or type(values) == "number" and on.takes_none then
       values = nil -- the link or the offsets that follow the entity in Action(self, self:nearest(...))
     end
     on.args.take(values)
@@ -752,7 +759,7 @@ sorts.event_args = {
   check = function(on, _, _, values, dy)
     if rawequal(values, on.own_args) then
       return on.take_own_args()
-    elseif is(values, "link") or type(values) == "number" and type(dy) == "number" then
+    elseif follows_entity(values, dy) then
       values = nil
     end
     on.args.take(values)

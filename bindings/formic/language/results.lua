@@ -36,4 +36,13 @@ function results.outcome(on, answer)
   return nil
 end
 
+---Refuses an action of an entity whose argument is nil.
+---@param on formic.Receiver
+---@param kind any The `fmi_kind *`.
+---@param slot integer
+---@return boolean?
+function results.refuse(on, kind, slot)
+  return (results.outcome(on, C.fmi_refuse(on.context, kind, slot)))
+end
+
 return results

@@ -94,37 +94,39 @@ local function describe(save, path)
   section.print("Globals", rows)
 end
 
+---@param file string
+---@param what string
+---@param name string
+---@param list any An array of the save's.
+---@param count integer
+---@return any
+local function named(file, what, name, list, count)
+  local all, names = reader.by_name(list, count)
+  return all[name] or error(('%s has no %s "%s"; %s'):format(file, what, name, wording.suggest(name, names)), 0)
+end
+
 ---@param save any
 ---@param arguments table
 ---@return formic.ReadColumn[] columns, integer rows
 local function entities(save, arguments)
-  local name, kinds, names = arguments.entities, reader.by_name(save.kinds, save.kind_count)
-  if not kinds[name] then
-    error(('%s has no kind "%s"; %s'):format(arguments.file, name, wording.suggest(name, names)), 0)
-  end
-  return reader.entities(save, kinds[name]), kinds[name].count
+  local found = named(arguments.file, "kind", arguments.entities, save.kinds, save.kind_count)
+  return reader.entities(save, found), found.count
 end
 
 ---@param save any
 ---@param arguments table
 ---@return formic.ReadColumn[] columns, integer rows
 local function links(save, arguments)
-  local name, kinds, names = arguments.links, reader.by_name(save.links, save.link_count)
-  if not kinds[name] then
-    error(('%s has no link kind "%s"; %s'):format(arguments.file, name, wording.suggest(name, names)), 0)
-  end
-  return reader.links(save, kinds[name]), kinds[name].count
+  local found = named(arguments.file, "link kind", arguments.links, save.links, save.link_count)
+  return reader.links(save, found), found.count
 end
 
 ---@param save any
 ---@param arguments table
 ---@return formic.ReadColumn[] columns, integer rows
 local function events(save, arguments)
-  local name, types, names = arguments.events, reader.by_name(save.events, save.event_count)
-  if not types[name] then
-    error(('%s has no event "%s"; %s'):format(arguments.file, name, wording.suggest(name, names)), 0)
-  end
-  return reader.events(types[name]), types[name].count
+  local found = named(arguments.file, "event", arguments.events, save.events, save.event_count)
+  return reader.events(found), found.count
 end
 
 ---@param save any

@@ -170,24 +170,18 @@ function arguments.no_position(b, use, go, x, y, after)
   return go()
 end
 
-function arguments.kind(b, use, go, value)
-  return flow.split(b, checks.expect_shown(b, value, is("kind"), use.says.wrong, use.verb), function(_, atom)
-    return go(views.declaration(b, atom))
-  end)
+---@param test fun(atom: formic.Atom): boolean
+---@return function check For a handle that passes. It gives the declaration.
+local function declared(test)
+  return function(b, use, go, value)
+    return flow.split(b, checks.expect_shown(b, value, test, use.says.wrong, use.verb), function(_, atom)
+      return go(views.declaration(b, atom))
+    end)
+  end
 end
 
-function arguments.any_kind(b, use, go, value)
-  value = checks.expect_shown(b, value, is("kind", "link kind"), use.says.wrong, use.verb)
-  return flow.split(b, value, function(_, atom)
-    return go(views.declaration(b, atom))
-  end)
-end
-
-function arguments.link_kind(b, use, go, value)
-  return flow.split(b, checks.expect_shown(b, value, is("link kind"), use.says.wrong, use.verb), function(_, atom)
-    return go(views.declaration(b, atom))
-  end)
-end
+arguments.kind, arguments.link_kind = declared(is("kind")), declared(is("link kind"))
+arguments.any_kind = declared(is("kind", "link kind"))
 
 -- These give a formic.Way.
 for name, inward in pairs({ outward = false, inward = true }) do

@@ -94,10 +94,7 @@ end
 ---@param stage formic.SetPart
 ---@return formic.Operand
 local function passes_by_offset(b, member, asker, stage)
-  local point = {}
-  for i, axis in ipairs(b.space.axes) do
-    point[i] = b:coordinate(member[1], axis)
-  end
+  local point = b:point_of(member[1])
   return stage.form.test(b, { member[1], unpack(rows.of.entity.offset.lower(b, asker, unpack(point))) }, unpack(stage))
 end
 

@@ -110,21 +110,20 @@ end
 local function follow(b, says, self, way, distance)
   local most, at, left = assert(way.length.high), {}, running.new(b, distance.real)
   local reached = running.new(b, 0, 0, most)
-  for i, axis in ipairs(b.space.axes) do
-    at[i] = running.new(b, b:coordinate(self, axis).real)
+  for i, start in ipairs(b:point_of(self)) do
+    at[i] = running.new(b, start.real)
   end
   up_to(b, way.length.int, most, function(index, exit)
     way.visit(index, function(place)
-      local point, offset, square = point_of(b, says, place), {}, nil
+      local point, offset = point_of(b, says, place), {}
       for i, axis in ipairs(b.space.axes) do
-        offset[i] = b.space.short_way(b, b:real(nil, nil, "subtract", { point[i].real, at[i]:get() }), axis).real
-        local term = real(b, "multiply", offset[i], offset[i])
-        square = square and real(b, "add", square, term) or term
+        offset[i] = b.space.short_way(b, b:real(nil, nil, "subtract", { point[i].real, at[i]:get() }), axis)
       end
-      local far = real(b, "sqrt", square)
+      local far = real(b, "sqrt", b:square(offset).real)
       flow.branch(b, b:compare(far, ">", left:get()), function()
         for i, along in ipairs(at) do
-          along:set(real(b, "add", along:get(), real(b, "multiply", real(b, "divide", offset[i], far), left:get())))
+          local step = real(b, "multiply", real(b, "divide", offset[i].real, far), left:get())
+          along:set(real(b, "add", along:get(), step))
         end
         flow.jump(b, exit)
       end)

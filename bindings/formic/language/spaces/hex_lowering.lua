@@ -1,7 +1,8 @@
 -- The geometry of hex.lua, for compiled code.
+local C = require("formic.base.ffi")
 
 -- As in square_lowering.lua.
-local SMALL_REACH, STENCIL_REACH, LONGEST_WRAPPED_REACH = 3, 10, 4096
+local SMALL_REACH, STENCIL_REACH = 3, 10
 
 ---The same for compiled code, where `y` is a coordinate.
 ---@class formic.HexagonsLowering
@@ -87,7 +88,7 @@ return function(declared, space)
   ---@param area formic.AreaLowering
   ---@return integer far The most steps that it may reach.
   local function furthest(area)
-    local limit = wrap and area.by_offset and LONGEST_WRAPPED_REACH or span
+    local limit = wrap and area.by_offset and C.FMI_LONGEST_FLAT_REACH or span
     return math.max(math.floor(math.min(area.radius.high or math.huge, limit)), 0)
   end
 

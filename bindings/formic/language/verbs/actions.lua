@@ -1,18 +1,11 @@
 -- The verbs that change entities and cells.
 local C = require("formic.base.ffi")
 local errors = require("formic.language.errors")
+local results = require("formic.language.results")
 
-local explain, outcome, tobit, xpcall = errors.explain, require("formic.language.results").outcome, bit.tobit, xpcall
+local explain, outcome, refuse, tobit, xpcall = errors.explain, results.outcome, results.refuse, bit.tobit, xpcall
 
 local DONE = { "done: boolean?" }
-
----@param on formic.Receiver
----@param kind any The `fmi_kind *`.
----@param slot integer
----@return boolean?
-local function refuse(on, kind, slot)
-  return (outcome(on, C.fmi_refuse(on.context, kind, slot)))
-end
 
 ---@param on formic.Receiver
 ---@param x? integer

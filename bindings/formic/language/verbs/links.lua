@@ -3,8 +3,9 @@
 local C = require("formic.base.ffi")
 local errors = require("formic.language.errors")
 local links = require("formic.language.links")
+local results = require("formic.language.results")
 
-local outcome, rawequal, tonumber = require("formic.language.results").outcome, rawequal, tonumber
+local outcome, refuse, rawequal, tonumber = results.outcome, results.refuse, rawequal, tonumber
 
 local PAGE, PARTNER = "networks.md", { sort = "entity", nullable = true }
 local OUTWARD = { sort = "outward" }
@@ -33,13 +34,6 @@ end
 ---@return any link An `apply` may write it, since it joins the two parties.
 local function view_of(on, way, row)
   return ((on.context.mode == C.FMI_APPLY and way.link._in_apply or on.views(way.link).make)(row))
-end
-
----@param on formic.Receiver
----@param slot integer
----@return boolean?
-local function refuse(on, slot)
-  return (outcome(on, C.fmi_refuse(on.context, on.pointer, slot)))
 end
 
 ---@param b formic.Toolkit
@@ -150,7 +144,7 @@ return {
     fails_later = true,
     run = function(on, slot, way, kind, other)
       if not other then
-        refuse(on, slot)
+        refuse(on, on.pointer, slot)
         return nil
       end
       check_partner("link", way, kind)
@@ -170,7 +164,7 @@ return {
     buffered = true,
     run = function(on, slot, way, kind, other)
       if not other then
-        return (refuse(on, slot))
+        return (refuse(on, on.pointer, slot))
       end
       check_partner("unlink", way, kind)
       return (outcome(on, C.fmi_unlink(on.context, way.pointer, way.side, slot, other)))

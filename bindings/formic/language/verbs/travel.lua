@@ -4,10 +4,11 @@ local errors = require("formic.language.errors")
 local is = require("formic.language.handles").is
 local is_array = require("formic.language.sequences").is_array
 local lengths = require("formic.base.lengths")
+local results = require("formic.language.results")
 local session = require("formic.language.session")
 local wording = require("formic.base.wording")
 
-local describe, fail, outcome = wording.describe, errors.fail, require("formic.language.results").outcome
+local describe, fail, outcome = wording.describe, errors.fail, results.outcome
 
 local SAYS = {
   grid = "travel needs a continuous entity, and %s is on the grid; use move_to, or declare its kind continuous",
@@ -68,7 +69,7 @@ local function travel(on, slot, list, left)
   if not on.continuous then
     fail(SAYS.grid, on.label)
   elseif type(list) == "nil" then
-    return (outcome(on, C.fmi_refuse(on.context, on.pointer, slot)))
+    return (results.refuse(on, on.pointer, slot))
   end
   local length, reached, of_ids = checked_length(list), 0, type(list) ~= "table"
   local x, y, z = on.xs[slot], on.ys[slot], on.space.depth and on.zs[slot] or nil
