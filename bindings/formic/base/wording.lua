@@ -101,7 +101,7 @@ end
 ---@param a string
 ---@param b string
 ---@return integer
-local function edits(a, b)
+function wording.edits(a, b)
   local rows = {}
   for i = 0, #a do
     local row = { [0] = i }
@@ -123,7 +123,7 @@ end
 function wording.nearest(name, choices)
   local best, least = nil, math.huge
   for _, choice in ipairs(type(name) == "string" and #name < 100 and choices or {}) do
-    local distance = edits(name:lower(), choice:lower())
+    local distance = wording.edits(name:lower(), choice:lower())
     if distance < least and distance <= math.max(1, #name / 2) then
       best, least = choice, distance
     end
