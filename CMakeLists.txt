@@ -29,7 +29,7 @@ if(FORMIC_WERROR)
   add_compile_options(-Werror)
 endif()
 if(FORMIC_SANITIZE)
-  add_compile_options(-O1 -fsanitize=${FORMIC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-O1 -g1 -fsanitize=${FORMIC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${FORMIC_SANITIZE})
 endif()
 

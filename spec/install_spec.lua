@@ -11,9 +11,10 @@ print(formic.open("fish.lua", { threads = 3 }):step(5):hash())
 
 describe("installing", function()
   local ROUNDING = { "run", support.root .. "/spec/arithmetic/rounding.lua", "--ticks", 2, "--hash" }
-  local folder, expected, rounded
+  local folder, objects, expected, rounded
 
   setup(function()
+    objects = support.folder()
     local run = support.formic({ "run", "examples/fish.lua", "--ticks", 5, "--hash" })
     expected = support.rows(run.stdout)[6].hash
     rounded = succeed({ support.program, unpack(ROUNDING) })
@@ -40,6 +41,8 @@ describe("installing", function()
   local function luarocks(arguments, cwd)
     local env = { LUAROCKS_CONFIG = folder .. "/config.lua", CMAKE_BUILD_TYPE = "None" }
     env.CFLAGS, env.LDFLAGS = "-ffast-math -funsafe-math-optimizations", "-Ofast"
+    env.CMAKE_C_COMPILER_LAUNCHER, env.CCACHE_DIR, env.CCACHE_BASEDIR = "ccache", objects, folder
+    env.TMPDIR = folder
     succeed(("luarocks --tree %s/tree %s"):format(folder, arguments), { cwd = cwd, env = env, timeout = 500 })
   end
 
