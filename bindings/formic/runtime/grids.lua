@@ -11,7 +11,7 @@ local status = require("formic.base.status")
 local wording = require("formic.base.wording")
 local types = require("formic.language.types")
 
-local FAINTEST, LARGEST_F32 = 1e-20, 3.4028234663852886e38
+require("formic.base.headers")("src/world/paste.h")
 
 local grids = {}
 
@@ -100,69 +100,50 @@ function grids.write(layer, path)
   end
 end
 
----@param column formic.Column
----@return fun(cell: integer, value: number)
-local function field_writer(column)
-  local set, names, boolean = column.set, column.field.names, column.type == "bool"
-  return function(cell, value)
-    if boolean then
-      set(cell, value ~= 0)
-    else
-      set(cell, names and names[value + 1] or value)
+---@param source formic.Raster
+---@return any raster An `fmi_raster`, which does not keep the values alive.
+function grids.for_core(source)
+  for _, row in ipairs(types.list) do
+    if row.ctype == source.c_type and row.numeric then
+      return ffi.new("fmi_raster", source.values, row.constant, source.width, source.height, 0 / 0)
     end
   end
+  error("no field is stored as " .. source.c_type)
 end
 
----@param channel formic.ChannelDeclaration
----@return fun(cell: integer, value: number)
-local function channel_writer(channel)
-  local values, rock = channel_values(channel), session.world.rock
-  return function(cell, value)
-    if math.abs(value) > LARGEST_F32 then
-      local format = "%s does not fit %s, which holds numbers up to 3.4e38"
-      errors.fail(format, wording.describe(value), tostring(channel.handle))
-    end
-    values[cell] = (math.abs(value) < FAINTEST or rock ~= nil and rock[cell] ~= 0) and 0 or value
+---@param source any A grid, or the path of one.
+---@param layer any
+---@return formic.Raster raster, formic.Column? column, formic.ChannelDeclaration? channel
+function grids.plan(source, layer)
+  return data_files.raster(source, "paste"), find(layer)
+end
+
+---@param source formic.Raster
+---@param column? formic.Column
+---@param channel? formic.ChannelDeclaration
+---@param x any
+---@param y any
+---@param z any
+function grids.apply(source, column, channel, x, y, z)
+  local space = session.space
+  local fills = space.depth and not (x or y or z)
+  x, y, z = x or 0, y or 0, (fills or not space.depth) and 0 or z
+  spaces.locate(space, x, y, z)
+  local pointer, number = column and column.pointer, channel and channel.number or C.FM_NONE
+  if C.fmi_paste(session.context, grids.for_core(source), pointer, number, x, y, z, fills) < 0 then
+    errors.fail_core()
   end
 end
+jit.off(grids.apply) -- a trace might let go of the source before the call
 
----@param grid any
+---@param source any
 ---@param layer any
 ---@param x any
 ---@param y any
 ---@param z any
-function grids.paste(grid, layer, x, y, z)
-  local space = session.space
-  local source, column, channel = data_files.raster(grid, "paste"), find(layer)
-  local width, height, values = source.width, source.height, source.values
-  local is_whole = space.depth and not (x or y or z)
-  if is_whole and (width ~= space.width or width * height ~= space.cells) then
-    local format = "the space has a depth, so a grid of %d by %d cells needs x, y and z; "
-      .. "only one of %d by %d, with the planes one below another, fills the whole space"
-    errors.fail(format, width, height, space.width, space.cells / space.width)
-  end
-  x, y = x or 0, y or 0
-  local left, top, plane = spaces.locate(space, x, y, is_whole and 0 or z)
-  if not (is_whole or left and top and space.fits(left, top, width, height)) then
-    local at, size = ("%s, %s"):format(x, y), ("%d by %d"):format(space.width, space.height)
-    if space.depth then
-      at, size = at .. ", " .. z, size .. " by " .. space.depth
-    end
-    errors.fail("a grid of %d by %d cells at %s does not fit the space of %s", width, height, at, size)
-  end
-  local write = column and field_writer(column) or channel_writer(assert(channel))
-  for row = 0, height - 1 do
-    for at = 0, width - 1 do
-      local value = values[row * width + at]
-      if value == value then
-        local under_x, under_y = space.locate(left + at, top + row, plane)
-        write(is_whole and row * width + at or space.index(assert(under_x), assert(under_y), plane), value)
-      end
-    end
-  end
-  if channel then
-    status.check(C.fmi_channels_upload(session.world, status.error))
-  end
+function grids.paste(source, layer, x, y, z)
+  local planned, column, channel = grids.plan(source, layer)
+  grids.apply(planned, column, channel, x, y, z)
 end
 
 return grids
