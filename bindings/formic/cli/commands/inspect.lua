@@ -1,5 +1,5 @@
 local C = require("formic.base.ffi")
-local array_columns = require("formic.formats.array_columns")
+local column_rows = require("formic.formats.column_rows")
 local csv = require("formic.formats.csv_writer")
 local csv_output = require("formic.cli.csv_output")
 local ffi = require("ffi")
@@ -180,28 +180,18 @@ local function store(save)
   return columns, #records
 end
 
-local VALUES_AT_ONCE = 32768
-
 ---@param columns formic.ReadColumn[]
 ---@param count integer
 ---@param path? string
 local function write_table(columns, count, path)
-  local write, row, lines = csv_output(path), {}, {}
-  local places = array_columns.spread(columns)
-  for i, place in ipairs(places) do
-    row[i] = csv.heading(place.heading)
+  local write, header = csv_output(path), {}
+  for i, heading in ipairs(column_rows.headings(columns)) do
+    header[i] = csv.heading(heading)
   end
-  write(table.concat(row, ","))
-  for number = 0, count - 1 do
-    for i, place in ipairs(places) do
-      row[i] = csv.value((place.field.element or place.field.get)(number, place.row, place.column))
-    end
-    lines[#lines + 1] = table.concat(row, ",")
-    if #lines * #places >= VALUES_AT_ONCE or number == count - 1 then
-      write(table.concat(lines, "\n"))
-      lines = C.fmi_caught_signal() == 0 and {} or error("interrupted", 0)
-    end
-  end
+  write(table.concat(header, ","))
+  column_rows.each_block(columns, count, function(lines)
+    write(table.concat(lines, "\n"))
+  end)
 end
 
 ---@param arguments table
