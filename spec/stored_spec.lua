@@ -43,9 +43,9 @@ describe("format version 1", function()
     local words = { "sweep", "model.lua", "--vary", "rate=1,2", "--seeds", 2, "--ticks", 5, "--out", "version1.sweep" }
     local result = support.formic(words, { cwd = folder })
     assert.equal(0, result.status, result.stderr)
-    for _, name in ipairs({ "/results.csv", "/journal/runs-1" }) do
-      assert.equal(support.read(fixture .. name), support.read(folder .. "/version1.sweep" .. name))
-    end
+    local results = support.read(fixture .. "/results.csv"):gsub("\n", ",false\n"):gsub("false", "stopped", 1)
+    assert.equal(results, support.read(folder .. "/version1.sweep/results.csv"))
+    assert.equal(support.read(fixture .. "/journal/runs-1"), support.read(folder .. "/version1.sweep/journal/runs-1"))
     assert.equal("ledger\nplan\nruns-1\n", support.succeed({ "ls", folder .. "/version1.sweep/journal" }))
   end)
 end)

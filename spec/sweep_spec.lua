@@ -78,7 +78,7 @@ describe("formic sweep", function()
   it("gives each setting and seed the row that `formic run` does", function()
     local folder = finished("--vary a=2,1 --vary b=0.1:0.3:0.1 --seeds 2 --ticks 4")
     local rows = support.rows(results(folder))
-    assert.matches("^a,b,seed,tick,draw,total,label\n2,0.1,1,4,.*\n1,0.3,2,4,[^\n]*\n$", results(folder))
+    assert.matches("^a,b,seed,tick,draw,total,label,stopped\n2,0.1,1,4,.*\n1,0.3,2,4,[^\n]*\n$", results(folder))
     assert.equal(12, #rows)
     for _, row in ipairs({ rows[1], rows[4], rows[12] }) do
       local words =
@@ -133,7 +133,7 @@ describe("formic sweep", function()
         return model]]
       local folder = support.folder({ ["model.lua"] = source:format(top) })
       local printed = sweep(folder, "--vary a=1,2,3 --ticks 2 --threads 1 --backend lua").stdout
-      assert.equal("a,seed,tick,n\n1,1,2,1\n2,1,2,2\n3,1,2,3\n", results(folder), top)
+      assert.equal("a,seed,tick,n,stopped\n1,1,2,1,false\n2,1,2,2,false\n3,1,2,3,false\n", results(folder), top)
       assert.equal(("load\n"):rep(1 + loads), printed, top)
     end
   end)
@@ -155,7 +155,8 @@ describe("formic sweep", function()
         return model]]
       local folder = support.folder({ ["model.lua"] = source:format(top) })
       support.succeed(line("--vary width=1,2 --vary height=1,2 --ticks 0 --threads 1"), { cwd = folder })
-      local rows = "width,height,seed,tick,n\n1,1,1,0,%s\n1,2,1,0,%s\n2,1,1,0,%s\n2,2,1,0,%s\n"
+      local rows =
+        "width,height,seed,tick,n,stopped\n1,1,1,0,%s,false\n1,2,1,0,%s,false\n2,1,1,0,%s,false\n2,2,1,0,%s,false\n"
       assert.equal(rows:format(unpack(expected)), results(folder), top)
     end
   end)
@@ -168,7 +169,7 @@ describe("formic sweep", function()
       return model]]
     local folder = support.folder({ ["model.lua"] = source })
     support.succeed(line("--vary n=u8,bool --ticks 0 --threads 1"), { cwd = folder })
-    assert.equal('n,seed,tick,value\n"u8",1,0,0\n"bool",1,0,false\n', results(folder))
+    assert.equal('n,seed,tick,value,stopped\n"u8",1,0,0,false\n"bool",1,0,false,false\n', results(folder))
   end)
 
   it("gives the same bytes when each setting is compiled", function()
@@ -179,7 +180,7 @@ describe("formic sweep", function()
   end)
 
   it("carries text through unharmed", function()
-    assert.matches('\n"é",1,0,%d+,0,"é\t""\\n\n"\n$', results(finished("--vary name=é --ticks 0")))
+    assert.matches('\n"é",1,0,%d+,0,"é\t""\\n\n",false\n$', results(finished("--vary name=é --ticks 0")))
   end)
 
   it("summarises with Student's t", function()

@@ -76,7 +76,9 @@ return function(program, words)
   if ok and not io.stdout:flush() then
     ok, problem = false, "cannot write the output"
   end
-  if not ok then
+  if type(problem) == "table" and problem.code == "usage" then
+    require("formic.cli.options").misuse(arguments.command, problem.text)
+  elseif not ok then
     io.stderr:write("formic: ", tostring(problem), "\n")
   end
   return ok and 0 or C.fmi_caught_signal() ~= 0 and 128 + C.fmi_caught_signal() or 1

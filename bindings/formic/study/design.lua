@@ -1,6 +1,13 @@
--- The settings of a sweep: each row of a design file, crossed with every combination of the varied values.
+-- The settings of a sweep: each row of a design file, crossed with every combination of the varied values, and then
+-- with each setting of a sample.
+local Failure = require("formic.base.failure")
 local contents = require("formic.files.contents")
+local headings = require("formic.formats.headings")
+local intervals = require("formic.study.intervals")
+local params = require("formic.model.params")
 local parsing = require("formic.formats.parsing")
+local sample = require("formic.study.sample")
+local vary = require("formic.study.vary")
 local wording = require("formic.base.wording")
 
 ---@alias formic.ParamValue number|string|boolean
@@ -8,94 +15,25 @@ local wording = require("formic.base.wording")
 ---Some parameters that vary together.
 ---@class formic.Axis
 ---@field names string[]
----@field rows { where: string, words: string[], values?: formic.ParamValue[] }[]
----@field where string
+---@field rows { values: formic.ParamValue[] }[]
+
+---@class formic.DesignOptions
+---@field vary formic.Vary[]
+---@field design? string The path of a table of settings.
+---@field sample? formic.SampleChoice
 
 ---@class formic.Design
 ---@field axes formic.Axis[]
 ---@field names string[]
 ---@field count integer
+---@field sample? formic.Interval[] The ranges of the last axis, if that is a sample.
+---@field notes string[] What the user should be told.
+---@field params table<string, formic.Param>
+---@field given table<string, any> Has the name of each parameter that is set or varied.
 local Design = { MOST_RUNS = 1e7 }
 Design.__index = Design
 
 local BOOLEANS = { ["true"] = true, ["false"] = false }
-
----Counts in whole numbers where it can, so that 0.1:0.3:0.1 ends on 0.3 itself.
----@param from number
----@param to number
----@param step number
----@return string[]? words, string? complaint
-local function range(from, to, step)
-  local scale = 1
-  ---@param value number
-  ---@return number
-  local function scaled(value)
-    return math.floor(value * scale + 0.5)
-  end
-  for _ = 0, 15 do
-    if scaled(from) / scale == from and scaled(step) / scale == step then
-      from, to, step = scaled(from), to * scale, scaled(step)
-      break
-    end
-    scale = scale < 1e15 and scale * 10 or 1
-  end
-  local last, words = math.floor((to - from) / step + 1e-9), {}
-  if step == 0 or last < 0 then
-    return nil, "its STEP never leads from FROM to TO"
-  elseif last >= 1e6 then
-    return nil, "a range may have a million values at most"
-  end
-  for i = 0, last do
-    words[i + 1] = wording.number((from + i * step) / scale)
-  end
-  return words
-end
-
----@param word string Such as "size=1,2,3" or "size=1:3:1".
----@return formic.Axis? axis, string? complaint
-function Design.parse_vary(word)
-  local name, list = word:match("^([^=]+)=(.+)$")
-  if not name then
-    return nil, ("--vary needs NAME=A,B,C or NAME=FROM:TO:STEP, got '%s'"):format(word)
-  end
-  local axis, seen = { names = { name }, rows = {}, where = "--vary " .. word }, {}
-  for item in (list .. ","):gmatch("%s*([^,]-)%s*,") do
-    ---@type string[]?, string?
-    local words, complaint = { item }, item == "" and "a value is empty" or nil
-    if item:find("^[-+.%d][^:]*:") then
-      local from, to, step = item:match("^([^:]+):([^:]+):([^:]+)$")
-      from, to, step = parsing.number(from or ""), parsing.number(to or ""), parsing.number(step or "")
-      complaint = "a range is three numbers, FROM:TO:STEP"
-      if from and to and step then
-        words, complaint = range(from, to, step)
-      end
-    end
-    for _, value in ipairs(not complaint and words or {}) do
-      complaint = complaint or seen[tonumber(value) or value] and value .. " comes twice"
-      axis.rows[#axis.rows + 1], seen[parsing.number(value) or value] = { where = axis.where, words = { value } }, true
-    end
-    if complaint then
-      return nil, axis.where .. ": " .. complaint
-    end
-  end
-  return axis
-end
-
----@param path string
----@return formic.Axis
-function Design.read(path)
-  local sheet = require("formic.formats.dispatch").parse(path, contents.load(path))
-  if not sheet.names or sheet.count == 0 then
-    error(path .. ":1: a design needs a header of parameters' names, and a row for each setting", 0)
-  end
-  local axis = { names = sheet.names, rows = {}, where = path .. ":" .. sheet.line }
-  for line, words in
-    require("formic.formats.sheet").rows(sheet --[[@as formic.Sheet]])
-  do
-    table.insert(axis.rows, { where = path .. ":" .. line, words = words })
-  end
-  return axis
-end
 
 ---@param word string
 ---@param name string
@@ -105,42 +43,191 @@ end
 local function convert(word, name, param, where)
   local wanted, value = type(param.default), word --[[@as any]]
   if wanted ~= "string" then
-    value = wanted == "number" and tonumber(word) or BOOLEANS[word:lower()]
+    value = wanted == "number" and tonumber(word) or BOOLEANS[parsing.trim(word):lower()]
   end
-  local demand = require("formic.model.params").demand(param, value)
+  local demand = params.demand(param, value)
   if demand then
     error(('%s: the parameter "%s" must be %s, got %s'):format(where, name, demand, wording.describe(word)), 0)
   end
   return value
 end
 
----Checks every value before any run, so that a typing error does not show only hours later.
----@param axes formic.Axis[]
----@param params table<string, formic.Param>
----@param fixed table<string, string> From --set.
----@return formic.Design
-function Design.new(axes, params, fixed)
-  local design, known, seen = { axes = axes, names = {}, count = 1 }, wording.names(params), {}
-  for _, axis in ipairs(axes) do
-    for place, heading in ipairs(axis.names) do
-      local name = require("formic.formats.csv").match(heading, known)
-      if not name then
-        error(
-          ('%s: the model has no parameter "%s"; %s'):format(axis.where, heading, wording.suggest(heading, known)),
-          0
-        )
-      elseif seen[name] or fixed[name] then
-        error(('%s: the parameter "%s" is given twice; vary or set it once'):format(axis.where, name), 0)
-      end
-      design.names[#design.names + 1], seen[name] = name, true
-      for _, row in ipairs(axis.rows) do
-        row.values = row.values or {}
-        row.values[place] = convert(row.words[place], name, params[name], row.where)
-      end
-    end
-    design.count = design.count * #axis.rows
+---@param path string
+---@param is_text fun(heading: string): boolean
+---@return formic.Sheet
+local function read_sheet(path, is_text)
+  local sheet = require("formic.formats.dispatch").parse(path, contents.load(path), { text = is_text })
+  if not sheet.names or sheet.count == 0 then
+    error(path .. ":1: a design needs a header of parameters' names, and a row for each setting", 0)
   end
-  return setmetatable(design, Design)
+  return sheet --[[@as formic.Sheet]]
+end
+
+---For a model that does not load with its defaults, so that the names and types of its parameters are unknown.
+---@param options formic.DesignOptions
+---@param ranges boolean Whether to take what looks like a range for one.
+---@return table<string, string> words By each name that the parameter may have.
+function Design.first_words(options, ranges)
+  local first = {}
+  if options.design then
+    local sheet = read_sheet(options.design, function()
+      return true
+    end)
+    local _, words = require("formic.formats.sheet").rows(sheet)()
+    for place, heading in ipairs(sheet.names) do
+      local word = ranges and words[place]:gsub("^([-+]?%d+),(%d+)$", "%1.%2") or words[place]
+      first[heading], first[heading:lower():gsub(" ", "_")] = word, word
+    end
+  end
+  for _, varied in ipairs(options.vary) do
+    first[varied.name] = ranges and varied.items[1]:match("^([-+.%d][^:]*):") or varied.items[1]
+  end
+  return first
+end
+
+---@param heading string
+---@param where string
+---@return string name Of the parameter that it stands for, which nothing else may now give.
+function Design:take(heading, where)
+  local known = wording.names(self.params)
+  local name = headings.match(heading, known)
+  if not name then
+    error(('%s: the model has no parameter "%s"; %s'):format(where, heading, wording.suggest(heading, known)), 0)
+  elseif self.given[name] then
+    error(('%s: the parameter "%s" is given twice; vary or set it once'):format(where, name), 0)
+  end
+  self.given[name] = true
+  return name
+end
+
+---@param axis formic.Axis
+function Design:add(axis)
+  table.move(axis.names, 1, #axis.names, #self.names + 1, self.names)
+  self.axes[#self.axes + 1], self.count = axis, self.count * #axis.rows
+end
+
+---@param unused string[] The headings that are no parameter's.
+---@param used string[] The parameters that have a column.
+---@param where string
+function Design:pass_over(unused, used, where)
+  local unfilled = {}
+  for _, name in ipairs(wording.names(self.params)) do
+    unfilled[#unfilled + 1] = not params.place_among(used, name) and name or nil
+  end
+  local heading, name = headings.misspelt(unused, unfilled)
+  if heading then
+    local format = '%s: the model has no parameter "%s"; did you mean "%s"? If not, give the column another name'
+    error(format:format(where, heading, name), 0)
+  elseif not used[1] then
+    self:take(unused[1], where)
+  elseif unused[1] then
+    local format = unused[2] and "%s: the columns %s are no parameters, and are passed over"
+      or "%s: the column %s is no parameter, and is passed over"
+    table.insert(self.notes, format:format(where, params.list(unused)))
+  end
+end
+
+---@param path string
+function Design:add_file(path)
+  local known = wording.names(self.params)
+  local sheet = read_sheet(path, function(heading)
+    local name = headings.match(heading, known)
+    return not name or type(self.params[name].default) == "string"
+  end)
+  local axis, columns, unused, where = { names = {}, rows = {} }, {}, {}, path .. ":" .. sheet.line
+  for column, heading in ipairs(sheet.names) do
+    if headings.match(heading, known) then
+      columns[#columns + 1], axis.names[#columns + 1] = column, self:take(heading, where)
+    else
+      unused[#unused + 1] = heading
+    end
+  end
+  self:pass_over(unused, axis.names, where)
+  for line, words in require("formic.formats.sheet").rows(sheet) do
+    local values = {}
+    for place, name in ipairs(axis.names) do
+      values[place] = convert(words[columns[place]], name, self.params[name], path .. ":" .. line)
+    end
+    table.insert(axis.rows, { values = values })
+  end
+  self:add(axis)
+end
+
+---@param varied formic.Vary
+---@param name string
+function Design:add_list(varied, name)
+  local param, axis, seen = self.params[name], { names = { name }, rows = {} }, {}
+  ---@type string[]?, string?
+  local words, complaint = varied.items, nil
+  if type(param.default) == "number" then
+    words, complaint = vary.expand(varied)
+  end
+  for place, word in ipairs(words or Failure.raise("usage", "%s: %s", varied.where, complaint)) do
+    local value = convert(word, name, param, varied.where)
+    if seen[value] then
+      Failure.raise("usage", "%s: %s comes twice", varied.where, word)
+    end
+    axis.rows[place], seen[value] = { values = { value } }, true
+  end
+  self:add(axis)
+end
+
+---@param choice formic.SampleChoice
+---@param ranges formic.Interval[]
+function Design:add_sample(choice, ranges)
+  local count, axis = sample.count(choice, #ranges), { names = {}, rows = {} }
+  if not ranges[1] then
+    Failure.raise("usage", "--sample needs a range to draw from: --vary NAME=FROM:TO, for a parameter that is a number")
+  elseif #ranges > sample.MOST_PARAMETERS then
+    Failure.raise("usage", "a sample may have %d parameters at most", sample.MOST_PARAMETERS)
+  elseif count > sample.MOST_SETTINGS then
+    Failure.raise("usage", "this sample has %.0f settings, and the limit is %.0f", count, sample.MOST_SETTINGS)
+  elseif choice.method == "sobol" and bit.band(choice.size, choice.size - 1) ~= 0 then
+    table.insert(self.notes, ("Sobol's points are spread best if N is a power of 2, and %d is not"):format(choice.size))
+  end
+  for place, range in ipairs(ranges) do
+    axis.names[place] = range.name
+  end
+  for place, values in ipairs(sample.settings(choice, ranges)) do
+    axis.rows[place] = { values = values }
+  end
+  self.sample = ranges
+  self:add(axis)
+end
+
+---Checks every value before any run, so that a typing error does not show only hours later.
+---@param options formic.DesignOptions
+---@param declared table<string, formic.Param>
+---@param fixed table<string, string> From --set.
+---@param sources table<string, string> The model's files.
+---@return formic.Design
+function Design.new(options, declared, fixed, sources)
+  local self = { axes = {}, names = {}, count = 1, notes = {}, params = declared }
+  self.given = require("formic.base.copy")(fixed)
+  setmetatable(self, Design)
+  if options.design then
+    self:add_file(options.design)
+  end
+  local ranges = {}
+  for _, varied in ipairs(options.vary) do
+    local name, text = self:take(varied.name, varied.where), varied.items[1]
+    if
+      options.sample
+      and type(declared[name].default) == "number"
+      and #varied.items == 1
+      and intervals.is_one(text)
+    then
+      local range, remark = intervals.read(text, name, declared[name], sources)
+      ranges[#ranges + 1] = range or Failure.raise("usage", "%s: %s", varied.where, remark)
+      self.notes[#self.notes + 1] = remark
+    else
+      self:add_list(varied, name)
+    end
+  end
+  if options.sample then
+    self:add_sample(options.sample, ranges)
+  end
+  return self
 end
 
 ---@param number integer From 0. The last axis changes fastest.

@@ -7,6 +7,7 @@ local contents = require("formic.files.contents")
 local copy = require("formic.base.copy")
 local csv = require("formic.formats.csv_writer")
 local folders = require("formic.files.folders")
+local record = require("formic.study.record")
 local run_folders = require("formic.study.run_folders")
 
 local INPUTS_SINCE = { module = "formic.study.inputs_since" }
@@ -81,22 +82,12 @@ function Runner:change_setting(setting)
 end
 
 ---@param engine formic.Engine
----@param study formic.Study
+---@param folder formic.SweepFolder
 ---@param seed integer
----@return string[] cells The tick and the measures of each row.
-local function simulate(engine, study, seed)
-  local cells, count = {}, #study.measures
+---@return string[] cells
+local function simulate(engine, folder, seed)
   engine:reset(seed)
-  for tick, last in engine:run_until(study.ticks, study.every or math.max(study.ticks, 1)) do
-    if study.every or last then
-      local values, first = engine:measure(1, count), #cells + 1
-      cells[first] = csv.value(tick)
-      for i = 1, count do
-        cells[first + i] = csv.value(values[i])
-      end
-    end
-  end
-  return cells
+  return record.make(engine, folder)
 end
 
 ---Notes the data files that a run has read, and completes the files that it has written.
@@ -136,7 +127,7 @@ function Runner:make(run)
   end
   local engine, ok, result = self.engine, false, self.problem --[[@as any]]
   if engine and not self.problem then
-    ok, result = pcall(simulate, engine, self.study, run % self.study.seeds + 1)
+    ok, result = pcall(simulate, engine, self.folder, run % self.study.seeds + 1)
   end
   if not ok and C.fmi_caught_signal() ~= 0 then
     error("interrupted", 0)

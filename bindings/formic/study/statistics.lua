@@ -61,9 +61,15 @@ function statistics.add(sample, value)
 end
 
 ---@param sample formic.Sample
+---@return number
+function statistics.mean(sample)
+  return sample.squares == 0 and sample.mean or sample.sum / sample.n -- exact for constants and for counts
+end
+
+---@param sample formic.Sample
 ---@return number mean, number? sd, number? low, number? high One value has no spread.
 function statistics.describe(sample)
-  local mean = sample.squares == 0 and sample.mean or sample.sum / sample.n -- exact for constants and for counts
+  local mean = statistics.mean(sample)
   if sample.n < 2 then
     return mean
   end

@@ -15,31 +15,34 @@ local contents = require("formic.files.contents")
 ---@field every? integer
 ---@field runs integer
 ---@field command string[]
+---@field first_seed integer
+---@field first_tick integer
+---@field track string[] The measures that are followed over every tick.
+---@field entities string[] The kinds whose entities are kept.
+---@field recorded table<string, string> The options that change what a record holds, if they were given.
+---@field tables string[] The files that it may write in its folder.
 
 ---Loads the model with its defaults or, should those not work alone, with the first setting.
 ---@param base formic.EngineOptions
----@param axes formic.Axis[]
+---@param arguments formic.DesignOptions
 ---@return formic.Outline, formic.Program
-local function inspect(base, axes)
+local function inspect(base, arguments)
   local ok, engine = pcall(Engine.plan, base)
   if not ok then
     local first = copy(base)
-    first.params = copy(base.params)
-    for _, axis in ipairs(axes) do
-      for place, name in ipairs(axis.names) do
-        first.params[name] = axis.rows[1].words[place]
-      end
-    end
-    engine = Engine.plan(first)
+    first.inherited = Design.first_words(arguments, false)
+    ok, engine = pcall(Engine.plan, first)
+    first.inherited = Design.first_words(arguments, true)
+    engine = ok and engine or Engine.plan(first)
   end
   engine:close()
   require("formic.engine.warnings")(engine.outline)
   return engine.outline, engine.program
 end
 
----@class formic.StudyOptions
----@field vary formic.Axis[]
----@field design? string The path of a table of settings.
+---@class formic.StudyOptions: formic.DesignOptions
+---@field track string[]
+---@field entities string[]
 ---@field seeds integer
 ---@field ticks integer
 ---@field every? integer
@@ -49,21 +52,17 @@ end
 ---@param command string[] For the manifest: the command that makes this sweep again.
 ---@return formic.Study
 return function(base, arguments, command)
-  local axes = { unpack(arguments.vary) }
   local source, problem = contents.read(base.path)
   base.source, base.threads = source or error(problem, 0), 1
-  if arguments.design then
-    table.insert(axes, 1, Design.read(arguments.design))
-  end
-  local outline, program = inspect(base, axes)
+  local outline, program = inspect(base, arguments)
   base.program = program
-  local design = Design.new(axes, outline.params, base.params)
+  local design = Design.new(arguments, outline.params, base.params, program.sources)
   local runs = design.count * arguments.seeds
   if runs > Design.MOST_RUNS then
     error(("this sweep has %.0f runs, and the limit is %.0f; split it"):format(runs, Design.MOST_RUNS), 0)
   end
   base.varied = require("formic.study.varied")(design)
-  return {
+  local study = {
     options = base,
     params = outline.params,
     measures = outline.measures,
@@ -73,5 +72,9 @@ return function(base, arguments, command)
     every = arguments.every,
     runs = runs,
     command = command,
+    first_seed = 1,
+    first_tick = 0,
   }
+  require("formic.study.recorded")(study, arguments, outline)
+  return study
 end

@@ -1,151 +1,114 @@
--- Turns the journals into the sweep's tables, in the order of the runs whoever made them.
-local Draft = require("formic.files.draft")
-local Folder = require("formic.study.folder")
-local Journal = require("formic.study.journal")
-local RunStatus = require("formic.study.run_status")
+-- Writes a sweep's tables, in the order of the runs whoever made them.
+local Summary = require("formic.study.summary")
+local TableFile = require("formic.study.table_file")
 local csv = require("formic.formats.csv_writer")
+local record = require("formic.study.record")
 local statistics = require("formic.study.statistics")
 
-local LINES_AT_ONCE = 1024
-local NUMBERS = { ["true"] = 1, ["false"] = 0, Inf = math.huge, ["-Inf"] = -math.huge }
+---Gives a run's record or, if it failed, its message.
+---@alias formic.Fetch fun(run: integer): boolean, string[]
 
----@alias formic.SweepTable { put: fun(line: string), finish: fun(keep: boolean) }
-
----A table gets its name only when it is whole.
----@param path string
----@param varied string[] The first columns. One whose name is taken gets "_param" added.
----@param others string[]
----@return formic.SweepTable
-local function start_table(path, varied, others)
-  local draft, header, taken, lines = Draft.open(path), {}, {}, {}
-  for i, name in ipairs(others) do
-    header[#varied + i], taken[name] = csv.heading(name), true
-  end
-  for i, name in ipairs(varied) do
-    header[i] = csv.heading(taken[name] and name .. "_param" or name)
-  end
-  local function flush()
-    draft:write(table.concat(lines))
-    lines = {}
-  end
-  lines[1] = table.concat(header, ",") .. "\n"
-  return {
-    put = function(line)
-      lines[#lines + 1] = line .. "\n"
-      if #lines == LINES_AT_ONCE then
-        flush()
-      end
-    end,
-    finish = function(keep)
-      if keep then
-        flush()
-        draft:commit()
-      else
-        draft:discard()
-        os.remove(path)
-      end
-    end,
-  }
-end
-
----@param folder formic.SweepFolder
----@return table<string, formic.SweepTable>
-local function start_tables(folder)
-  local study, tables = folder.study, {}
-  local columns = {
-    ["results.csv"] = { "seed", "tick", unpack(study.measures) },
-    ["summary.csv"] = { "measure", "n", "mean", "sd", "ci_low", "ci_high" },
-    ["failures.csv"] = { "seed", "error" },
-  }
-  if study.every then
-    table.insert(columns["summary.csv"], 1, "tick")
-  end
-  for name, list in pairs(columns) do
-    tables[name] = start_table(folder.path .. "/" .. name, study.design.names, list)
-  end
-  return tables
-end
-
+---In a sample, a setting keeps its rows even if it has no number, since an analysis goes by their places.
 ---@param study formic.Study
----@param samples table<integer, table<integer, formic.Sample>> By tick, then measure.
+---@param samples formic.Samples
+---@param names string[]
 ---@param prefix string
----@param put fun(line: string)
-local function summarise(study, samples, prefix, put)
-  local ticks = {}
-  for tick in pairs(samples) do
-    ticks[#ticks + 1] = tick
-  end
-  table.sort(ticks)
-  for _, tick in ipairs(ticks) do
-    for place, name in ipairs(study.measures) do
-      local sample = samples[tick][place]
-      if sample then
-        local cells, figures = { csv.heading(name), sample.n }, { statistics.describe(sample) }
-        for i = 1, 4 do
-          cells[i + 2] = csv.value(figures[i])
-        end
-        put(prefix .. (study.every and csv.value(tick) .. "," or "") .. table.concat(cells, ","))
+---@param file formic.TableFile
+local function put_samples(study, samples, names, prefix, file)
+  for place, name in ipairs(names) do
+    local sample = samples[place]
+    if sample or study.design.sample then
+      local cells, figures = { csv.heading(name), sample and sample.n or 0 }, sample and { statistics.describe(sample) }
+      for i = 1, 4 do
+        cells[i + 2] = csv.value(figures and figures[i])
       end
+      file:put(prefix .. table.concat(cells, ","))
     end
   end
 end
 
 ---@param study formic.Study
----@param cells string[] Of one run.
----@param samples table<integer, table<integer, formic.Sample>>
+---@param summary formic.Summary
+---@param names string[]
 ---@param prefix string
----@param put fun(line: string)
-local function add_rows(study, cells, samples, prefix, put)
-  local count = #study.measures
-  for first = 1, #cells, count + 1 do
-    put(prefix .. table.concat(cells, ",", first, first + count))
-    local tick = study.every and tonumber(cells[first]) or 0
-    local row = samples[tick] or {}
-    samples[tick] = row
-    for place = 1, count do
-      local value = NUMBERS[cells[first + place]] or tonumber(cells[first + place])
-      if value and value == value then
-        row[place] = statistics.add(row[place], value)
-      end
-    end
+---@param file formic.TableFile
+local function put_summary(study, summary, names, prefix, file)
+  if not study.every then
+    return put_samples(study, summary.last, names, prefix, file)
+  end
+  local ticks = summary:ticks()
+  for _, tick in ipairs(ticks[1] and ticks or { study.first_tick + study.ticks }) do
+    put_samples(study, summary.at[tick] or {}, names, prefix .. csv.value(tick) .. ",", file)
   end
 end
 
+---@param study formic.Study
+---@param cells string[]
+---@param prefix string
+---@param file formic.TableFile
+local function put_rows(study, cells, prefix, file)
+  local width, last, stopped = record.layout(study, cells)
+  for first = 1, last, width do
+    file:put(prefix .. table.concat(cells, ",", first, first + width - 1) .. "," .. tostring(stopped and first == last))
+  end
+end
+
+---Writes what SALib calls the problem.
 ---@param folder formic.SweepFolder
----@return boolean written False if runs were marked but their records are lost; those are open again.
-return function(folder)
-  local study, whole, failures = folder.study, true, 0
-  local has, fetch = Journal.index(folder.journals, study.runs)
-  for run = 0, study.runs - 1 do
-    if not has(run) then
-      folder.status:mark(run, RunStatus.OPEN)
-      whole = false
-    end
+---@param headings string[] Of results.csv.
+local function write_problem(folder, headings)
+  local design = folder.study.design
+  local problem = { num_vars = #design.sample, names = {}, bounds = {} }
+  for i, range in ipairs(design.sample) do
+    problem.names[i], problem.bounds[i] = headings[1 + #design.names - #design.sample + i], { range.from, range.to }
   end
-  if not whole then
-    return false
+  local text = require("formic.formats.json").encode(problem, { indent = true })
+  require("formic.files.contents").replace(folder.path .. "/problem.json", text .. "\n")
+end
+
+---@param folder formic.SweepFolder
+---@param fetch formic.Fetch
+---@return integer failures
+return function(folder, fetch)
+  local study, design, failed = folder.study, folder.study.design, 0
+  ---@param name string
+  ---@param headings string[]
+  ---@return formic.TableFile
+  local function open(name, headings)
+    return TableFile.open(folder.path .. "/" .. name, headings)
   end
-  local tables = start_tables(folder)
-  for setting = 0, study.design.count - 1 do
-    local prefix, samples = "", {}
-    for _, value in ipairs(study.design:setting(setting)) do
-      prefix = prefix .. csv.value(value) .. ","
-    end
-    for seed = 1, study.seeds do
-      local ok, cells = fetch(setting * study.seeds + seed - 1)
+  local headings, names = record.headings(study)
+  local figures = { "tick", "measure", "n", "mean", "sd", "ci_low", "ci_high" }
+  local results = open("results.csv", headings)
+  local summaries = open("summary.csv", TableFile.headings(design, { unpack(figures, study.every and 1 or 2) }))
+  local failures = open("failures.csv", TableFile.headings(design, { "seed", "error" }))
+  local gap = csv.value(study.every and study.first_tick + study.ticks) .. (","):rep(#names + 1)
+  for setting = 0, design.count - 1 do
+    local prefix, summary = TableFile.prefix(design, setting), Summary.new()
+    for place = 0, study.seeds - 1 do
+      local start = prefix .. csv.value(study.first_seed + place) .. ","
+      local ok, cells = fetch(setting * study.seeds + place)
       if ok then
-        add_rows(study, cells, samples, prefix .. seed .. ",", tables["results.csv"].put)
+        put_rows(study, cells, start, results)
+        summary:add(study, cells)
       else
-        tables["failures.csv"].put(prefix .. seed .. "," .. cells[1])
-        failures = failures + 1
+        failures:put(start .. cells[1])
+        failed = failed + 1
+        if design.sample then
+          results:put(start .. gap)
+        end
       end
     end
-    summarise(study, samples, prefix, tables["summary.csv"].put)
+    put_summary(study, summary, names, prefix, summaries)
   end
-  folder.files_left = require("formic.study.run_folders").deliver(folder)
-  require("formic.study.manifest")(folder, failures)
-  for _, name in ipairs(Folder.TABLES) do
-    tables[name].finish(name ~= "failures.csv" or failures > 0)
+  for place in ipairs(study.entities) do
+    require("formic.study.entity_table").write(folder, fetch, place)
   end
-  return true
+  if design.sample then
+    write_problem(folder, headings)
+  end
+  failures:finish(failed > 0)
+  summaries:finish(true)
+  results:finish(true) -- last, since it shows that all are there
+  return failed
 end

@@ -17,11 +17,17 @@ function command.declare(parser)
     :option("--vary", "Give a parameter several values: A,B,C or FROM:TO:STEP.")
     :argname("NAME=VALUES")
     :count("*")
-    :convert(Design.parse_vary)
+    :convert(require("formic.study.vary").parse)
+  parser
+    :option("--sample", "Draw settings from each --vary NAME=FROM:TO: lhs:N, or sobol:N for SALib.")
+    :argname("METHOD:N")
+    :convert(require("formic.study.sample").parse)
   parser:option("--design", "A CSV file with a column for each parameter and a row for each setting."):argname("FILE")
   options.whole(parser, "--seeds", "Run each setting with seeds 1 to N.", 1, Design.MOST_RUNS):default("1")
   options.ticks(parser)
   options.whole(parser, "--every", "Keep a row every N ticks, besides the first and the last.", 1)
+  parser:option("--track", "Add a measure's least, greatest, mean and peak tick."):argname("MEASURE"):count("*")
+  parser:option("--entities", "Keep a table of the entities of a kind."):argname("KIND"):count("*")
   parser:option("--out", "The folder for the tables. The same command resumes it."):argname("DIR"):count(1)
   options.whole(parser, "--threads", "How many cores to use (default: all).", 1, Engine.MOST_THREADS)
   parser:flag("--retry", "Make the runs that failed before again.")
@@ -60,7 +66,7 @@ end
 local function conclude(folder)
   return folder.status:alone(function()
     local written = paths.exists(folder.path .. "/results.csv") and paths.exists(folder.path .. "/summary.csv")
-    return folder.status:tally() == folder.study.runs and (written or require("formic.study.tables")(folder))
+    return folder.status:tally() == folder.study.runs and (written or require("formic.study.conclusion")(folder))
   end)
 end
 
@@ -109,6 +115,12 @@ local function command_of(arguments)
   for _, axis in ipairs(arguments.vary) do
     add(axis.where:match("^(%S+) (.*)"))
   end
+  add("--sample", arguments.sample and ("%s:%d"):format(arguments.sample.method, arguments.sample.size))
+  for _, option in ipairs({ "track", "entities" }) do
+    for _, name in ipairs(arguments[option]) do
+      add("--" .. option, name)
+    end
+  end
   for _, pair in ipairs(arguments.set) do
     add("--set", table.concat(pair, "="))
   end
@@ -125,6 +137,9 @@ function command.run(arguments)
   end
   local study = require("formic.study.study")(options.engine(arguments), arguments, command_of(arguments))
   local launch = require("formic.study.launcher")()
+  for _, note in ipairs(launch.rank == 0 and study.design.notes or {}) do
+    say("%s", note)
+  end
   local folder = require("formic.study.folder").open(arguments.out, study, require("formic.cli.run_files").claims())
   if folder.status.lockless and launch.ranks > 1 and launch.rank == 0 then
     say("%s has no file locks, so some runs will be made twice", folder.path)
