@@ -97,4 +97,16 @@ function sources.upvalue(func, name)
   return nil -- LuaJIT drops a use that can never run
 end
 
+---@param func function One that was made while the model loaded.
+---@param node formic.Node Its tree.
+---@param name formic.Node A name within that.
+---@return boolean is_outside Whether it is a global or an upvalue,
+---@return any value and then its value.
+function sources.outside(func, node, name)
+  if not name.variable then
+    return true, getfenv(func)[name.name]
+  end
+  return tree.captures(node)[name.variable] or false, sources.upvalue(func, name.name)
+end
+
 return sources

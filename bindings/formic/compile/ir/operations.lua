@@ -409,6 +409,18 @@ define("network", "...", {
 })
 define("route_step", "whole -> i32", { reads = "route", what = "`world:route`" }) -- a slot
 
+-- What files give, which is `packed`: see compile/packed.lua.
+define("packed_item", "whole", {})
+-- Into a `field` or a `channel`, as fmi_paste takes it.
+define("paste", "number number number bool", { writes = "field:field channel:channel anything", fails = true })
+-- A `call` in src/network/imports.h, which spawns those of `young` and `partner`, and adds links of the kind `made`.
+define("import", "", {
+  reads = "anything",
+  writes = "births:young births:partner births:made occupancy anything",
+  draws = true,
+  fails = true,
+})
+
 -- Channels. These yield a second number where there is one.
 define("sample gradient", "number ... -> f64", { reads = "channel:channel", fails = true })
 define("channel_total", "-> f64", { reads = "channel:channel", fails = true })

@@ -24,6 +24,7 @@ local views = require("formic.compile.lower.views")
 ---@class formic.LoweringOptions
 ---@field target "c"|"opencl"
 ---@field without table<string, boolean> The passes that are turned off.
+---@field holds_files? boolean The code is to hold what data files give, as they are now.
 ---@field variable? fun(name: any, callback: formic.Callback): formic.RunTimeParameter? Asked at each read of one.
 
 local MOST_ROUNDS = 100

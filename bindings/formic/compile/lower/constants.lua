@@ -3,6 +3,7 @@
 local flow = require("formic.compile.lower.flow")
 local ir = require("formic.compile.ir.instructions")
 local numbers = require("formic.compile.lower.numbers")
+local session = require("formic.language.session")
 local wording = require("formic.base.wording")
 local texts = require("formic.compile.lower.texts")
 local types = require("formic.compile.lower.types")
@@ -33,6 +34,17 @@ function constants.is_parameters(b, source)
     end
   end
   return false
+end
+
+---What a callback has read from a file is a constant here, though LuaJIT would let it be changed.
+---@param b formic.Lowering
+---@param value formic.Value It is about to be changed.
+function constants.check_frozen(b, value)
+  for _, atom in ipairs(b.options.holds_files and value.atoms or {}) do
+    if atom.sort == "frozen" and not session.frozen_values[atom.value] then
+      b:refuse("it changes what it has read from a file", "copy what it needs into a table of its own")
+    end
+  end
 end
 
 ---@param b formic.Lowering
@@ -124,7 +136,7 @@ local function options_of(b, value)
     return { constant }, 1, 0
   elseif value.parts and #value.atoms == 1 then
     return constants.tabulate(b, value.parts, function(first, second)
-      return first .. (second or "")
+      return value.parts.format and value.parts.format:format(first) or first .. (second or "")
     end)
   elseif types.only(value, "number") and value.whole and not value.signed_zero and value.high - value.low < FEW then
     for number = value.low, value.high do
@@ -166,6 +178,17 @@ function constants.tabulate(b, arguments, func)
     results[row + 1] = func(unpack(given, 1, #columns))
   end
   return results, total, place
+end
+
+---@param b formic.Lowering
+---@param value formic.Value
+---@return formic.Value value The same, as one of some constants if it is a text such as `"w" .. i` with few forms.
+function constants.as_constant(b, value)
+  if not value.parts then
+    return value
+  end
+  local options, count, place = constants.tabulate(b, { value }, tostring)
+  return options and constants.choose(b, options, count, place) or value
 end
 
 ---@param keys any[]

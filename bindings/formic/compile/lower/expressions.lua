@@ -4,6 +4,8 @@ local array_reads = require("formic.compile.lower.array_reads")
 local bounds = require("formic.compile.lower.bounds")
 local checks = require("formic.compile.lower.checks")
 local closures = require("formic.compile.lower.closures")
+local constants = require("formic.compile.lower.constants")
+local data_reads = require("formic.compile.lower.data_reads")
 local flow = require("formic.compile.lower.flow")
 local frames = require("formic.compile.lower.frames")
 local guards = require("formic.compile.lower.guards")
@@ -67,7 +69,7 @@ local function index(b, object, key)
         if atom.sort == "array" then
           return { array_reads.index(b, view, key) }
         end
-        return flow.split(b, strings.as_constant(b, key), function(name)
+        return flow.split(b, constants.as_constant(b, key), function(name)
           return { views.read(b, view, name) }
         end)
       end)
@@ -110,6 +112,8 @@ function expressions.apply(b, callee, arguments, node, call)
     elseif closures.is_own(atom) then
       local how = { dying = call.dying, tail = call.tail, asked = node.asks, direct = not node.asks }
       return closures.call(b, one, arguments, how)
+    elseif atom.sort == "function" and data_reads.find(atom.value, arguments[1]) then
+      return assert(data_reads.find(atom.value, arguments[1]))(b, arguments)
     elseif atom.sort == "function" then
       local name = (node.object and node.name or b.frame.source.text:sub(node.first, node.last)):match("^[%w_.]*")
       b:refuse(

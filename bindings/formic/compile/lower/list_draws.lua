@@ -201,6 +201,7 @@ end
 ---@param given formic.Value
 ---@return formic.Value list
 function list_draws.shuffle(b, says, given)
+  constants.check_frozen(b, given)
   given = checks.expect(b, expect_list(b, given, says.no_list), function(atom)
     return not is_frozen(atom)
   end, function()

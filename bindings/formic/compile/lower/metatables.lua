@@ -5,6 +5,7 @@ local closures = require("formic.compile.lower.closures")
 local comparisons = require("formic.compile.lower.comparisons")
 local constants = require("formic.compile.lower.constants")
 local flow = require("formic.compile.lower.flow")
+local purity = require("formic.compile.lower.purity")
 local tables = require("formic.compile.lower.tables")
 local texts = require("formic.compile.lower.texts")
 local types = require("formic.compile.lower.types")
@@ -117,6 +118,38 @@ local function table_or_function(b, handler)
   end, tostring)
 end
 
+---@param handler formic.Atom
+---@return boolean is Whether it is the `__index` of a file's records, which finds a heading in any case.
+local function is_of_records(handler)
+  return handler.sort == "function" and purity.is_of_formats(handler.value)
+end
+
+---@param b formic.Lowering
+---@param object formic.Value Records, and perhaps other tables, which it is not when this runs.
+---@param key formic.Value One that the record lacks.
+---@return formic.Value[]
+local function read_records(b, object, key)
+  local records = values.narrow(object, function(atom)
+    local metatable = atom.sort == "frozen" and debug.getmetatable(atom.value)
+    if atom.sort ~= "frozen" then
+      b:refuse("it may take a table of its own for a file's record", "keep the two apart")
+    end
+    return metatable and type(metatable.__index) == "function" and purity.is_of_formats(metatable.__index)
+  end)
+  return flow.split(b, constants.as_constant(b, key), function(_, name)
+    if name.sort == "text" then
+      b:refuse("it names a record's column by a string that is made at run time", "choose among the columns with `if`")
+    end
+    return {
+      constants.map(b, records, function(record)
+        if rawget(record, name.value) == nil then
+          return record[name.value]
+        end
+      end),
+    }
+  end)
+end
+
 ---@param b formic.Lowering
 ---@param object formic.Value It is only ever a table.
 ---@param key formic.Value
@@ -137,7 +170,11 @@ function metatables.index(b, object, key, depth)
       return flow.divide(b, table_or_function(b, handler), types.is_table, function(further)
         return { metatables.index(b, further, key, (depth or 0) + 1) }
       end, function(func)
-        return call(b, "__index", func, table, key)
+        return flow.divide(b, func, is_of_records, function()
+          return read_records(b, table, key)
+        end, function(own)
+          return call(b, "__index", own, table, key)
+        end)
       end)
     end)
   end)[1]

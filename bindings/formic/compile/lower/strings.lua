@@ -1,6 +1,5 @@
 -- What Lua does with strings: `..`, `tostring`, `tonumber` and a part of the `string` library.
 local checks = require("formic.compile.lower.checks")
-local constants = require("formic.compile.lower.constants")
 local flow = require("formic.compile.lower.flow")
 local metatables = require("formic.compile.lower.metatables")
 local numbers = require("formic.compile.lower.numbers")
@@ -71,17 +70,6 @@ end
 
 ---@param b formic.Lowering
 ---@param value formic.Value
----@return formic.Value value The same, as one of some constants if it is a text such as `"w" .. i` with few forms.
-function strings.as_constant(b, value)
-  if not value.parts then
-    return value
-  end
-  local options, count, place = constants.tabulate(b, { value }, tostring)
-  return options and constants.choose(b, options, count, place) or value
-end
-
----@param b formic.Lowering
----@param value formic.Value
 ---@return formic.Value
 function strings.tonumber(b, value)
   for _, atom in ipairs(value.atoms) do
@@ -119,7 +107,7 @@ local function convert(b, conversion, value)
   local least = tonumber(width) or 0
   local longest = number.whole and math.max(#("%d"):format(number.low), #("%d"):format(number.high)) or 20
   local text = b:emit("whole_text", { number.int or number.real, least, zeros == "0" })
-  return texts.of(b, math.max(least, longest), text, least == 0 and longest < 10 and { number } or nil)
+  return texts.of(b, math.max(least, longest), text, longest < 10 and { number, format = conversion } or nil)
 end
 
 ---The functions of `string` that compile, which are also a string's methods.

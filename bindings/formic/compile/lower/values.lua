@@ -14,7 +14,7 @@ local types = require("formic.compile.lower.types")
 ---@field z? formic.Operand Of a cell or a step whose atom is `deep`.
 ---@field text? formic.Operand
 ---@field clamp? { low: number, high: number, whole?: boolean } What holds of a number unless it is NaN.
----@field parts? formic.Value[] The strings, or the number, that a text was made of.
+---@field parts? { [integer]: formic.Value, format?: string } The strings, or the number, that a text was made of.
 ---@field bound? formic.Bound
 ---@field holder? formic.Slot The variable that it was read from, if that is never assigned.
 ---@field type_of? formic.Slot The `holder` of the value whose `type` it is.

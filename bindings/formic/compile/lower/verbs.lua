@@ -124,7 +124,7 @@ function verbs.call(b, subject, call, given)
   if subject.atoms[1].sort == "array" and array_verbs[name] then
     return array_verbs[name](b, subject, given[1] or values.none, given[2] or values.none) or {}
   end
-  subject = receiver_of(b, subject, name)
+  subject, b.verb_call = receiver_of(b, subject, name), call
   return lower(b, row_of(b, subject, name), subject, given)
 end
 

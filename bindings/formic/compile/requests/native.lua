@@ -83,7 +83,9 @@ local function compile(request)
     listings[#listings + 1] = refusal
       and ("layer%d stays on LuaJIT: %s: %s"):format(place, refusal.where, refusal.reason)
   end
-  code.source, code.listing = callbacks[1] and module.source(all, "fmi_host_apply"), table.concat(listings, "\n\n")
+  local data = require("formic.compile.emit.native.data").source(callbacks)
+  code.source = callbacks[1] and module.source(all, "fmi_host_apply") .. data
+  code.listing = table.concat(listings, "\n\n")
   return code
 end
 

@@ -20,6 +20,9 @@ return {
     run = function(on, _, grid, field, x, y, z)
       on.grids().paste(grid, field, x, y, z)
     end,
+    lower = function(b, _, ...)
+      return b.data.paste(b, ...)
+    end,
   },
   {
     name = "spawn_from",

@@ -12,8 +12,8 @@ require("formic.base.headers")("src/os/process.h")
 local FLAGS = "-std=gnu11 -O3 -fno-fast-math -ffp-contract=off -fno-math-errno -msimd128 -mnontrapping-fptoint "
   .. "-mbulk-memory -msign-ext -fvisibility=hidden -w -DFM_BLOCK_SIZE=4096 -DFM_VERSION='\"\"' -Isrc"
 local LINK = "-O1 -g0 -Wl,--strip-all -Wl,--compress-relocations --no-entry -sSTANDALONE_WASM -sWASM_BIGINT "
-  .. "-sALLOW_MEMORY_GROWTH -sTOTAL_STACK=1048576 -sINITIAL_MEMORY=33554432"
-local SEAL_BYTES = 8
+  .. "-sALLOW_MEMORY_GROWTH -sTOTAL_STACK=1048576"
+local SEAL_BYTES, LEAST_MEMORY, WASM_PAGE = 8, 2 ^ 25, 2 ^ 16
 
 ---@param word string
 ---@return string
@@ -101,8 +101,9 @@ function Build:provide_core(cache)
 end
 
 ---@param sources string[] The model's files of C.
+---@param data_bytes integer Of the constants in them that come from data files.
 ---@return string wasm
-return function(sources)
+return function(sources, data_bytes)
   local emcc, cache, scratch = ffi.new("char[4096]"), ffi.new("char[4096]"), ffi.new("char[4096]")
   if not C.fmi_program_find("emcc", emcc, ffi.sizeof(emcc)) then
     error("exporting needs emscripten, and there is no emcc on PATH; on Debian or Ubuntu: apt install emscripten", 0)
@@ -120,7 +121,8 @@ return function(sources)
       lines[i], objects[i + 1] = ("%s -c model%d.c"):format(FLAGS, i), ("model%d.o"):format(i)
     end
     build:run(lines)
-    build:run({ ("%s -o model.wasm %s"):format(LINK, table.concat(objects, " ")) })
+    local memory = LEAST_MEMORY + math.ceil(data_bytes / WASM_PAGE) * WASM_PAGE
+    build:run({ ("%s -sINITIAL_MEMORY=%d -o model.wasm %s"):format(LINK, memory, table.concat(objects, " ")) })
     return assert(contents.read(build.folder .. "/model.wasm"))
   end)
   folders.remove(build.folder)

@@ -39,8 +39,10 @@ local function translate(engine)
   local ok, result = pcall(function()
     states:ask({ module = "formic.compile.requests.web" })
     states:load(engine:load_request(engine.program))
-    states:ask({ name = "plan", threads = 1 })
-    return states:ask({ module = "formic.compile.requests.web", read_at_load = states:ask({ name = "open" }) })
+    local world = states:ask({ name = "plan", threads = 1 })
+    local read_at_load = states:ask({ name = "open" })
+    states:ask({ name = "bind", world = world })
+    return states:ask({ module = "formic.compile.requests.web", read_at_load = read_at_load })
   end)
   states:close()
   return ok and result or error(result, 0)
@@ -140,7 +142,7 @@ return function(options, folder)
   if engine.outline.controller or next(engine.outline.messages) then
     io.stderr:write("formic: the page leaves out the model's messages and controller; `formic serve` has them\n")
   end
-  local wasm, size = compile(program.sources), 0
+  local wasm, size = compile(program.sources, program.data_bytes), 0
   wasm = deflate(library("zlib", "exporting"), wasm, #wasm, SMALLEST_DEFLATE)
   -- A browser lets a page that is opened from a file load scripts, but neither fetch nor start a worker by its path.
   site["source.js"] = table.concat({

@@ -24,6 +24,7 @@ local state = require("formic.compile.emit.native.state")
 ---@class formic.NativeCallback
 ---@field source string
 ---@field headers string[]
+---@field packed formic.Packed[] What it declares, for another file to define.
 ---@field scratch formic.CallbackScratch
 ---@field reservations string Statements that reserve the scratch.
 ---@field installation? string Statements that make `layer` run it.
@@ -42,6 +43,7 @@ local TARGET = {
 }
 for _, part in ipairs({
   events.spellings,
+  require("formic.compile.emit.native.data").spellings,
   heap.spellings,
   require("formic.compile.emit.native.actions"),
   require("formic.compile.emit.native.array_fields").spellings,
@@ -217,7 +219,7 @@ local function emit(callback, options)
   local w = Writer.new(setmetatable({ spellings = spellings }, { __index = TARGET }), callback)
   w.options, w.effects, w.scratch = options, effects.of(callback.body), { bytes = 0 }
   w.pointers, w.headers, w.paths, w.long_arrays, w.settlements, w.top = {}, {}, {}, {}, {}, "top"
-  w.stale = {}
+  w.stale, w.packed = {}, {}
   local is_undone = callback.may_bail_out and not options.published -- a page has no Lua to go back to
   if is_undone then
     rollback.prepare(w, spellings)
@@ -240,6 +242,7 @@ local function emit(callback, options)
   return {
     source = fill(SOURCE, parts),
     headers = { unpack(w.headers) },
+    packed = { unpack(w.packed) },
     scratch = w.scratch,
     reservations = reservations(w),
     installation = installed and is_undone and rollback.installation(callback, installed) or installed,

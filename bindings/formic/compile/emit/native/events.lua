@@ -63,11 +63,13 @@ $cases    }
 ---@return formic.NativeCallback
 function events.layer(layer, options, emit)
   local code, sources, cases = { headers = { HEADER }, scratch = { bytes = 0 }, reservations = "" }, {}, {}
+  code.packed = {}
   for i, handler in ipairs(layer.handlers) do
     local own = emit(handler, options)
     sources[i], code.reservations = own.source, code.reservations .. own.reservations
     cases[i] = ("    case %d: %s(context, layer, 0, 1); break;\n"):format(handler.layer.event.number, handler.name)
     table.move(own.headers, 1, #own.headers, #code.headers + 1, code.headers)
+    table.move(own.packed, 1, #own.packed, #code.packed + 1, code.packed)
     for name, need in pairs(own.scratch) do
       code.scratch[name] = name == "bytes" and code.scratch.bytes + need or math.max(code.scratch[name] or 0, need)
     end

@@ -46,6 +46,7 @@ local function attempt_at(model, callback, variables, earlier)
   local options = driver.options("c", function(lowered)
     return emit(lowered, OPTIONS)
   end)
+  options.holds_files = true
   function options.variable(name)
     if model.params[name] then
       attempt.read[name] = variables[name] or false

@@ -1,6 +1,7 @@
 -- Writes a whole model, with its measures, as C for WebAssembly. It runs in the state that loaded the model.
 local Writer = require("formic.compile.emit.writer")
 local compilations = require("formic.compile.emit.web.compilations")
+local data = require("formic.compile.emit.native.data")
 local describe = require("formic.compile.emit.web.description")
 local ir = require("formic.compile.ir.instructions")
 local module = require("formic.compile.emit.native.module")
@@ -22,6 +23,9 @@ local wording = require("formic.base.wording")
 ---@class formic.WebProgram
 ---@field sources string[] Files of C.
 ---@field params table<string, formic.WebParam>
+---@field data_bytes integer Of what its files give.
+
+local MOST_DATA = 2 ^ 28
 
 ---@param param formic.Param
 ---@param number integer
@@ -169,5 +173,12 @@ return function(read_at_load)
     fast.measures = {}
     sources[2] = HEADER .. "#define fmn_install fmw_install_specialised\n" .. module.source(fast)
   end
-  return { sources = sources, params = params }
+  local callbacks, specialised_ones = module.callbacks(all), specialised[1] and module.callbacks(fast) or {}
+  local held, bytes = data.source(table.move(specialised_ones, 1, #specialised_ones, #callbacks + 1, callbacks))
+  if bytes > MOST_DATA then
+    local format = "the model's files give %.0f MiB of data, and a page holds %d; use smaller ones, or `formic serve`"
+    error(format:format(bytes / 2 ^ 20, MOST_DATA / 2 ^ 20), 0)
+  end
+  sources[#sources + 1] = bytes > 0 and held or nil
+  return { sources = sources, params = params, data_bytes = bytes }
 end

@@ -1,0 +1,69 @@
+-- How C spells what comes from data files, and how it holds their contents: see compile/packed.lua.
+local Writer = require("formic.compile.emit.writer")
+local packed = require("formic.compile.packed")
+local state = require("formic.compile.emit.native.state")
+
+local data = {}
+
+---@type table<string, formic.Spelling>
+local spellings = {}
+data.spellings = spellings
+
+---@param w formic.Writer
+---@param block formic.Packed
+---@return string code A pointer to its items, or to its bytes.
+local function pointer(w, block)
+  if not w.packed[block.name] then
+    w.packed[#w.packed + 1], w.packed[block.name] = block, true
+    table.insert(w.definitions, ('extern const char %s[] __attribute__((visibility("hidden")));'):format(block.name))
+  end
+  return ("((const %s *)%s)"):format(block.type and block.type.ctype or "char", block.name)
+end
+
+function spellings.packed_item(w, item)
+  return pointer(w, item.packed) .. w:fill("[$1]", item)
+end
+
+function spellings.paste(w, paste)
+  local raster = paste.packed --[[@as formic.PackedRaster]]
+  state.include(w, "src/world/paste.h")
+  local call = ("fmi_paste(fmn_core(turn), &(fmi_raster){%s, %d, %d, %d, %s}, %s, %s, $r1, $r2, $r3, $4) < 0"):format(
+    pointer(w, raster),
+    raster.type.constant,
+    raster.width,
+    raster.height,
+    Writer.real_literal(raster.gap),
+    paste.field and "&$column" or "0",
+    paste.channel and "$channel" or "FM_NONE"
+  )
+  state.fail_core_if(w, w:fill(call, paste), paste)
+end
+
+function spellings.import(w, import)
+  state.include(w, "src/network/imports.h")
+  local format = "fmn_drew(turn, fmi_%s(%s, %s.kind, %s, %s))"
+  local context, into = w:fill("fmn_core_at(turn, $top)", import), state.kind(w, import.made or import.young)
+  w:define(import, format:format(import.call, context, into, pointer(w, import.packed), Writer.quote(import.file)))
+  state.fail_core_if(w, "turn->context->error.status", import)
+  w:define(import.results and import.results[1], "turn->context->second")
+  w:define(import.results and import.results[2], "turn->context->third")
+end
+
+---@param callbacks formic.Callback[]
+---@return string source It defines all that they hold.
+---@return integer bytes
+function data.source(callbacks)
+  local lines, seen, size = {}, {}, 0
+  for _, callback in ipairs(callbacks) do
+    for _, block in ipairs(callback.code.packed) do
+      if not seen[block.name] then
+        local head = ('__attribute__((visibility("hidden"), aligned(8))) const char %s[] = '):format(block.name)
+        lines[#lines + 1], seen[block.name] = head .. packed.literal(block.bytes) .. ";\n", true
+        size = size + #block.bytes
+      end
+    end
+  end
+  return table.concat(lines), size
+end
+
+return data
