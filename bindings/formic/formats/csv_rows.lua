@@ -1,115 +1,103 @@
--- Cuts CSV text into rows of cells, and works out what parts them.
+-- Goes through CSV text row by row.
+local C = require("formic.base.ffi")
+local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 
-local QUOTE, NEWLINE, HASH, BLANK = ('"\n# '):byte(1, -1)
-local DELIMITERS, SAMPLE_ROWS = { "\t", ";", ",", "|" }, 200
+require("formic.base.headers")("src/formats/csv.h")
 
----The cells that were quoted are also at their negative places.
+local csv_rows = {}
+
+---@class formic.Delimited
+---@field source string
+---@field delimiter string A blank stands for any run of blanks and tabs.
+---@field width integer The most common number of cells; one only if no row has more.
+
+---The cells are trimmed. Those that were quoted are also at their negative places.
 ---@class formic.Row: { [integer]: string }
+---@field start integer In the text, from 0.
 ---@field line integer
 ---@field filled integer How many cells are not empty.
 ---@field after_gap boolean Whether an empty row comes before it.
 ---@field comment boolean Whether it starts with `#`.
 
----@param source string
----@param at integer Just after the opening quote.
----@param line integer
----@return string cell, integer after
-local function quoted(source, at, line)
-  local stop = at - 2
-  repeat
-    stop = source:find('"', stop + 2, true) or 0
-    if stop == 0 then
-      parsing.fail(line, "a quote is opened here and never closed")
-    end
-  until source:byte(stop + 1) ~= QUOTE
-  local cell = source:sub(at, stop - 1)
-  return cell:find('"', 1, true) and cell:gsub('""', '"') or cell, stop + 1
-end
+local FAULTS = {
+  [C.FMI_CSV_UNCLOSED] = "a quote is opened here and never closed",
+  [C.FMI_CSV_AFTER_QUOTE] = 'text follows a closing quote; inside quotes, write a quote as ""',
+  [C.FMI_CSV_NO_MEMORY] = "there is no memory for this row",
+}
 
----@alias formic.NextRow fun(): formic.Row?
-
----Rows are made one at a time, since all of them together would take dozens of times the size of the text.
----@param source string
----@param delimiter string
----@return formic.NextRow rows Without the empty ones.
-local function split(source, delimiter)
-  local at, line, parting = 1, 1, delimiter:byte()
-  ---@param row formic.Row
-  ---@return boolean last
-  local function add_cell(row)
-    local cell, first = nil, at
-    while source:byte(first) == BLANK do
-      first = first + 1
-    end
-    if source:byte(first) == QUOTE and not row.comment then
-      cell, first = quoted(source, first + 1, line)
-      line, row[-#row - 1] = line + (cell:find("\n", 1, true) and select(2, cell:gsub("\n", "")) or 0), cell
-    end
-    local stop, byte = first, source:byte(first)
-    while byte and byte ~= parting and byte ~= NEWLINE do
-      stop = stop + 1
-      byte = source:byte(stop)
-    end
-    local bare = parsing.trim(source:sub(first, stop - 1))
-    if cell and bare ~= "" then
-      parsing.fail(line, 'text follows a closing quote; inside quotes, write a quote as ""')
-    end
-    cell, at = cell and parsing.trim(cell) or bare, stop + 1
-    row[#row + 1], row.filled = cell, row.filled + (cell ~= "" and 1 or 0)
-    return byte ~= parting
-  end
+---@param file formic.Delimited
+---@param from? formic.Row The first to give, if not the file's.
+---@return fun(): any next_row Gives one and the same `fmi_csv`, at each row that is not empty.
+function csv_rows.scan(file, from)
+  local start, line = from and from.start or 0, from and from.line or 1
+  local csv = ffi.new("fmi_csv", nil, #file.source, start, line, file.delimiter:byte()) --[[@as any]]
+  ffi.gc(csv, C.fmi_csv_free)
   return function()
-    local gap = false
-    while at <= #source do
-      local row = { line = line, filled = 0, after_gap = gap, comment = source:byte(at) == HASH }
-      repeat
-      until add_cell(row)
-      line, gap = line + 1, true
-      if row.filled > 0 then
-        return row
+    csv.text = file.source -- which this function thus keeps alive
+    local outcome = tonumber(C.fmi_csv_next(csv))
+    if outcome == C.FMI_CSV_ROW then
+      return csv
+    end
+    return FAULTS[outcome] and parsing.fail(csv.next_line, "%s", FAULTS[outcome])
+  end
+end
+
+---@param csv any An `fmi_csv`.
+---@param place integer From 1.
+---@return string
+function csv_rows.word(csv, place)
+  local cell = csv.cells[place - 1]
+  return ffi.string(csv.text + cell.start, cell.size)
+end
+
+---@param csv any An `fmi_csv`.
+---@return formic.Row
+function csv_rows.copy(csv)
+  local row = { start = csv.start, line = csv.line, filled = csv.filled }
+  row.after_gap, row.comment = csv.after_gap, csv.comment
+  local letters = ffi.new("char[?]", csv.next - csv.start)
+  for place = 1, csv.count do
+    local text = ffi.string(letters, C.fmi_csv_text(csv, csv.cells + (place - 1), letters))
+    row[place], row[-place] = parsing.trim(text), csv.cells[place - 1].quoted and text or nil
+  end
+  return row
+end
+
+---@param file formic.Delimited
+---@return fun(): formic.Row? next_row
+function csv_rows.rows(file)
+  local next_row = csv_rows.scan(file)
+  return function()
+    local csv = next_row()
+    return csv and csv_rows.copy(csv)
+  end
+end
+
+---@param file formic.Delimited
+---@param first formic.Row
+---@return fun(): any next_row As from `scan`, for the rows below the first that are no comments.
+function csv_rows.below(file, first)
+  local next_row = csv_rows.scan(file, first)
+  next_row()
+  return function()
+    local csv = next_row()
+    while csv and csv.comment do
+      if csv.count == file.width and file.width > 1 and csv_rows.word(csv, 1):find("^#%w") then
+        parsing.fail(csv.line, "this may be a comment or a row; put a blank after `#`, or quote the first cell")
       end
+      csv = next_row()
     end
-    return nil
+    return csv
   end
 end
 
----@param rows formic.NextRow
----@param most number How many to look at.
----@return integer width The most common number of cells; one only if no row has more.
----@return integer count
-local function usual_width(rows, most)
-  local counts, best = { 0 }, 1
-  for row in rows do
-    if not row.comment then
-      counts[#row] = (counts[#row] or 0) + 1
-      best = #row > 1 and (best == 1 or counts[#row] >= counts[best]) and #row or best
-    end
-    most = most - 1
-    if most == 0 then
-      break
-    end
-  end
-  return best, counts[best]
+---@param file formic.Delimited
+---@param row formic.Row
+---@return formic.Row? next The next that is no comment.
+function csv_rows.after(file, row)
+  local csv = csv_rows.below(file, row)()
+  return csv and csv_rows.copy(csv)
 end
 
----@param source string
----@return fun(): formic.NextRow rows Each call starts from the top.
----@return integer width
-return function(source)
-  local stated = source:match('^"?[sS][eE][pP]=([\t;,|])"?\n')
-  source = stated and "#" .. source or source
-  local delimiter, best = stated or ",", 0
-  for _, candidate in ipairs(stated and {} or DELIMITERS) do
-    local ok, width, count = pcall(usual_width, split(source, candidate), SAMPLE_ROWS)
-    -- Decimal commas can fill as many rows as the true delimiter does, so commas must do better to win.
-    local score = ok and (width > 1 and count or 0) or source:find(candidate, 1, true) and 0.5 or 0
-    if score > best then
-      delimiter, best = candidate, score
-    end
-  end
-  local function rows()
-    return split(source, delimiter)
-  end
-  return rows, (usual_width(rows(), math.huge))
-end
+return csv_rows

@@ -3,12 +3,18 @@ local wording = require("formic.base.wording")
 
 local csv = {}
 
+---@param value string
+---@return boolean formula Whether a spreadsheet would run it, once any apostrophes in front were gone.
+local function is_formula(value)
+  return value:find("^'*%s*[=+%-@]") ~= nil or value:find("^'*[\t\r\n]") ~= nil
+end
+
 ---Text is quoted, and gets an apostrophe if a spreadsheet would otherwise run it as a formula.
+---The reader takes that off again.
 ---@param value string
 ---@return string
 function csv.text(value)
-  local defused = (value:find("^%s*[=+%-@]") or value:find("^[\t\r\n]")) and "'" .. value or value
-  return '"' .. defused:gsub('"', '""') .. '"'
+  return (is_formula(value) and "\"'" or '"') .. value:gsub('"', '""') .. '"'
 end
 
 ---@param name string

@@ -35,10 +35,7 @@ local function choose(source, extension)
         return format
       end
     end
-    guess = guess
-      or cells.resembles(line) and cells
-      or line:find("^[%dbo$]+!$") and rle
-      or line:find("^[^#!][^,;\t]*[,;\t]") and csv
+    guess = guess or cells.resembles(line) and cells or line:find("^[%dbo$]+!$") and rle or csv.resembles(line) and csv
   end
   return READERS[extension]
     or guess

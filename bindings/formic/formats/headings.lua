@@ -1,4 +1,5 @@
 -- Finds the field or parameter that a column's heading stands for, or was meant to.
+local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 
 local headings = {}
@@ -11,7 +12,7 @@ local DBASE_LETTERS = 10
 ---@param names string[]
 ---@return string? name The same, or else the same but for case and blanks in place of `_`.
 function headings.match(heading, names)
-  local folded, found = heading:lower():gsub(" ", "_"), nil
+  local folded, found = parsing.trim(heading):lower():gsub(" ", "_"), nil
   for _, name in ipairs(names) do
     if name == heading then
       return name

@@ -26,6 +26,7 @@ local function arrays(source)
   local sorts = ffi.cast("uint8_t *", lines + 2 * source.count)
   return source.cells, lines, lines + source.count, sorts, ffi.cast("char *", sorts + cells)
 end
+sheet.arrays = arrays
 
 ---@param names string[]
 ---@param line integer
