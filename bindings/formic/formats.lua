@@ -2,7 +2,6 @@
 require("formic.core")
 
 local Failure = require("formic.base.failure")
-local contents = require("formic.files.contents")
 local raster = require("formic.formats.raster")
 local session = require("formic.language.session")
 local wording = require("formic.base.wording")
@@ -20,17 +19,24 @@ local function demand(ok, format, value)
   end
 end
 
----Reads a grid, or a CSV table as a list of records. In a model the path is relative to the model's file.
+---Reads a grid, a table or a vector file as a list of records, or a network. In a model the path is relative to the
+---model's file.
 ---@param path string
----@return formic.Grid|table[]
-function formats.read(path)
+---@param options? formic.ReadOptions
+---@return any
+function formats.read(path, options)
   demand(type(path) == "string", "formats.read needs a path, got %s", path)
-  local content = data_files and data_files.load(path)
-    or require("formic.formats.dispatch").parse(path, contents.load(path))
-  if content.values then
-    return raster.show(content --[[@as formic.Raster]])
+  demand(options == nil or type(options) == "table", "formats.read needs a table of options, got %s", options)
+  local complaint = options and wording.unknown_option(options, { "band", "layer" })
+  if complaint then
+    error("formats.read " .. complaint, 2)
   end
-  return require("formic.formats.sheet").records(content --[[@as formic.Sheet]])
+  local layer, band = options and options.layer, options and options.band
+  demand(layer == nil or type(layer) == "string", "formats.read needs a name as `layer`, got %s", layer)
+  demand(band == nil or wording.is_whole(band, 1, 2 ^ 30), "formats.read needs a number from 1 as `band`, got %s", band)
+  local choice = { layer = layer, band = band }
+  local content = data_files and data_files.load(path, choice) or require("formic.formats.dispatch").read(path, choice)
+  return require("formic.formats.shown").show(content)
 end
 
 ---Makes a grid from a function that gives each cell's number, a boolean for 1 or 0, or nil for no data.
@@ -52,7 +58,7 @@ function formats.grid(width, height, value_at)
   return raster.show(result)
 end
 
----Writes a grid as .asc, .png or .rle, by the path's extension.
+---Writes a grid as .asc, .tif, .png or .rle, by the path's extension.
 ---@param path string
 ---@param grid formic.Grid
 ---@param options? formic.WriteOptions

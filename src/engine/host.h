@@ -51,7 +51,7 @@ void fmi_catch_signals(void);
 void fmi_defer_signals(void); /* the first signal is only noted, and a second interrupts */
 int32_t fmi_caught_signal(void);
 
-/* shared.c. A number that changes whenever the file does, or 0 if there is none. */
+/* stamp.c. A number that changes whenever the file does, or 0 if there is none. */
 uint64_t fmi_file_stamp(const char *path);
 
 #endif

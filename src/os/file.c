@@ -102,6 +102,11 @@ void *fmi_file_map(int32_t file, size_t size) {
     return start == MAP_FAILED ? NULL : start;
 }
 
+void *fmi_file_map_copy(int32_t file, size_t size) {
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
 int32_t fmi_folder_create(const char *path) { return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno; }
 
 void fmi_folder_remove(const char *path) {

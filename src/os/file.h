@@ -28,6 +28,8 @@ int32_t fmi_file_append_all(int32_t file, int32_t source);
 int32_t fmi_file_overwrite(const char *path, int32_t source); /* in place, so that its links and its owner keep it */
 bool fmi_file_detach(int32_t file);            /* from now on it is a private copy; false if none could be made */
 void *fmi_file_map(int32_t file, size_t size); /* to read, until fmi_memory_unmap; NULL with the cause in `errno` */
+void *fmi_file_map_copy(int32_t file,
+                        size_t size); /* the same, but it may be written, which leaves the file as it is */
 
 int32_t fmi_folder_create(const char *path); /* unless it exists */
 void fmi_folder_remove(const char *path);    /* with all that is in it; links are not followed */

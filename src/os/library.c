@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 
 static const struct {
@@ -20,6 +21,17 @@ const char *fmi_library_file(const char *name) {
 }
 
 void *fmi_library_open(const char *file) { return dlopen(file, RTLD_NOW | RTLD_LOCAL); }
+
+void *fmi_library_open_newest(const char *name, int newest, int oldest) {
+    void *library = NULL;
+    for (int version = newest; !library && version >= oldest; version--) {
+        char file[64];
+        snprintf(file, sizeof file, "lib%s.so.%d", name, version);
+        library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    }
+    return library;
+}
+
 void *fmi_library_symbol(void *library, const char *name) { return dlsym(library, name); }
 const char *fmi_library_error(void) { return dlerror(); }
 void fmi_library_close(void *library) { dlclose(library); }

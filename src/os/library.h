@@ -11,6 +11,7 @@ const char *fmi_library_file(const char *name);
 
 /* These return NULL on failure. fmi_library_error then gives the cause, once. */
 void *fmi_library_open(const char *file);
+void *fmi_library_open_newest(const char *name, int newest, int oldest); /* of a range of versions */
 void *fmi_library_symbol(void *library, const char *name);
 const char *fmi_library_error(void);
 void fmi_library_close(void *library);

@@ -137,6 +137,7 @@ function asc.read(source)
   result.cellsize, result.nodata = header.cellsize or header.dx or 1, nodata == nodata and nodata or nil
   result.xllcorner = header.xllcorner or header.xllcenter and header.xllcenter - result.cellsize / 2 or 0
   result.yllcorner = header.yllcorner or header.yllcenter and header.yllcenter - (header.dy or result.cellsize) / 2 or 0
+  raster.place_corner(result, result.xllcorner, result.yllcorner, result.cellsize, header.dy or result.cellsize)
   return result
 end
 

@@ -8,20 +8,19 @@ local map = require("formic.formats.map")
 local parsing = require("formic.formats.parsing")
 local png = require("formic.formats.png")
 local rle = require("formic.formats.rle")
+local side_files = require("formic.formats.side_files")
+local signatures = require("formic.formats.signatures")
 local wording = require("formic.base.wording")
 
 local dispatch = {}
 
 local READERS = { rle = rle, cells = cells, map = map, asc = asc, csv = csv, tsv = csv }
-local WRITERS = { asc = asc, png = png, rle = rle }
+local WRITERS = { asc = "formic.formats.asc", png = "formic.formats.png", rle = "formic.formats.rle" }
+WRITERS.tif, WRITERS.tiff = "formic.formats.geotiff", "formic.formats.geotiff"
 local OPTIONS = { black = "number", white = "number", rule = "string", like = "table" }
 local OPENING = 2 ^ 16
 
----@param path string
----@return string
-local function extension_of(path)
-  return (path:match("%.(%w+)$") or ""):lower()
-end
+local extension_of = signatures.extension
 
 ---A header says more than an extension, which says more than the looks of a line.
 ---@param source string
@@ -56,17 +55,57 @@ local function parse(bytes, extension)
   return choose(source, extension).read(source)
 end
 
+---What to read of a file, and how.
+---@class formic.Choice: formic.ReadOptions
+---@field reader? string A module, as in a `formic.Signature`, for a caller that knows what the file must be.
+
+---Reads the formats that formic reads itself.
 ---@param path string
 ---@param bytes string
+---@param choice? formic.Choice
 ---@return formic.Raster|formic.Sheet
-function dispatch.parse(path, bytes)
+function dispatch.parse(path, bytes, choice)
+  if choice and (choice.layer or (choice.band or 1) ~= 1) then
+    error(("%s: it has no %s to choose from"):format(path, choice.layer and "layers" or "bands"), 0)
+  end
   return parsing.naming(path, parse, bytes, extension_of(path))
+end
+
+---@param path string
+---@param choice? formic.Choice
+---@return (fun(): formic.Content)? read Nil if the file is one for `dispatch.parse`.
+function dispatch.library_reader(path, choice)
+  local signature = signatures.find(path)
+  local reader = choice and choice.reader or signature and (signature.reader or "formic.formats.dataset")
+  return reader
+    and function()
+      local content = parsing.naming(path, require(reader).read, path, choice or {}, signature)
+      content.from_library = true
+      return content
+    end
+end
+
+---For a host program. A model reads through runtime/data_files.lua.
+---@param path string
+---@param choice? formic.Choice
+---@return formic.Content
+function dispatch.read(path, choice)
+  local read = dispatch.library_reader(path, choice)
+  local content = read and read() or dispatch.parse(path, contents.load(path), choice)
+  for _, part in ipairs({ content, content.nodes, content.edges }) do
+    part.path = path
+  end
+  for _, side in ipairs(side_files.of_own(path, content)) do
+    require("formic.formats.world_file")(content --[[@as formic.Raster]], side)
+  end
+  return content
 end
 
 ---@param path string
 ---@return string? complaint
 function dispatch.unwritable(path)
-  return not WRITERS[extension_of(path)] and ("cannot write %s: the name must end in .asc, .png or .rle"):format(path)
+  return not WRITERS[extension_of(path)]
+      and ("cannot write %s: the name must end in .asc, .tif, .png or .rle"):format(path)
     or nil
 end
 
@@ -85,7 +124,9 @@ function dispatch.write(path, source, options)
   if complaint then
     error(complaint, 0)
   end
-  contents.replace(path, parsing.naming(path, WRITERS[extension_of(path)].write, source, options))
+  local writer = require(WRITERS[extension_of(path)])
+  contents.replace(path, parsing.naming(path, writer.write, source, options))
+  side_files.remove(path, writer.STALE or "")
 end
 
 return dispatch

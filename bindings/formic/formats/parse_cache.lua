@@ -1,25 +1,47 @@
--- The contents of data files, parsed once and shared by all Lua states of the process: see src/engine/shared.h.
+-- The contents of data files, parsed once and shared by all Lua states of the process: see src/formats/shared.h.
 local C = require("formic.base.ffi")
-local buffer = require("string.buffer")
-local copy = require("formic.base.copy")
+local contents = require("formic.files.contents")
 local ffi = require("ffi")
-local garbage = require("formic.base.garbage")
-local parsing = require("formic.formats.parsing")
+local sharing = require("formic.formats.sharing")
+local side_files = require("formic.formats.side_files")
 
-local parse_cache = {}
+local parse_cache = { derive = require("formic.formats.derived") }
 
 ---@param path string
----@return string digest Of what the file holds now; zeros if it is missing, or is no regular file.
+---@return string digest Of what the file and its side files hold now; zeros if it is missing, or is no regular file.
 function parse_cache.digest(path)
-  return bit.tohex(C.fmi_file_digest(path), 16)
+  local parts = { bit.tohex(C.fmi_file_digest(path), 16) }
+  for _, side in ipairs(side_files.find(path)) do
+    parts[#parts + 1] = side.ending .. bit.tohex(C.fmi_file_digest(side.path), 16)
+  end
+  return parts[2] and contents.digest(table.concat(parts)) or parts[1]
+end
+
+---@param path string
+---@return string stamp It changes whenever the file or a side file does.
+function parse_cache.stamp(path)
+  local stamp = tostring(C.fmi_file_stamp(path))
+  for _, side in ipairs(side_files.find(path)) do
+    stamp = stamp .. tostring(C.fmi_file_stamp(side.path))
+  end
+  return stamp
+end
+
+---@param choice? formic.Choice
+---@return string variant Empty for the usual way to read a file.
+function parse_cache.variant(choice)
+  local chosen = choice and (choice.layer or choice.band or choice.reader)
+  return choice and chosen and (" %q %s %s"):format(choice.layer or "", choice.band, choice.reader) or ""
 end
 
 ---The extension can decide how the same bytes are read.
 ---@param path string
 ---@param digest string
+---@param choice? formic.Choice
 ---@return string
-local function key_of(path, digest)
-  return digest .. (path:match("%.%w+$") or "")
+local function key_of(path, digest, choice)
+  local is_tile = path:lower():find("%.hgt$") -- whose name is its place
+  return digest .. (path:match(is_tile and "[^/]*$" or "%.%w+$") or "") .. parse_cache.variant(choice)
 end
 
 ---Keeps a file's content from being freed, until `parse_cache.release` or the garbage collector lets go of it.
@@ -40,35 +62,25 @@ function parse_cache.release(block)
   C.fmi_shared_release(ffi.gc(block, nil))
 end
 
-local size = ffi.new("size_t[1]")
-
 ---@param path string
 ---@param digest string
----@return formic.Raster|formic.Sheet|nil content Nil if no state has it.
-function parse_cache.find(path, digest)
-  local block = C.fmi_shared_find(key_of(path, digest))
-  if block == nil then
-    return nil
-  end
-  local note = C.fmi_shared_note(block, size)
-  local content = garbage.decode(note, size[0])
-  content[content.names and "cells" or "values"] = parsing.hold(block, content.c_type)
-  return content
+---@param choice? formic.Choice
+---@return formic.Content? content Nil if no state has it.
+function parse_cache.find(path, digest, choice)
+  return sharing.find(key_of(path, digest, choice))
 end
 
 ---@param path string
 ---@param digest string
----@param bytes string
----@return formic.Raster|formic.Sheet content
-function parse_cache.parse(path, digest, bytes)
-  local content = require("formic.formats.dispatch").parse(path, bytes)
-  local note = copy(content)
-  note.values, note.cells = nil, nil
-  local encoded = buffer.encode(note)
-  if not C.fmi_shared_publish(content.values or content.cells, key_of(path, digest), encoded, #encoded) then
-    error(path .. ": there is no memory to read it", 0)
+---@param choice? formic.Choice
+---@param content formic.Content It gains its `key`, as do a network's sheets.
+---@return formic.Content content
+function parse_cache.publish(path, digest, choice, content)
+  content.key = key_of(path, digest, choice)
+  if content.edges then
+    content.nodes.key, content.edges.key = content.key .. " nodes", content.key .. " edges"
   end
-  return content
+  return sharing.publish(content.key, content)
 end
 
 return parse_cache

@@ -3,18 +3,23 @@ local C = require("formic.base.ffi")
 local ffi = require("ffi")
 local garbage = require("formic.base.garbage")
 
-require("formic.base.headers")("src/engine/shared.h")
+require("formic.base.headers")("src/formats/shared.h")
 
-local parsing = {}
+local parsing = {
+  ---@type table<any, string> The C type of the items behind each pointer to a block.
+  c_types = setmetatable({}, { __mode = "k" }),
+}
 
 local BLANK = (" "):byte()
 
----@param block any See src/engine/shared.h.
+---@param block any See src/formats/shared.h.
 ---@param c_type string
 ---@return any pointer The block lives as long as this does.
 function parsing.hold(block, c_type)
   garbage.charge(tonumber(C.fmi_shared_size(block)) --[[@as number]])
-  return ffi.gc(ffi.cast(c_type .. " *", block), C.fmi_shared_release)
+  local pointer = ffi.gc(ffi.cast(c_type .. " *", block), C.fmi_shared_release)
+  parsing.c_types[pointer] = c_type
+  return pointer
 end
 
 ---@param c_type string

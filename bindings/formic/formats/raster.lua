@@ -18,9 +18,18 @@ local floor, type = math.floor, type
 ---@field xllcorner? number
 ---@field yllcorner? number
 ---@field cellsize? number
+---@field dx? number
+---@field dy? number
+---@field transform? number[] GDAL's six numbers. The five above follow from them, unless the raster is rotated.
+---@field crs? string
 ---@field nodata? number
+---@field path? string
+---@field key? string It names the content for all Lua states.
+---@field from_library? boolean
 
 local raster = { MOST_CELLS = 1e8 }
+
+local SHOWN = { "width", "height", "rule", "xllcorner", "yllcorner", "cellsize", "dx", "dy", "nodata", "crs" }
 
 ---@type table<formic.Grid, formic.Raster>
 local shown = setmetatable({}, { __mode = "k" })
@@ -56,6 +65,35 @@ function raster.blank(maker, width, height)
   return { width = width, height = height, c_type = "double", values = ffi.new("double[?]", width * height) }
 end
 
+---@param target formic.Raster
+---@param west number
+---@param south number
+---@param dx number
+---@param dy number
+function raster.place_corner(target, west, south, dx, dy)
+  target.transform = { west, dx, 0, south + target.height * dy, 0, -dy }
+  target.xllcorner, target.yllcorner, target.cellsize, target.dx, target.dy = west, south, dx, dx, dy
+end
+
+---@param target formic.Raster
+---@param transform? number[]
+function raster.place(target, transform)
+  local t = transform
+  target.xllcorner, target.yllcorner, target.cellsize, target.dx, target.dy = nil, nil, nil, nil, nil
+  if t and t[2] > 0 and t[3] == 0 and t[5] == 0 and t[6] < 0 then
+    raster.place_corner(target, t[1], t[4] + target.height * t[6], t[2], -t[6])
+  end
+  target.transform = transform
+end
+
+---@param target formic.Raster
+---@param other formic.Raster Of the same size.
+function raster.place_like(target, other)
+  for _, name in ipairs({ "xllcorner", "yllcorner", "cellsize", "dx", "dy", "transform", "crs" }) do
+    target[name] = other[name]
+  end
+end
+
 ---@param source formic.Raster
 ---@return number low, number high, boolean whole, boolean gaps Of the finite values, and whether there are others.
 function raster.survey(source)
@@ -76,9 +114,10 @@ end
 function raster.show(source)
   local width, height, values = source.width, source.height, source.values
   local grid = {}
-  for _, name in ipairs({ "width", "height", "rule", "xllcorner", "yllcorner", "cellsize", "nodata" }) do
+  for _, name in ipairs(SHOWN) do
     grid[name] = source[name]
   end
+  grid.transform = source.transform and { unpack(source.transform) }
   function grid.get(_, x, y)
     if type(x) ~= "number" or type(y) ~= "number" then
       error(

@@ -3,6 +3,7 @@
 local ffi = require("ffi")
 local new_table = require("table.new")
 local parsing = require("formic.formats.parsing")
+local wording = require("formic.base.wording")
 
 ---@class formic.Sheet
 ---@field names string[] As they are written.
@@ -10,6 +11,11 @@ local parsing = require("formic.formats.parsing")
 ---@field count integer Of the rows.
 ---@field c_type string
 ---@field cells any The block.
+---@field shapes? formic.Shapes In a vector file. Its lines are the features' numbers, and only texts have words.
+---@field crs? string
+---@field path? string
+---@field key? string It names the content for all Lua states.
+---@field from_library? boolean
 
 ---@alias formic.SheetValue number|string|boolean|nil
 
@@ -72,6 +78,9 @@ function sheet.rows(source)
       values[place] = sorts[cell] == NUMBER and source.cells[cell]
         or sorts[cell] == TEXT and word
         or BOOLEANS[sorts[cell]]
+      if word == "" and sorts[cell] ~= MISSING and sorts[cell] ~= TEXT then
+        words[place] = sorts[cell] == NUMBER and wording.number(source.cells[cell]) or tostring(values[place])
+      end
     end
     return lines[row], words, values
   end
@@ -95,9 +104,23 @@ function sheet.records(source)
       end
     end,
   }
+  local geometry = source.shapes and require("formic.formats.geometry").metatable(source)
+  local made, rows = new_table(source.count + 1, 0), nil
+  function any_case.__behind(record)
+    if not rows then
+      rows = new_table(0, #made)
+      for i, own in ipairs(made) do
+        rows[own] = i - 1
+      end
+    end
+    return rows[record] and source, rows[record]
+  end
   local _, _, starts, sorts, letters = arrays(source)
   for row = 0, source.count - 1 do
-    local record, at, reached = new_table(0, width), starts[row], 1
+    local record, at, reached = new_table(0, geometry and width + 1 or width), starts[row], 1
+    if geometry then
+      record.geometry = setmetatable({ row = row }, geometry)
+    end
     for place = 1, width do
       local cell = row * width + place - 1
       if sorts[cell] == NUMBER then
@@ -111,9 +134,19 @@ function sheet.records(source)
         record[keys[place]] = sorts[cell] == TRUE
       end
     end
-    records[row + 1] = setmetatable(record, any_case)
+    records[row + 1], made[row + 1] = setmetatable(record, any_case), record
   end
   return records
+end
+
+---@param value any
+---@return formic.Sheet? source, integer row From 0. Nil unless it is one of the records of a sheet.
+function sheet.behind(value)
+  local behind = type(value) == "table" and rawget(debug.getmetatable(value) or {}, "__behind")
+  if behind then
+    return behind(value)
+  end
+  return nil, 0
 end
 
 return sheet

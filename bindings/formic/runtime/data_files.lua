@@ -6,9 +6,10 @@ local disk = require("formic.runtime.disk")
 local parse_cache = require("formic.formats.parse_cache")
 local readings = require("formic.runtime.readings")
 local session = require("formic.language.session")
+local side_files = require("formic.formats.side_files")
 
 local data_files = {
-  ---@type { path: string, digest: string, content?: formic.Raster|formic.Sheet }[] Each version read, in order.
+  ---@type { path: string, digest: string, content?: formic.Content }[] Each version read, in order.
   read = {},
 }
 
@@ -33,20 +34,63 @@ local function bytes_of(path)
   return bytes
 end
 
+---@param path string
+---@param choice? formic.Choice
+---@return string digest, fun(): formic.Content parse
+local function open(path, choice)
+  local dispatch = require("formic.formats.dispatch")
+  local read = dispatch.library_reader(path, choice)
+  if not read then
+    local bytes = bytes_of(path)
+    return contents.digest(bytes), function()
+      return dispatch.parse(path, bytes, choice)
+    end
+  end
+  local stamp = parse_cache.stamp(path)
+  return parse_cache.digest(path),
+    function()
+      local content = read()
+      return parse_cache.stamp(path) == stamp and content or error(path .. " changed while it was read; try again", 0)
+    end
+end
+
+---@type table<string, string> The digest of each side file that was a data file of its own.
+local sides = {}
+
+---@param path string
+---@param content formic.Content
+local function name_and_place(path, content)
+  for _, part in ipairs({ content, content.nodes, content.edges }) do
+    part.path = path
+  end
+  for _, side in ipairs(side_files.of_own(path, content)) do
+    disk.reading(side.path)
+    local bytes = require("formic.formats.world_file")(content --[[@as formic.Raster]], side)
+    local digest = contents.digest(bytes)
+    readings.raw(side.path, bytes)
+    content.key = content.key:find(digest, 1, true) and content.key or content.key .. " " .. digest
+    if sides[side.path] ~= digest then
+      sides[side.path] = digest
+      table.insert(data_files.read, { path = side.path, digest = digest })
+    end
+  end
+end
+
 ---Gives what a file holds, or what it held when the past that is being repeated read it. It is parsed only if no
 ---state has that content, since every thread runs the top level and every reset runs the setup.
 ---@param path string Relative to the model.
----@return formic.Raster|formic.Sheet content, string path
-function data_files.load(path)
+---@param choice? formic.Choice
+---@return formic.Content content, string path
+function data_files.load(path, choice)
   data_files.check_place("reading a file")
   path = session.beside_model(path)
   path = disk.reading(path)
-  local expected, known, bytes = readings.expected(path), latest[path], nil
+  local name = path .. parse_cache.variant(choice)
+  local expected, known, parse = readings.expected(path), latest[name], nil
   local digest = expected or parse_cache.digest(path)
-  local content = known and known.digest == digest and known.content or parse_cache.find(path, digest)
+  local content = known and known.digest == digest and known.content or parse_cache.find(path, digest, choice)
   if not content then
-    bytes = bytes_of(path)
-    digest = contents.digest(bytes)
+    digest, parse = open(path, choice)
     if expected and digest ~= expected then
       error(("%s has changed since the run first read it; reload the model"):format(path), 0)
     end
@@ -55,8 +99,8 @@ function data_files.load(path)
   local version = known and known.digest == digest and known or { path = path, digest = digest }
   if version ~= known then
     table.insert(data_files.read, version) -- a sweep must hear of a change even if that broke the file
-    version.content = content or parse_cache.parse(path, digest, bytes --[[@as string]])
-    latest[path] = version
+    version.content = content or parse_cache.publish(path, digest, choice, parse())
+    latest[name] = version
     if known then
       known.content = nil
     end
@@ -64,6 +108,7 @@ function data_files.load(path)
   if new then
     readings.keep(version.content)
   end
+  name_and_place(path, version.content)
   return version.content, path
 end
 
@@ -74,8 +119,9 @@ function data_files.raster(source, what)
   local content = type(source) == "string" and data_files.load(source)
     or require("formic.formats.raster").behind(source)
   if not (content and content.values) then
+    local sort = content and (content.shapes and "a vector file" or content.edges and "a network")
     local given = require("formic.base.wording").describe(source)
-      .. (content and ", which is a table with a header" or "")
+      .. (content and ", which is " .. (sort or "a table with a header") or "")
     require("formic.language.errors").fail("%s needs a grid or the path of one, got %s", what, given)
   end
   return content --[[@as formic.Raster]]

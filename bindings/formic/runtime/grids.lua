@@ -72,8 +72,8 @@ local function copy_of(layer, plane)
   copy.single = single
   for _, file in ipairs(data_files.read) do
     local map = file.content
-    if map and map.cellsize and not copy.cellsize and map.width == copy.width and map.height == copy.height then
-      copy.xllcorner, copy.yllcorner, copy.cellsize = map.xllcorner, map.yllcorner, map.cellsize
+    if map and map.transform and not copy.transform and map.width == copy.width and map.height == copy.height then
+      raster.place_like(copy, map)
     end
   end
   return copy

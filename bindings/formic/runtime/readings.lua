@@ -111,7 +111,7 @@ function readings.note(path, digest, raw)
   return known[path] ~= before
 end
 
----@param content formic.Raster|formic.Sheet What a new reading found.
+---@param content formic.Content What a new reading found.
 function readings.keep(content)
   table.insert(session.context and alive.untold or alive.top_level, content)
 end

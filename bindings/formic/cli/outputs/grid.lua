@@ -3,7 +3,7 @@ local output = {}
 
 ---@param parser any
 function output.declare(parser)
-  local option = parser:option("--grid", "At the end, write a cell field or channel as .asc, .png or .rle.")
+  local option = parser:option("--grid", "At the end, write a cell field or channel as .asc, .tif, .png or .rle.")
   option:argname("NAME=FILE"):count("*"):convert(function(word)
     local layer, path = word:match("^([^=]+)=(.+)$")
     local complaint = not layer and ("--grid needs NAME=FILE, got '%s'"):format(word)

@@ -1,7 +1,7 @@
 /* Read-only memory that the Lua states of a process share, so that a data file is parsed and held once. A block lives
  * until its last holder lets go. Also read as FFI declarations. */
-#ifndef FORMIC_ENGINE_SHARED_H
-#define FORMIC_ENGINE_SHARED_H
+#ifndef FORMIC_FORMATS_SHARED_H
+#define FORMIC_FORMATS_SHARED_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,6 +9,15 @@
 
 /* Zeroed memory that only the caller holds, or NULL. */
 void *fmi_shared_new(size_t size);
+
+/* As realloc, for a block that only the caller holds. */
+void *fmi_shared_resize(void *data, size_t size);
+
+/* A list of blocks, which holds them and has the sum of their sizes. */
+void *fmi_shared_bundle(void *const *parts, size_t count);
+
+/* Adds a holder, and returns the block. */
+void *fmi_shared_hold(void *data);
 
 /* Lets others find a block, which must not change from now on. The note describes it. False if memory ran out. */
 bool fmi_shared_publish(void *data, const char *key, const char *note, size_t note_size);

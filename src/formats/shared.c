@@ -1,5 +1,5 @@
 #define XXH_INLINE_ALL
-#include "engine/shared.h"
+#include "formats/shared.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -7,13 +7,12 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/random.h"
-#include "engine/host.h"
+#include "os/file.h"
 
 typedef struct block {
     struct block *next;
     char *key; /* NULL until it is published; the note follows its zero */
-    size_t size, note_size, holders;
+    size_t size, note_size, holders, part_count;
     max_align_t data[];
 } block;
 
@@ -28,6 +27,32 @@ void *fmi_shared_new(size_t size) {
     b->size = size;
     b->holders = 1;
     return b->data;
+}
+
+void *fmi_shared_resize(void *data, size_t size) {
+    if (!data) return fmi_shared_new(size);
+    block *b = realloc(block_of(data), sizeof *b + size);
+    if (!b) return NULL;
+    b->size = size;
+    return b->data;
+}
+
+void *fmi_shared_hold(void *data) {
+    pthread_mutex_lock(&lock);
+    block_of(data)->holders++;
+    pthread_mutex_unlock(&lock);
+    return data;
+}
+
+void *fmi_shared_bundle(void *const *parts, size_t count) {
+    void **data = fmi_shared_new(count * sizeof *parts);
+    if (!data) return NULL;
+    block *b = block_of(data);
+    for (b->size = 0; b->part_count < count; b->part_count++) {
+        data[b->part_count] = fmi_shared_hold(parts[b->part_count]);
+        b->size += fmi_shared_size(parts[b->part_count]);
+    }
+    return data;
 }
 
 bool fmi_shared_publish(void *data, const char *key, const char *note, size_t note_size) {
@@ -73,6 +98,7 @@ void fmi_shared_release(void *data) {
     }
     pthread_mutex_unlock(&lock);
     if (!last) return;
+    for (size_t i = 0; i < b->part_count; i++) fmi_shared_release(((void **)data)[i]);
     free(b->key);
     free(b);
 }
@@ -91,9 +117,4 @@ uint64_t fmi_file_digest(const char *path) {
     }
     fclose(file);
     return XXH3_64bits_digest(&state);
-}
-
-uint64_t fmi_file_stamp(const char *path) {
-    fmi_file_info about;
-    return fmi_file_stat(path, &about) ? 0 : fmi_mix(fmi_mix(fmi_mix(about.changed) + about.inode) + about.size) | 1;
 }

@@ -1,0 +1,69 @@
+-- Between a file's content and what `formats.read` gives for it.
+local raster = require("formic.formats.raster")
+local sheet = require("formic.formats.sheet")
+
+---@class formic.NetworkContent
+---@field nodes formic.Sheet
+---@field edges formic.Sheet
+---@field directed? boolean Nil if the file does not say.
+---@field path? string
+---@field key? string
+
+---@alias formic.Content formic.Raster|formic.Sheet|formic.NetworkContent
+
+local shown = {}
+
+---@type table<table, formic.Content> By list of records, and by network.
+local sources = setmetatable({}, { __mode = "k" })
+
+---@param content formic.Content
+---@return any value
+function shown.show(content)
+  if content.values then
+    return raster.show(content --[[@as formic.Raster]])
+  end
+  local value = content.edges
+      and { nodes = shown.show(content.nodes), edges = shown.show(content.edges), directed = content.directed }
+    or sheet.records(content --[[@as formic.Sheet]])
+  sources[value] = content
+  return value
+end
+
+---@param value any
+---@return formic.Sheet? source, integer row
+local function row_behind(value)
+  local source, row = sheet.behind(value)
+  local geometry = not source and package.loaded["formic.formats.geometry"]
+  if geometry then
+    return geometry.behind(value)
+  end
+  return source, row
+end
+
+---@param value any A grid, a network, a record, a geometry, or a list of records or geometries of one file.
+---@return formic.Content? content Nil for anything else.
+---@return integer[]? rows From 0, in the list's present order. Nil for all, in the file's order.
+---@return boolean? single Whether it is one record or geometry, and no list.
+function shown.behind(value)
+  local whole = sources[value or false]
+  if type(value) ~= "table" or raster.behind(value) or whole and whole.edges then
+    return raster.behind(value) or whole
+  end
+  local source, row = row_behind(value)
+  if source then
+    return source, { row }, true
+  end
+  local rows, in_order = {}, true
+  for i, item in ipairs(value) do
+    local own
+    own, rows[i] = row_behind(item)
+    if not own or source and own ~= source then
+      return nil
+    end
+    source, in_order = own, in_order and rows[i] == i - 1
+  end
+  source = source or whole --[[@as formic.Sheet?]]
+  return source, source and not (in_order and #rows == source.count) and rows or nil
+end
+
+return shown
