@@ -1,5 +1,6 @@
 /* Reads a save as a snapshot, in place. No count is believed until the bytes it speaks of are seen to be there. */
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -158,6 +159,21 @@ static void take_links(source *s, fmi_snapshot *state) {
     demand(s, state->next_link_id > 0, "its next id of a link is out of range");
 }
 
+static double take_real(source *s) {
+    const uint64_t bits = take_number(s, 8, UINT64_MAX, NULL);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static void take_frame(source *s, fmi_snapshot_frame *frame) {
+    frame->west = take_real(s);
+    frame->north = take_real(s);
+    frame->cell = take_real(s);
+    frame->crs = take_name(s);
+    demand(s, isfinite(frame->west + frame->north + frame->cell) && frame->cell > 0, "its map is out of range");
+}
+
 static void take_header(source *s, uint32_t version) {
     fmi_snapshot *state = s->snapshot;
     state->seed = take_number(s, 8, UINT64_MAX, NULL);
@@ -201,6 +217,7 @@ static void take_header(source *s, uint32_t version) {
         demand(s, field->components == 1 || field->components == axes, "a rally field does not fit its space");
     }
     if (version >= 3) take_events(s);
+    if (version >= 4) take_frame(s, &state->frame);
     /* No checksum covers the version, and an earlier one would take the rest of the header for padding. */
     for (uint64_t left = fmi_save_padding(s->at); left; left--)
         take_number(s, 1, 0, "its header does not suit its version");

@@ -5,7 +5,7 @@
 #include "store/state.h"
 #include "world/tuples.h"
 
-enum { FMI_SAVE_VERSION = 3 /* the newest */, FMI_SAVE_ALIGNMENT = 64 };
+enum { FMI_SAVE_VERSION = 4 /* the newest */, FMI_SAVE_ALIGNMENT = 64 };
 
 /* The first bytes of every save. */
 typedef struct fmi_save_start {

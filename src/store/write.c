@@ -133,6 +133,10 @@ static uint32_t put_header(sink *s, const fmi_snapshot *state) {
         put_links(s, state);
         put_events(s, state);
     }
+    if (fmi_save_version(state) >= 4) {
+        put(s, (const double[]){state->frame.west, state->frame.north, state->frame.cell}, 3 * sizeof(double));
+        put_name(s, state->frame.crs);
+    }
     put_array(s, NULL, 0);
     return (uint32_t)s->at;
 }
@@ -191,6 +195,7 @@ static void raise_version(void *user, const fmi_region *region) {
 }
 
 uint32_t fmi_save_version(const fmi_snapshot *snapshot) {
+    if (snapshot->frame.cell > 0) return 4;
     if (snapshot->space.shape != FMI_SQUARES || snapshot->space.depth) return 3;
     if (snapshot->event_count) return 3;
     if (snapshot->link_count) return 3;

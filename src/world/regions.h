@@ -59,6 +59,12 @@ typedef struct fmi_snapshot_param {
     double number;
 } fmi_snapshot_param;
 
+/* Where a space lies on its map: see bindings/formic/places/frame.lua. Without a map, `cell` is 0. */
+typedef struct fmi_snapshot_frame {
+    double west, north, cell;
+    const char *crs; /* empty if the map names no system */
+} fmi_snapshot_frame;
+
 typedef struct fmi_snapshot {
     fmi_space space;
     int64_t tick, next_id;
@@ -79,8 +85,9 @@ typedef struct fmi_snapshot {
     uint32_t event_count;
     int64_t scheduled;
 
-    /* What the bindings know of the model. The core has neither a name nor parameters. */
+    /* What the bindings know of the model. The core has no name, map or parameters. */
     const char *model;
+    fmi_snapshot_frame frame;
     const fmi_snapshot_param *params;
     uint32_t param_count;
 

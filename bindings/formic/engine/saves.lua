@@ -1,6 +1,7 @@
 -- Saves and copies of an engine's state.
 local C = require("formic.base.ffi")
 local ffi = require("ffi")
+local saved_frames = require("formic.engine.saved_frames")
 local status = require("formic.base.status")
 local wording = require("formic.base.wording")
 
@@ -21,6 +22,12 @@ local function using(snapshot, use, ...)
     error(result, 0)
   end
   return result
+end
+
+---@param engine formic.Engine
+---@return any snapshot With its space's place on the map.
+local function placed(engine)
+  return saved_frames.set(engine:snapshot(), engine.outline.space.frame)
 end
 
 ---@param path string
@@ -59,7 +66,7 @@ end
 ---@param unsynced? boolean Do not wait for the disk.
 function saves.write(engine, path, unsynced)
   engine.claims:add(path, "SAVE", "the save")
-  local snapshot, names = engine:snapshot(), wording.names(engine.outline.params)
+  local snapshot, names = placed(engine), wording.names(engine.outline.params)
   local params = C.fmi_snapshot_own(snapshot, #names, ffi.sizeof("fmi_snapshot_param"))
   params = ffi.cast("fmi_snapshot_param *", params ~= nil and params or error("no memory for a save", 0))
   for i, name in ipairs(names) do
@@ -83,6 +90,7 @@ end
 ---@param engine formic.Engine
 ---@return string? dropped
 local function restore(snapshot, engine)
+  saved_frames.check(snapshot, engine.outline.space.frame)
   local report = ffi.new("fm_load_report") --[[@as any]]
   status.check(C.fmi_world_restore(engine.world, snapshot, report, status.error))
   engine.seed = tonumber(snapshot.seed) --[[@as integer]]
@@ -97,7 +105,7 @@ end
 ---@return string? dropped
 function saves.migrate(from, to, kept)
   local after, lost
-  local dropped = using(from:snapshot(), function(snapshot)
+  local dropped = using(placed(from), function(snapshot)
     after, lost = require("formic.engine.dropped").exchange(kept, snapshot, to.world)
     return restore(snapshot, to)
   end)
@@ -123,14 +131,14 @@ end
 ---@param engine formic.Engine
 ---@return number bytes
 function saves.size(engine)
-  return tonumber(using(engine:snapshot(), C.fmi_save_size)) --[[@as number]]
+  return tonumber(using(placed(engine), C.fmi_save_size)) --[[@as number]]
 end
 
 ---@param engine formic.Engine
 ---@return any copy An `fmi_blob` that holds an unsealed save.
 function saves.copy(engine)
   local copy = ffi.gc(ffi.new("fmi_blob"), C.fmi_blob_free)
-  using(engine:snapshot(), function(snapshot)
+  using(placed(engine), function(snapshot)
     status.check(C.fmi_blob_pack(copy, snapshot, status.error))
   end)
   return copy

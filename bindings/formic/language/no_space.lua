@@ -24,7 +24,7 @@ for name in ("linked linked_from degree link_to link unlink clustering"):gmatch(
 end
 local OF_A_SPATIAL_WORLD = {}
 local SPATIAL = [[width height random_empty cell cells contains count_cells sum_cells set add paste grid path distances
-  downhill]]
+  downhill paint random_point]]
 for name in SPATIAL:gmatch("%S+") do
   OF_A_SPATIAL_WORLD[name] = true
 end

@@ -17,6 +17,8 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field depth integer|false
 ---@field shape? "hex"
 ---@field hexagons? formic.Hexagons|false
+---@field frame formic.Frame|false Where it lies on its map.
+---@field cell_size number|false In metres.
 ---@field absent boolean The model declared none: see no_space.lua.
 ---@field cells integer How many there are. Their indexes run from 0.
 ---@field contains fun(x: number, y: number, z?: number): boolean Without wrapping.
@@ -95,6 +97,9 @@ end
 ---@return string? complaint If the verb cannot be used there.
 function spaces.refusal(space, row)
   local refusal = spaces.shape(space).refusal
+  if row.needs_map and not space.frame then
+    return ("`%s` needs a space that lies on a map; give model:space a `map`"):format(row.name)
+  end
   return no_space.refusal(space, row) or refusal and refusal(row)
 end
 
@@ -109,6 +114,7 @@ function spaces.of(declared)
     -- LuaJIT gives up a trace that reads a nil from constants: see base/constants.lua.
     space.absent, space.depth, space.hexagons =
       declared.absent or false, declared.depth or false, space.hexagons or false
+    space.frame, space.cell_size = declared.frame or false, declared.frame and declared.frame.cell_size or false
     made[declared] = space
   end
   return made[declared]

@@ -18,6 +18,7 @@ local FILES = {
   "events",
   "channels",
   "maps",
+  "places",
   "paths",
   "store",
   "messages",
@@ -38,6 +39,7 @@ local FILES = {
 ---@field results string[] Each as "name: type". Those of a loop are what each round gets.
 ---@field third? string The result that follows those in a space with a depth.
 ---@field deep? boolean Only a model with a depth has it. Others may use its name.
+---@field needs_map? boolean Only a space with a map has it.
 ---@field summary string
 ---@field page? string The manual's page that says more.
 ---@field has_manhattan? boolean It also has a form with `4` after its name, whose row is made from this one.

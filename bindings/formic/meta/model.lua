@@ -9,8 +9,11 @@
 ---@class formic.ArrayType
 
 ---@class formic.SpaceOptions
----@field width integer
----@field height integer
+---@field width? integer
+---@field height? integer
+---@field map? string|table A raster or a vector file, whose extent the space takes.
+---@field cell_size? number With a map, in metres.
+---@field crs? string|integer With a map, the projected system to use, such as "EPSG:27700".
 ---@field depth? integer Adds a third axis, z.
 ---@field shape? "square"|"hex"
 ---@field wrap? boolean

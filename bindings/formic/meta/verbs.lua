@@ -325,6 +325,7 @@ function Link:die() end
 ---@field height integer
 ---@field depth integer Only if the space has one.
 ---@field store formic.Store The store.
+---@field cell_size number The side of a cell in metres, in a space with a map.
 local World = {}
 
 ---In [0, 1); or a whole number from a to b, or from 1 if b is left out. `math.random` is the same stream.
@@ -553,6 +554,32 @@ function World:spawn_from(Kind, path) end
 ---@param z? number
 ---@return formic.Grid grid
 function World:grid(field, z) end
+
+---Where a longitude and a latitude of WGS 84 are in the space, or beyond its edges.
+---@param lon number
+---@param lat number
+---@return number x
+---@return number y
+function World:locate(lon, lat) end
+
+---The longitude and latitude of a point.
+---@param x number
+---@param y number
+---@return number lon
+---@return number lat
+function World:lonlat(x, y) end
+
+---A point drawn uniformly from the area of a feature of a vector file.
+---@param feature table
+---@return number x
+---@return number y
+function World:random_point(feature) end
+
+---Gives each cell whose centre a feature covers that feature's attribute, or its number from 1.
+---@param source table|string
+---@param field string|formic.Channel
+---@param attribute? string
+function World:paint(source, field, attribute) end
 
 ---The length and the steps of a shortest way around rock, or nil. With `{ cost = field }`, of a cheapest.
 ---@param x0 number

@@ -28,6 +28,7 @@ local wording = require("formic.base.wording")
 ---@field look? table
 ---@field read_look? fun() Checks the look, once all that it may name is declared.
 ---@field read_raster fun(source: any, what: string): formic.Raster
+---@field read_source fun(source: any): any, integer[]? Its content, if it has any, and the rows that it chooses.
 ---@field param_tables table<string, any>[] What `model:params` returned.
 ---@field messages table<string, formic.MessageOutline>
 ---@field handlers table<string, { func: function, where: string }>
@@ -114,8 +115,9 @@ end
 local api = {}
 
 ---@param read_raster fun(source: any, what: string): formic.Raster Reads a map that a declaration names.
+---@param read_source fun(source: any): any, integer[]?
 ---@return table formic
-function api.module(read_raster)
+function api.module(read_raster, read_source)
   local module = { turn_between = require("formic.language.headings").turn_between }
   for name, constructor in pairs(array_types.constructors) do
     module[name] = constructor
@@ -126,6 +128,7 @@ function api.module(read_raster)
       name = check.name(name, "formic.model"),
       where = errors.where(),
       read_raster = read_raster,
+      read_source = read_source,
       params = {},
       param_tables = {},
       messages = {},

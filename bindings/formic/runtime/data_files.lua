@@ -112,6 +112,15 @@ function data_files.load(path, choice)
   return version.content, path
 end
 
+---@param source any A path, or what `formats.read` gave, or some of its records.
+---@return formic.Content? content, integer[]? rows As `shown.behind` has them.
+function data_files.source(source)
+  if type(source) == "string" then
+    return (data_files.load(source))
+  end
+  return require("formic.formats.shown").behind(source)
+end
+
 ---@param source any A grid, or the path of one.
 ---@param what string
 ---@return formic.Raster

@@ -7,7 +7,7 @@ local session = require("formic.language.session")
 ---@param map formic.Raster
 ---@return fun(x: integer, y: integer, z?: integer): boolean is_rock
 local function from_map(map)
-  local low, high, whole = require("formic.formats.raster").survey(map)
+  local low, high, whole = require("formic.formats.raster").survey(map.warped_from or map)
   local mask, white = map.states or whole and low >= 0 and high == 1, map.white
   local rows = map.height > session.space.height and session.space.height or 0 -- from one plane to the next
   return function(x, y, z)

@@ -44,6 +44,7 @@ local function find(layer, also)
   end
   errors.fail("there is no cell field or channel %s; %s", wording.describe(layer), wording.suggest(layer, names))
 end
+grids.find = find
 
 ---@param layer any
 ---@return any values, boolean single
@@ -58,7 +59,7 @@ local function values_of(layer)
   return channel_values(assert(channel)), true
 end
 
----The copy lies on the map where the first raster of its size that the model read does.
+---The copy lies where the space does; or, without a map, where the first raster of its size that the model read does.
 ---@param layer any
 ---@param plane? integer Without one, those of a space with a depth lie one below another.
 ---@return formic.Raster
@@ -70,6 +71,10 @@ local function copy_of(layer, plane)
     copy.values[cell] = values[first + cell]
   end
   copy.single = single
+  if space.frame and not space.frame.unplaced then
+    copy.crs = space.frame.crs
+    raster.place(copy, require("formic.places.projection").transform(space.frame))
+  end
   for _, file in ipairs(data_files.read) do
     local map = file.content
     if map and map.transform and not copy.transform and map.width == copy.width and map.height == copy.height then
@@ -113,9 +118,11 @@ end
 
 ---@param source any A grid, or the path of one.
 ---@param layer any
+---@param has_corner boolean The model says where it goes, and the map has no say.
 ---@return formic.Raster raster, formic.Column? column, formic.ChannelDeclaration? channel
-function grids.plan(source, layer)
-  return data_files.raster(source, "paste"), find(layer)
+function grids.plan(source, layer, has_corner)
+  local grid, frame = data_files.raster(source, "paste"), not has_corner and session.space.frame
+  return frame and require("formic.places.warp")(frame, grid) or grid, find(layer)
 end
 
 ---@param source formic.Raster
@@ -142,7 +149,7 @@ jit.off(grids.apply) -- a trace might let go of the source before the call
 ---@param y any
 ---@param z any
 function grids.paste(source, layer, x, y, z)
-  local planned, column, channel = grids.plan(source, layer)
+  local planned, column, channel = grids.plan(source, layer, type(x) ~= "nil" or type(y) ~= "nil")
   grids.apply(planned, column, channel, x, y, z)
 end
 

@@ -288,6 +288,8 @@ function loader.load(given, unfrozen)
   loaded["table.new"], loaded["table.clear"] = env.table.new, env.table.clear
   loaded.formic = api.module(function(source, what)
     return require("formic.runtime.data_files").raster(source, what)
+  end, function(source)
+    return require("formic.runtime.data_files").source(source)
   end)
   env.package = { loaded = loaded, path = package.path, cpath = package.cpath, config = package.config }
   env.package.searchpath = package.searchpath

@@ -54,6 +54,9 @@ return the_only("world", {
   grids = function()
     return require("formic.runtime.grids")
   end,
+  places = function()
+    return require("formic.runtime.places")
+  end,
   spawn_from = function(...)
     return require("formic.runtime.spawn_from")(...)
   end,

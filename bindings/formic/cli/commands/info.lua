@@ -34,6 +34,7 @@ local function state_rows(engine)
   local outline = engine.outline
   local space = outline.space
   local traits = (space.wrap and ", wrapped" or "") .. (space.rock and ", with rock" or "")
+  traits = (space.frame and (" cells of %.6g m"):format(space.frame.cell_size) or "") .. traits
   local rows = { { "space", section.extent(space, space.shape) .. traits, section.fields(space.fields) } }
   rows[1] = space.absent and { "space", "none" } or rows[1]
   for _, kind in ipairs(outline.kinds) do

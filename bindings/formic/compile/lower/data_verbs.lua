@@ -66,8 +66,13 @@ function data_verbs.paste(b, source, layer, ...)
   local x, y, z = ...
   local operands = corner(b, { x or values.none, y or values.none, z or values.none })
   local arguments = { source_at(b, source, 1), { value = layer, name = "its field" } }
-  return evaluation.each(b, "paste", arguments, function(e, ...)
-    emit_paste(b, operands, e:call(require("formic.runtime.grids").plan, ...))
+  local has_corner =
+    b:either(values.test(b, x or values.none, types.is_truthy), values.test(b, y or values.none, types.is_truthy))
+  if b.model.space.frame and type(has_corner) ~= "boolean" then
+    b:refuse("the corner of its `paste` may be nil or a number", "call it once with a corner and once without")
+  end
+  return evaluation.each(b, "paste", arguments, function(e, grid, field)
+    emit_paste(b, operands, e:call(require("formic.runtime.grids").plan, grid, field, has_corner))
   end)
 end
 

@@ -8,6 +8,8 @@ local kind_methods = require("formic.language.kind_methods")
 local spaces = require("formic.language.spaces")
 local verbs = require("formic.language.verbs")
 
+local SPACE_OPTIONS = { "width", "height", "depth", "shape", "wrap", "cell", "rock", "map", "cell_size", "crs" }
+
 ---@class formic.KindDeclaration
 ---@field name string
 ---@field number integer From 0.
@@ -24,6 +26,10 @@ local verbs = require("formic.language.verbs")
 ---@field members table
 ---@field where string
 
+---@class formic.Selection
+---@field content formic.Raster|formic.Sheet
+---@field rows? integer[] Of its features, from 0, if not all.
+
 ---@class formic.SpaceDeclaration
 ---@field width integer
 ---@field height integer
@@ -33,6 +39,8 @@ local verbs = require("formic.language.verbs")
 ---@field absent? boolean The model declared none: see language/no_space.lua.
 ---@field fields formic.Field[]
 ---@field rock? formic.Raster|fun(x: integer, y: integer, z?: integer): any
+---@field map? formic.Selection
+---@field frame? formic.Frame
 ---@field where string
 
 ---@param model formic.Declarations
@@ -56,15 +64,22 @@ end
 local declare = {}
 
 function declare.space(model, options)
-  check.options(options, { "width", "height", "depth", "shape", "wrap", "cell", "rock" }, "model:space")
+  check.options(options, SPACE_OPTIONS, "model:space")
   local is_hex = options.shape ~= nil and check.choice(options.shape, { "square", "hex" }, "the space's shape") == "hex"
   if is_hex and options.depth ~= nil then
     errors.fail("a space of hexagons is flat, so it can have no depth; leave out `shape` or `depth`")
   end
   local rock = options.rock
-  local map = (type(rock) == "string" or type(rock) == "table")
-    and model.read_raster(rock, "rock, if it is no function,")
-  local space = spaces.shape(options).declare(options, map or nil)
+  local is_grid = type(rock) == "string" or type(rock) == "table"
+  local grid, frame, map = is_grid and model.read_raster(rock, "rock, if it is no function,") or nil, nil, nil
+  if options.map ~= nil then
+    frame, map, grid = require("formic.model.space_map")(model, options, grid)
+  elseif options.cell_size ~= nil or options.crs ~= nil then
+    errors.fail("`%s` of model:space needs a `map`", options.crs ~= nil and "crs" or "cell_size")
+  end
+  local sizes = frame and { width = frame.width, height = frame.height, wrap = options.wrap } or options
+  local space = spaces.shape(options).declare(sizes, grid)
+  space.frame, space.map = frame, map
   space.shape = is_hex and "hex" or nil
   if space.depth then
     verbs.deepen()
@@ -73,7 +88,7 @@ function declare.space(model, options)
     end
   end
   space.fields = fields.add({}, options.cell, "cell", { of = "cell" })
-  space.rock, space.where = map or rock and declaring.callback(model, rock, "rock"), errors.where()
+  space.rock, space.where = grid or rock and declaring.callback(model, rock, "rock"), errors.where()
   model.space = space
 end
 
