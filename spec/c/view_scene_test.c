@@ -80,8 +80,12 @@ static void draw_random_scene(fmi_scene_form form) {
     const fmi_pose pose = {15.0 * below(24), 15.0 * below(13) - 90, (int32_t)below(4) - 1, (int32_t)below(24)};
     const double across = form == FMI_HEX_SCENE ? width + 0.5 : width;
     const double down = form == FMI_HEX_SCENE ? (height + 1.0 / 3) * sqrt(3) / 2 : height;
-    const fmi_scene scene = {form, width, height, depth,   below(2), across, down,     1,        pose,     0xff000000,
-                             0,    NULL,  &layer, &arrows, &ties,    &crowd, below(2), below(2), below(2), 1};
+    float path[5 + 2 * 9] = {9, -200, -200, 200, 200};
+    for (size_t i = 5; i < sizeof path / sizeof *path; i++) path[i] = (float)(below(3) ? between(-200, 200) : below(9));
+    const fmi_lines lines = {path, sizeof path / sizeof *path, between(0.1, 20), 0xc0ffffff};
+    const fmi_scene scene = {form,   width,      height,   depth,    below(2), across, down,    1,
+                             pose,   0xff000000, 0,        NULL,     &layer,   &lines, &arrows, &ties,
+                             &crowd, below(2),   below(2), below(2), below(2), 1,      0};
 
     fmi_canvas canvas = {.width = 1 + (int32_t)below(below(8) ? 90 : 700), .height = 1 + (int32_t)below(60)};
     canvas.pixels = calloc((size_t)canvas.width * (size_t)canvas.height, sizeof *canvas.pixels);

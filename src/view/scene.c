@@ -35,6 +35,7 @@ void fmi_scene_draw(const fmi_scene *scene, const fmi_camera *camera, const fmi_
     if (sheet.clip.left >= sheet.clip.right || sheet.clip.top >= sheet.clip.bottom) return;
 
     (scene->form == FMI_HEX_SCENE ? fmi_draw_hexagons : fmi_draw_ground)(scene, camera, &sheet);
+    for (uint32_t i = 0; i < scene->line_count; i++) fmi_draw_lines(scene, &scene->lines[i], camera, &sheet, scratch);
     for (uint32_t i = 0; i < scene->arrow_count; i++) fmi_draw_arrows(scene, &scene->arrows[i], camera, &sheet);
     for (uint32_t i = 0; i < scene->tie_count; i++) fmi_draw_ties(scene, &scene->ties[i], camera, &sheet, false);
     for (uint32_t i = 0; i < scene->crowd_count; i++) {
@@ -42,4 +43,5 @@ void fmi_scene_draw(const fmi_scene *scene, const fmi_camera *camera, const fmi_
         if (!fmi_draw_tiles(scene, crowd, camera, &sheet, scratch))
             fmi_draw_crowd(scene, crowd, camera, &sheet, scratch);
     }
+    if (scene->cell_size > 0) fmi_draw_scale_bar(scene, camera, canvas, sheet.clip);
 }

@@ -60,6 +60,15 @@ typedef struct fmi_arrows {
     uint32_t colour;
 } fmi_arrows;
 
+/* A map's borders or roads. Each path is how many points it has, two or more; its left, top, right and bottom; and
+ * each point's x and y, in cells. */
+typedef struct fmi_lines {
+    const float *paths;
+    size_t count; /* of the floats */
+    double width; /* in points */
+    uint32_t colour;
+} fmi_lines;
+
 /* A network has no cells: its entities are where view/layout.h puts them. */
 typedef enum fmi_scene_form { FMI_SQUARE_SCENE, FMI_HEX_SCENE, FMI_VOLUME_SCENE, FMI_NETWORK_SCENE } fmi_scene_form;
 
@@ -73,7 +82,7 @@ typedef struct fmi_pose {
 /* A scene lies on a sheet, which is measured in cells and is all that a camera knows of. Squares fill their sheet.
  * Hexagons have centres one apart, and touch its edges. The middle of a volume is at the middle of its sheet.
  *
- * From the bottom up: floor, layers, rock, arrows, ties, crowds. */
+ * From the bottom up: floor, layers, rock, lines, arrows, ties, crowds, scale bar. */
 typedef struct fmi_scene {
     fmi_scene_form form;
     int32_t width, height, depth;
@@ -84,10 +93,12 @@ typedef struct fmi_scene {
     uint32_t floor_colour, rock_colour;
     const uint8_t *rock; /* may be NULL */
     const fmi_paint *layers;
+    const fmi_lines *lines;
     const fmi_arrows *arrows;
     const fmi_ties *ties;
     fmi_crowd *crowds;
-    uint32_t layer_count, arrow_count, tie_count, crowd_count;
+    uint32_t layer_count, line_count, arrow_count, tie_count, crowd_count;
+    double cell_size; /* in metres, for the scale bar; with 0 there is none */
 } fmi_scene;
 
 typedef struct fmi_camera {
@@ -106,7 +117,8 @@ typedef struct fmi_range {
 /* The bytes of scratch that drawing on a canvas of this size takes. */
 size_t fmi_scene_scratch(int32_t width, int32_t height);
 
-/* Leaves the canvas as it is outside the space. A volume's lettering, and entities at its edge, may stand out of it. */
+/* Leaves the canvas as it is outside the space. A scale bar may stand out of it, as may a volume's lettering and the
+ * entities at its edge. */
 void fmi_scene_draw(const fmi_scene *scene, const fmi_camera *camera, const fmi_canvas *canvas, void *scratch);
 
 /* The diameter for one of the scene's crowds. `size` is the look's, or 0. Those that `fill` their cells nearly touch.

@@ -26,6 +26,12 @@
 ---@class formic.LinkLook: formic.CellLook
 ---@field width? number In points.
 
+---Borders or roads.
+---@class formic.LinesLook
+---@field source? string|table A vector file, or some of its features. By default, the space's map.
+---@field colour? formic.Colour
+---@field width? number In points.
+
 ---How a space with depth is seen, in degrees.
 ---@class formic.ViewLook
 ---@field turn? number Clockwise, seen from above.
@@ -42,6 +48,9 @@
 ---@field cells? formic.CellLook|formic.Colour|false
 ---@field kinds? table<string, formic.KindLook|formic.Colour|false>
 ---@field links? table<string, formic.LinkLook|formic.Colour|false>
+---@field borders? formic.LinesLook|formic.LinesLook[]|formic.Colour|false
+---@field roads? formic.LinesLook|formic.LinesLook[]|formic.Colour|false
+---@field scale_bar? boolean
 ---@field view? formic.ViewLook
 ---@field slice? { x?: integer, y?: integer, z?: integer }|false The cells to show in a space with depth.
 ---@field channels? table<string, formic.ChannelLook|formic.Colour|false> Channels and rally fields.

@@ -18,6 +18,7 @@ local wording = require("formic.base.wording")
 ---@field shape? "hex"
 ---@field wrap boolean
 ---@field rock boolean
+---@field frame? formic.Frame
 ---@field absent? boolean
 ---@field fields formic.Field[]
 
@@ -57,6 +58,7 @@ local wording = require("formic.base.wording")
 ---@field layers formic.LayerOutline[]
 ---@field measures string[]
 ---@field look? table
+---@field lines? formic.LinesOutline[]
 ---@field about? string
 ---@field buttons string[] Their labels.
 ---@field brushes string[]
@@ -131,7 +133,7 @@ end
 ---@return formic.Outline
 return function(model)
   local space = copy(model.space) --[[@as table]]
-  space.rock = space.rock ~= nil
+  space.rock, space.map = space.rock ~= nil, nil
   local outline = {
     name = model.name,
     params = model.params,
@@ -153,6 +155,9 @@ return function(model)
     buttons = names(model.buttons),
     brushes = names(model.brushes),
   }
+  if space.frame or model.look and (model.look.borders or model.look.roads) then
+    outline.lines = require("formic.model.map_lines").outline(model)
+  end
   for i, layer in ipairs(model.layers) do
     outline.layers[i] = outline_layer(layer)
     outline.layers[i].displaced = is_displaced(layer, model.layers)

@@ -8,7 +8,21 @@ local list = check.list
 
 local SHAPES = { "circle", "square", "triangle", "diamond", "arrow", "ring", "hexagon" }
 local OPTIONS = {
-  look = { "floor", "rock", "cells", "kinds", "links", "channels", "view", "slice", "plots", "caption" },
+  look = {
+    "floor",
+    "rock",
+    "cells",
+    "kinds",
+    "links",
+    "channels",
+    "view",
+    "slice",
+    "plots",
+    "caption",
+    "borders",
+    "roads",
+    "scale_bar",
+  },
   cells = { "field", "colour", "colours", "ramp", "min", "max", "scale" },
   kind = { "field", "colour", "colours", "ramp", "min", "max", "scale", "shape", "size", "heading" },
   link = { "field", "colour", "colours", "ramp", "min", "max", "scale", "width" },
@@ -276,6 +290,14 @@ local function slice(given, space)
 end
 
 ---@param model formic.Declarations
+---@param given any
+---@param what string
+---@return table[]?
+local function map_lines(model, given, what)
+  return given ~= nil and require("formic.model.map_lines").read(model, given, what, colour) or nil
+end
+
+---@param model formic.Declarations
 ---@param given table
 ---@return table
 local function read(model, given)
@@ -285,6 +307,8 @@ local function read(model, given)
     errors.fail("look.cells needs a model:space whose `cell` lists a field")
   elseif (given.view or given.slice) and not model.space.depth then
     errors.fail("look.%s needs a model:space with a `depth`", given.view and "view" or "slice")
+  elseif given.scale_bar and not model.space.frame then
+    errors.fail("look.scale_bar needs a model:space with a `map`")
   end
   return {
     floor = given.floor ~= nil and colour(given.floor, "look.floor") or nil,
@@ -297,6 +321,9 @@ local function read(model, given)
     channels = parts(given.channels, model.channels, "channel"),
     plots = given.plots ~= nil and plots(given.plots, model) or nil,
     caption = given.caption == nil or check.flag(given.caption, "look.caption"),
+    borders = map_lines(model, given.borders, "look.borders"),
+    roads = map_lines(model, given.roads, "look.roads"),
+    scale_bar = given.scale_bar == nil or check.flag(given.scale_bar, "look.scale_bar"),
   }
 end
 

@@ -135,6 +135,7 @@ return function(options, folder)
   engine:attempt(function()
     program = translate(engine)
     model = describe(engine, program)
+    program.sources[1] = program.sources[1] .. require("formic.ui.page.marks")(engine.outline)
   end)
   engine:close()
 

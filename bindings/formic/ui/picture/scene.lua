@@ -3,6 +3,7 @@ local C = require("formic.ui.picture.rasteriser")
 local Shading = require("formic.ui.picture.shading")
 local copy = require("formic.base.copy")
 local ffi = require("ffi")
+local map_marks = require("formic.ui.picture.map_marks")
 local sheet = require("formic.ui.picture.sheet")
 local style = require("formic.ui.picture.style")
 local theme = require("formic.ui.picture.theme")
@@ -22,6 +23,8 @@ local ARROW_SPACING = 20 -- points
 ---@field layout? any The `fmi_layout *` of a network.
 ---@field raw any
 ---@field layers any
+---@field marks formic.Lines[]
+---@field lines any
 ---@field arrows any
 ---@field ties any
 ---@field crowds any One for each kind.
@@ -67,11 +70,19 @@ function Scene.new(outline, before)
   self.pose = before and kept and before.pose or copy(self.first_pose)
   self.layers, self.arrows = ffi.new("fmi_paint[?]", #shadings), ffi.new("fmi_arrows[?]", #shadings)
   self.ties, self.crowds = ffi.new("fmi_ties[?]", #shadings), ffi.new("fmi_crowd[?]", #outline.kinds)
+  self.marks = map_marks.lines(outline)
+  self.lines = ffi.new("fmi_lines[?]", #self.marks)
+  for i, lines in ipairs(self.marks) do
+    self.lines[i - 1] = lines
+  end
   local raw = ffi.new("fmi_scene", {
     wrap = outline.space.wrap,
     floor_colour = 0xff000000 + (look.floor or theme.floor) % 2 ^ 24,
     rock_colour = 0xff000000 + (look.rock or theme.rock) % 2 ^ 24,
     layers = self.layers,
+    lines = self.lines,
+    line_count = #self.marks,
+    cell_size = map_marks.cell_size(outline),
     arrows = self.arrows,
     ties = self.ties,
     crowds = self.crowds,

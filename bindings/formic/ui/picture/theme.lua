@@ -3,6 +3,8 @@ return {
   backdrop = 0xff0f1217,
   floor = 0xff1c2129,
   rock = 0xff6b7483,
+  borders = 0xb4e6e9ef,
+  roads = 0xdcc9b891,
   panel = 0xff171b22,
   well = 0xff11141a,
   border = 0xff2a303b,
