@@ -35,17 +35,36 @@ describe("format version 1", function()
   it("of the input log still starts a field afresh that a reload dropped and another brought back", function()
     assert.matches("\n10,2,ec5785a4ccd65a2f\n$", replay("version1-dropped.log"))
   end)
+end)
 
-  it("of a sweep's folder still gives its results from the journal", function()
-    local folder, fixture = support.folder(), "spec/fixtures/version1.sweep"
-    support.succeed({ "cp", "-r", fixture, "spec/fixtures/model.lua", folder })
-    assert(os.remove(folder .. "/version1.sweep/results.csv"))
-    local words = { "sweep", "model.lua", "--vary", "rate=1,2", "--seeds", 2, "--ticks", 5, "--out", "version1.sweep" }
-    local result = support.formic(words, { cwd = folder })
-    assert.equal(0, result.status, result.stderr)
-    local results = support.read(fixture .. "/results.csv"):gsub("\n", ",false\n"):gsub("false", "stopped", 1)
-    assert.equal(results, support.read(folder .. "/version1.sweep/results.csv"))
-    assert.equal(support.read(fixture .. "/journal/runs-1"), support.read(folder .. "/version1.sweep/journal/runs-1"))
-    assert.equal("ledger\nplan\nruns-1\n", support.succeed({ "ls", folder .. "/version1.sweep/journal" }))
-  end)
+describe("a sweep's folder", function()
+  local function sweep(folder, options)
+    local line = support.quote(support.program) .. " sweep model.lua --ticks 5 " .. options
+    local result = support.shell(line, { cwd = folder })
+    return result.status == 0 and result.stderr or error(result.stderr, 0)
+  end
+
+  for _, name in ipairs({ "version1.sweep", "version2.sweep" }) do
+    local function copied()
+      local folder = support.folder()
+      support.succeed({ "cp", "-r", "spec/fixtures/" .. name, "spec/fixtures/model.lua", folder })
+      return folder
+    end
+
+    it(name .. " still gives its results from the journal", function()
+      local folder, results = copied(), support.read("spec/fixtures/version2.sweep/results.csv")
+      assert(os.remove(("%s/%s/results.csv"):format(folder, name)))
+      local journals = support.succeed("cat */journal/runs-*", { cwd = folder })
+      sweep(folder, "--vary rate=1,2 --seeds 2 --out " .. name)
+      assert.equal(results, support.read(("%s/%s/results.csv"):format(folder, name)))
+      assert.equal(journals, support.succeed("cat */journal/runs-*", { cwd = folder }))
+    end)
+
+    it(name .. " grows", function()
+      local folder, options = copied(), "--vary rate=3,2,1 --seeds 3 --out "
+      assert.matches("resuming after 4 of 9 runs", sweep(folder, options .. name))
+      sweep(folder, options .. "new")
+      support.succeed({ "cmp", "new/results.csv", name .. "/results.csv" }, { cwd = folder })
+    end)
+  end
 end)

@@ -254,7 +254,6 @@ describe("formic sweep", function()
     end
     refused(GRID .. "--ticks 6", "made with --ticks 5")
     refused(GRID .. "--set b=1", "other --set values")
-    refused(GRID:gsub("3", "4"), "other --vary")
     for name, message in pairs({
       ["model.lua"] = "a different model",
       ["extra.lua"] = "extra.lua has changed",

@@ -1,5 +1,6 @@
 #include "os/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -130,16 +131,11 @@ const char *fmi_walk_next(void *walk) {
 
 void fmi_walk_close(void *walk) { fts_close(walk); }
 
-int32_t fmi_lockfile_open(const char *path) { return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666); }
+void *fmi_listing_open(const char *folder) { return opendir(folder); }
 
-static int set_lock(int32_t file, short type, int64_t first, int64_t count) {
-    return fcntl(file, F_SETLK,
-                 &(struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = first, .l_len = count});
+const char *fmi_listing_next(void *listing) {
+    const struct dirent *entry = readdir(listing);
+    return entry ? entry->d_name : NULL;
 }
 
-int32_t fmi_lockfile_lock(int32_t file, int64_t first, int64_t count) {
-    if (set_lock(file, F_WRLCK, first, count) == 0) return FMI_LOCK_TAKEN;
-    return errno == EAGAIN || errno == EACCES || errno == EINTR ? FMI_LOCK_BUSY : FMI_LOCK_UNSUPPORTED;
-}
-
-void fmi_lockfile_unlock(int32_t file, int64_t first, int64_t count) { set_lock(file, F_UNLCK, first, count); }
+void fmi_listing_close(void *listing) { closedir(listing); }

@@ -39,11 +39,9 @@ void *fmi_walk_open(const char *folder);
 const char *fmi_walk_next(void *walk);
 void fmi_walk_close(void *walk);
 
-/* A file of bytes that processes lock by range. The system drops the locks of a process that dies. Opening gives -1 on
- * failure, with the cause in `errno`. */
-enum { FMI_LOCK_BUSY = 0, FMI_LOCK_TAKEN = 1, FMI_LOCK_UNSUPPORTED = 2 };
-int32_t fmi_lockfile_open(const char *path);
-int32_t fmi_lockfile_lock(int32_t file, int64_t first, int64_t count);
-void fmi_lockfile_unlock(int32_t file, int64_t first, int64_t count);
+/* The names in one folder, with "." and "..", and then NULL. A listing is NULL if the folder cannot be read. */
+void *fmi_listing_open(const char *folder);
+const char *fmi_listing_next(void *listing);
+void fmi_listing_close(void *listing);
 
 #endif

@@ -211,6 +211,17 @@ local function take(snapshot, engine)
   return dropped[1] and table.concat(dropped, ", ")
 end
 
+---Begins a run from a save, in a world that may have made others. Its draws come from another seed from there on.
+---@param engine formic.Engine
+---@param snapshot any
+---@param seed integer
+---@return string? dropped
+function saves.branch(engine, snapshot, seed)
+  local dropped = take(snapshot, engine)
+  engine.seed, engine.world.seed, engine.world.resets = seed, seed, engine.world.resets + 1
+  return dropped
+end
+
 ---@param path string
 ---@param use fun(snapshot: any): any
 ---@return any result
@@ -242,7 +253,7 @@ function saves.load(engine, path)
   end)
 end
 
----Opens a model with the state of a save. Parameters in `options` go before those of the save.
+---Opens a model with the state of a save. The seed and the parameters in `options` go before those of the save.
 ---@param options formic.EngineOptions
 ---@param path string
 ---@param open_empty fun(options: formic.EngineOptions): formic.Engine
@@ -250,15 +261,12 @@ end
 function saves.resume(options, path, open_empty)
   local dropped
   local engine = loading(path, function(snapshot)
-    if options.seed and options.seed ~= snapshot.seed then
-      error(("its seed is %.0f, and a resumed run keeps its seed"):format(tonumber(snapshot.seed)), 0)
-    end
     options.inherited = saves.params(snapshot)
     options.outputs = options.outputs or {}
     options.outputs.resumed = true
     return open_empty(options):attempt(function(opened)
       opened.claims:add(path, "RESUMED", "the save")
-      dropped = take(snapshot, opened)
+      dropped = saves.branch(opened, snapshot, options.seed or tonumber(snapshot.seed) --[[@as integer]])
       if not opened.outputs.overlay then
         opened.states:ask({ name = "observe_resumed" })
       end

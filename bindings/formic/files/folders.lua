@@ -40,4 +40,21 @@ function folders.list(folder)
   return paths
 end
 
+---@param folder string
+---@return string[] names Of what is directly in it, in no order. A folder that is not there has none.
+function folders.names(folder)
+  local listing, names = C.fmi_listing_open(folder), {}
+  if listing == nil then
+    return names
+  end
+  local entry = C.fmi_listing_next(listing)
+  while entry ~= nil do
+    local name = ffi.string(entry)
+    names[#names + 1] = name ~= "." and name ~= ".." and name or nil
+    entry = C.fmi_listing_next(listing)
+  end
+  C.fmi_listing_close(listing)
+  return names
+end
+
 return folders

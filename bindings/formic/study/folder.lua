@@ -1,152 +1,98 @@
--- A sweep's output folder, and the checks that keep the results of different studies out of each other's.
-local C = require("formic.base.ffi")
-local RunStatus = require("formic.study.run_status")
+-- A sweep's output folder, as one command sees it.
+local Journal = require("formic.study.journal")
+local Presence = require("formic.study.presence")
+local Records = require("formic.study.records")
+local Roster = require("formic.study.roster")
+local Shares = require("formic.study.shares")
 local contents = require("formic.files.contents")
-local ffi = require("ffi")
+local folders = require("formic.files.folders")
+local inputs = require("formic.study.inputs")
 local paths = require("formic.files.paths")
+local plan = require("formic.study.plan")
 local wording = require("formic.base.wording")
 
 ---@class formic.SweepFolder
 ---@field path string
 ---@field journals string
----@field status formic.RunStatus
 ---@field study formic.Study
----@field files_left? integer How many of the runs' files stayed in their folders, if this process concluded it.
----@field known table<string, string> The digest of each file that this process has noted.
-local Folder = { FORMAT = 1, TABLES = { "failures.csv", "summary.csv", "results.csv" } }
+---@field roster formic.Roster
+---@field sweep string A digest of all that its runs depend on.
+---@field request string A digest of that and the command, on which its tables depend.
+---@field presence formic.Presence
+---@field shares formic.Shares
+---@field records formic.Records As of the last `catch_up`.
+---@field worker? integer The number of this process, if it is a worker.
+local Folder = {}
 Folder.__index = Folder
 
-local ADVICE = "choose another --out, or delete that folder"
-local CHANGES = {
-  format = "another version of formic",
-  version = "another version of formic",
-  model = "a different model file",
-  set = "other --set values",
-  design = "other --vary or --design values",
-  seeds = "--seeds %s",
-  ticks = "--ticks %s",
-  every = "another --every",
-}
-
----@param path string
----@return table<string, string>
-local function read_pairs(path)
-  local map = {}
-  for value, key in (contents.read(path) or ""):gmatch("([^\t\n]*)\t([^\n]*)\n") do
-    map[key] = value
-  end
-  return map
-end
-
----@param path string
----@param map table<string, string>
-local function write_pairs(path, map)
-  local lines = {}
-  for i, key in ipairs(wording.names(map)) do
-    lines[i] = map[key] .. "\t" .. key .. "\n"
-  end
-  contents.replace(path, table.concat(lines))
-end
-
----@param study formic.Study
----@return table<string, string> plan All that results depend on, apart from other files.
-local function plan_of(study)
-  local fixed = {}
-  for i, name in ipairs(wording.names(study.options.params)) do
-    fixed[i] = name .. "=" .. require("formic.formats.csv_writer").value(study.params[name].value)
-  end
-  return {
-    format = tostring(Folder.FORMAT),
-    version = ffi.string(C.fm_version()),
-    model = contents.digest(study.options.source),
-    set = contents.digest(table.concat(fixed, "\n")),
-    design = study.design:digest(),
-    seeds = wording.number(study.seeds),
-    ticks = wording.number(study.ticks),
-    every = wording.number(study.every or 0),
-  }
-end
-
----@return string prefix What the model's folder adds to a relative path.
-function Folder:home()
-  return self.study.options.path:match(".*/") or ""
-end
-
-function Folder:check_plan()
-  local plan, stored = plan_of(self.study), read_pairs(self.journals .. "/plan")
-  if next(stored) == nil then
-    for _, name in ipairs({ "manifest.json", "journal/runs-1", unpack(Folder.TABLES) }) do
-      if paths.exists(self.path .. "/" .. name) then
-        error(("%s/%s is from something else; %s"):format(self.path, name, ADVICE), 0)
-      end
-    end
-    return write_pairs(self.journals .. "/plan", plan)
-  end
-  for _, key in ipairs(wording.names(plan)) do
-    if stored[key] ~= plan[key] then
-      error(("%s holds a sweep made with %s; %s"):format(self.path, CHANGES[key]:format(stored[key]), ADVICE), 0)
-    end
-  end
-  for name, digest in pairs(self:inputs()) do
-    local path = name:find("^/") and name or self:home() .. name
-    if contents.digest(contents.load(path)) ~= digest then
-      error(("%s has changed since the sweep in %s began; %s"):format(path, self.path, ADVICE), 0)
-    end
-  end
-end
-
----Starts a folder, or joins the one that this same study has begun.
+---Refuses a folder that holds another study.
 ---@param path string
 ---@param study formic.Study
 ---@param claims formic.Claims
 ---@return formic.SweepFolder
 function Folder.open(path, study, claims)
   path = path:gsub("(.)/+$", "%1")
-  local folder = setmetatable({ path = path, journals = path .. "/journal", study = study, known = {} }, Folder)
-  require("formic.files.folders").make(folder.journals)
-  for _, name in ipairs({ "manifest.json", unpack(Folder.TABLES) }) do
+  local folder = setmetatable({ path = path, journals = path .. "/journal", study = study }, Folder)
+  folder.roster = Roster.new(study.design, study.set, study.usual, study.first_seed, study.seeds)
+  local terms, lines = plan.terms(study), { folder.roster.id }
+  for _, key in ipairs(wording.names(terms)) do
+    lines[#lines + 1] = terms[key]
+  end
+  folder.sweep = contents.digest(table.concat(lines, "\n"))
+  folder.request = contents.digest(folder.sweep .. table.concat(study.command, "\0"))
+  folders.make(folder.journals)
+  for _, name in ipairs({ "manifest.json", unpack(study.tables) }) do
     claims:add(path .. "/" .. name, "OUTPUT", "the sweep")
   end
-  folder.status = RunStatus.open(folder.journals .. "/ledger", study.runs)
-  folder.status:alone(function()
-    folder:check_plan()
-  end)
+  local stored = plan.read(folder.journals)
+  if next(stored) then
+    plan.check(path, stored, study)
+    inputs.check(folder)
+  end
   return folder
 end
 
----@return table<string, string> digests Of the modules and data files used, by path from the model's folder.
-function Folder:inputs()
-  return read_pairs(self.journals .. "/inputs")
-end
-
----Notes a file that a run has used, and fails if other runs used another version of it.
----@param path string
----@param digest string
-function Folder:note_input(path, digest)
-  if self.known[path] == digest then
-    return
+---@return integer? failures Nil unless the tables that this command asks for are there.
+function Folder:finished()
+  local stored = plan.read(self.journals)
+  if stored.written ~= self.request then
+    return nil
   end
-  self.status:alone(function()
-    local inputs, home = self:inputs(), self:home()
-    local name = path:sub(1, #home) == home and path:sub(#home + 1) or path
-    if not inputs[name] then
-      inputs[name] = digest
-      write_pairs(self.journals .. "/inputs", inputs)
-    elseif inputs[name] ~= digest then
-      error(("%s has changed since the sweep in %s began; undo that, %s"):format(path, self.path, ADVICE), 0)
+  for _, name in ipairs({ "manifest.json", unpack(self.study.tables) }) do
+    if not paths.exists(self.path .. "/" .. name) and (name ~= "failures.csv" or stored.failed ~= "0") then
+      return nil
     end
-  end)
-  self.known[path] = digest
+  end
+  return tonumber(stored.failed) --[[@as integer]]
 end
 
----Makes the failed runs open again.
-function Folder:forget_failures()
-  self.status:alone(function()
-    self.status:tally(function(run)
-      os.remove(self.path .. "/results.csv")
-      self.status:mark(run, RunStatus.OPEN)
-    end)
+---@param launch formic.Launch
+function Folder:enter(launch)
+  self.presence = Presence.enter(self.journals, launch)
+  self.shares = Shares.new(self.journals, self.sweep, self.presence)
+end
+
+---Brings `records` up to date.
+function Folder:catch_up()
+  local stored = plan.read(self.journals)
+  local forgotten = tonumber(stored.forgotten) or 0
+  if not self.records or self.records.forgotten ~= forgotten then
+    self.records = Records.new(self.journals, self.roster, forgotten)
+  end
+  self.records:catch_up(stored, function()
+    return self.presence and self.presence:beat()
   end)
+end
+
+---@return formic.Fetch fetch For a folder that is finished.
+function Folder:reader()
+  self:catch_up()
+  return self.records:reader()
+end
+
+---@return formic.Journal
+function Folder:new_journal()
+  return Journal.new(self.journals, #self.records.journals, self.roster)
 end
 
 return Folder

@@ -21,16 +21,18 @@ return function(folder, failures)
     end
     axes[i], first = { names = names, values = rows }, first + #names
   end
-  local source = assert(study.options.source)
+  local source, branch = assert(study.options.source), study.branch
   local manifest = {
-    format = folder.FORMAT,
+    format = require("formic.study.plan").FORMAT,
     formic = ffi.string(C.fm_version()),
     command = study.command,
     model = { path = study.options.path, digest = contents.digest(source), source = source },
-    files = json.object(folder:inputs()),
+    files = json.object(require("formic.study.inputs").all(folder)),
     fixed = json.object(params),
     varied = axes,
+    first_seed = study.first_seed,
     seeds = study.seeds,
+    resume = branch and { path = branch.path, digest = branch.digest, tick = branch.tick },
     ticks = study.ticks,
     every = study.every,
     measures = study.measures,

@@ -1,70 +1,111 @@
--- The files that the runs of a sweep write. Each run has a folder for them, so that none replaces another's.
-local Overlay = require("formic.files.overlay")
-local RunStatus = require("formic.study.run_status")
-local contents = require("formic.files.contents")
+-- The files that the runs of a sweep write. A run has a folder that only its worker knows, so that nothing is spoilt if
+-- another makes it at the same time. That moves to runs/ when the run ends, and is named there by the setting's number.
+-- The folders of runs that the study does not ask for just now lie in the journal, under names that no design changes.
+local Records = require("formic.study.records")
 local folders = require("formic.files.folders")
 local paths = require("formic.files.paths")
-local wording = require("formic.base.wording")
+local plan = require("formic.study.plan")
 
 local run_folders = {}
 
 ---@param folder formic.SweepFolder
----@return string path Of the folder that holds them all.
+---@return string path Of the folder that holds those of finished runs.
 function run_folders.parent(folder)
   return folder.path .. "/runs"
+end
+
+---@param folder formic.SweepFolder
+---@return string path
+local function aside(folder)
+  return folder.journals .. "/aside"
 end
 
 ---@param folder formic.SweepFolder
 ---@param run integer
 ---@return string path
 function run_folders.of(folder, run)
-  local seeds = folder.study.seeds
-  return ("%s/setting-%d-seed-%d"):format(run_folders.parent(folder), math.floor(run / seeds) + 1, run % seeds + 1)
+  local setting, seed = folder.roster:split(run)
+  return ("%s/setting-%d-seed-%.0f"):format(run_folders.parent(folder), setting + 1, seed)
 end
 
 ---@param folder formic.SweepFolder
----@param name string Of a run's folder.
----@return integer? run
-function run_folders.number(folder, name)
-  local setting, seed = name:match("^setting%-(%d+)%-seed%-(%d+)$")
-  return setting and (tonumber(setting) - 1) * folder.study.seeds + tonumber(seed) - 1
+---@param run integer
+---@param worker? integer By default, this process.
+---@return string path
+function run_folders.private(folder, run, worker)
+  return ("%s/%d/%s"):format(folder.presence.path, worker or folder.worker, folder.roster:name(run))
 end
 
+---@param roster formic.Roster
+---@param name string Of a folder in runs/.
+---@return integer? run
+function run_folders.number(roster, name)
+  local setting, seed = name:match("^setting%-([1-9]%d*)%-seed%-(%d+)$")
+  return setting and roster:run(tonumber(setting) - 1, tonumber(seed) --[[@as integer]])
+end
+
+---Where a run has two folders, either is whole.
 ---@param from string
 ---@param to string
----@param top string The folders below this that the move leaves empty are removed.
-local function move(from, to, top)
-  if not os.rename(from, to) then -- they may be on different file systems
-    contents.copy(from, to)
-    os.remove(from)
+---@param scrap? string If given, a folder that is there already moves here and is removed.
+local function move(from, to, scrap)
+  folders.make(to:match("(.*)/"))
+  local replaced = scrap and os.rename(to, scrap)
+  local ok, _, errno = os.rename(from, to)
+  paths.check(not ok and paths.is_free(to) and errno or 0, to)
+  if replaced then
+    folders.remove(scrap --[[@as string]])
   end
-  repeat
-    from = from:match("(.*)/")
-  until #from < #top or not os.remove(from)
+  folders.remove(from)
 end
 
----Moves each file that only one run wrote to where the model asked for it, unless something is there already.
+---Gives the files of a run that has ended their place, before its record says so.
 ---@param folder formic.SweepFolder
----@return integer left How many files stay in the runs' folders.
-function run_folders.deliver(folder)
-  local parent, writers, left = run_folders.parent(folder), {}, 0
-  for _, path in ipairs(folders.list(parent)) do
-    local name, relative = path:match("^/([^/]*)/(.*)", #parent + 1)
-    local run = name and run_folders.number(folder, name)
+---@param run integer
+---@param ok boolean
+---@param worker? integer
+function run_folders.settle(folder, run, ok, worker)
+  local own = run_folders.private(folder, run, worker)
+  if paths.exists(own) then
+    -- A command that was silent for a while may have been overtaken by one that numbers the settings otherwise.
+    local current = plan.read(folder.journals).roster == folder.roster.id
+    local target = current and run_folders.of(folder, run) or aside(folder) .. "/" .. folder.roster:name(run)
+    move(own, target, ok and own .. "-replaced" or nil)
+  end
+end
+
+---@param folder formic.SweepFolder
+---@param roster formic.Roster That by which runs/ is numbered.
+function run_folders.put_aside(folder, roster)
+  local parent = run_folders.parent(folder)
+  for _, name in ipairs(folders.names(parent)) do
+    local run = run_folders.number(roster, name)
     if run then
-      -- What a failed run wrote may be half done, and --retry writes it again.
-      local sole = writers[relative] == nil and folder.status:read(run, 1)[0] == RunStatus.DONE
-      writers[relative], left = sole and path, left + 1
+      move(parent .. "/" .. name, aside(folder) .. "/" .. roster:name(run))
+      folder.presence:beat()
     end
   end
-  for _, relative in ipairs(wording.names(writers)) do
-    local intended = Overlay.intended(relative)
-    if writers[relative] and select(2, paths.find(intended)) == "free" then
-      move(writers[relative], paths.find(intended) --[[@as string]], parent)
-      left = left - 1
+  os.remove(parent)
+end
+
+---Leaves in runs/ the folders of just those runs that are finished.
+---@param folder formic.SweepFolder
+function run_folders.arrange(folder)
+  local roster, parent = folder.roster, run_folders.parent(folder)
+  for _, name in ipairs(folders.names(aside(folder))) do
+    local run = roster:named(name)
+    if run then
+      move(aside(folder) .. "/" .. name, run_folders.of(folder, run))
+      folder.presence:beat()
     end
   end
-  return left
+  os.remove(aside(folder))
+  for _, name in ipairs(folders.names(parent)) do
+    local run = run_folders.number(roster, name)
+    if run and folder.records.marks[run] == Records.OPEN then
+      folders.remove(parent .. "/" .. name)
+    end
+  end
 end
 
 return run_folders

@@ -6,7 +6,7 @@ local appends = require("formic.study.appends")
 local contents = require("formic.files.contents")
 local copy = require("formic.base.copy")
 local csv = require("formic.formats.csv_writer")
-local folders = require("formic.files.folders")
+local inputs = require("formic.study.inputs")
 local record = require("formic.study.record")
 local run_folders = require("formic.study.run_folders")
 
@@ -59,7 +59,7 @@ function Runner:open(setting, overlay)
   end
   for path, source in pairs(engine.program.sources) do
     if path ~= study.options.path and require("formic.files.overlay").new(overlay):current(path) == path then
-      self.folder:note_input(path, contents.digest(source))
+      inputs.note(self.folder, path, contents.digest(source))
     end
   end
 end
@@ -86,7 +86,11 @@ end
 ---@param seed integer
 ---@return string[] cells
 local function simulate(engine, folder, seed)
-  engine:reset(seed)
+  if folder.study.branch then
+    folder.study.branch:start(engine, seed)
+  else
+    engine:reset(seed)
+  end
   return record.make(engine, folder)
 end
 
@@ -100,7 +104,7 @@ function Runner:finish(engine, overlay)
     if used.path:sub(1, #overlay + 1) == overlay .. "/" then
       read_back = true
     else
-      self.folder:note_input(used.path, used.digest)
+      inputs.note(self.folder, used.path, used.digest)
     end
   end
   if engine:state_count() > 1 then
@@ -117,9 +121,8 @@ end
 ---@param run integer
 ---@return boolean ok, string[] cells Or the message.
 function Runner:make(run)
-  local setting = math.floor(run / self.study.seeds)
-  local overlay = run_folders.of(self.folder, run)
-  folders.remove(overlay) -- an attempt that was killed may have left it
+  local setting, seed = self.folder.roster:split(run)
+  local overlay = run_folders.private(self.folder, run)
   if setting ~= self.setting and not self:change_setting(setting) then
     self:open(setting, overlay)
   elseif self.engine then
@@ -127,7 +130,7 @@ function Runner:make(run)
   end
   local engine, ok, result = self.engine, false, self.problem --[[@as any]]
   if engine and not self.problem then
-    ok, result = pcall(simulate, engine, self.folder, run % self.study.seeds + 1)
+    ok, result = pcall(simulate, engine, self.folder, seed)
   end
   if not ok and C.fmi_caught_signal() ~= 0 then
     error("interrupted", 0)
@@ -136,7 +139,14 @@ function Runner:make(run)
   if ok and problem then
     ok, result = false, problem
   end
-  return ok, ok and result or { csv.text(Failure.of(result):headline()) }
+  if ok then
+    return true, result
+  end
+  -- A message names a file of the run's where that is about to be, and not by the worker that made it.
+  local message = Failure.of(result):headline():gsub(overlay:gsub("%p", "%%%0"), function()
+    return run_folders.of(self.folder, run)
+  end)
+  return false, { csv.text(message) }
 end
 
 return Runner

@@ -4,7 +4,7 @@ local Engine = require("formic.engine.engine")
 local copy = require("formic.base.copy")
 local contents = require("formic.files.contents")
 
----Run r has the setting floor(r / seeds) and the seed r % seeds + 1.
+---Run r has the setting floor(r / seeds) and the seed first_seed + r % seeds.
 ---@class formic.Study
 ---@field options formic.EngineOptions
 ---@field params table<string, formic.Param>
@@ -17,10 +17,45 @@ local contents = require("formic.files.contents")
 ---@field command string[]
 ---@field first_seed integer
 ---@field first_tick integer
+---@field branch? formic.Branch
+---@field set table<string, formic.ParamValue> From --set.
+---@field usual table<string, formic.ParamValue> The values that parameters surely have if they are given none.
+---@field notes string[] For the user.
 ---@field track string[] The measures that are followed over every tick.
 ---@field entities string[] The kinds whose entities are kept.
 ---@field recorded table<string, string> The options that change what a record holds, if they were given.
 ---@field tables string[] The files that it may write in its folder.
+
+---@param base formic.EngineOptions
+---@param arguments formic.DesignOptions
+---@param ranges boolean
+---@return table<string, any>
+local function first_setting(base, arguments, ranges)
+  local values = copy(base.inherited or {})
+  for name, word in pairs(Design.first_words(arguments, ranges)) do
+    values[name] = word
+  end
+  return values
+end
+
+---Where parameters are declared in several places, a default may be worked out from another parameter.
+---@param params table<string, formic.Param>
+---@param inherited table<string, formic.ParamValue>
+---@return table<string, formic.ParamValue>
+local function usual_values(params, inherited)
+  local usual, together, _, any = {}, true, next(params)
+  for _, param in pairs(params) do
+    together = together and param.where == any.where
+  end
+  for name, param in pairs(params) do
+    if inherited[name] ~= nil then
+      usual[name] = inherited[name]
+    elseif together then
+      usual[name] = param.default
+    end
+  end
+  return usual
+end
 
 ---Loads the model with its defaults or, should those not work alone, with the first setting.
 ---@param base formic.EngineOptions
@@ -30,9 +65,9 @@ local function inspect(base, arguments)
   local ok, engine = pcall(Engine.plan, base)
   if not ok then
     local first = copy(base)
-    first.inherited = Design.first_words(arguments, false)
+    first.inherited = first_setting(base, arguments, false)
     ok, engine = pcall(Engine.plan, first)
-    first.inherited = Design.first_words(arguments, true)
+    first.inherited = first_setting(base, arguments, true)
     engine = ok and engine or Engine.plan(first)
   end
   engine:close()
@@ -43,7 +78,8 @@ end
 ---@class formic.StudyOptions: formic.DesignOptions
 ---@field track string[]
 ---@field entities string[]
----@field seeds integer
+---@field seeds formic.Seeds
+---@field resume? string
 ---@field ticks integer
 ---@field every? integer
 
@@ -54,10 +90,12 @@ end
 return function(base, arguments, command)
   local source, problem = contents.read(base.path)
   base.source, base.threads = source or error(problem, 0), 1
+  local branch = arguments.resume and require("formic.study.branch").read(arguments.resume)
+  base.inherited = branch and branch.params
   local outline, program = inspect(base, arguments)
   base.program = program
   local design = Design.new(arguments, outline.params, base.params, program.sources)
-  local runs = design.count * arguments.seeds
+  local runs = design.count * arguments.seeds.count
   if runs > Design.MOST_RUNS then
     error(("this sweep has %.0f runs, and the limit is %.0f; split it"):format(runs, Design.MOST_RUNS), 0)
   end
@@ -67,14 +105,21 @@ return function(base, arguments, command)
     params = outline.params,
     measures = outline.measures,
     design = design,
-    seeds = arguments.seeds,
+    seeds = arguments.seeds.count,
     ticks = arguments.ticks,
     every = arguments.every,
     runs = runs,
     command = command,
-    first_seed = 1,
-    first_tick = 0,
+    first_seed = arguments.seeds.first,
+    first_tick = branch and branch.tick or 0,
+    branch = branch,
+    set = {},
+    usual = usual_values(outline.params, base.inherited or {}),
   }
+  for name in pairs(base.params) do
+    study.set[name] = outline.params[name].value
+  end
   require("formic.study.recorded")(study, arguments, outline)
+  study.notes = branch and require("formic.study.check_branch")(study) or {}
   return study
 end

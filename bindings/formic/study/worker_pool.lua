@@ -1,11 +1,10 @@
 -- Starts this process's workers and looks after them. They are processes, so a run that crashes takes no other along.
 local C = require("formic.base.ffi")
-local Journal = require("formic.study.journal")
-local RunStatus = require("formic.study.run_status")
-local appends = require("formic.study.appends")
 local copy = require("formic.base.copy")
 local csv = require("formic.formats.csv_writer")
 local ffi = require("ffi")
+local review = require("formic.study.review")
+local run_folders = require("formic.study.run_folders")
 local work = require("formic.study.claim_runs")
 
 require("formic.base.headers")("src/os/process.h")
@@ -22,22 +21,21 @@ local DEATHS_TO_FAIL, MOST_IDLE_DEATHS, REPORT_SECONDS = 2, 10, 0.25
 ---@field size integer
 ---@field notes any
 ---@field deaths table<integer, integer> By run; -1 for those between runs.
----@field living table<integer, integer> The number of each worker, by process.
+---@field living table<integer, integer> The process of each worker, by its number from 1.
 ---@field options formic.EngineOptions For the next worker.
----@field journal? formic.Journal
 ---@field problem? string
 local WorkerPool = {}
 WorkerPool.__index = WorkerPool
 
 ---@param folder formic.SweepFolder
----@param launch formic.Launch
----@param cores integer Those that are left over, if there are few runs, go to the runs as threads.
+---@param launch formic.Launch Its cores that are left over, if there are few runs, go to the runs as threads.
 ---@param slow_layers? formic.SlowLayers Only the first worker gets it, so that a sweep reports once.
 ---@return formic.WorkerPool
-function WorkerPool.new(folder, launch, cores, slow_layers)
-  local open = folder.study.runs - folder.status:tally()
-  local size, options = math.max(math.min(cores, math.ceil(open / launch.ranks)), 1), copy(folder.study.options)
-  options.threads, options.slow_layers = math.floor(cores / size), slow_layers
+function WorkerPool.new(folder, launch, slow_layers)
+  -- The other tasks of an array may never start, or only after this one.
+  local portion = math.ceil(folder.records.open / (launch.array and 1 or launch.ranks))
+  local size, options = math.max(math.min(launch.cores, portion), 1), copy(folder.study.options)
+  options.threads, options.slow_layers = math.floor(launch.cores / size), slow_layers
   local notes = ffi.cast(ffi.typeof("$ *", Note), C.fmi_memory_share(size * ffi.sizeof(Note)))
   if notes == nil then
     error("cannot start the workers: " .. ffi.string(C.fmi_system_error()), 0)
@@ -47,15 +45,15 @@ function WorkerPool.new(folder, launch, cores, slow_layers)
   return setmetatable(self, WorkerPool)
 end
 
----Workers begin far apart, so that few of them load the same setting.
 ---@param number integer
 function WorkerPool:start(number)
-  local note = self.notes[number]
+  local note = self.notes[number - 1]
   note.run, note.problem[0] = -1, 0
   local process = C.fmi_worker_start()
   if process == 0 then
-    local share = (self.launch.rank + number / self.size) / self.launch.ranks
-    local ok, problem = pcall(work, self.folder, math.floor(share * self.folder.study.runs), note, self.options)
+    local place = (self.launch.rank + (number - 1) / self.size) / self.launch.ranks
+    self.folder.worker = number
+    local ok, problem = pcall(work, self.folder, number, place, note, self.options)
     if not ok and C.fmi_caught_signal() == 0 then
       ffi.copy(note.problem, tostring(problem):sub(1, ffi.sizeof(note.problem) - 1))
     end
@@ -63,54 +61,100 @@ function WorkerPool:start(number)
   elseif process < 0 then
     self.problem = "cannot start a worker: " .. ffi.string(C.fmi_system_error())
   else
-    self.living[process], self.options.slow_layers = number, nil
+    self.living[number], self.options.slow_layers = process, nil
+  end
+end
+
+---@param spare integer The runs that are to be had.
+function WorkerPool:fill(spare)
+  for number = 1, self.size do
+    if spare > 0 and not self.living[number] and not self.problem then
+      self:start(number)
+      spare = spare - 1
+    end
   end
 end
 
 ---@param number integer
 ---@param status integer
-function WorkerPool:replace(number, status)
-  local run = self.notes[number].run
+function WorkerPool:note_death(number, status)
+  local folder, run = self.folder, self.notes[number - 1].run
   local how = status < 0 and "was killed by signal " .. -status or "exited with status " .. status
   self.deaths[run] = (self.deaths[run] or 0) + 1
   if run < 0 and self.deaths[run] >= MOST_IDLE_DEATHS then
     self.problem = "workers keep dying between runs; the last " .. how
-    return
   elseif run >= 0 and self.deaths[run] >= DEATHS_TO_FAIL then
-    self.journal = self.journal or Journal.new(self.folder.journals)
-    self.journal:append(run, false, { csv.text("the process that made this run " .. how) })
-    self.journal:publish()
-    self.folder.status:mark(run, RunStatus.FAILED)
+    run_folders.settle(folder, run, false, number)
+    local journal = folder:new_journal()
+    journal:append(run, "failed", { csv.text("the process that made this run " .. how) })
+    journal:publish()
   end
-  self.folder.status:alone(function()
-    appends.take_back(self.folder)
-  end)
-  self:start(number)
 end
 
----Returns when every run is finished or in another process's hands.
----@param report fun() Called a few times a second.
-function WorkerPool:work(report)
-  local status, stopping = ffi.new("int32_t[1]"), false
-  for number = 0, self.size - 1 do
-    self:start(number)
-  end
-  while next(self.living) do
-    local process = C.fmi_worker_wait(REPORT_SECONDS, status)
-    local number, going_on = self.living[process], not self.problem and C.fmi_caught_signal() == 0
-    self.living[process] = nil
-    if number and self.notes[number].problem[0] ~= 0 then
-      self.problem = self.problem or ffi.string(self.notes[number].problem)
-    elseif number and going_on and (status[0] ~= 0 or self.notes[number].run >= 0) then
-      self:replace(number, status[0])
+---@return boolean
+function WorkerPool:has_room()
+  for number = 1, self.size do
+    if not self.living[number] then
+      return true
     end
-    if not stopping and (self.problem or C.fmi_caught_signal() ~= 0) then
-      stopping = true
-      for other in pairs(self.living) do
-        C.fmi_worker_stop(other)
+  end
+  return false
+end
+
+---@return boolean
+function WorkerPool:is_stopping()
+  return self.problem ~= nil or C.fmi_caught_signal() ~= 0
+end
+
+---Waits a while for a worker to end.
+---@return boolean died
+function WorkerPool:reap()
+  local status = ffi.new("int32_t[1]")
+  local ended = C.fmi_worker_wait(REPORT_SECONDS, status)
+  for number, process in pairs(self.living) do
+    if process == ended then
+      local note = self.notes[number - 1]
+      self.living[number] = nil
+      if note.problem[0] ~= 0 then
+        self.problem = self.problem or ffi.string(note.problem)
+      elseif not self:is_stopping() and (status[0] ~= 0 or note.run >= 0) then
+        self:note_death(number, status[0])
+        return true
       end
     end
+  end
+  return false
+end
+
+---@param spare integer
+---@param report fun()
+function WorkerPool:supervise(spare, report)
+  local presence = self.folder.presence
+  local due = C.fmi_now() + presence.interval
+  self:fill(spare)
+  while next(self.living) and not self:is_stopping() do
+    local died = self:reap()
+    presence:beat()
+    -- Runs come free when another command dies, or when a batch turns out slow.
+    if not self:is_stopping() and (died or C.fmi_now() >= due and self:has_room()) then
+      self:fill(review(self.folder, self.living).spare)
+      due = C.fmi_now() + presence.interval
+    end
     report()
+  end
+end
+
+---Returns when no worker finds anything to take.
+---@param spare integer
+---@param report fun() Called a few times a second.
+function WorkerPool:work(spare, report)
+  local ok, problem = pcall(self.supervise, self, spare, report)
+  self.problem = self.problem or not ok and problem or nil
+  for _, process in pairs(self.living) do
+    C.fmi_worker_stop(process)
+  end
+  while next(self.living) do
+    self:reap()
   end
   if self.problem then
     error(self.problem, 0)

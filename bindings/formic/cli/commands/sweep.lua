@@ -1,14 +1,12 @@
 local C = require("formic.base.ffi")
-local Design = require("formic.study.design")
 local Engine = require("formic.engine.engine")
 local options = require("formic.cli.options")
-local paths = require("formic.files.paths")
 local progress = require("formic.cli.progress")
 local wording = require("formic.base.wording")
 
 local command = { summary = "Run a model for many settings and seeds, and gather its measures in tables." }
 
-local LOG_SECONDS, LONGEST_WAIT = 10, 0.5
+local LOG_SECONDS = 10
 
 ---@param parser any
 function command.declare(parser)
@@ -23,12 +21,23 @@ function command.declare(parser)
     :argname("METHOD:N")
     :convert(require("formic.study.sample").parse)
   parser:option("--design", "A CSV file with a column for each parameter and a row for each setting."):argname("FILE")
-  options.whole(parser, "--seeds", "Run each setting with seeds 1 to N.", 1, Design.MOST_RUNS):default("1")
+  parser
+    :option("--seeds", "Run each setting with seeds 1 to N, or FROM to TO.")
+    :argname("N|FROM:TO")
+    :convert(require("formic.study.seeds"))
+    :default("1")
+  parser:option("--resume", "Start every run from a save, with its own seed and parameters."):argname("FILE")
   options.ticks(parser)
   options.whole(parser, "--every", "Keep a row every N ticks, besides the first and the last.", 1)
   parser:option("--track", "Add a measure's least, greatest, mean and peak tick."):argname("MEASURE"):count("*")
   parser:option("--entities", "Keep a table of the entities of a kind."):argname("KIND"):count("*")
-  parser:option("--out", "The folder for the tables. The same command resumes it."):argname("DIR"):count(1)
+  parser
+    :option(
+      "--out",
+      "The folder for the tables. The same command resumes it, and one with more values or seeds grows it."
+    )
+    :argname("DIR")
+    :count(1)
   options.whole(parser, "--threads", "How many cores to use (default: all).", 1, Engine.MOST_THREADS)
   parser:flag("--retry", "Make the runs that failed before again.")
 end
@@ -40,63 +49,24 @@ local function say(format, ...)
 end
 
 ---A terminal gets a line that is redrawn, and a log gets a new line at growing intervals.
----@param status formic.RunStatus
----@param before integer The runs that were finished at the start.
+---@param count fun(): integer The runs that are finished.
+---@param before integer Those that were at the start.
+---@param runs integer
 ---@return fun()
-local function reporter(status, before)
+local function reporter(count, before, runs)
   local terminal, start = C.fmi_is_terminal(2), C.fmi_now()
-  local redraw, due = progress.start("run", status.runs - before), start + LOG_SECONDS
+  local redraw, due = progress.start("run", runs - before), start + LOG_SECONDS
   return function()
     if C.fmi_caught_signal() ~= 0 then
       return
     elseif terminal then
-      pcall(redraw, status:tally() - before) -- it raises on Ctrl-C, which the pool must see first
+      pcall(redraw, count() - before) -- it raises on Ctrl-C, which the pool must see first
     elseif C.fmi_now() >= due then
-      local finished, spent = status:tally(), C.fmi_now() - start
-      local left = finished > before
-        and (", %.0f s left"):format(spent * (status.runs - finished) / (finished - before))
-      say("%d of %d runs%s", finished, status.runs, left or "")
+      local finished, spent = count(), C.fmi_now() - start
+      local left = finished > before and (", %.0f s left"):format(spent * (runs - finished) / (finished - before))
+      say("%d of %d runs%s", finished, runs, left or "")
       due = C.fmi_now() + math.max(LOG_SECONDS, spent / 10)
     end
-  end
-end
-
----@param folder formic.SweepFolder
----@return boolean done
-local function conclude(folder)
-  return folder.status:alone(function()
-    local written = paths.exists(folder.path .. "/results.csv") and paths.exists(folder.path .. "/summary.csv")
-    return folder.status:tally() == folder.study.runs and (written or require("formic.study.conclusion")(folder))
-  end)
-end
-
----Ranks wait for each other, to take over from one that dies. The tasks of an array give their machines back instead.
----@param folder formic.SweepFolder
----@param launch formic.Launch
----@param cores integer
----@return boolean done
-local function share_runs(folder, launch, cores)
-  local status, runs = folder.status, folder.study.runs
-  local before = status:tally()
-  local speaks = launch.rank == 0 or launch.array
-  local slow_layers = speaks and require("formic.engine.slow_layers").new(progress.say) or nil
-  local pool, wait = require("formic.study.worker_pool").new(folder, launch, cores, slow_layers), 0.01
-  local report = speaks and reporter(status, before) or function() end
-  if before > 0 and before < runs and launch.ranks == 1 then
-    say("resuming after %d of %d runs", before, runs)
-  end
-  while true do
-    pool:work(report)
-    local finished = status:tally()
-    if C.fmi_caught_signal() ~= 0 then
-      error(("interrupted after %d of %d runs; the same command resumes"):format(finished, runs), 0)
-    elseif conclude(folder) then
-      return true
-    elseif launch.array and finished < runs then
-      return false
-    end
-    C.fmi_sleep(wait)
-    wait = math.min(2 * wait, LONGEST_WAIT)
   end
 end
 
@@ -124,7 +94,8 @@ local function command_of(arguments)
   for _, pair in ipairs(arguments.set) do
     add("--set", table.concat(pair, "="))
   end
-  for _, name in ipairs({ "seeds", "ticks", "every", "out" }) do
+  add("--seeds", arguments.seeds.word)
+  for _, name in ipairs({ "resume", "ticks", "every", "out" }) do
     add("--" .. name, arguments[name])
   end
   return words
@@ -137,28 +108,19 @@ function command.run(arguments)
   end
   local study = require("formic.study.study")(options.engine(arguments), arguments, command_of(arguments))
   local launch = require("formic.study.launcher")()
-  for _, note in ipairs(launch.rank == 0 and study.design.notes or {}) do
-    say("%s", note)
+  for _, notes in ipairs(launch.rank == 0 and { study.design.notes, study.notes } or {}) do
+    for _, note in ipairs(notes) do
+      say("%s", note)
+    end
   end
   local folder = require("formic.study.folder").open(arguments.out, study, require("formic.cli.run_files").claims())
-  if folder.status.lockless and launch.ranks > 1 and launch.rank == 0 then
-    say("%s has no file locks, so some runs will be made twice", folder.path)
-  end
-  if arguments.retry then
-    folder:forget_failures()
-  end
-  folder.status:alone(function()
-    require("formic.study.appends").take_back(folder)
-    return paths.exists(folder.path .. "/manifest.json") or require("formic.study.manifest")(folder)
-  end)
-  if not share_runs(folder, launch, arguments.threads or launch.cores) then
+  launch.cores = arguments.threads or launch.cores
+  local voice = { say = progress.say, reporter = reporter }
+  local failed, why = require("formic.study.take_part")(folder, launch, arguments.retry, voice)
+  if why == "others" then
     return say("other tasks are making the last runs, and will write %s/results.csv", folder.path)
-  end
-  local _, failed = folder.status:tally()
-  if (folder.files_left or 0) > 0 then
-    local format =
-      "%d files of the model's stay in their runs' folders under %s, since a name was taken or a run failed"
-    say(format, folder.files_left, require("formic.study.run_folders").parent(folder))
+  elseif why == "overtaken" then
+    return say("all runs are made, but the tables in %s are those of a later command", folder.path)
   end
   if launch.rank > 0 and not launch.array then
     return
