@@ -85,7 +85,7 @@ local function survey_of(root)
       survey.words[value] = true
     elseif sort == "thread" then
       parts[#parts + 1] = tostring(value)
-    elseif sort == "cdata" and not tostring(value):find("^ctype") then
+    elseif sort == "cdata" and not tostring(value):find("^ctype") and not tostring(value):find("^cdata<struct fmi?_") then
       local ok, bytes = pcall(ffi.string, value, ffi.sizeof(value))
       parts[#parts + 1] = ok and tostring(value):find("^cdata<[^*&]*>") and contents.digest(bytes) or tostring(value)
     elseif (sort == "table" or sort == "function") and not is_params[value] then
@@ -106,7 +106,7 @@ local function survey_of(root)
         return spelled[a] < spelled[b]
       end)
       for _, key in ipairs(keys) do
-        if key == "capacity" and is_declared[value] then
+        if key == "capacity" and (is_declared[value] or rawget(value, "_role")) then
           capacities[#capacities + 1] = spell(rawget(value, key))
         else
           reach(key)
@@ -141,6 +141,11 @@ return function()
   local rest = {}
   for key, value in pairs(session.model) do
     rest[key] = not APART[key] and value or nil
+  end
+  -- What a data file gave may be out of sight.
+  local files = package.loaded["formic.runtime.data_files"]
+  for i, file in ipairs(files and files.read or {}) do
+    rest[i] = file.digest
   end
   return { setup = survey_of({ session.model.setup }), rest = survey_of(rest) }
 end
