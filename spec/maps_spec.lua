@@ -76,7 +76,7 @@ describe("maps in a model", function()
       { cwd = out }
     )
     local header = "ncols 4\nnrows 3\nxllcorner 100\nyllcorner 200\ncellsize 5\nNODATA_value -9999\n"
-    assert.equal(header .. "1 0 3 4\n5 0 7 8\n9 10 11 300.5\n", support.read(folder .. "/scent.asc"))
+    assert.equal(header .. "1 0 3 4\n5 -9999 7 8\n9 10 11 300.5\n", support.read(folder .. "/scent.asc"))
     assert.equal(header .. "0.1 0 0 0\n0 0 0 0\n0 0 0 0\n", support.read(out .. "/h.asc"))
     assert.equal("x = 4, y = 3\nbo$bo!\n", support.read(out .. "/r.rle"))
   end)

@@ -21,7 +21,8 @@ describe("an unused column", function()
   it("is none if it is another word, or another of a series", function()
     each_pair(
       [[nempty=empty, empty=nempty, bir79=bir74, name=age, wage=age, age=wage, date=rate, race=rate, note=rate,
-      site=size, health=wealth, weight=height, z=x, vy=vx, ix=id, xy=x, lon=lat, set=sex, ratio=rate, status=state, home_y=home_x,
+      site=size, health=wealth, weight=height, z=x, vy=vx, ix=id, xy=x, lon=lat, set=sex, ratio=rate,
+      status=state, home_y=home_x,
       min_speed=max_speed, death_rate=birth_rate, females=males, pop2020=pop2010, Unnamed: 0=name, 年齢=age,
       population=population_change, nwbir74=bir74, emigration=immigration]],
       false

@@ -6,6 +6,21 @@ local function replay(name)
   return support.succeed(words, { cwd = support.folder() })
 end
 
+describe("format version 4 of the save, with a pasted raster,", function()
+  it("is written the same, goes on to its hash, and keeps a pasted raster's gaps and place", function()
+    local folder, fixture = support.folder(), support.root .. "/spec/fixtures/version4-pasted"
+    local function run(...)
+      return support.succeed({ support.program, "run", fixture .. ".lua", "--backend", "lua", ... }, { cwd = folder })
+    end
+    run("--ticks", 2, "--save", "new.save")
+    assert.equal(support.read(fixture .. ".save"), support.read(folder .. "/new.save"))
+    local rows = run("--ticks", 1, "--resume", fixture .. ".save", "--hash", "--grid", "level=level.asc")
+    assert.matches("\n3,eeb1888457b25d20\n$", rows)
+    local expected = support.read(fixture .. ".asc"):gsub("%-9999 2 7", "3 2 7")
+    assert.equal(expected, support.read(folder .. "/level.asc"))
+  end)
+end)
+
 describe("format version 3 of the save", function()
   after_each(support.close_worlds)
 

@@ -50,16 +50,25 @@ static bool add_cell(fmi_csv *csv, const char *start, const char *end, bool quot
     return true;
 }
 
+static bool is_comment(const char *at) {
+    static const char *const FAULTS[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"};
+    if (*at != '#') return false;
+    for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++) { /* a spreadsheet's cells */
+        if (strncmp(at, FAULTS[i], strlen(FAULTS[i])) == 0) return false;
+    }
+    return true;
+}
+
 static fmi_csv_outcome cut_row(fmi_csv *csv) {
     const bool blanks = csv->delimiter == ' ';
     const char *at = csv->text + csv->next;
     csv->start = csv->next;
     csv->line = csv->next_line;
     csv->count = csv->filled = csv->last_filled = 0;
-    csv->comment = *at == '#' && !blanks;
+    csv->comment = !blanks && is_comment(at);
     do {
         while (*at == ' ' || (blanks && *at == '\t')) at++;
-        if (blanks && *at == '#' && strncmp(at, "#N/A", 4) != 0) at += strcspn(at, "\n"); /* as NumPy has comments */
+        if (blanks && is_comment(at)) at += strcspn(at, "\n"); /* as NumPy has comments */
         if (blanks && (!*at || *at == '\n')) continue;
         const bool quoted = *at == '"' && !csv->comment;
         const char *start = at + quoted, *end = quoted ? closing_quote(csv, start) : cell_end(csv, start);

@@ -305,14 +305,33 @@ static fm_status check_sizes(const fm_world *world, const fmi_snapshot *from, fm
         from->record_count, world->store.capacity);
 }
 
+/* Copies the gaps of the layers that the world has too. */
+static fm_status copy_gaps(const fm_world *world, const fmi_snapshot *from, fmi_gaps **out, fm_error *error) {
+    for (const fmi_gaps *saved = from->gaps; saved; saved = saved->next) {
+        const fmi_column *column = FIND(fmi_column, world->cell.columns, world->cell.count, 0, saved->layer);
+        const fm_channel_desc *channel = FIND(fm_channel_desc, world->channels, world->field_count, 0, saved->layer);
+        if (!column && !channel) continue;
+        fmi_gaps *gaps = fmi_gaps_of(out, column ? column->name : channel->name, world->space.cells);
+        if (!gaps || (saved->place && *saved->place && !fmi_gaps_place(gaps, saved->place))) {
+            return fmi_fail(error, FM_MEMORY, "there is no memory for the cells without data");
+        }
+        memcpy(gaps->marks, saved->marks, fmi_gaps_size(world->space.cells));
+    }
+    return FM_OK;
+}
+
 fm_status fmi_world_restore(fm_world *world, const fmi_snapshot *snapshot, fm_load_report *report, fm_error *error) {
     fm_status status = check_sizes(world, snapshot, error);
     if (status) return status;
     migration m = {.world = world, .from = snapshot, .error = error};
     m.taken = calloc(world->blocked != world->rock ? world->space.cells / 8 + 1 : 1, 1);
     if (!m.taken) return fmi_fail(error, FM_MEMORY, "there is no memory to check the solids");
+    fmi_gaps *gaps = NULL;
     status = carry_state(&m);
+    if (!status) status = copy_gaps(world, snapshot, &gaps, error);
+    fmi_gaps_free(status ? gaps : world->gaps);
     if (!status) {
+        world->gaps = gaps;
         m.writing = true;
         carry_state(&m);
         block_solids(&m);

@@ -171,7 +171,19 @@ static void take_frame(source *s, fmi_snapshot_frame *frame) {
     frame->north = take_real(s);
     frame->cell = take_real(s);
     frame->crs = take_name(s);
-    demand(s, isfinite(frame->west + frame->north + frame->cell) && frame->cell > 0, "its map is out of range");
+    demand(s, isfinite(frame->west + frame->north + frame->cell) && frame->cell >= 0, "its map is out of range");
+}
+
+static void take_gaps(source *s) {
+    uint32_t count;
+    fmi_gaps *list = take_list(s, &count, MOST_ITEMS, sizeof *list);
+    for (uint32_t i = 0; i < count; i++) {
+        list[i].next = i + 1 < count ? &list[i + 1] : NULL;
+        list[i].layer = take_name(s);
+        list[i].place = (char *)take_name(s);
+        list[i].marks = (uint8_t *)take(s, fmi_gaps_size(s->snapshot->space.cells));
+    }
+    s->snapshot->gaps = count ? list : NULL;
 }
 
 static void take_header(source *s, uint32_t version) {
@@ -218,6 +230,7 @@ static void take_header(source *s, uint32_t version) {
     }
     if (version >= 3) take_events(s);
     if (version >= 4) take_frame(s, &state->frame);
+    if (version >= 4) take_gaps(s);
     /* No checksum covers the version, and an earlier one would take the rest of the header for padding. */
     for (uint64_t left = fmi_save_padding(s->at); left; left--)
         take_number(s, 1, 0, "its header does not suit its version");

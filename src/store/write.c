@@ -88,6 +88,17 @@ static void put_links(sink *s, const fmi_snapshot *state) {
     if (state->link_count) put_u64(s, (uint64_t)state->next_link_id);
 }
 
+static void put_gaps(sink *s, const fmi_snapshot *state) {
+    uint32_t count = 0;
+    for (const fmi_gaps *gaps = state->gaps; gaps; gaps = gaps->next) count++;
+    put_u32(s, count);
+    for (const fmi_gaps *gaps = state->gaps; gaps; gaps = gaps->next) {
+        put_name(s, gaps->layer);
+        put_name(s, gaps->place ? gaps->place : "");
+        put(s, gaps->marks, fmi_gaps_size(state->space.cells));
+    }
+}
+
 static uint32_t put_header(sink *s, const fmi_snapshot *state) {
     put(s, &(fmi_save_start){0}, sizeof(fmi_save_start));
     put_u64(s, state->seed);
@@ -135,7 +146,8 @@ static uint32_t put_header(sink *s, const fmi_snapshot *state) {
     }
     if (fmi_save_version(state) >= 4) {
         put(s, (const double[]){state->frame.west, state->frame.north, state->frame.cell}, 3 * sizeof(double));
-        put_name(s, state->frame.crs);
+        put_name(s, state->frame.crs ? state->frame.crs : "");
+        put_gaps(s, state);
     }
     put_array(s, NULL, 0);
     return (uint32_t)s->at;
@@ -195,7 +207,7 @@ static void raise_version(void *user, const fmi_region *region) {
 }
 
 uint32_t fmi_save_version(const fmi_snapshot *snapshot) {
-    if (snapshot->frame.cell > 0) return 4;
+    if (snapshot->frame.cell > 0 || snapshot->gaps) return 4;
     if (snapshot->space.shape != FMI_SQUARES || snapshot->space.depth) return 3;
     if (snapshot->event_count) return 3;
     if (snapshot->link_count) return 3;

@@ -7,6 +7,7 @@
 #include "os/memory.h"
 #include "world/actions.h"
 #include "world/event_queue.h"
+#include "world/gaps.h"
 #include "world/groups.h"
 #include "world/link_internal.h"
 #include "world/lookups.h"
@@ -322,6 +323,7 @@ fm_status fm_world_create(const fm_world_desc *desc, fm_world **out, fm_error *e
 
 void fm_world_destroy(fm_world *world) {
     if (world) fmi_pool_destroy(world->pool);
+    if (world) fmi_gaps_free(world->gaps);
     fmi_world_free(world);
 }
 

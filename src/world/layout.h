@@ -444,6 +444,7 @@ struct fm_world {
     uint32_t handled; /* messages since the last tick; each draws from a stream of its own */
     fmi_tuples store;
     struct fmi_events *events; /* NULL unless the model has some: see events.h */
+    struct fmi_gaps *gaps;     /* a list, with an item for each layer that was pasted into: see gaps.h */
     struct fmi_outbox *outbox; /* NULL unless someone listens: see live/outbox.h */
 
     uint8_t broken;    /* a tick or the setup failed half-way */

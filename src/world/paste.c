@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "world/gaps.h"
 #include "world/internal.h"
 
 static const double FAINTEST = 1e-20;
@@ -55,14 +56,20 @@ int32_t fmi_paste(fm_context *context, const fmi_raster *raster, const fmi_colum
     const fmi_space space = world->space;
     const int32_t corner = find_corner(context, raster, x, y, z, fills);
     if (corner < 0 || (!column && fmi_channels_fetch(world, &context->error))) return FMI_ERROR;
+    const char *layer = column ? column->name : world->channels[channel].name;
+    fmi_gaps *gaps = raster->marks ? fmi_gaps_of(&world->gaps, layer, space.cells) : NULL;
+    if (raster->marks && !gaps) return FMI_RAISE(context, FM_MEMORY, "there is no memory to paste a grid");
     const int32_t rows = fills ? raster->height : space.height, left = corner % space.width;
     const int32_t top = corner / space.width % rows, plane = corner - top * space.width - left;
     for (int32_t row = 0; row < raster->height; row++) {
         const int32_t first = plane + (top + row) % rows * space.width;
         for (int32_t at = 0; at < raster->width; at++) {
             const double value = fmi_load(raster->values, raster->type, row * raster->width + at);
-            if (value != value || value == raster->gap) continue;
+            const bool is_gap = value != value || value == raster->gap;
             const int32_t cell = first + left + at - (left + at < space.width ? 0 : space.width);
+            const int mark = raster->marks & (is_gap ? FMI_GAP_MARK : FMI_DATA_MARK);
+            if (gaps) gaps->marks[cell / 4] |= (uint8_t)(mark << cell % 4 * 2);
+            if (is_gap) continue;
             if (column ? write_field(context, column, cell, value) : write_channel(context, channel, cell, value))
                 return FMI_ERROR;
         }

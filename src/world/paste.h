@@ -8,7 +8,8 @@ typedef struct fmi_raster {
     const void *values; /* row by row */
     fm_type type;
     int32_t width, height;
-    double gap; /* this value, like NaN, stands for no data */
+    double gap;    /* this value, like NaN, stands for no data */
+    uint8_t marks; /* those of gaps.h to put on the cells */
 } fmi_raster;
 
 /* Copies a raster into a column of the cells, or if that is NULL into a channel, with its north-west corner at a point.

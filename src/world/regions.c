@@ -65,6 +65,7 @@ void fmi_describe(const fm_world *world, fmi_snapshot *out, void *room) {
                           .shapes = world->store.shapes,
                           .record_count = world->store.count,
                           .handled = world->handled,
+                          .gaps = world->gaps,
                           .model = ""};
     out->globals = describe_table(&world->globals, &columns);
     out->cell = describe_table(&world->cell, &columns);

@@ -4,6 +4,7 @@
 #define FORMIC_WORLD_REGIONS_H
 
 #include "world/events.h"
+#include "world/gaps.h"
 
 typedef struct fmi_snapshot_column {
     const char *name;
@@ -84,6 +85,7 @@ typedef struct fmi_snapshot {
     fmi_snapshot_events *events;
     uint32_t event_count;
     int64_t scheduled;
+    const fmi_gaps *gaps;
 
     /* What the bindings know of the model. The core has no name, map or parameters. */
     const char *model;

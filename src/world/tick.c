@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "world/event_queue.h"
+#include "world/gaps.h"
 #include "world/link_internal.h"
 #include "world/tuples.h"
 
@@ -61,6 +62,8 @@ fm_status fm_world_reset(fm_world *world, uint64_t seed, fm_error *error) {
     fm_status status = fmi_channels_reset(world, error);
     world->touched = 1;
     clear_table(&world->globals, 1);
+    fmi_gaps_free(world->gaps);
+    world->gaps = NULL;
     fmi_vacancies_reset(world);
     fmi_tuples_fill(&world->store, NULL, NULL, 0);
     for (uint32_t i = 0; world->events && i < world->events->count; i++) fmi_agenda_clear(&world->events->queues[i]);

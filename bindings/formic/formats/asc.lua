@@ -15,6 +15,7 @@ for _, key in ipairs(KEYS) do
 end
 local GAPS = { nan = true, ["-nan"] = true, na = true, null = true }
 local NAN, USUAL_NODATA = 0 / 0, -9999
+local SQUARE = 1e-10 -- sides that differ by less were only rounded differently, and ArcGIS reads no dx and dy
 
 ---@param line string
 ---@return boolean
@@ -134,10 +135,12 @@ function asc.read(source)
   if filled ~= cells then
     miscounted(body, pattern, first, header)
   end
-  result.cellsize, result.nodata = header.cellsize or header.dx or 1, nodata == nodata and nodata or nil
-  result.xllcorner = header.xllcorner or header.xllcenter and header.xllcenter - result.cellsize / 2 or 0
-  result.yllcorner = header.yllcorner or header.yllcenter and header.yllcenter - (header.dy or result.cellsize) / 2 or 0
-  raster.place_corner(result, result.xllcorner, result.yllcorner, result.cellsize, header.dy or result.cellsize)
+  local dx = header.dx or header.cellsize or header.dy or 1
+  local dy = header.dy or header.cellsize or dx
+  local west = header.xllcorner or header.xllcenter and header.xllcenter - dx / 2 or 0
+  local south = header.yllcorner or header.yllcenter and header.yllcenter - dy / 2 or 0
+  raster.place_corner(result, west, south, dx, dy)
+  result.nodata = nodata == nodata and nodata or nil
   return result
 end
 
@@ -161,6 +164,9 @@ end
 ---@return string
 function asc.write(source, options)
   local place, width, values = options.like or source, source.width, source.values
+  if place.transform and not place.cellsize then
+    parsing.fail(nil, "the grid is rotated on the map, which an ESRI ASCII grid cannot be; write it as .tif")
+  end
   local nodata = source.nodata or USUAL_NODATA
   for cell = 0, width * source.height - 1 do
     if is_gap(values[cell], nodata) then
@@ -172,7 +178,13 @@ function asc.write(source, options)
   local format = source.single and single_text or wording.number
   out:putf("ncols %d\nnrows %d\n", width, source.height)
   out:putf("xllcorner %s\nyllcorner %s\n", wording.number(place.xllcorner or 0), wording.number(place.yllcorner or 0))
-  out:putf("cellsize %s\nNODATA_value %s\n", wording.number(place.cellsize or 1), gap)
+  local dx, dy = place.cellsize or 1, place.dy or place.cellsize or 1
+  if math.abs(dx - dy) > SQUARE * math.abs(dx) then
+    out:putf("dx %s\ndy %s\n", wording.number(dx), wording.number(dy))
+  else
+    out:putf("cellsize %s\n", wording.number(dx))
+  end
+  out:putf("NODATA_value %s\n", gap)
   for cell = 0, width * source.height - 1 do
     local value = values[cell]
     out:put(value - value == 0 and format(value) or gap, (cell + 1) % width == 0 and "\n" or " ")

@@ -1,4 +1,5 @@
 -- Life patterns in plain text: `.` is dead and `O` alive.
+local life = require("formic.formats.life")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
 local wording = require("formic.base.wording")
@@ -16,6 +17,9 @@ end
 ---@param source string
 ---@return formic.Raster
 function cells.read(source)
+  if life.has_places(source) then
+    return life.read(source)
+  end
   local rows, height, width, blanks, first_blank, indent = {}, 0, 0, 0, nil, nil
   local filled, spaced = 0, true
   for number, line, start in parsing.lines(source) do

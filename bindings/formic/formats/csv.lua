@@ -114,7 +114,7 @@ function csv.read(source, is_text)
     parsing.fail(nil, "the limit for a CSV file is %d MiB", LARGEST / 2 ^ 20)
   end
   local file = delimit(source)
-  local first = find_header(file)
+  local first = find_header(file, is_text)
   return matrix.begins_with(first) and matrix.read(file, first) or read_sheet(file, first, is_text)
 end
 

@@ -54,14 +54,15 @@ end
 ---@param file formic.Delimited
 ---@param first formic.Row
 ---@param title? formic.Row One that may be a header.
-local function check(file, first, title)
+---@param is_text? fun(heading: string): boolean
+local function check(file, first, title, is_text)
   local second = csv_rows.after(file, first)
   local third = second and csv_rows.after(file, second)
   if title and not (second and cells.count_numbers(second) > 0) then
     parsing.fail(title.line, "this may be a title or a header with too few names; start a title with `#`")
   elseif second and third and second.filled == file.width and cells.only_numbers(third) then
-    for _, word in ipairs(second) do
-      if not cells.is_text(word) then
+    for place, word in ipairs(second) do
+      if not cells.is_text(word) or is_text and is_text(first[place] or "") and #second == 1 then
         return
       end
     end
@@ -70,8 +71,9 @@ local function check(file, first, title)
 end
 
 ---@param file formic.Delimited
+---@param is_text? fun(heading: string): boolean
 ---@return formic.Header first The header, if there is one. Row labels have an empty heading in it.
-return function(file)
+return function(file, is_text)
   local rows, width = csv_rows.rows(file), file.width
   local first, title, place, following = nil, nil, 0, rows()
   while not first do
@@ -93,6 +95,6 @@ return function(file)
       first, title = not skipped and row or nil, doubtful and row or title
     end
   end
-  check(file, first, title)
+  check(file, first, title, is_text)
   return first
 end

@@ -4,6 +4,7 @@ local cells = require("formic.formats.cells")
 local contents = require("formic.files.contents")
 local csv = require("formic.formats.csv")
 local encoding = require("formic.formats.encoding")
+local life = require("formic.formats.life")
 local map = require("formic.formats.map")
 local parsing = require("formic.formats.parsing")
 local png = require("formic.formats.png")
@@ -14,7 +15,7 @@ local wording = require("formic.base.wording")
 
 local dispatch = {}
 
-local READERS = { rle = rle, cells = cells, map = map, asc = asc, csv = csv, tsv = csv }
+local READERS = { rle = rle, cells = cells, lif = cells, life = cells, map = map, asc = asc, csv = csv, tsv = csv }
 local WRITERS = { asc = "formic.formats.asc", png = "formic.formats.png", rle = "formic.formats.rle" }
 WRITERS.tif, WRITERS.tiff = "formic.formats.geotiff", "formic.formats.geotiff"
 local OPTIONS = { black = "number", white = "number", rule = "string", like = "table" }
@@ -27,18 +28,20 @@ local extension_of = signatures.extension
 ---@param extension string
 ---@return { read: fun(source: string): formic.Raster|formic.Sheet }
 local function choose(source, extension)
-  local guess
+  local placed, guess
   for _, line in parsing.lines(source:sub(1, OPENING)) do
     for _, format in ipairs({ rle, asc, map }) do
       if format.recognises(line) then
         return format
       end
     end
+    placed = placed or life.recognises(line) and life -- unless RLE follows
     guess = guess or cells.resembles(line) and cells or line:find("^[%dbo$]+!$") and rle or csv.resembles(line) and csv
   end
-  return READERS[extension]
+  return placed
+    or READERS[extension]
     or guess
-    or parsing.fail(1, "this is none of Life RLE or .cells, a Moving AI map, an ESRI ASCII grid, PNG and CSV")
+    or parsing.fail(1, "this is none of a Life pattern, a Moving AI map, an ESRI ASCII grid, PNG and CSV")
 end
 
 ---@param bytes string
@@ -125,6 +128,7 @@ function dispatch.write(path, source, options)
     error(complaint, 0)
   end
   local writer = require(WRITERS[extension_of(path)])
+  source = writer ~= rle and source.with_gaps or source -- a pattern has no mark for no data
   contents.replace(path, parsing.naming(path, writer.write, source, options))
   side_files.remove(path, writer.STALE or "")
 end

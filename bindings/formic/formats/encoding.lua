@@ -1,19 +1,11 @@
 -- Turns text as editors and spreadsheets save it into UTF-8 with plain line ends.
 local C = require("formic.base.ffi")
 local ffi = require("ffi")
+local foreign = require("formic.formats.foreign")
 local parsing = require("formic.formats.parsing")
 local status = require("formic.base.status")
 
 require("formic.base.headers")("src/formats/formats.h")
-
-local FOREIGN = {
-  { "^\31\139", "compressed with gzip; unpack it first" },
-  { "^PK\3\4", "a zip archive or a spreadsheet; unpack it, or save the sheet as CSV" },
-  { "^II[*+]%z", "a TIFF; convert it with `gdal_translate -of AAIGrid`" },
-  { "^MM%z[*+]", "a TIFF; convert it with `gdal_translate -of AAIGrid`" },
-  { "^\255\216\255", "a JPEG; save it as PNG" },
-  { "^version https://git%-lfs", "a Git LFS pointer; fetch the data with `git lfs pull`" },
-}
 
 local UTF8_MARK = "\239\187\191"
 
@@ -53,11 +45,7 @@ end
 ---@param bytes string
 ---@return string text
 return function(bytes)
-  for _, sign in ipairs(FOREIGN) do
-    if bytes:find(sign[1]) then
-      parsing.fail(nil, "this file is %s", sign[2])
-    end
-  end
+  foreign.refuse_bytes(bytes)
   local wide = (bytes:find("^\254\255") or bytes:find("^%z[^%z]%z[^%z]")) and "UTF-16BE"
     or (bytes:find("^\255\254") or bytes:find("^[^%z]%z[^%z]%z")) and "UTF-16LE"
   local text = wide and decode(bytes, wide) or bytes
@@ -73,5 +61,6 @@ return function(bytes)
   if text:find("\r", 1, true) then
     text = text:gsub("\r\r?\n", "\n"):gsub("\r", "\n")
   end
+  foreign.refuse_text(text)
   return text:byte(-1) == 26 and text:sub(1, -2) or text
 end

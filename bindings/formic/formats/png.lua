@@ -11,6 +11,58 @@ local floor = math.floor
 
 local png = { SIGNATURE = "^\137PNG" }
 
+local PALETTE, TYPE_BYTE, FEW_COLOURS = 3, 26, 32
+
+---@param red integer
+---@param green integer
+---@param blue integer
+---@return integer luma That of ITU-R BT.601.
+local function luma(red, green, blue)
+  return floor((299 * red + 587 * green + 114 * blue + 500) / 1000)
+end
+
+---@param level integer
+---@param taken table<integer, boolean>
+---@return integer level The nearest that is free; if it can be, on the same side of the half, which rock goes by.
+local function free_level(level, taken)
+  local best, least = level, math.huge
+  for other = 0, 255 do
+    local cost = math.abs(other - level) + ((other < 128) == (level < 128) and 0 or 256)
+    if not taken[other] and cost < least then
+      best, least = other, cost
+    end
+  end
+  return best
+end
+
+---A picture with few colours is a map of classes, which must not merge just because they are equally bright.
+---@param image any An `fmi_png_image` of 8-bit colours.
+---@param most integer
+---@return table<integer, integer>? levels By colour, as 0xRRGGBB. Nil if there are more colours.
+local function class_levels(image, most)
+  local samples, channels, levels, greys, colours = image.samples, image.channels, {}, {}, {}
+  for at = 0, (image.width * image.height - 1) * channels, channels do
+    local colour = samples[at] * 65536 + samples[at + 1] * 256 + samples[at + 2]
+    if not levels[colour] and (channels == 3 or samples[at + 3] > 0) then
+      levels[colour] = luma(samples[at], samples[at + 1], samples[at + 2])
+      table.insert(colour == levels[colour] * 0x010101 and greys or colours, colour)
+      if #greys + #colours > most then
+        return nil
+      end
+    end
+  end
+  table.sort(colours)
+  local taken, crowded = {}, {}
+  for _, colour in ipairs(table.move(colours, 1, #colours, #greys + 1, greys)) do
+    crowded[#crowded + 1], taken[levels[colour]] = taken[levels[colour]] and colour or nil, true
+  end
+  for _, colour in ipairs(crowded) do
+    levels[colour] = free_level(levels[colour], taken)
+    taken[levels[colour]] = true
+  end
+  return levels
+end
+
 ---@param bytes string
 ---@return formic.Raster
 function png.read(bytes)
@@ -24,6 +76,9 @@ function png.read(bytes)
   local alpha = channels % 2 == 0
   local c_type = alpha and "float" or deep and "uint16_t" or "uint8_t"
   local result = raster.new(image.width, image.height, c_type)
+  local classes = channels > 2
+    and not deep
+    and class_levels(image, bytes:byte(TYPE_BYTE) == PALETTE and 256 or FEW_COLOURS)
   ---@param at integer
   ---@return integer
   local function sample(at)
@@ -32,8 +87,9 @@ function png.read(bytes)
   for cell = 0, result.width * result.height - 1 do
     local at = cell * channels
     local grey = sample(at)
-    if channels > 2 then -- the luma of ITU-R BT.601
-      grey = floor((299 * grey + 587 * sample(at + 1) + 114 * sample(at + 2) + 500) / 1000)
+    if channels > 2 then
+      local green, blue = sample(at + 1), sample(at + 2)
+      grey = classes and classes[grey * 65536 + green * 256 + blue] or luma(grey, green, blue)
     end
     result.values[cell] = alpha and sample(at + channels - 1) == 0 and 0 / 0 or grey
   end

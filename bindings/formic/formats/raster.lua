@@ -14,6 +14,8 @@ local floor, type = math.floor, type
 ---@field white? integer The largest grey level, in a picture.
 ---@field single? boolean Whether the values are f32, and need fewer digits.
 ---@field states? boolean Whether the values are the states of a pattern.
+---@field painted? boolean Whether NaN only says that no feature covers a cell.
+---@field with_gaps? formic.Raster Of a copy of a layer: what a file gets, with no data where a pasted raster had none.
 ---@field rule? string
 ---@field xllcorner? number
 ---@field yllcorner? number

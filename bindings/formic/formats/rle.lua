@@ -24,27 +24,53 @@ end
 ---@field line? integer Of the header.
 ---@field body { [1]: integer, [2]: string }[] Numbered lines.
 
+---@param line string
+---@return formic.RleParts? parts Nil unless this is a header.
+---@return string? rest What it has besides the size and the rule.
+local function read_header(line)
+  local width, height, rest = (#line <= LONGEST_HEADER and line or ""):match(HEADER)
+  if not (width and width:find("^%d+$") and height:find("^%d+$")) then
+    return nil
+  end
+  local rule = rest:match("%f[%a][rR][uU][lL][eE]%s*=%s*(.+)")
+  return { width = tonumber(width), height = tonumber(height), rule = rule, body = {} }, not rule and rest or ""
+end
+
+---What comes before the header is a title, and what comes after the `!` is prose, unless it is a header and its runs.
 ---@param source string
 ---@return formic.RleParts
 local function split(source)
-  local parts, ended = { body = {} }, false
+  local parts, ended, rule, second, faulty = { body = {} }, false, nil, nil, nil
   for number, line in parsing.lines(source) do
-    if line:find("^[xX]%s*=") then
-      local width, height, rest = (#line <= LONGEST_HEADER and line or ""):match(HEADER)
-      if parts.line then
-        parsing.fail(number, "a second pattern begins here; keep one to a file")
-      elseif not (width and width:find("^%d+$") and height:find("^%d+$")) then
-        parsing.fail(number, "the header must be like `x = 3, y = 3, rule = B3/S23`, got %s", wording.describe(line))
-      end
-      local rule = rest:match("^[rR][uU][lL][eE]%s*=%s*(.+)")
-      -- Whatever came before the header was a title.
-      parts = { width = tonumber(width), height = tonumber(height), rule = rule, line = number, body = {} }
-      ended = false
-    elseif not ended and line ~= "" and not line:find("^#") then
+    local header, rest = read_header(line)
+    if header and not parts.line and not (ended and rest ~= "") then
+      parts, ended, faulty = header, false, nil
+      parts.line = number
+    elseif
+      header and not ended or second and line:find("^[%w.$%s]*!?$") and line:find("[$!]") and not line:find("%a%s")
+    then
+      parsing.fail(second or number, "a second pattern begins here; keep one to a file")
+    elseif ended then
+      second = header and rest == "" and number
+        or (line == "" or line:find("^[#%w.$]+$") or line:find("^#")) and second
+        or nil
+    elseif line:find("^[xX]%s*=") then
+      faulty = faulty or { number, line }
+    elseif line:find("^#") then
+      rule = line:match("^#r%s+(%S+)$") or line:match("^#R%s+(%S*/%S*)$") or rule
+    elseif line ~= "" then
       table.insert(parts.body, { number, line:match("^[^!#]*!?") })
       ended = line:find("^[^#!]*!") ~= nil
     end
   end
+  if faulty then
+    parsing.fail(
+      faulty[1],
+      "the header must be like `x = 3, y = 3, rule = B3/S23`, got %s",
+      wording.describe(faulty[2])
+    )
+  end
+  parts.rule = parts.rule or rule
   if not ended then
     local last = parts.body[#parts.body]
     parsing.fail(last and last[1] or parts.line or 1, "the pattern does not end with `!`; is the file cut short?")

@@ -4,6 +4,7 @@ local array_types = require("formic.language.array_types")
 local data_files = require("formic.runtime.data_files")
 local errors = require("formic.language.errors")
 local ffi = require("ffi")
+local pasted = require("formic.runtime.pasted")
 local raster = require("formic.formats.raster")
 local session = require("formic.language.session")
 local spaces = require("formic.language.spaces")
@@ -74,12 +75,12 @@ local function copy_of(layer, plane)
   if space.frame and not space.frame.unplaced then
     copy.crs = space.frame.crs
     raster.place(copy, require("formic.places.projection").transform(space.frame))
+  else
+    pasted.place(copy)
   end
-  for _, file in ipairs(data_files.read) do
-    local map = file.content
-    if map and map.transform and not copy.transform and map.width == copy.width and map.height == copy.height then
-      raster.place_like(copy, map)
-    end
+  if not rawequal(layer, "rock") then
+    local column, channel = find(layer)
+    pasted.add_gaps(copy, column and column.field.name or assert(channel).name, first)
   end
   return copy
 end
@@ -110,7 +111,8 @@ end
 function grids.for_core(source)
   for _, row in ipairs(types.list) do
     if row.ctype == source.c_type and row.numeric then
-      return ffi.new("fmi_raster", source.values, row.constant, source.width, source.height, 0 / 0)
+      local marks = C.FMI_DATA_MARK + (source.painted and 0 or C.FMI_GAP_MARK)
+      return ffi.new("fmi_raster", source.values, row.constant, source.width, source.height, 0 / 0, marks)
     end
   end
   error("no field is stored as " .. source.c_type)
@@ -140,6 +142,7 @@ function grids.apply(source, column, channel, x, y, z)
   if C.fmi_paste(session.context, grids.for_core(source), pointer, number, x, y, z, fills) < 0 then
     errors.fail_core()
   end
+  pasted.note_place()
 end
 jit.off(grids.apply) -- a trace might let go of the source before the call
 

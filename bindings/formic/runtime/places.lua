@@ -43,6 +43,7 @@ function places.plan_paint(source, layer, attribute)
   for cell = 0, space.width * space.height - 1 do
     raster.values[cell] = values[numbers and numbers[cell] or 0]
   end
+  raster.painted = true
   return raster, column, channel
 end
 
