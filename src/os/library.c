@@ -11,6 +11,7 @@ static const struct {
 } FILES[] = {
     {"OpenCL", "libOpenCL.so.1"}, {"SDL2", "libSDL2-2.0.so.0"}, {"SDL2_ttf", "libSDL2_ttf-2.0.so.0"},
     {"X11", "libX11.so.6"},       {"cgif", "libcgif.so.0"},     {"zlib", "libz.so.1"},
+    {"igraph", "libigraph.so.3"},
 };
 
 const char *fmi_library_file(const char *name) {

@@ -6,7 +6,7 @@
 
 #define FMI_LIBRARY_SUFFIX ".so"
 
-/* The file of the version that formic is written for, of "OpenCL", "SDL2", "SDL2_ttf", "X11", "cgif" or "zlib". */
+/* The file of the version that formic is written for, of a library in library.c's list, such as "OpenCL". */
 const char *fmi_library_file(const char *name);
 
 /* These return NULL on failure. fmi_library_error then gives the cause, once. */

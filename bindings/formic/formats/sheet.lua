@@ -13,6 +13,9 @@ local wording = require("formic.base.wording")
 ---@field cells any The block.
 ---@field shapes? formic.Shapes In a vector file. Its lines are the features' numbers, and only texts have words.
 ---@field crs? string
+---@field ways? formic.Ways In OpenStreetMap.
+---@field rare? formic.Sheet Its tags whose keys have no column: a feature's number, a key and a value for each.
+---@field of_edges? boolean Whether it is that of a network.
 ---@field path? string
 ---@field key? string It names the content for all Lua states.
 ---@field from_library? boolean
@@ -20,6 +23,8 @@ local wording = require("formic.base.wording")
 ---@alias formic.SheetValue number|string|boolean|nil
 
 local sheet = {}
+
+ffi.cdef("size_t strlen(const char *text);")
 
 local NUMBER, TEXT, TRUE, FALSE, MISSING = 0, 1, 2, 3, 4
 local BOOLEANS = { [TRUE] = true, [FALSE] = false }
@@ -84,6 +89,35 @@ function sheet.rows(source)
     end
     return lines[row], words, values
   end
+end
+
+---Reads single cells, by a row from 0 and a column from 1. The sheet must outlive these.
+---@param source formic.Sheet
+---@return fun(row: integer, place: integer): formic.SheetValue value_at
+---@return fun(row: integer, place: integer): string word_at
+---@return any lines By row.
+function sheet.cells(source)
+  local numbers, lines, starts, sorts, letters = arrays(source)
+  local width = #source.names
+  local function written(row, place)
+    local at = letters + starts[row]
+    for _ = 2, place do
+      at = at + ffi.C.strlen(at) + 1
+    end
+    return ffi.string(at)
+  end
+  local function value_at(row, place)
+    local cell = row * width + place - 1
+    local sort = sorts[cell]
+    return sort == NUMBER and numbers[cell] or sort == TEXT and written(row, place) or BOOLEANS[sort]
+  end
+  local function word_at(row, place)
+    local word = written(row, place)
+    local value = word == "" and value_at(row, place)
+    return word == "" and value ~= nil and (type(value) == "number" and wording.number(value) or tostring(value))
+      or word
+  end
+  return value_at, word_at, lines
 end
 
 ---Keys are in lower case, so that a header's case never matters, unless that would merge two columns.

@@ -2,14 +2,7 @@
 local raster = require("formic.formats.raster")
 local sheet = require("formic.formats.sheet")
 
----@class formic.NetworkContent
----@field nodes formic.Sheet
----@field edges formic.Sheet
----@field directed? boolean Nil if the file does not say.
----@field path? string
----@field key? string
-
----@alias formic.Content formic.Raster|formic.Sheet|formic.NetworkContent
+---@alias formic.Content formic.Raster|formic.Sheet|formic.Network
 
 local shown = {}
 
@@ -25,6 +18,12 @@ function shown.show(content)
   local value = content.edges
       and { nodes = shown.show(content.nodes), edges = shown.show(content.edges), directed = content.directed }
     or sheet.records(content --[[@as formic.Sheet]])
+  if content.rare then
+    local tag = sheet.cells(content.rare)
+    for row = 0, content.rare.count - 1 do
+      value[tag(row, 1)][tag(row, 2)] = tag(row, 3)
+    end
+  end
   sources[value] = content
   return value
 end

@@ -39,6 +39,29 @@ local ALL = {
     accepts = is_json,
     drivers = "GeoJSON,GeoJSONSeq,TopoJSON,ESRIJSON",
   },
+  {
+    name = "OpenStreetMap",
+    signs = { "^[\239\187\191%s]*<.-<osm[%s>]", "^[\239\187\191%s]*<osm[%s>]", "^....\n\tOSMHeader" },
+    extensions = "osm pbf",
+    reader = "formic.formats.osm",
+  },
+  {
+    name = "GraphML",
+    signs = { "^[\239\187\191%s]*<.-<graphml[%s>]", "^[\239\187\191%s]*<graphml[%s>]" },
+    extensions = "graphml",
+    reader = "formic.formats.graphml",
+  },
+  { name = "GML", signs = { "^%s*graph%s*%[" }, extensions = "gml", reader = "formic.formats.gml" },
+  {
+    name = "Pajek",
+    signs = { "^%s*%*[Vv]ertices%s+%d" },
+    extensions = "net paj pajek",
+    accepts = function(head)
+      return ("\n" .. head:gsub("[%z\128-\255]", "")):find("[\r\n]%s*[*%%]")
+    end,
+    reader = "formic.formats.pajek",
+  },
+  { name = "an edge list", extensions = "edgelist edges ncol net", reader = "formic.formats.edge_list" },
   { name = "a zip archive", extensions = "zip shz", reader = "formic.formats.zip" },
   { name = "FlatGeobuf", signs = { "^fgb\3fgb" }, drivers = "FlatGeobuf" },
   { name = "KML", extensions = "kml", drivers = "LIBKML" },

@@ -1,0 +1,94 @@
+-- Reads GML.
+local C = require("formic.base.ffi")
+local contents = require("formic.files.contents")
+local encoding = require("formic.formats.encoding")
+local igraph = require("formic.formats.igraph")
+local network = require("formic.formats.network")
+local parsing = require("formic.formats.parsing")
+
+require("formic.base.headers")("src/formats/gml.h")
+
+local gml = {}
+
+-- GML spells the letters of Latin-1 as HTML does. These are 160 to 255.
+local LATIN = [[nbsp iexcl cent pound curren yen brvbar sect uml copy ordf laquo not shy reg macr deg plusmn sup2 sup3
+  acute micro para middot cedil sup1 ordm raquo frac14 frac12 frac34 iquest Agrave Aacute Acirc Atilde Auml Aring AElig
+  Ccedil Egrave Eacute Ecirc Euml Igrave Iacute Icirc Iuml ETH Ntilde Ograve Oacute Ocirc Otilde Ouml times Oslash
+  Ugrave Uacute Ucirc Uuml Yacute THORN szlig agrave aacute acirc atilde auml aring aelig ccedil egrave eacute ecirc
+  euml igrave iacute icirc iuml eth ntilde ograve oacute ocirc otilde ouml divide oslash ugrave uacute ucirc uuml yacute
+  thorn yuml]]
+local CODES, last = { quot = 34, amp = 38, apos = 39, lt = 60, gt = 62 }, 159
+for name in LATIN:gmatch("%S+") do
+  CODES[name], last = last + 1, last + 1
+end
+
+---@param entity string
+---@return string? letter In UTF-8.
+local function letter_of(entity)
+  local code = CODES[entity]
+    or tonumber(entity:match("^#(%d+)$") or entity:match("^#[xX]%x+$") and "0" .. entity:sub(2))
+  if not code or code < 9 or code > 0x10FFFF then
+    return nil
+  end
+  local tail, room = "", 128
+  while code >= room do
+    tail, code, room = string.char(128 + code % 64) .. tail, math.floor(code / 64), room == 128 and 32 or room / 2
+  end
+  return string.char(room == 128 and code or 256 - 2 * room + code) .. tail
+end
+
+---@param columns formic.ListedColumn[]
+local function decode(columns)
+  for _, column in ipairs(columns) do
+    for row, value in pairs(column.values) do
+      if type(value) == "string" and value:find("\1", 1, true) then
+        column.values[row] = value:gsub("\1(#?%w+);", letter_of):gsub("\1", "&")
+      end
+    end
+  end
+end
+
+---A node's drawing gives its coordinates, unless it has some of its own.
+---@param columns formic.ListedColumn[]
+local function name_axes(columns)
+  local has = {}
+  for _, column in ipairs(columns) do
+    has[column.name] = true
+  end
+  for _, column in ipairs(columns) do
+    local axis = column.name:match("^G([xyz])$")
+    column.name = axis and (has[axis] and "graphics_" or "") .. axis or column.name
+  end
+end
+
+---@param path string
+---@return formic.Network
+function gml.read(path)
+  local text = encoding(contents.load(path))
+  if text:find("^%s*<") then
+    parsing.fail(nil, "this is geographic GML, and no network; convert it with `ogr2ogr -f GPKG`")
+  end
+  local prepared = parsing.allocate("char", 2 * #text + 16)
+  local survey = C.fmi_gml_prepare(text, prepared)
+  if survey.second_graph > 0 then
+    parsing.fail(survey.second_graph, "a second graph begins here; keep one to a file")
+  end
+  local listed = igraph("gml", prepared, tonumber(survey.size) --[[@as integer]])
+  if text:find("&", 1, true) then
+    decode(listed.nodes)
+    decode(listed.edges)
+  end
+  name_axes(listed.nodes)
+  local names, said, marks = network.take(listed.nodes, "id") or {}, network.take(listed.edges, "directed"), {}
+  for row = 1, listed.node_count do
+    if not names[row] then
+      parsing.fail(nil, "node %d has no `id`; give it a whole number", row)
+    end
+  end
+  for edge, mark in pairs(said or {}) do
+    marks[edge] = tonumber(mark) == 1 or tostring(mark):lower() == "true"
+  end
+  return network.pack(listed, names, survey.directed, said and marks)
+end
+
+return gml

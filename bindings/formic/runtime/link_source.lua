@@ -1,0 +1,223 @@
+-- Finds the nodes and the links that a source of `world:link_from` stands for.
+local contents = require("formic.files.contents")
+local copy = require("formic.base.copy")
+local data_files = require("formic.runtime.data_files")
+local disk = require("formic.runtime.disk")
+local errors = require("formic.language.errors")
+local parse_cache = require("formic.formats.parse_cache")
+local parsing = require("formic.formats.parsing")
+local session = require("formic.language.session")
+local shown = require("formic.formats.shown")
+local signatures = require("formic.formats.signatures")
+local wording = require("formic.base.wording")
+
+---Nodes, links and rows count from 0, in arrays of `uint32_t`. Loops and repeats are left in.
+---@class formic.Linkage
+---@field path? string
+---@field nodes formic.Sheet
+---@field node_count integer
+---@field node_rows? any The row of `nodes` for each node; nil for the same.
+---@field points? any Of roads: x and y for each node, in the file's coordinates.
+---@field crs? string
+---@field count integer Of the links.
+---@field ends any Two nodes for each link.
+---@field edges? formic.Sheet
+---@field rows? any The row of `edges` for each link; nil for the same.
+---@field lengths? any Of roads: metres for each link.
+---@field directed? boolean As the file says.
+---@field edge_list? boolean
+---@field records? table[] Those of `edges`, where they have more than its columns.
+
+---@class formic.LinkSourceOptions
+---@field touching? "queen"|"rook"
+---@field where? fun(record: table): any
+---@field directed boolean Whether the link is.
+---@field bipartite? boolean Whether it joins two kinds, so that no edge has a reverse.
+
+local LINE, SHELL = 1, 2
+
+---Whatever text no library reads is an edge list, though `formats.read` may take it for a grid or a table.
+---@param path string Relative to the model.
+---@return formic.Content
+local function load(path)
+  local signature = signatures.find(disk.current(session.beside_model(path)))
+  return (data_files.load(path, not signature and { reader = "formic.formats.edge_list" } or nil))
+end
+
+---@param content formic.Content
+---@return formic.Content
+local function reload(content)
+  local path, folder =
+    content.path, --[[@as string]]
+    session.folder
+  return load(path:sub(1, #folder) == folder and path:sub(#folder + 1) or path)
+end
+
+---@param source any
+---@return formic.Content content A network or features.
+---@return integer[]? rows Those of its edges or features that the model has chosen.
+---@return table[]? records One for each of those, or for all.
+local function resolve(source)
+  if type(source) == "string" then
+    return load(source)
+  end
+  local content, rows, single = shown.behind(source)
+  local records = single and { source } or source
+  if content and (content.edges or content.shapes) then
+    return content, rows, content.shapes and records or nil
+  elseif content and content.values then
+    return content.path and not content.from_library and reload(content) or content
+  elseif content and content.of_edges then
+    local whole = reload(content)
+    if whole.edges and whole.edges.key == content.key then
+      return whole, rows, records
+    end
+  elseif not content and (type(source) ~= "table" or type(source[1]) ~= "table" and next(source) ~= nil) then
+    local format = "link_from needs a path, what formats.read gave, or a list of records, got %s"
+    errors.fail(format, wording.describe(source))
+  end
+  local edge_list = require("formic.formats.edge_list")
+  if content and not rows and not edge_list.names_ends(content.names) then
+    return reload(content)
+  end
+  return parsing.naming(content and content.path or "the list", edge_list.of_records, records), nil, records
+end
+
+---@param sheet formic.Sheet
+---@param rows? integer[]
+---@param records? table[] One for each of the rows.
+---@param where? fun(record: table): any
+---@return integer[]? rows
+local function narrow(sheet, rows, records, where)
+  if not where then
+    return rows
+  end
+  local kept, all = {}, not records and shown.show(sheet)
+  for i = 1, rows and #rows or sheet.count do
+    local row = rows and rows[i] or i - 1
+    kept[#kept + 1] = where(records and records[i] or all[row + 1]) and row or nil
+  end
+  return kept
+end
+
+---@param linkage formic.Linkage
+---@param rows? integer[] Of its edges, to keep.
+---@param both_ways? any|true Whether each edge is also to be linked in reverse.
+---@return formic.Linkage
+local function lay_out(linkage, rows, both_ways)
+  if not (rows or both_ways) then
+    return linkage
+  end
+  local listed, count = rows and #rows or linkage.count, 0
+  local most, given = both_ways and 2 * listed or listed, linkage.ends
+  local ends, origins = parsing.allocate("uint32_t", 2 * most), parsing.allocate("uint32_t", most)
+  for i = 1, listed do
+    local row = rows and rows[i] or i - 1
+    local from, to = given[2 * row], given[2 * row + 1]
+    ends[2 * count], ends[2 * count + 1], origins[count], count = from, to, row, count + 1
+    if both_ways and from ~= to and (both_ways == true or both_ways[row] == 1) then
+      ends[2 * count], ends[2 * count + 1], origins[count], count = to, from, row, count + 1
+    end
+  end
+  linkage.count, linkage.ends, linkage.rows = count, ends, origins
+  return linkage
+end
+
+---@param content formic.Network
+---@param rows? integer[]
+---@param options formic.LinkSourceOptions
+---@return formic.Linkage
+local function of_network(content, rows, options)
+  if content.both_ways and (options.bipartite or not options.directed) then
+    local format = "%s has both directed and undirected edges, so it needs a directed link within one kind"
+    errors.fail(format, content.path)
+  end
+  local linkage = copy(content)
+  linkage.node_count, linkage.count = content.nodes.count, content.edges.count
+  local doubled = options.directed and not options.bipartite
+  return lay_out(linkage, rows, doubled and (content.both_ways or content.directed == false))
+end
+
+---@param content formic.Sheet
+---@param role integer
+---@return boolean
+local function has_part(content, role)
+  local shapes = content.shapes --[[@as formic.Shapes]]
+  for part = 0, shapes.first_part[shapes.count] - 1 do
+    if shapes.roles[part] == role then
+      return true
+    end
+  end
+  return false
+end
+
+---A test that passes a way without tags, such as `way.highway ~= "service"`, is meant to leave some roads out, and
+---not to bring buildings and rivers in. So is one that cannot do without some tag.
+---@param content formic.Sheet Of OpenStreetMap.
+---@param where? fun(record: table): any
+---@param records? table[] All of them.
+---@return integer[] rows
+---@return table[]? records
+local function choose_ways(content, where, records)
+  local ok, passes = pcall(where or error, { osm_id = 0, osm_type = "way" })
+  local sort = not where and "drivable" or ok and not passes and "ways" or "highways"
+  local rows, chosen = require("formic.formats.roads").candidates(content, sort), records and {}
+  for i, row in ipairs(records and rows or {}) do
+    chosen[i] = records[row + 1]
+  end
+  return rows, chosen
+end
+
+---@param content formic.Sheet
+---@param rows? integer[]
+---@param records? table[]
+---@param options formic.LinkSourceOptions
+---@return formic.Linkage
+local function of_roads(content, rows, records, options)
+  local all = not records and content.rare and shown.show(content) or nil
+  if content.ways and not rows then
+    rows, records = choose_ways(content, options.where, records or all)
+    if not (rows[1] or options.where) then
+      errors.fail("%s has no road for cars; choose its ways with `where`", content.path)
+    end
+  elseif not content.ways and content.count > 0 and not has_part(content, LINE) then
+    local advice = has_part(content, SHELL) and '; to link its polygons, give { touching = "queen" } or "rook"' or ""
+    errors.fail("%s has no lines to make roads of%s", content.path, advice)
+  end
+  rows = narrow(content, rows, records, options.where)
+  local name = ("roads %s %s"):format(options.directed, rows and contents.digest(table.concat(rows, " ")))
+  local linkage = copy(parsing.naming(content.path, parse_cache.derive, content, name, function()
+    return require("formic.formats.roads").make(content, rows, options.directed)
+  end))
+  linkage.edges, linkage.records = content, all
+  return linkage
+end
+
+---@param source any A path, what `formats.read` gave, or a list of records.
+---@param options formic.LinkSourceOptions
+---@return formic.Linkage
+return function(source, options)
+  local touching, where = options.touching, options.where
+  if touching ~= nil and touching ~= "queen" and touching ~= "rook" then
+    errors.fail('`touching` must be "queen" (at a point) or "rook" (along a line), got %s', wording.describe(touching))
+  elseif where ~= nil and type(where) ~= "function" then
+    errors.fail("`where` must be a function of a record, got %s", wording.describe(where))
+  end
+  local content, rows, records = resolve(source)
+  local path, linkage = content.path or type(source) == "table" and (shown.behind(source) or {}).path or "the list", nil
+  if content.values then
+    errors.fail("link_from needs a network, an edge list, polygons or lines, and this is a grid")
+  elseif touching and not (content.shapes and (content.count == 0 or has_part(content, SHELL))) then
+    errors.fail("`touching` needs polygons, and %s has none", path)
+  elseif touching then
+    rows = narrow(content, rows, records, where)
+    linkage = parsing.naming(path, require("formic.formats.touching"), content, rows, touching)
+    lay_out(linkage, nil, options.directed or nil)
+  elseif content.shapes then
+    linkage = of_roads(content, rows, records, options)
+  else
+    linkage = of_network(content, narrow(content.edges, rows, records, where), options)
+  end
+  linkage.path, linkage.crs = path, content.crs
+  return linkage
+end

@@ -1,0 +1,79 @@
+#include "formats/gml.h"
+
+#include <string.h>
+
+typedef struct token {
+    const char *start;
+    size_t size;
+} token;
+
+static bool is(token t, const char *word) { return t.size == strlen(word) && memcmp(t.start, word, t.size) == 0; }
+static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
+
+static token token_at(const char *start) {
+    const char *stop = start + 1;
+    if (*start == '"') {
+        while (*stop && *stop != '"') stop++;
+        stop += *stop == '"';
+    } else if (*start == '#') {
+        while (*stop && *stop != '\n') stop++;
+    } else if (*start != '[' && *start != ']') {
+        while ((unsigned char)*stop > ' ' && *stop != '[' && *stop != ']' && *stop != '"') stop++;
+    }
+    return (token){start, (size_t)(stop - start)};
+}
+
+static char *put(char *out, token t) {
+    for (size_t i = 0; i < t.size; i++) *out++ = t.start[i] == '&' ? '\1' : t.start[i];
+    return out;
+}
+
+static char *put_text(char *out, const char *text) { return put(out, (token){text, strlen(text)}); }
+
+fmi_gml_survey fmi_gml_prepare(const char *text, char *out) {
+    fmi_gml_survey survey = {0};
+    char *to = out;
+    token key = {text, 0}; /* whose value comes next, if it has a size */
+    uint32_t line = 1, graphs = 0;
+    int32_t depth = 0;
+    bool in_node = false, in_graphics = false;
+    while (*text) {
+        if (is_blank(*text)) {
+            if (*text++ == '\n') line++, *to++ = '\n';
+            continue;
+        }
+        const token t = token_at(text);
+        text += t.size;
+        if (*t.start == '#') continue;
+        if (*t.start == ']') {
+            to = put(to, key); /* one without a value, for igraph to report */
+            if (!in_graphics) *to++ = ']';
+            in_graphics = --depth > 2 && in_graphics;
+            key.size = 0;
+            continue;
+        }
+        if (!key.size && *t.start != '[') {
+            key = t;
+            continue;
+        }
+        const bool opens = *t.start == '[';
+        const bool is_axis = depth == 3 && !opens && (is(key, "x") || is(key, "y") || is(key, "z"));
+        if (opens && depth == 1) in_node = is(key, "node");
+        in_graphics = in_graphics || (opens && depth == 2 && in_node && is(key, "graphics"));
+        if (depth == 1 && !opens && is(key, "directed")) {
+            survey.directed = is(t, "1") || is(t, "\"1\"") || is(t, "true") || is(t, "True");
+        } else if (!in_graphics || is_axis) {
+            to = put(put_text(to, in_graphics ? " G" : " "), key);
+            *to++ = ' ';
+            to = put(to, t);
+        }
+        if (opens && depth == 0 && is(key, "graph")) {
+            if (++graphs == 1) to = put_text(to, " directed 1");
+            if (graphs == 2) survey.second_graph = line;
+        }
+        depth += opens;
+        key.size = 0;
+    }
+    survey.size = (size_t)(put(put_text(to, " "), key) - out);
+    return survey;
+}

@@ -1,0 +1,20 @@
+/* Rewrites GML so that igraph loses none of it. Also read as FFI declarations. */
+#ifndef FORMIC_FORMATS_GML_H
+#define FORMIC_FORMATS_GML_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct fmi_gml_survey {
+    size_t size;           /* of what was written */
+    uint32_t second_graph; /* its line, or 0 */
+    bool directed;
+} fmi_gml_survey;
+
+/* Keeps the lines. The graph becomes directed, so that an edge's ends keep their order; comments go; a node's
+ * `graphics [ x y z ]` become Gx, Gy and Gz; and in strings the byte 1 stands for `&`, since igraph decodes only some
+ * entities. `text` ends in a zero, and `out` has room for twice its size and 16 bytes more. */
+fmi_gml_survey fmi_gml_prepare(const char *text, char *out);
+
+#endif
