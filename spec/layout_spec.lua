@@ -8,7 +8,7 @@ local tree = require("formic.syntax.tree")
 
 -- Each folder may use those before it. The public modules, which are in none, come last.
 local ORDER = [[base files formats places language syntax model runtime compile engine study
-  ui/picture ui/interface ui/window ui/page cli]]
+  ui/picture ui/figure ui/interface ui/window ui/page cli]]
 
 -- The record that the parts of a Lua state share. Its fields are there to be set.
 local SHARED_STATE = "formic.language.session"

@@ -1,0 +1,64 @@
+-- What a figure is drawn on. Lengths are in points. The layout never asks a font, so an SVG needs none installed.
+
+---@class formic.Lettering
+---@field size number
+---@field align? number 0 puts the place at the start of the text, and 1 at its end.
+---@field upright? boolean It reads upwards.
+
+---@class formic.Paper
+---@field fill fun(x: number, y: number, w: number, h: number, colour: integer)
+---@field line fun(xs: number[], ys: number[], width: number, colour: integer)
+---@field band fun(xs: number[], tops: number[], bottoms: number[], colour: integer) The xs go up.
+---@field dot fun(x: number, y: number, diameter: number, colour: integer)
+---@field text fun(text: string, x: number, y: number, lettering: formic.Lettering, colour?: integer) By its middle.
+---@field save fun(path: string)
+
+local paper = { INK = 0xff1a1a1a, WHITE = 0xffffffff }
+
+local CHARACTER = "[%z\1-\127\194-\244][\128-\191]*"
+
+---@param text string
+---@param size number
+---@return number width A little more than most fonts take.
+function paper.width(text, size)
+  local ems = 0
+  for character in text:gmatch(CHARACTER) do
+    ems = ems + (#character > 2 and 1 or character:find("[ijlftrI.,:;' -]") and 0.38 or 0.64)
+    ems = ems + (character:find("[mwMW]") and 0.3 or character:find("%u") and 0.08 or 0)
+  end
+  return ems * size
+end
+
+---@param text string
+---@param size number
+---@param room number
+---@return string text Its start, if all of it does not fit.
+function paper.fit(text, size, room)
+  if paper.width(text, size) <= room then
+    return text
+  end
+  local start = ""
+  for character in text:gmatch(CHARACTER) do
+    if paper.width(start .. character .. "…", size) > room then
+      break
+    end
+    start = start .. character
+  end
+  return start .. "…"
+end
+
+---@param text string
+---@param size number
+---@param room number
+---@return string[] lines
+function paper.wrap(text, size, room)
+  local lines = {}
+  for word in text:gmatch("%S+") do
+    local joined = lines[1] and lines[#lines] .. " " .. word
+    local fits = joined and paper.width(joined, size) <= room
+    lines[#lines + (fits and 0 or 1)] = fits and joined or word
+  end
+  return lines
+end
+
+return paper
