@@ -71,7 +71,8 @@ function RUNNERS.c(code, place)
   )
 end
 
-local NOT_CODE = { text = true, csv = true, json = true }
+-- Python is for scripts/check-salib to run.
+local NOT_CODE = { text = true, csv = true, json = true, python = true }
 
 local pages = { "README.md" }
 for name in lfs.dir("docs") do

@@ -56,7 +56,9 @@ end
 ---@param is_text fun(heading: string): boolean
 ---@return formic.Sheet
 local function read_sheet(path, is_text)
-  local sheet = require("formic.formats.dispatch").parse(path, contents.load(path), { text = is_text })
+  local sheet = parsing.naming(path, function(bytes)
+    return require("formic.formats.csv").read(require("formic.formats.encoding")(bytes), is_text)
+  end, contents.load(path))
   if not sheet.names or sheet.count == 0 then
     error(path .. ":1: a design needs a header of parameters' names, and a row for each setting", 0)
   end
