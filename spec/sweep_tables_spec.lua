@@ -148,6 +148,12 @@ describe("a sample's tables", function()
     local problem = require("dkjson").decode(read("problem.json"))
     assert.same({ num_vars = 1, names = { "fail" }, bounds = { { 1, 4 } } }, problem)
   end)
+
+  it("have every setting in the summary of the last tick, though its runs stopped sooner", function()
+    local summary = sweep(SERIES, "--vary stop=1:4 --sample lhs:4 --ticks 4 --every 2")("summary.csv")
+    assert.equal(4, select(2, summary:gsub(",4,y,", "")))
+    assert.equal(3, select(2, summary:gsub(",4,y,0,,,,", "")))
+  end)
 end)
 
 describe("--plot", function()

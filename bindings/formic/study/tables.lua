@@ -36,8 +36,9 @@ local function put_summary(study, summary, names, prefix, file)
   if not study.every then
     return put_samples(study, summary.last, names, prefix, file)
   end
-  local ticks = summary:ticks()
-  for _, tick in ipairs(ticks[1] and ticks or { study.first_tick + study.ticks }) do
+  local ticks, last_tick = summary:ticks(), study.first_tick + study.ticks
+  ticks[#ticks + 1] = not summary.at[last_tick] and last_tick or nil
+  for _, tick in ipairs(ticks) do
     put_samples(study, summary.at[tick] or {}, names, prefix .. csv.value(tick) .. ",", file)
   end
 end
