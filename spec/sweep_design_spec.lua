@@ -184,7 +184,10 @@ describe("--sample", function()
 
   it("is the same in every release", function()
     local words = { "share=0:1", "size=1:9", "speed=-5:5", "gain=0:3", "rate=0:1", "floor=1:2" }
-    assert.same({ "39087eae7015b4dc", "38f67e13e46b4943" }, { design(words, "lhs:20"):digest(), design(words, "sobol:16"):digest() })
+    assert.same(
+      { "39087eae7015b4dc", "38f67e13e46b4943" },
+      { design(words, "lhs:20"):digest(), design(words, "sobol:16"):digest() }
+    )
   end)
 
   it("is repeated for each listed value", function()

@@ -104,8 +104,8 @@ function entity_table.write(folder, fetch, place)
         return
       end
       local rows = items_of(block)
-      for i = 1, spread and #rows or 0 do
-        rows[i] = spread(rows[i])
+      for i, row in ipairs(rows) do
+        rows[i] = spread and spread(row) or row
       end
       file:put(prefix .. table.concat(rows, "\n" .. prefix))
     end

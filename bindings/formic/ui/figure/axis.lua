@@ -1,6 +1,8 @@
 -- An axis of a figure: where a value lies along it, and its marks.
 local labels = require("formic.ui.picture.labels")
 
+---@alias formic.AxisMark { value: number, label: string, lines?: string[] }
+
 ---@class formic.FigureAxis
 ---@field title string
 ---@field low number
@@ -45,7 +47,7 @@ function Axis:share(value)
 end
 
 ---@param most number About how many there is room for.
----@return { value: number, label: string }[] marks
+---@return formic.AxisMark[] marks
 function Axis:marks(most)
   local marks, span = {}, self.high - self.low
   local step = self.names and math.ceil(#self.names / most) or labels.round_up(span / most)

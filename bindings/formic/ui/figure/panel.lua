@@ -55,7 +55,7 @@ end
 
 ---@param axis formic.FigureAxis
 ---@param length number
----@return { value: number, label: string, lines: string[] }[] marks
+---@return formic.AxisMark[] marks
 ---@return integer? lines The most that a label is broken into. Nil if they do not fit, and must stand upright.
 local function marks_along(axis, length)
   local most = axis.names and length / (MARK + 3) or 7
@@ -109,10 +109,9 @@ local function draw_curve(sheet, self, curve, across, up)
     xs, ys, tops, bottoms = {}, {}, {}, {}
   end
   for _, point in ipairs(curve.points) do
-    local i = #xs + 1
-    if point.y then
-      xs[i], ys[i], tops[i], bottoms[i] =
-        across(point.x), up(point.y), up(point.high or point.y), up(point.low or point.y)
+    local i, y = #xs + 1, point.y
+    if y then
+      xs[i], ys[i], tops[i], bottoms[i] = across(point.x), up(y), up(point.high or y), up(point.low or y)
     else
       finish()
     end

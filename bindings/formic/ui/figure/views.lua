@@ -13,7 +13,7 @@ local FAINT_LINE, MOST_DOTS, MOST_LEVELS, MOST_BINS, LEAST_IN_A_BIN = 0xff7fa9c9
 
 ---Gives some panels one vertical axis that holds all they show.
 ---@param title string
----@param panels formic.Panel[]
+---@param panels table[] They lack only that.
 ---@return formic.Panel[] panels
 local function share_y(title, panels)
   local low, high, whole = math.huge, -math.huge, true
