@@ -149,6 +149,18 @@ describe("a sample's tables", function()
     assert.same({ num_vars = 1, names = { "fail" }, bounds = { { 1, 4 } } }, problem)
   end)
 
+  it("are the same bytes when a smaller sample has grown into it, by the new runs alone", function()
+    local source, options = HERD:gsub("model:setup%(function%(world%)", '%0 print("run")'), "--vary cows=1:30 --ticks 2"
+    options = options .. " --seeds 2 --track near --entities cow --sample sobol:"
+    local grown, folder = sweep(source, options .. 2)
+    local at_once, made =
+      sweep(source, options .. 4), formic(folder, "sweep model.lua --out out " .. options .. 4).stdout
+    assert.equal(("run\n"):rep(2 * 4), made) -- two more points, each with two different settings
+    for _, name in ipairs({ "results.csv", "summary.csv", "entities-cow.csv" }) do
+      assert.equal(at_once(name), grown(name))
+    end
+  end)
+
   it("have every setting in the summary of the last tick, though its runs stopped sooner", function()
     local summary = sweep(SERIES, "--vary stop=1:4 --sample lhs:4 --ticks 4 --every 2")("summary.csv")
     assert.equal(4, select(2, summary:gsub(",4,y,", "")))

@@ -1,5 +1,6 @@
 local C = require("formic.base.ffi")
 local Engine = require("formic.engine.engine")
+local figure = require("formic.cli.outputs.figure")
 local options = require("formic.cli.options")
 local progress = require("formic.cli.progress")
 local wording = require("formic.base.wording")
@@ -31,6 +32,7 @@ function command.declare(parser)
   options.whole(parser, "--every", "Keep a row every N ticks, besides the first and the last.", 1)
   parser:option("--track", "Add a measure's least, greatest, mean and peak tick."):argname("MEASURE"):count("*")
   parser:option("--entities", "Keep a table of the entities of a kind."):argname("KIND"):count("*")
+  figure.declare(parser)
   parser
     :option(
       "--out",
@@ -114,6 +116,7 @@ function command.run(arguments)
     end
   end
   local folder = require("formic.study.folder").open(arguments.out, study, require("formic.cli.run_files").claims())
+  local draw = figure.prepare(arguments, folder)
   launch.cores = arguments.threads or launch.cores
   local voice = { say = progress.say, reporter = reporter }
   local failed, why = require("formic.study.take_part")(folder, launch, arguments.retry, voice)
@@ -124,7 +127,9 @@ function command.run(arguments)
   end
   if launch.rank > 0 and not launch.array then
     return
-  elseif failed > 0 then
+  end
+  draw()
+  if failed > 0 then
     local format = "%d of %d runs failed: see %s/failures.csv. The others are in results.csv"
     error(format:format(failed, study.runs, folder.path), 0)
   end
