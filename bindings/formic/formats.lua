@@ -58,14 +58,21 @@ function formats.grid(width, height, value_at)
   return raster.show(result)
 end
 
----Writes a grid as .asc, .tif, .png or .rle, by the path's extension.
+---Writes a grid as .asc, .tif, .png or .rle, a list of records as .csv, .geojson or .gpkg, or a network as .graphml or
+---.csv, by the path's extension.
 ---@param path string
----@param grid formic.Grid
+---@param value formic.Grid|table
 ---@param options? formic.WriteOptions
-function formats.write(path, grid, options)
-  local source = raster.behind(grid)
+function formats.write(path, value, options)
+  local source = raster.behind(value)
+  local records_writer = not source and require("formic.places.records_writer")
   demand(type(path) == "string", "formats.write needs a path first, got %s", path)
-  demand(source, "formats.write needs a grid from formats.read, formats.grid or world:grid, got %s", grid)
+  demand(
+    source or records_writer.sort_of(value),
+    "formats.write needs a grid from formats.read, formats.grid or world:grid, a list of records or a network, got %s",
+    value
+  )
+  demand(source or options == nil, "formats.write has options only for a grid, got %s", options)
   demand(options == nil or type(options) == "table", "formats.write needs a table of options, got %s", options)
   if data_files then
     data_files.check_place("writing a file")
@@ -73,7 +80,11 @@ function formats.write(path, grid, options)
   end
   if not data_files or session.worker == 0 then
     path = data_files and require("formic.runtime.disk").writing(path, "MODEL_OUTPUT", "formats.write") or path
-    Failure.for_host(require("formic.formats.dispatch").write)(path, source --[[@as formic.Raster]], options or {})
+    if source then
+      Failure.for_host(require("formic.formats.dispatch").write)(path, source, options or {})
+    else
+      Failure.for_host(records_writer.write)(path, value, session.model and session.model.space.frame)
+    end
   end
 end
 

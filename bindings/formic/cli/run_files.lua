@@ -44,8 +44,10 @@ function run_files.claim(arguments)
   for _, option in ipairs({ "csv", "png", "plot", "record" }) do
     add(arguments[option], "OUTPUT", "--" .. option)
   end
-  for i, wanted in ipairs(arguments.grid or {}) do
-    add(wanted.path, "OUTPUT", i == 1 and "--grid" or "--grid number " .. i)
+  for _, option in ipairs({ "grid", "entities", "links" }) do
+    for i, wanted in ipairs(arguments.command == "run" and arguments[option] or {}) do
+      add(wanted.path, "OUTPUT", "--" .. option .. (i == 1 and "" or " number " .. i))
+    end
   end
 end
 

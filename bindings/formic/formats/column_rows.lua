@@ -20,7 +20,8 @@ end
 ---@param columns formic.ReadColumn[]
 ---@param count integer
 ---@param take fun(lines: string[]) Called for each block. The lines have no ends.
-function column_rows.each_block(columns, count, take)
+---@param despite_signals? boolean It writes what a run leaves, which Ctrl-C may have ended.
+function column_rows.each_block(columns, count, take, despite_signals)
   local places, row, lines = array_columns.spread(columns), {}, {}
   for number = 0, count - 1 do
     for i, place in ipairs(places) do
@@ -29,7 +30,7 @@ function column_rows.each_block(columns, count, take)
     lines[#lines + 1] = table.concat(row, ",")
     if #lines * #places >= VALUES_AT_ONCE or number == count - 1 then
       take(lines)
-      lines = C.fmi_caught_signal() == 0 and {} or error("interrupted", 0)
+      lines = (despite_signals or C.fmi_caught_signal() == 0) and {} or error("interrupted", 0)
     end
   end
 end

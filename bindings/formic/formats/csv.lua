@@ -118,6 +118,4 @@ function csv.read(source, is_text)
   return matrix.begins_with(first) and matrix.read(file, first) or read_sheet(file, first, is_text)
 end
 
-csv.match = require("formic.formats.headings").match
-
 return csv

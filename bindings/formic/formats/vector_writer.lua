@@ -207,6 +207,13 @@ local function encode(path, source)
   return driver == "GeoJSON" and not source.crs and bytes:gsub('\n"features"', '\n"crs": null,%0', 1) or bytes
 end
 
+---Raises what writing it would, and writes nothing.
+---@param path string
+---@param source formic.VectorTable
+function vector_writer.check(path, source)
+  parsing.naming(path, gdal.call, encode, path, source)
+end
+
 ---@param path string Its extension is one of `vector_writer.DRIVERS`.
 ---@param source formic.VectorTable
 function vector_writer.write(path, source)

@@ -543,11 +543,21 @@ function World:route(Link, a, b, weight) end
 ---@param z? number
 function World:paste(source, field, x, y, z) end
 
----Spawns an entity for each row of a CSV table, and returns how many.
+---Spawns an entity for each row of a table, each feature or each node, and returns how many.
 ---@param Kind formic.Kind
----@param path string
+---@param source string|table
+---@param columns? table
 ---@return integer count
-function World:spawn_from(Kind, path) end
+function World:spawn_from(Kind, source, columns) end
+
+---Makes links from a network, an edge list, polygons that touch, or roads.
+---@param Link formic.LinkKind
+---@param source string|table
+---@param options? table
+---@return integer made
+---@return integer loops
+---@return integer repeats
+function World:link_from(Link, source, options) end
 
 ---A copy of a cell field, a channel or `"rock"`, for `formats.write`. With a depth, of plane z.
 ---@param field string|formic.Channel

@@ -57,7 +57,7 @@ return the_only("world", {
   places = function()
     return require("formic.runtime.places")
   end,
-  spawn_from = function(...)
-    return require("formic.runtime.spawn_from")(...)
+  imports = function()
+    return require("formic.runtime.imports.apply")
   end,
 })

@@ -16,7 +16,11 @@ local saves = require("formic.engine.saves")
 ---@field finish fun(ending: formic.Ending) Called however the run ends. The world may be broken.
 
 ---@type formic.RunOutput[]
-local OUTPUTS = { require("formic.cli.outputs.grid"), (require("formic.cli.outputs.pictures")) }
+local OUTPUTS = {
+  require("formic.cli.outputs.grid"),
+  require("formic.cli.outputs.tables"),
+  (require("formic.cli.outputs.pictures")),
+}
 
 local USUAL_TICKS = 100
 local say = progress.say

@@ -1,5 +1,6 @@
 -- The verbs that carry grids and tables into the world and out of it.
 local LAYER = { name = "field", sort = "any", type = "string|formic.Channel" }
+local SOURCE = { name = "source", sort = "any", type = "string|table" }
 local PLANE = { name = "z", sort = "any", type = "number", optional = true }
 
 return {
@@ -28,12 +29,29 @@ return {
     name = "spawn_from",
     of = "world",
     callers = "writing",
-    parameters = { { sort = "kind" }, { name = "path", sort = "any", type = "string" } },
+    parameters = { { sort = "kind" }, SOURCE, { name = "columns", sort = "any", type = "table", optional = true } },
     results = { "count: integer" },
-    summary = "Spawns an entity for each row of a CSV table, and returns how many.",
+    summary = "Spawns an entity for each row of a table, each feature or each node, and returns how many.",
     page = "maps.md",
-    run = function(on, world, kind, path)
-      return (on.spawn_from(world, kind, path))
+    run = function(on, _, kind, source, columns)
+      return (on.imports().spawn_from(on.context, kind, source, columns))
+    end,
+  },
+  {
+    name = "link_from",
+    of = "world",
+    callers = "writing",
+    advice = "call it in setup or middleware",
+    parameters = {
+      { sort = "link_kind" },
+      SOURCE,
+      { name = "options", sort = "any", type = "table", optional = true },
+    },
+    results = { "made: integer", "loops: integer", "repeats: integer" },
+    summary = "Makes links from a network, an edge list, polygons that touch, or roads.",
+    page = "networks.md",
+    run = function(on, _, link, source, options)
+      return on.imports().link_from(on.context, link, source, options)
     end,
   },
   {
