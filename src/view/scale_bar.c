@@ -59,6 +59,7 @@ void fmi_draw_scale_bar(const fmi_scene *scene, const fmi_camera *camera, const 
     double width = length + 3 * PADDING * point;
     for (const char *letter = text; *letter; letter++) width += advance_of(*letter) * point;
     const double height = (LETTER + 2 * PADDING) * point, margin = MARGIN * point;
+    if (2 * height > canvas->clip.bottom - canvas->clip.top) return;
     const double left = floor(fmax(canvas->clip.left, fmin(sheet.left + margin, canvas->clip.right - margin - width)));
     /* It goes under the map if there is room, where it hides nothing. */
     const bool under = sheet.bottom + 2 * margin + height <= canvas->clip.bottom;

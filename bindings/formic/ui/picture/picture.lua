@@ -81,7 +81,9 @@ function Picture:draw(outline, snapshot)
   end
   local camera = { x = corner(area.w, space.width, whole.width), y = corner(area.h, space.height, whole.height) }
   camera.scale = scale
-  self.scene:draw(snapshot, canvas, camera)
+  canvas:within({ x = 0, y = 0, w = width, h = top }, function()
+    self.scene:draw(snapshot, canvas, camera)
+  end)
   if self.caption then
     local tick = "tick " .. labels.short(tonumber(snapshot.tick) --[[@as number]])
     local y = top + MARGIN / 2 + HEADING / 2
