@@ -211,8 +211,9 @@ end
 ---@param path string
 ---@return formic.Network
 function edge_list.read(path)
-  local text = encoding(contents.load(path))
+  local text = contents.load(path)
   local symmetry = text:match("^%%%%MatrixMarket%s+matrix%s+coordinate%s+%a+%s+(%a+)")
+  text = encoding(text, symmetry ~= nil)
   if symmetry then
     text = text:gsub("\n([ \t]*%d)", "\n# %1", 1) -- the matrix's size
   end

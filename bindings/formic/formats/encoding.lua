@@ -43,8 +43,9 @@ local function survey(text)
 end
 
 ---@param bytes string
+---@param is_known? boolean Whether its format has a reader, though it may look foreign to those of tables and grids.
 ---@return string text
-return function(bytes)
+return function(bytes, is_known)
   foreign.refuse_bytes(bytes)
   local wide = (bytes:find("^\254\255") or bytes:find("^%z[^%z]%z[^%z]")) and "UTF-16BE"
     or (bytes:find("^\255\254") or bytes:find("^[^%z]%z[^%z]%z")) and "UTF-16LE"
@@ -61,6 +62,8 @@ return function(bytes)
   if text:find("\r", 1, true) then
     text = text:gsub("\r\r?\n", "\n"):gsub("\r", "\n")
   end
-  foreign.refuse_text(text)
+  if not is_known then
+    foreign.refuse_text(text)
+  end
   return text:byte(-1) == 26 and text:sub(1, -2) or text
 end

@@ -64,7 +64,7 @@ end
 ---@param path string
 ---@return formic.Network
 function gml.read(path)
-  local text = encoding(contents.load(path))
+  local text = encoding(contents.load(path), true)
   if text:find("^%s*<") then
     parsing.fail(nil, "this is geographic GML, and no network; convert it with `ogr2ogr -f GPKG`")
   end

@@ -185,7 +185,7 @@ local function narrow(bytes)
   if declared and not declared:lower():find("^utf%-?16") then
     return bytes
   end
-  return (encoding(bytes):gsub("^(%s*)<%?xml.-%?>", "%1"))
+  return (encoding(bytes, true):gsub("^(%s*)<%?xml.-%?>", "%1"))
 end
 
 ---@param path string
