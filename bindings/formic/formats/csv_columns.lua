@@ -71,17 +71,28 @@ local function sort_of(column, is_quoted)
   return (padded and only_digits or is_quoted and column.respelt) and C.FMI_CSV_CODES or C.FMI_CSV_PLAIN
 end
 
+---A code may have letters among its digits, but "Total" is none.
+---@param source string
+---@param column any
+local function check_text(source, column)
+  local stray = earliest(source, { column }, C.FMI_CSV_TEXT)
+  if not stray or column.sort == C.FMI_CSV_VERBATIM and stray.word:find("^%a*%d[%w.-]*$") then
+    return
+  elseif column.numbers > column.texts or column.numbers > 0 and stray.word:find("^#%u.*[!?]$") then
+    local format = "%s is not a number, unlike most of column %d; correct it, or quote it if it is text"
+    parsing.fail(stray.line, format, wording.describe(stray.word), column.place + 1)
+  end
+end
+
 ---Gives each column its sort, unless that is verbatim already.
 ---@param source string
 ---@param list any[] Of `fmi_csv_column`, with all rows counted.
 function columns.settle(source, list)
   local plain, typed = {}, quotes_mark_text(list)
   for _, column in ipairs(list) do
-    column.sort = column.sort == C.FMI_CSV_VERBATIM and column.sort or sort_of(column, typed and not column.bare)
-    local stray = earliest(source, { column }, C.FMI_CSV_TEXT)
-    if column.sort == C.FMI_CSV_MIXED and stray and column.numbers > column.texts then
-      local format = "%s is not a number, unlike most of column %d; correct it, or quote it if it is text"
-      parsing.fail(stray.line, format, wording.describe(stray.word), column.place + 1)
+    if column.sort ~= C.FMI_CSV_VERBATIM then
+      column.sort = sort_of(column, typed and not column.bare)
+      check_text(source, column)
     end
     plain[#plain + 1] = column.sort == C.FMI_CSV_PLAIN and column or nil
   end

@@ -7,7 +7,7 @@ local parsing = require("formic.formats.parsing")
 ---@field labels? "quoted"|"counted" How the rows' labels are known, if the file gave them no heading at all.
 
 ---R's `write.table` gives the rows' labels no heading. It quotes both unless told not to, and then only their counting
----from 1 shows what they are; but not between commas, since decimal commas make a row too long as well.
+---from 1 shows what they are. Between commas it takes a decimal point too, as decimal commas also make a row too long.
 ---@param row formic.Row
 ---@param following formic.Row
 ---@param file formic.Delimited
@@ -25,7 +25,8 @@ local function find_labels(row, following, file)
   if all_quoted and has_data then
     return "quoted"
   end
-  local from_one = #row > 1 and following[1] == "1" and file.delimiter ~= "," and cells.count_numbers(row) == 0
+  local no_commas = file.delimiter ~= "," or table.concat(following, ","):find("%d%.%d")
+  local from_one = #row > 1 and following[1] == "1" and no_commas and cells.count_numbers(row) == 0
   local third = from_one and csv_rows.after(file, following)
   return third and third[1] == "2" and "counted" or nil
 end

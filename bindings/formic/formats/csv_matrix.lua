@@ -38,17 +38,17 @@ local function trend(words)
 end
 
 ---@param words string[]
----@param from string
+---@param from number
 ---@return boolean
 local function counts_from(words, from)
-  return words[1] == from and (#words == 1 or trend(words) == 1)
+  return cells.number(words[1] or "") == from and (#words == 1 or trend(words) == 1)
 end
 
 ---@param edge string[] The first row or column, without the corner.
 ---@param inner string[] The one beside it.
 ---@return boolean axis Whether it goes in even steps that the cells do not share.
 local function is_axis(edge, inner)
-  return #edge > 1 and counts_from(edge, "0") or #edge > 2 and trend(edge) ~= nil and trend(inner) == nil
+  return #edge > 1 and counts_from(edge, 0) or #edge > 2 and trend(edge) ~= nil and trend(inner) == nil
 end
 
 ---@param row formic.Row
@@ -80,7 +80,7 @@ local function has_labels(file, first, width)
   if
     first[1] ~= ""
     or second[-1] and not second[-2]
-    or several and counts_from(top, "0") and counts_from(left, "0")
+    or several and counts_from(top, 0) and counts_from(left, 0)
   then
     return true
   end
@@ -90,7 +90,7 @@ local function has_labels(file, first, width)
     distinct, seen[word] = distinct and not seen[word], true
   end
   if
-    several and (distinct or counts_from(top, "1") and counts_from(left, "1"))
+    several and (distinct or counts_from(top, 1) and counts_from(left, 1))
     or is_axis(top, after_first(second, width)) and select(2, trend(left))
     or is_axis(left, beside) and select(2, trend(top))
     or cells.is_text(left[1]) and cells.is_text(left[#left])
@@ -127,7 +127,7 @@ end
 function matrix.begins_with(first)
   return cells.only_numbers(first)
     or cells.number(first[1]) ~= nil
-    or first[1] == "Unnamed: 0" and counts_from(after_first(first, #first), "0")
+    or first[1] == "Unnamed: 0" and counts_from(after_first(first, #first), 0)
 end
 
 ---@param file formic.Delimited
