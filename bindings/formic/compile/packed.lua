@@ -18,9 +18,19 @@ local types = require("formic.language.types")
 ---@field low number Of the other values.
 ---@field high number
 
-local packed = {}
+local packed = { MOST_ON_A_PAGE = 2 ^ 28 }
 
----@param start any A pointer.
+---@param b formic.Lowering
+---@param size number In bytes.
+local function check_size(b, size)
+  local most = b.options.holds_files and packed.MOST_ON_A_PAGE or 2 ^ 25
+  if size > most then
+    local advice = b.options.holds_files and "use a smaller file" or "keep what it needs in fields"
+    b:refuse(("it needs over %d MiB of a file's data"):format(most / 2 ^ 20), advice)
+  end
+end
+
+---@param start any A pointer, or a string.
 ---@param size integer
 ---@param type? string That of a field.
 ---@return formic.Packed
@@ -29,22 +39,28 @@ function packed.of(start, size, type)
   return { name = "fmn_packed_" .. contents.digest(bytes), bytes = bytes, type = types.named[type] }
 end
 
+---@param b formic.Lowering
+---@param block formic.Packed
+---@return formic.Packed block
+function packed.within_limit(b, block)
+  check_size(b, #block.bytes)
+  return block
+end
+
 ---@type table<formic.Raster, formic.PackedRaster>
 local rasters = setmetatable({}, { __mode = "k" })
 
+---@param b formic.Lowering
 ---@param source formic.Raster
----@param most number Bytes.
----@return formic.PackedRaster? packed Nil if it is too large.
-function packed.raster(source, most)
+---@return formic.PackedRaster
+function packed.raster(b, source)
   if not rasters[source] then
     require("formic.base.headers")("src/backend/native/packing.h")
     local raster = require("formic.runtime.grids").for_core(source)
     local packing = C.fmi_packing_for(raster)
     local row = types.by_constant[tonumber(packing.type)]
     local size = source.width * source.height * row.bytes
-    if size > most then
-      return nil
-    end
+    check_size(b, size)
     local room = ffi.new("double[?]", math.ceil(size / 8))
     C.fmi_pack_raster(raster, packing, room)
     local result = packed.of(room, size, row.name) --[[@as formic.PackedRaster]]

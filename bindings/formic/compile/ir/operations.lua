@@ -410,7 +410,10 @@ define("network", "...", {
 define("route_step", "whole -> i32", { reads = "route", what = "`world:route`" }) -- a slot
 
 -- What files give, which is `packed`: see compile/packed.lua.
-define("packed_item", "whole", {})
+define("packed_item", "whole", { what = "`get` of a grid" })
+define("random_point", "whole -> f64", { draws = true, what = "`world:random_point`" }) -- in the area at a byte; yields y
+-- Of the shape at a place, among `count`. Its other attributes are the arrays of an fmi_shapes.
+define("contains", "whole number number -> bool", { what = "`contains`" })
 -- Into a `field` or a `channel`, as fmi_paste takes it.
 define("paste", "number number number bool", { writes = "field:field channel:channel anything", fails = true })
 -- A `call` in src/network/imports.h, which spawns those of `young` and `partner`, and adds links of the kind `made`.

@@ -86,6 +86,20 @@ function checks.fail_describing(b, condition, message, ...)
   end)
 end
 
+---@param b formic.Lowering
+---@param format string A message, with %s for each of the two.
+---@param x? formic.Value
+---@param y? formic.Value
+---@return formic.Value x, formic.Value y
+function checks.expect_numbers(b, format, x, y)
+  x, y = x or values.none, y or values.none
+  local are_numbers = b:both(values.test(b, x, types.is_number), values.test(b, y, types.is_number))
+  checks.fail_describing(b, b:negation(are_numbers), function(...)
+    return format:format(...)
+  end, x, y)
+  return values.narrow(x, types.is_number), values.narrow(y, types.is_number)
+end
+
 ---Fails unless a value is one of the things that pass a test.
 ---@param b formic.Lowering
 ---@param value? formic.Value

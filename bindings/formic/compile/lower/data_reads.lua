@@ -3,12 +3,12 @@
 local callers = require("formic.language.callers")
 local checks = require("formic.compile.lower.checks")
 local evaluation = require("formic.compile.lower.evaluation")
+local features = require("formic.compile.lower.features")
 local flow = require("formic.compile.lower.flow")
 local loader = require("formic.runtime.loader")
 local numbers = require("formic.compile.lower.numbers")
 local packed = require("formic.compile.packed")
 local raster = require("formic.formats.raster")
-local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
 
 local NO_PLACE = "grid:get needs a colon and two numbers, got %s and %s"
@@ -22,33 +22,6 @@ function data_reads.check_page(b, name)
   if not b.options.holds_files then
     b:refuse(("`%s` works with files and grids, which only Lua has"):format(name), "call it in a layer of its own")
   end
-end
-
----@param b formic.Lowering
----@return number bytes
-local function most_bytes(b)
-  return b.options.holds_files and 2 ^ 28 or 2 ^ 25
-end
-
----@param b formic.Lowering
----@return any
-local function refuse_size(b)
-  local reason = ("it needs over %d MiB of a file's data"):format(most_bytes(b) / 2 ^ 20)
-  return b:refuse(reason, b.options.holds_files and "use a smaller file" or "keep what it needs in fields")
-end
-
----@param b formic.Lowering
----@param source formic.Raster
----@return formic.PackedRaster
-function data_reads.raster(b, source)
-  return packed.raster(source, most_bytes(b)) or refuse_size(b)
-end
-
----@param b formic.Lowering
----@param block formic.Packed
----@return formic.Packed
-function data_reads.within_limit(b, block)
-  return #block.bytes <= most_bytes(b) and block or refuse_size(b)
 end
 
 ---@param b formic.Lowering
@@ -84,14 +57,9 @@ end
 ---@param arguments formic.Value[]
 ---@return formic.Value[]
 local function get(b, arguments)
-  local x, y = arguments[2] or values.none, arguments[3] or values.none
-  local are_numbers = b:both(values.test(b, x, types.is_number), values.test(b, y, types.is_number))
-  checks.fail_describing(b, b:negation(are_numbers), function(...)
-    return NO_PLACE:format(...)
-  end, x, y)
+  local x, y = checks.expect_numbers(b, NO_PLACE, arguments[2], arguments[3])
   return flow.split(b, arguments[1], function(_, atom)
-    local grid = data_reads.raster(b, assert(raster.behind(atom.value)))
-    return read_cell(b, grid, values.narrow(x, types.is_number), values.narrow(y, types.is_number))
+    return read_cell(b, packed.raster(b, assert(raster.behind(atom.value))), x, y)
   end)
 end
 
@@ -131,6 +99,14 @@ function data_reads.find(func, subject)
   local formats = loader.module("formic.formats") or {}
   if func == formats.read or func == formats.grid then
     return at_export(func == formats.read and "formats.read" or "formats.grid", func)
+  end
+  local geometry = package.loaded["formic.formats.geometry"]
+  for _, method in pairs(geometry and geometry.methods or {}) do
+    if method == func and is_always(subject, geometry.behind) then
+      return function(b, arguments)
+        return features.method(b, func, arguments)
+      end
+    end
   end
   local is_get = is_always(subject, function(grid)
     return raster.behind(grid) and grid.get == func

@@ -51,7 +51,7 @@ end
 ---@param column? formic.Column
 ---@param channel? formic.ChannelDeclaration
 local function emit_paste(b, operands, source, column, channel)
-  local paste = { packed = data_reads.raster(b, source), channel = channel, unpack(operands) }
+  local paste = { packed = packed.raster(b, source), channel = channel, unpack(operands) }
   paste.field = column and fields.find(b.model, { sort = "cell" }, column.field.name)
   b:emit("paste", paste)
 end
@@ -76,6 +76,20 @@ function data_verbs.paste(b, source, layer, ...)
   end)
 end
 
+---@param b formic.Lowering
+---@param source formic.Value
+---@param layer formic.Value
+---@param attribute? formic.Value
+---@return formic.Value[]
+function data_verbs.paint(b, source, layer, attribute)
+  data_reads.check_page(b, "paint")
+  local arguments =
+    { source_at(b, source, 1), { value = layer, name = "its field" }, { value = attribute, name = "its attribute" } }
+  return evaluation.each(b, "paint", arguments, function(e, ...)
+    emit_paste(b, { 0, 0, 0, false }, e:call(require("formic.runtime.places").plan_paint, ...))
+  end)
+end
+
 ---@param plan { bytes: any, size: integer, name: string }
 ---@return formic.Packed
 local function pack_plan(plan)
@@ -87,7 +101,7 @@ end
 ---@param instruction table
 ---@return table instruction With what every import has.
 local function import(e, plan, instruction)
-  instruction.packed, instruction.call = data_reads.within_limit(e.b, e:call(pack_plan, plan)), e.name
+  instruction.packed, instruction.call = packed.within_limit(e.b, e:call(pack_plan, plan)), e.name
   instruction.file = plan.name:match("[^/]*$")
   return instruction
 end

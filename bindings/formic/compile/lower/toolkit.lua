@@ -68,6 +68,7 @@ local Toolkit = setmetatable({
   links = require("formic.compile.lower.links"), -- as does each of these
   linked = require("formic.compile.lower.link_sets"),
   networks = require("formic.compile.lower.networks"),
+  random_point = require("formic.compile.lower.features").random_point,
   data = require("formic.compile.lower.data_verbs"),
 
   read_tuple = tuples.read,

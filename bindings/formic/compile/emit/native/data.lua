@@ -24,6 +24,21 @@ function spellings.packed_item(w, item)
   return pointer(w, item.packed) .. w:fill("[$1]", item)
 end
 
+function spellings.random_point(w, draw)
+  state.include(w, "src/world/areas.h")
+  w:define(draw, w:fill(("fmn_drew(turn, fmi_random_point(fmn_core(turn), %s + $1))"):format(pointer(w, draw.packed)), draw))
+  w:define(draw.results[1], "turn->context->second")
+end
+
+function spellings.contains(w, test)
+  state.include(w, "src/space/shapes.h")
+  local members = { test.count }
+  for i, name in ipairs({ "first_part", "first_point", "roles", "packed" }) do
+    members[i + 1] = pointer(w, test[name])
+  end
+  return w:fill(("fmi_shapes_contains(&(fmi_shapes){%s}, $1, $r2, $r3)"):format(table.concat(members, ", ")), test)
+end
+
 function spellings.paste(w, paste)
   local raster = paste.packed --[[@as formic.PackedRaster]]
   state.include(w, "src/world/paste.h")

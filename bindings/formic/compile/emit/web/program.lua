@@ -1,4 +1,5 @@
 -- Writes a whole model, with its measures, as C for WebAssembly. It runs in the state that loaded the model.
+local MOST_DATA = require("formic.compile.packed").MOST_ON_A_PAGE
 local Writer = require("formic.compile.emit.writer")
 local compilations = require("formic.compile.emit.web.compilations")
 local data = require("formic.compile.emit.native.data")
@@ -24,8 +25,6 @@ local wording = require("formic.base.wording")
 ---@field sources string[] Files of C.
 ---@field params table<string, formic.WebParam>
 ---@field data_bytes integer Of what its files give.
-
-local MOST_DATA = 2 ^ 28
 
 ---@param param formic.Param
 ---@param number integer
