@@ -36,6 +36,9 @@ return {
     run = function(on, _, kind, source, columns)
       return (on.imports().spawn_from(on.context, kind, source, columns))
     end,
+    lower = function(b, _, ...)
+      return b.data.spawn_from(b, ...)
+    end,
   },
   {
     name = "link_from",
@@ -52,6 +55,9 @@ return {
     page = "networks.md",
     run = function(on, _, link, source, options)
       return on.imports().link_from(on.context, link, source, options)
+    end,
+    lower = function(b, _, ...)
+      return b.data.link_from(b, ...)
     end,
   },
   {

@@ -6,6 +6,14 @@ local function number(name)
   return { name = name, sort = "any", type = "number" }
 end
 
+---@param name string
+---@return fun(b: formic.Toolkit) lower
+local function needs_proj(name)
+  return function(b)
+    b:refuse(("`%s` needs PROJ, which only Lua has"):format(name), "work in the space's own x and y")
+  end
+end
+
 return {
   {
     name = "cell_size",
@@ -33,6 +41,7 @@ return {
     run = function(on, _, longitude, latitude)
       return on.places().locate(longitude, latitude)
     end,
+    lower = needs_proj("locate"),
   },
   {
     name = "lonlat",
@@ -46,6 +55,7 @@ return {
     run = function(on, _, x, y)
       return on.places().lonlat(x, y)
     end,
+    lower = needs_proj("lonlat"),
   },
   {
     name = "random_point",
@@ -57,6 +67,9 @@ return {
     on_device = true,
     run = function(on, _, feature)
       return on.places().random_point(feature)
+    end,
+    lower = function(b, _, feature)
+      return b:random_point(feature)
     end,
   },
   {
@@ -72,6 +85,9 @@ return {
     page = "places.md",
     run = function(on, _, source, field, attribute)
       on.places().paint(source, field, attribute)
+    end,
+    lower = function(b, _, ...)
+      return b.data.paint(b, ...)
     end,
   },
 }

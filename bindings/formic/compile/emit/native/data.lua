@@ -26,7 +26,10 @@ end
 
 function spellings.random_point(w, draw)
   state.include(w, "src/world/areas.h")
-  w:define(draw, w:fill(("fmn_drew(turn, fmi_random_point(fmn_core(turn), %s + $1))"):format(pointer(w, draw.packed)), draw))
+  w:define(
+    draw,
+    w:fill(("fmn_drew(turn, fmi_random_point(fmn_core(turn), %s + $1))"):format(pointer(w, draw.packed)), draw)
+  )
   w:define(draw.results[1], "turn->context->second")
 end
 
