@@ -6,7 +6,7 @@
 ---@class formic.Grid
 ---@field width integer
 ---@field height integer
----@field rule? string From an RLE header.
+---@field rule? string Of a Life pattern.
 ---@field xllcorner? number The west edge of a raster that is not rotated.
 ---@field yllcorner? number Its south edge.
 ---@field cellsize? number
