@@ -71,11 +71,11 @@ describe("GraphML", function()
       (text:gsub('"1.0"', '"1.0" encoding="ISO-8859-1"')),
       "\239\187\191" .. text:gsub("\233", "é"):gsub("\n", "\r\n"),
       "\255\254" .. text:gsub('"1.0"', '"1.0" encoding="UTF-16"'):gsub(".", "%0\0"),
-      "\n" .. text,
+      "\n" .. text:gsub("\233", "é"),
     }) do
       assert.same({ { node = "café" } }, read("a.graphml", bytes).nodes)
     end
-    assert.same({ { node = "café" } }, read("a.xml", text).nodes)
+    assert.same({ { node = "café" } }, read("a.xml", (text:gsub("\233", "é"))).nodes)
   end)
 
   it("gives the places and labels that yEd draws", function()

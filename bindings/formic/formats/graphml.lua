@@ -1,12 +1,15 @@
 -- Reads GraphML. igraph would pass over some of it in silence, so the text is looked through and rewritten first.
 local contents = require("formic.files.contents")
 local encoding = require("formic.formats.encoding")
+local ffi = require("ffi")
 local igraph = require("formic.formats.igraph")
 local network = require("formic.formats.network")
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 
 local graphml = {}
+
+ffi.cdef("char *strstr(const char *text, const char *word);")
 
 local ESCAPES = { ["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;" }
 local TRUTHS = { ["true"] = true, ["1"] = true, yes = true, ["false"] = false, ["0"] = false, no = false }
@@ -31,14 +34,25 @@ local function read_tag(text, at)
   end
 end
 
+---Several times as fast as `string.find`, where the word's first letter is common.
+---@param text string
+---@param word string
+---@param at integer
+---@return integer? start
+local function search(text, word, at)
+  local bytes = ffi.cast("const char *", text)
+  local found = ffi.C.strstr(bytes + (at - 1), word)
+  return found ~= nil and tonumber(found - bytes) + 1 or nil
+end
+
 ---@param text string
 ---@param name string
 ---@param at integer
 ---@return integer? start Of the next tag of that name.
 local function find_tag(text, name, at)
-  local start, stop = text:find("<" .. name, at, true)
-  while start and not text:find("^[%s/>]", stop + 1) do
-    start, stop = text:find("<" .. name, stop, true)
+  local start = search(text, "<" .. name, at)
+  while start and not text:find("^[%s/>]", start + #name + 1) do
+    start = search(text, "<" .. name, start + 1)
   end
   return start
 end
@@ -52,7 +66,7 @@ end
 ---@param text string
 ---@return string text Without comments and CDATA, so that every `<` begins a tag.
 local function plain_markup(text)
-  local pieces, at, start = {}, 1, text:find("<!", 1, true)
+  local pieces, at, start = {}, 1, search(text, "<!", 1)
   while start do
     local comment, after = text:match("^<!%-%-(.-)%-%->()", start)
     local data, past = text:match("^<!%[CDATA%[(.-)%]%]>()", start)
@@ -95,7 +109,7 @@ end
 ---@param body string
 ---@return string head, string body
 local function rewrite_drawings(head, body)
-  if not body:find("<y:Geometry", 1, true) then
+  if not search(body, "<y:Geometry", 1) then
     return head, body
   end
   local key, data = '<key id="y:%s" for="node" attr.name="%s" attr.type="%s"/>', '<data key="y:%s">%s</data>'
@@ -112,7 +126,7 @@ end
 ---@param at integer Where the graph's tag ends.
 ---@return table<integer, boolean>? marks
 local function find_marks(text, at)
-  if not text:find("directed", at, true) then
+  if not search(text, "directed", at) then
     return nil
   end
   local marks, edge, start = {}, 1, find_tag(text, "edge", at)
@@ -125,6 +139,12 @@ local function find_marks(text, at)
     edge, start = edge + 1, find_tag(text, "edge", after)
   end
   return marks
+end
+
+---@param name string As `rewrite_keys` gives it.
+---@return boolean
+local function is_numeric(name)
+  return NUMERIC[name:match("^%a*")] or false
 end
 
 ---@param word string
@@ -158,8 +178,8 @@ local function type_columns(keyed, count, noun)
     local values, earlier = column.values, by_name[name]
     for row = 1, (NUMERIC[sort] or sort == "boolean") and count or 0 do
       local word, fits = values[row], true
-      if word then
-        values[row], fits = typed(word --[[@as string]], sort)
+      if type(word) == "string" then
+        values[row], fits = typed(word, sort)
       end
       if not fits then
         local format = "%s %d has %s as its `%s`, whose key says %s; correct one of them"
@@ -182,7 +202,7 @@ end
 ---@return string text In an encoding that agrees with ASCII. libxml2 follows the one that it declares.
 local function narrow(bytes)
   local declared = bytes:match("^<%?xml[^>]-encoding%s*=%s*[\"']([%w_-]+)")
-  if declared and not declared:lower():find("^utf%-?16") then
+  if bytes:find("^<[?g]") and not (declared or ""):lower():find("^utf%-?16") then
     return bytes
   end
   return (encoding(bytes, true):gsub("^(%s*)<%?xml.-%?>", "%1"))
@@ -208,7 +228,7 @@ function graphml.read(path)
   local opening = '<graph edgedefault="directed"'
     .. only_line_ends(text:sub(start, after - 1))
     .. (empty and "/>" or ">")
-  local listed = igraph("graphml", rewrite_keys(head) .. opening .. body)
+  local listed = igraph("graphml", rewrite_keys(head) .. opening .. body, nil, is_numeric)
   local stray = listed.warnings:match("[Uu]nknown attribute key '(.-)'")
   if stray then
     parsing.fail(

@@ -6,6 +6,10 @@ local parsing = require("formic.formats.parsing")
 local status = require("formic.base.status")
 
 require("formic.base.headers")("src/formats/igraph.h")
+require("formic.base.headers")("src/formats/csv.h")
+ffi.cdef("size_t strlen(const char *text);")
+
+local spelt = ffi.new("double[1]")
 
 local TITLES = { graphml = "GraphML", gml = "GML", pajek = "Pajek" }
 
@@ -26,15 +30,19 @@ end
 
 ---@param graph any
 ---@param part integer
+---@param is_numeric? fun(name: string): boolean
 ---@return formic.ListedColumn[] columns, integer count
-local function columns_of(graph, part)
+local function columns_of(graph, part, is_numeric)
   local columns, count = {}, C.fmi_igraph_count(graph, part)
   for place, name, is_text in attributes(graph, part) do
     local values = new_table(count + 1, 0)
     if is_text then
+      local numeric = is_numeric and is_numeric(name)
       for row = 1, count do
         local text = C.fmi_igraph_text(graph, part, place, row - 1)
-        values[row] = text[0] ~= 0 and ffi.string(text) or nil
+        local spelling = numeric and C.fmi_csv_spell(text, ffi.C.strlen(text), spelt) or C.FMI_CSV_TEXT
+        local is_plain = spelling == C.FMI_CSV_POINT or spelling == C.FMI_CSV_WHOLE
+        values[row] = is_plain and spelt[0] or text[0] ~= 0 and ffi.string(text) or nil
       end
       columns[#columns + 1] = { name = name, values = values }
     elseif C.fmi_igraph_is_number(graph, part, place) then
@@ -51,8 +59,9 @@ end
 ---@param reader "graphml"|"gml"|"pajek"
 ---@param text any A string, or its bytes.
 ---@param size? integer
+---@param is_numeric? fun(name: string): boolean Picks attributes of text whose plain numbers are to be given as such.
 ---@return formic.ListedNetwork
-return function(reader, text, size)
+return function(reader, text, size, is_numeric)
   local out = ffi.new("fmi_igraph *[1]")
   local code = C.fmi_igraph_read(reader, text, size or #text, out, status.error)
   local said = ffi.string(status.error.message)
@@ -64,8 +73,8 @@ return function(reader, text, size)
     parsing.fail(line, "igraph cannot read this as %s: %s", TITLES[reader], said)
   end
   local graph, listed = ffi.gc(out[0], C.fmi_igraph_free), { warnings = said, notes = {} }
-  listed.nodes, listed.node_count = columns_of(graph, C.FMI_IGRAPH_NODES)
-  listed.edges, listed.edge_count = columns_of(graph, C.FMI_IGRAPH_EDGES)
+  listed.nodes, listed.node_count = columns_of(graph, C.FMI_IGRAPH_NODES, is_numeric)
+  listed.edges, listed.edge_count = columns_of(graph, C.FMI_IGRAPH_EDGES, is_numeric)
   for place, name, is_text in attributes(graph, C.FMI_IGRAPH_WHOLE) do
     listed.notes[name] = is_text and ffi.string(C.fmi_igraph_text(graph, C.FMI_IGRAPH_WHOLE, place, 0)) or nil
   end

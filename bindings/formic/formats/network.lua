@@ -1,4 +1,7 @@
 -- A network, as a file lists it: a table of nodes, a table of edges, and which nodes each edge joins.
+local C = require("formic.base.ffi")
+local ffi = require("ffi")
+local new_table = require("table.new")
 local parsing = require("formic.formats.parsing")
 local sheet = require("formic.formats.sheet")
 
@@ -16,6 +19,8 @@ local sheet = require("formic.formats.sheet")
 ---@class formic.ListedColumn
 ---@field name string
 ---@field values table<integer, formic.SheetValue> By row, from 1.
+
+require("formic.base.headers")("src/formats/sheet.h")
 
 local network = {}
 
@@ -48,27 +53,43 @@ function network.distinct(names)
   return names
 end
 
----@param columns formic.ListedColumn[]
+---Goes column by column, and over the values that there are, since most of the cells may be empty.
+---@param columns formic.ListedColumn[] They have no value beyond the count.
 ---@param count integer
 ---@param lines? integer[] By default, the rows are counted from 1.
 ---@return formic.Sheet
 function network.sheet(columns, count, lines)
-  local names, letters = {}, 0
+  local names, width, letters = {}, #columns, 0
+  local used = parsing.allocate("uint32_t", count + 1) -- the letters of each row, from 1
   for place, column in ipairs(columns) do
-    local values = column.values
-    names[place] = column.name
-    for row = 1, count do
-      letters = letters + (type(values[row]) == "string" and #values[row] or 0)
+    for row, value in pairs(column.values) do
+      if type(value) == "string" then
+        used[row], letters = used[row] + #value, letters + #value
+      end
     end
+    names[place] = column.name
   end
-  if letters >= 2 ^ 31 or count * #columns >= 2 ^ 28 then
-    parsing.fail(nil, "its %d rows of %d columns are too many to hold; take out some attributes", count, #columns)
+  if letters >= 2 ^ 31 or count * width >= 2 ^ 28 then
+    parsing.fail(nil, "its %d rows of %d columns are too many to hold; take out some attributes", count, width)
   end
-  local result, add = sheet.new(network.distinct(names), 1, count, letters)
-  for cell = 0, count * #columns - 1 do
-    local row = math.floor(cell / #columns) + 1
-    local value = columns[cell % #columns + 1].values[row]
-    add(lines and lines[row] or row, type(value) == "string" and value or "", value)
+  local result, at = sheet.new(network.distinct(names), 1, count, letters), 0
+  local numbers, own_lines, starts, sorts, words = sheet.arrays(result)
+  for row = 1, count do
+    own_lines[row - 1], starts[row - 1], at, used[row] = lines and lines[row] or row, at, at + used[row] + width, at
+  end
+  ffi.fill(sorts, count * width, C.FMI_SHEET_MISSING)
+  for place, column in ipairs(columns) do
+    for row, value in pairs(column.values) do
+      local cell = (row - 1) * width + place - 1
+      if type(value) == "number" then
+        numbers[cell], sorts[cell] = value, C.FMI_SHEET_NUMBER
+      elseif type(value) == "string" then
+        ffi.copy(words + used[row] + (place - 1), value, #value)
+        sorts[cell], used[row] = C.FMI_SHEET_TEXT, used[row] + #value
+      else
+        sorts[cell] = value and C.FMI_SHEET_TRUE or C.FMI_SHEET_FALSE
+      end
+    end
   end
   return result
 end
@@ -117,15 +138,18 @@ end
 ---@param marks? table<integer, boolean> The edges that say for themselves whether they are directed.
 ---@return formic.Network
 function network.pack(listed, names, directed, marks)
-  local result, from, to, sorts = { ends = listed.ends, directed = directed }, {}, {}, {}
+  local result, sorts = { ends = listed.ends, directed = directed }, {}
+  local from, to = new_table(listed.edge_count + 1, 0), new_table(listed.edge_count + 1, 0)
   for edge = 1, listed.edge_count do
     from[edge], to[edge] = names[listed.ends[2 * edge - 2] + 1], names[listed.ends[2 * edge - 1] + 1]
   end
   if marks then
     network.set_direction(result, listed.edge_count, function(edge)
-      sorts[edge] = marks[edge] or marks[edge] == nil and directed
-      return sorts[edge]
+      return marks[edge] or marks[edge] == nil and directed or false
     end)
+  end
+  for edge = 1, result.both_ways and listed.edge_count or 0 do
+    sorts[edge] = result.both_ways[edge - 1] == 0
   end
   local edges = { { name = "from", values = from }, { name = "to", values = to } }
   edges[3] = result.both_ways and { name = "directed", values = sorts }

@@ -21,7 +21,7 @@ require("formic.base.headers")("src/formats/osm_ways.h")
 local osm = {}
 
 -- A table with a column for every key would grow with the square of the file, so the rarest keys are kept apart.
-local MOST_CELLS, FEWEST_COLUMNS = 2 ^ 20, 24
+local MOST_CELLS, FEWEST_COLUMNS = 2 ^ 17, 14
 local ROAD_KEYS = { "highway", "oneway", "junction", "area" }
 
 local AREAS = "aeroway,amenity,boundary,building,craft,geological,historic,landuse,leisure,military,natural,office,"

@@ -3,12 +3,15 @@
 local buffer = require("string.buffer")
 local contents = require("formic.files.contents")
 local encoding = require("formic.formats.encoding")
+local ffi = require("ffi")
 local igraph = require("formic.formats.igraph")
 local network = require("formic.formats.network")
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 
 local pajek = {}
+
+ffi.cdef("size_t strspn(const char *text, const char *letters);")
 
 local MOST_NODES = 50e6
 local BLANK, QUOTE, STAR, PERCENT, NINE, NEWLINE = (' "*%9\n'):byte(1, -1)
@@ -22,6 +25,7 @@ SHAPES.man, SHAPES.woman = true, true
 ---@class formic.PajekScan
 ---@field text string
 ---@field line integer
+---@field plain integer Up to here there are only numbers.
 ---@field out string.buffer What igraph is given.
 ---@field section? string
 ---@field node_count? integer
@@ -162,12 +166,33 @@ local function take_line(scan, first, stop)
   end
 end
 
+---Most lines of edges hold only numbers, and are passed on as they are.
+---@param scan formic.PajekScan
+---@param first integer The start of a line.
+---@return integer first That of the next which is empty or has more.
+local function pass_edges(scan, first)
+  local text, marks, start, directed = scan.text, scan.marks, first, DIRECTED[scan.section]
+  local bytes, count = ffi.cast("const char *", text) - 1, #marks
+  if first >= scan.plain then
+    scan.plain = first + tonumber(ffi.C.strspn(bytes + first, "0123456789.- \t\n"))
+  end
+  local limit, stop = scan.plain, text:find("\n", first, true)
+  while stop and stop < limit and bytes[stop - 1] > BLANK do
+    count, first = count + 1, stop + 1
+    marks[count], stop = directed, text:find("\n", first, true)
+    scan.line = scan.line + 1
+  end
+  scan.out:putcdata(bytes + start, first - start)
+  return first
+end
+
 ---@param text string
 ---@param visit fun(scan: formic.PajekScan, first: integer, stop: integer)
+---@param hasty? boolean Whether to leave plain edges unvisited, but for the first.
 ---@return formic.PajekScan
-local function scan_lines(text, visit)
+local function scan_lines(text, visit, hasty)
   local scan, first =
-    { text = text, line = 1, out = buffer.new(#text), marks = {}, axes = {}, nodes = {}, edges = {} }, 1
+    { text = text, line = 1, plain = 0, out = buffer.new(#text), marks = {}, axes = {}, nodes = {}, edges = {} }, 1
   while first <= #text do
     local stop, byte = text:find("\n", first, true) or #text + 1, text:byte(first)
     while byte and byte <= BLANK and byte ~= NEWLINE do
@@ -181,6 +206,9 @@ local function scan_lines(text, visit)
     end
     scan.out:put(scan.node_count and "\n" or "%\n") -- igraph takes no empty line first
     scan.line, first = scan.line + 1, stop + 1
+    if hasty and scan.marks[1] ~= nil and (scan.section == "arcs" or scan.section == "edges") and first <= #text then
+      first = pass_edges(scan, first)
+    end
   end
   return scan
 end
@@ -201,7 +229,7 @@ end
 ---@return formic.Network
 function pajek.read(path)
   local text = encoding(contents.load(path))
-  local scan = scan_lines(text, take_line)
+  local scan = scan_lines(text, take_line, true)
   if not scan.node_count then
     parsing.fail(1, "there is no *Vertices in this Pajek file")
   end
@@ -213,6 +241,9 @@ function pajek.read(path)
   local names, labels, weights = {}, network.take(listed.nodes, "name"), network.take(listed.edges, "weight")
   for row = 1, listed.node_count do
     names[row] = row
+  end
+  if weights and not scan.matrix and scan.first_weight ~= 1 then
+    scan = scan_lines(text, take_line)
   end
   for edge = 1, weights and not scan.matrix and listed.edge_count or 0 do
     weights[edge] = edge >= scan.first_weight and weights[edge] or 1

@@ -157,6 +157,7 @@ function Rows.of_source(source, what)
   local content, path, chosen
   if type(source) == "string" then
     content, path = data_files.load(source)
+    records = content.rare and shown.show(content) -- only they have all the tags
   else
     content, chosen = shown.behind(source)
     path = content and content.path
