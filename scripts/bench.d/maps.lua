@@ -44,18 +44,20 @@ local function timed(work, ...)
   return 1000 * (os.clock() - start), result
 end
 
-local function best_ms(scene, snapshot, canvas, zoom)
+local function best_ms(scene, snapshot, canvas, zoom, pan)
   local corner, best = PIXELS * (1 - zoom) / 2, math.huge
-  for _ = 1, 7 do
-    best = math.min(best, (timed(scene.draw, scene, snapshot, canvas, { x = corner, y = corner, scale = zoom })))
+  for frame = 1, 7 do
+    local camera = { x = corner + frame * pan, y = corner, scale = zoom }
+    best = math.min(best, (timed(scene.draw, scene, snapshot, canvas, camera)))
   end
   return best
 end
 
 return function()
-  print("Polygons of 20 points in 1000 cells and 1000 pixels across, in ms. A bare frame has no borders")
-  local row = "%9s %7s %6s %7s %7s %7s %6s %8s %11s"
-  print(row:format("polygons", "read", "open", "areas", "scene", "frame", "zoom 4", "zoom 32", "bare frame"))
+  print("Polygons of 20 points in 1000 cells and 1000 pixels across, in ms")
+  print("Opening reads, projects and paints. Areas are for random_point. A bare frame has no borders.")
+  local row = "%9s %7s %6s %7s %7s %7s %6s %8s %6s %5s"
+  print(row:format("polygons", "read", "open", "areas", "scene", "panning", "zoom 4", "zoom 32", "still", "bare"))
   local canvas = Canvas.new(PIXELS, PIXELS)
   for _, side in ipairs({ 71, 224 }) do
     local path = os.tmpname()
@@ -70,10 +72,11 @@ return function()
     local making, scene = timed(Scene.new, engine.outline)
     local snapshot, figures = engine:snapshot(), { side * side, reading, opening, cutting, making }
     for _, zoom in ipairs({ 1, 4, 32 }) do
-      figures[#figures + 1] = best_ms(scene, snapshot, canvas, zoom)
+      figures[#figures + 1] = best_ms(scene, snapshot, canvas, zoom, 1)
     end
+    figures[#figures + 1] = best_ms(scene, snapshot, canvas, 1, 0)
     scene.raw.line_count = 0
-    figures[#figures + 1] = best_ms(scene, snapshot, canvas, 1)
+    figures[#figures + 1] = best_ms(scene, snapshot, canvas, 1, 0)
     print((row:gsub("s", ".0f")):format(unpack(figures)))
     engine:close()
   end

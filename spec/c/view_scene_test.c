@@ -82,7 +82,7 @@ static void draw_random_scene(fmi_scene_form form) {
     const double down = form == FMI_HEX_SCENE ? (height + 1.0 / 3) * sqrt(3) / 2 : height;
     float path[5 + 2 * 9] = {9, -200, -200, 200, 200};
     for (size_t i = 5; i < sizeof path / sizeof *path; i++) path[i] = (float)(below(3) ? between(-200, 200) : below(9));
-    const fmi_lines lines = {path, sizeof path / sizeof *path, between(0.1, 20), 0xc0ffffff};
+    const fmi_lines lines = {path, sizeof path / sizeof *path, between(0.1, 20), 0xc0ffffff, 0};
     const fmi_scene scene = {form,   width,      height,   depth,    below(2), across, down,    1,
                              pose,   0xff000000, 0,        NULL,     &layer,   &lines, &arrows, &ties,
                              &crowd, below(2),   below(2), below(2), below(2), 1,      0};
@@ -92,7 +92,7 @@ static void draw_random_scene(fmi_scene_form form) {
     const int32_t inset = (int32_t)below(2) * 3;
     const fmi_box clip = canvas.clip = (fmi_box){0, 0, canvas.width - inset, canvas.height - inset};
     const fmi_camera camera = {between(-width * scale, 40), between(-height * scale, 30), scale};
-    void *scratch = malloc(fmi_scene_scratch(canvas.width, canvas.height));
+    void *scratch = calloc(1, fmi_scene_scratch(canvas.width, canvas.height));
     if (clip.right > 0 && clip.bottom > 0) fmi_scene_draw(&scene, &camera, &canvas, scratch);
     check_pixels(&scene, &camera, &canvas);
     void *owned[] = {cells, field, vectors, x, y, z, from, to, canvas.pixels, scratch};

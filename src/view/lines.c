@@ -1,7 +1,7 @@
 /* A map's borders or roads.
  *
  * They are traced on a mask, which is then painted once. So a border that two polygons share is no heavier than a
- * coast, and the mask tells how much of the picture the lines would hide. */
+ * coast, and the mask tells how much of the picture the lines would hide. It serves until the camera moves. */
 #include <string.h>
 
 #include "view/raster.h"
@@ -10,7 +10,13 @@
 #define CLEAR_COVER 0.15 /* lines that cover more of the picture than this are drawn fainter */
 #define FAINTEST 0.15
 
-enum { HEADER = 5 };
+enum { HEADER = 5, KEPT = 2 /* masks: a map's borders and its roads */ };
+
+typedef struct tracing {
+    double view[7]; /* all that it depends on */
+    uint32_t opacity;
+    _Alignas(8) uint8_t bytes[];
+} tracing;
 
 typedef struct mask {
     uint8_t *bytes;
@@ -67,23 +73,41 @@ static void trace_path(const mask *on, const fmi_camera *camera, const float *pa
     }
 }
 
-void fmi_draw_lines(const fmi_scene *scene, const fmi_lines *lines, const fmi_camera *camera, const fmi_canvas *canvas,
-                    uint8_t *scratch) {
-    const fmi_box clip = canvas->clip;
-    const mask on = {scratch, {clip.right - clip.left, clip.bottom - clip.top}, lines->width * scene->point / 2};
-    const fmi_camera within = {camera->x - clip.left, camera->y - clip.top, camera->scale};
-    const size_t area = (size_t)on.sides[0] * (size_t)on.sides[1];
-    memset(scratch, 0, area);
-    for (size_t at = 0; at < lines->count; at += HEADER + 2 * (size_t)lines->paths[at])
-        trace_path(&on, &within, lines->paths + at);
-
+static uint32_t opacity_for(const fmi_lines *lines, const uint8_t *bytes, size_t area) {
     uint64_t ink = 0;
-    for (size_t i = 0; i < area; i++) ink += scratch[i];
+    for (size_t i = 0; i < area; i++) ink += bytes[i];
     const double clear = CLEAR_COVER * fmax(1, lines->width) * 255 * (double)area;
-    const uint32_t opacity = (uint32_t)((lines->colour >> 24) * fmi_clamp(clear / (double)(ink + 1), FAINTEST, 1));
-    for (int32_t y = 0; y < on.sides[1]; y++, scratch += on.sides[0]) {
+    return (uint32_t)((lines->colour >> 24) * fmi_clamp(clear / (double)(ink + 1), FAINTEST, 1));
+}
+
+static size_t tracing_size(int32_t width, int32_t height) {
+    return sizeof(tracing) + ((size_t)width * (size_t)height + 7) / 8 * 8;
+}
+
+size_t fmi_lines_scratch(int32_t width, int32_t height) { return KEPT * tracing_size(width, height); }
+
+void fmi_draw_lines(const fmi_scene *scene, uint32_t place, const fmi_camera *camera, const fmi_canvas *canvas,
+                    void *scratch) {
+    const fmi_lines *lines = &scene->lines[place];
+    const fmi_box clip = canvas->clip;
+    tracing *kept = (tracing *)((char *)scratch + place % KEPT * tracing_size(canvas->width, canvas->height));
+    const mask on = {kept->bytes, {clip.right - clip.left, clip.bottom - clip.top}, lines->width * scene->point / 2};
+    const fmi_camera within = {camera->x - clip.left, camera->y - clip.top, camera->scale};
+    const double view[] = {within.x, within.y, within.scale, on.sides[0], on.sides[1], on.half, lines->serial};
+    bool is_kept = true;
+    for (size_t i = 0; i < sizeof view / sizeof *view; i++)
+        is_kept &= view[i] == kept->view[i], kept->view[i] = view[i];
+    if (!is_kept) {
+        const size_t area = (size_t)on.sides[0] * (size_t)on.sides[1];
+        memset(on.bytes, 0, area);
+        for (size_t at = 0; at < lines->count; at += HEADER + 2 * (size_t)lines->paths[at])
+            trace_path(&on, &within, lines->paths + at);
+        kept->opacity = opacity_for(lines, on.bytes, area);
+    }
+    const uint32_t opacity = kept->opacity, colour = lines->colour;
+    for (int32_t y = 0; y < on.sides[1]; y++) {
         uint32_t *pixels = fmi_canvas_row(canvas, clip.top + y) + clip.left;
-        for (int32_t x = 0; x < on.sides[0]; x++)
-            pixels[x] = fmi_blend(pixels[x], lines->colour, scratch[x] * opacity / 255);
+        const uint8_t *bytes = on.bytes + (size_t)y * (size_t)on.sides[0];
+        for (int32_t x = 0; x < on.sides[0]; x++) pixels[x] = fmi_blend(pixels[x], colour, bytes[x] * opacity / 255);
     }
 }

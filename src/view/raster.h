@@ -77,9 +77,10 @@ void fmi_draw_arrows(const fmi_scene *scene, const fmi_arrows *arrows, const fmi
                      const fmi_canvas *canvas);
 void fmi_draw_volume(const fmi_scene *scene, const fmi_camera *camera, const fmi_canvas *canvas, void *scratch);
 
-/* lines.c and scale_bar.c. The scratch has a byte for each pixel. `sheet` is the part of it that is in sight. */
-void fmi_draw_lines(const fmi_scene *scene, const fmi_lines *lines, const fmi_camera *camera, const fmi_canvas *canvas,
-                    uint8_t *scratch);
+/* lines.c and scale_bar.c. The lines have a scratch of their own. `sheet` is the part of it that is in sight. */
+void fmi_draw_lines(const fmi_scene *scene, uint32_t place, const fmi_camera *camera, const fmi_canvas *canvas,
+                    void *scratch);
+size_t fmi_lines_scratch(int32_t width, int32_t height);
 void fmi_draw_scale_bar(const fmi_scene *scene, const fmi_camera *camera, const fmi_canvas *canvas, fmi_box sheet);
 
 /* hexagons.c. Draws a crowd as hexagons that fit its cells, if it is such a one. */

@@ -1,8 +1,13 @@
 #include "view/raster.h"
 
-size_t fmi_scene_scratch(int32_t width, int32_t height) {
+/* What does not outlast a drawing comes first. */
+static size_t passing_scratch(int32_t width, int32_t height) {
     const size_t flat = fmi_crowd_scratch(width, height), deep = fmi_swarm_scratch(width, height);
-    return flat > deep ? flat : deep;
+    return ((flat > deep ? flat : deep) + 7) / 8 * 8;
+}
+
+size_t fmi_scene_scratch(int32_t width, int32_t height) {
+    return passing_scratch(width, height) + fmi_lines_scratch(width, height);
 }
 
 double fmi_crowd_diameter(const fmi_scene *scene, const fmi_crowd *crowd, double scale, double size, bool fill) {
@@ -35,7 +40,8 @@ void fmi_scene_draw(const fmi_scene *scene, const fmi_camera *camera, const fmi_
     if (sheet.clip.left >= sheet.clip.right || sheet.clip.top >= sheet.clip.bottom) return;
 
     (scene->form == FMI_HEX_SCENE ? fmi_draw_hexagons : fmi_draw_ground)(scene, camera, &sheet);
-    for (uint32_t i = 0; i < scene->line_count; i++) fmi_draw_lines(scene, &scene->lines[i], camera, &sheet, scratch);
+    for (uint32_t i = 0; i < scene->line_count; i++)
+        fmi_draw_lines(scene, i, camera, &sheet, (char *)scratch + passing_scratch(canvas->width, canvas->height));
     for (uint32_t i = 0; i < scene->arrow_count; i++) fmi_draw_arrows(scene, &scene->arrows[i], camera, &sheet);
     for (uint32_t i = 0; i < scene->tie_count; i++) fmi_draw_ties(scene, &scene->ties[i], camera, &sheet, false);
     for (uint32_t i = 0; i < scene->crowd_count; i++) {

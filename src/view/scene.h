@@ -67,6 +67,7 @@ typedef struct fmi_lines {
     size_t count; /* of the floats */
     double width; /* in points */
     uint32_t colour;
+    uint32_t serial; /* the same only for the same lines */
 } fmi_lines;
 
 /* A network has no cells: its entities are where view/layout.h puts them. */
@@ -114,7 +115,8 @@ typedef struct fmi_range {
     double low, high;
 } fmi_range;
 
-/* The bytes of scratch that drawing on a canvas of this size takes. */
+/* The bytes of scratch that drawing on a canvas of this size takes. It starts as zeros, and is kept between
+ * drawings. */
 size_t fmi_scene_scratch(int32_t width, int32_t height);
 
 /* Leaves the canvas as it is outside the space. A scale bar may stand out of it, as may a volume's lettering and the

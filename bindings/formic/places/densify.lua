@@ -1,17 +1,32 @@
 -- Adds points to long edges, which are straight in their file's system but curve in another.
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
+local shapes_of = require("formic.formats.shapes")
 
 local abs, ceil, max, min = math.abs, math.ceil, math.max, math.min
 
--- An edge of this length strays from its chord by a few metres.
-local STEP_DEGREES, STEP_METRES, MOST_PIECES = 0.1, 1e4, 4096
+-- Steps are a share of the file's extent. One of a kilometre strays from its chord by centimetres, and one of ten by
+-- metres, which is far less than a cell of so large a map.
+local SHARE, SHORTEST, LONGEST, MOST_PIECES = 1 / 500, 1e3, 1e4, 4096
+local METRES_PER_DEGREE = 1e5
 
 ---@param shapes formic.Shapes
 ---@param system formic.System
+---@return number step In the system's units.
+local function step_for(shapes, system)
+  local metres, xy, reach = system.metres or METRES_PER_DEGREE * system.degrees, shapes.xy, 0
+  for at = 2, 2 * shapes_of.point_count(shapes) - 2, 2 do
+    reach = max(reach, abs(xy[at] - xy[0]), abs(xy[at + 1] - xy[1]))
+  end
+  return max(SHORTEST, min(SHARE * reach * metres, LONGEST)) / metres
+end
+
+---@param all formic.Shapes
+---@param system formic.System
+---@param rows? integer[] Those to keep.
 ---@return formic.Shapes dense With arrays of its own.
-return function(shapes, system)
-  local step = system.metres and STEP_METRES / system.metres or STEP_DEGREES / system.degrees
+return function(all, system, rows)
+  local shapes, step = rows and shapes_of.select(all, rows) or all, step_for(all, system)
   local turn = system.metres and math.huge or 360 / system.degrees
   local parts, xy, first_point = shapes.first_part[shapes.count], shapes.xy, shapes.first_point
 

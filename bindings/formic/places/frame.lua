@@ -111,15 +111,15 @@ end
 local function extent_of(content, rows, target)
   local systems = content.crs and require("formic.places.systems")
   local own = systems and systems.describe(content.crs)
-  local shapes = content.shapes or lattice(content --[[@as formic.Raster]], own)
-  shapes = rows and shapes_of.select(shapes, rows) or shapes
+  local all = content.shapes or lattice(content --[[@as formic.Raster]], own)
+  local shapes = rows and shapes_of.select(all, rows) or all
   if points_of(shapes) == 0 then
     parsing.fail(nil, "it has no geometry to take a map's extent from")
   end
   local extent = { crs = target and target.wkt, metres = target and target.metres or 1 }
   local projected = own and (target and not systems.same(own.wkt, target.wkt) or not target and own.globe)
   if projected then
-    shapes = require("formic.places.densify")(shapes, own)
+    shapes = require("formic.places.densify")(all, own, rows)
     extent.crs, extent.from_degrees = extent.crs or equal_area(shapes, own), not own.metres or nil
     require("formic.formats.crs").carry(content.crs, extent.crs, shapes.xy, points_of(shapes))
     projection.round(shapes.xy, points_of(shapes), extent.metres)

@@ -10,7 +10,7 @@ return function(outline)
   for i, lines in ipairs(map_marks.lines(outline)) do
     local bytes = packed.literal(ffi.string(lines.paths, 4 * lines.count))
     text[#text + 1] = ("static _Alignas(float) const char map_paths%d[] = %s;"):format(i, bytes)
-    items[i] = ("{(const float *)map_paths%d, %d, %a, %.0fU}"):format(i, lines.count, lines.width, lines.colour)
+    items[i] = ("{(const float *)map_paths%d, %d, %a, %.0fU, %d}"):format(i, lines.count, lines.width, lines.colour, i)
   end
   text[#text + 1] = ("const fmi_lines fmw_lines[] = {%s};"):format(items[1] and table.concat(items, ", ") or "{0}")
   text[#text + 1] = ("const uint32_t fmw_line_count = %d;"):format(#items)

@@ -9,9 +9,12 @@ local WIDTHS = { borders = 1, roads = 1.5 }
 ---@field count integer
 ---@field width number
 ---@field colour integer
+---@field serial integer
 ---@field content formic.Sheet It keeps the paths for the next scene.
 
 local map_marks = {}
+
+local made = 0
 
 ---@param outline formic.Outline
 ---@return formic.Lines[] lines From the bottom up.
@@ -22,7 +25,8 @@ function map_marks.lines(outline)
     if content then
       local space, sort = outline.space, not asked.named and asked.sort or nil
       local found = require("formic.places.paths")(space.frame, space, content, asked.rows, sort)
-      local lines = { paths = found.paths, count = found.count, content = content }
+      made = made + 1
+      local lines = { paths = found.paths, count = found.count, serial = made, content = content }
       lines.width, lines.colour = asked.width or WIDTHS[asked.sort], asked.colour or theme[asked.sort]
       list[#list + 1] = lines.count > 0 and lines or nil
     end
