@@ -36,7 +36,7 @@ local folder = support.folder({
   ["homes.csv"] = "from,to\n10,10\n20,10\n30,7\n",
   ["slip.csv"] = "agee,county\n1,2\n",
   ["long.csv"] = "node,word,share\n1,a,0.5\n3982626979,b,1\n5982626979,c,1\n",
-  ["codes.csv"] = 'code,on\n"06037",1.0\n"01001",0\n',
+  ["codes.csv"] = 'code,on\n"06037",1.0\n"01001",0\nNA,NA\n',
   ["ring.graphml"] = graphml(
     "undirected",
     '<node id="7"><data key="club">red</data></node><node id="5"><data key="club">blue</data></node>'
@@ -134,7 +134,7 @@ describe("spawn_from", function()
     )
     assert.equal("0:0", people(world, "age", "count"))
     world = open('world:spawn_from(Person, "codes.csv")', { state = 'code = "u32", on = "bool"' })
-    assert.equal("6037:true 1001:false", people(world, "code", "on"))
+    assert.equal("6037:true 1001:false 0:false", people(world, "code", "on"))
   end)
 
   it("takes the records that the model has chosen, changed or made", function()

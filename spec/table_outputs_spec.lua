@@ -81,6 +81,34 @@ describe("--entities and --links", function()
     end)
   end
 
+  it("keep two kinds apart, and a field `lon` from the place", function()
+    local folder = support.folder({
+      ["map.geojson"] = MAP,
+      ["model.lua"] = support.model([[
+      local p = model:params({ read = "" })
+      model:space({ map = "map.geojson", width = 50 })
+      local Person = model:kind("person", { capacity = 2, state = { lon = "f32", lat = "f32", v = "f64" } })
+      local Home = model:kind("home", { capacity = 2, state = { v = { "hut", "flat" } } })
+      local Lives = model:link("lives", { from = Person, to = Home, capacity = 1, directed = true })
+      model:setup(function(world)
+        if p.read ~= "" then return world:link_from(Lives, p.read, p.read == "l.csv" and { nodes = { from = "p.csv", to = "h.csv" } } or {}) end
+        for i = 1, 2 do world:spawn(Person, i, 3, { lon = i, v = 1 / (i - 1) }) end
+        for i = 1, 2 do world:spawn(Home, 4, i, { v = "flat" }) end
+        world:get(2):link(Lives, world:get(3))
+      end)]]),
+    })
+    local words =
+      { "--entities=person=p.csv", "--entities=home=h.csv", "--links=lives=l.csv", "--links=lives=l.graphml" }
+    assert.equal(0, run(folder, unpack(words)).status)
+    local function state(read)
+      local world =
+        support.open_file(folder .. "/model.lua", { params = { read = read }, backend = "lua", threads = 1 })
+      return { world:entities("person"), world:entities("home"), world:links("lives") }
+    end
+    local first = state("")
+    assert.same({ first, first }, { state("l.csv"), state("l.graphml") })
+  end)
+
   it("are checked before the run, and replace nothing that they should not", function()
     local folder = new_folder()
     for word, text in pairs({
@@ -125,7 +153,9 @@ describe("formats.write", function()
     end
     formats.write(folder .. "f.csv", map)
     local wkt = "POLYGON ((10 60,10.2 60,10.2 60.1,10 60.1,10 60),(10.05 60.02,10.05 60.08,10.15 60.08,10.05 60.02))"
-    assert.equal(('Name,pop,share,rank,WKT\n"\'=ring",5,0.5,3,"%s"\n'):format(wkt), support.read(folder .. "f.csv"))
+    local row = formats.read(folder .. "f.csv")[1]
+    assert.same({ "=ring", wkt, true }, { row.name, row.wkt, map[1].geometry:contains(row.lon, row.lat) })
+    assert.matches("^Name,pop,share,rank,lon,lat,WKT\n\"'=ring", support.read(folder .. "f.csv"))
     formats.write(folder .. "p.geojson", { { lon = 10, lat = 60, n = 1 } })
     assert.same({ 10, 60 }, { formats.read(folder .. "p.geojson")[1].geometry:centroid() })
   end)

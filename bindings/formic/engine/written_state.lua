@@ -133,13 +133,14 @@ end
 ---@param path string
 ---@return formic.WrittenNetwork
 function written_state.network(snapshot, link, frame, path)
-  local function columns_of(kind)
-    return require("formic.formats.table_writer").with_coordinates(written_state.entities(snapshot, kind, frame), path)
-  end
-  local first, second = snapshot.kinds[link.from], snapshot.kinds[link.to]
-  local nodes, skipped = { count = first.count, columns = columns_of(first) }, 0
-  if link.from ~= link.to then
-    nodes = { count = first.count + second.count, columns = stacked(nodes.columns, columns_of(second), first.count) }
+  local with_coordinates = require("formic.formats.table_writer").with_coordinates
+  local first, skipped = written_state.entities(snapshot, snapshot.kinds[link.from], frame), 0
+  local second = link.from ~= link.to and written_state.entities(snapshot, snapshot.kinds[link.to], frame)
+  local fields = second and stacked(first.columns, second.columns, first.count) or nil
+  local nodes = { count = first.count, columns = with_coordinates(first, path, fields) }
+  if second then
+    local columns = stacked(nodes.columns, with_coordinates(second, path, fields), first.count)
+    nodes = { count = first.count + second.count, columns = columns }
     skipped = first.count
     local function half(row)
       return row < skipped and 0 or 1

@@ -68,7 +68,7 @@ end
 
 ---@param shapes formic.Shapes
 ---@return boolean
-local function only_points(shapes)
+function table_writer.only_points(shapes)
   for row = 0, shapes.count - 1 do
     local first, stop = shapes.first_part[row], shapes.first_part[row + 1]
     if stop > first + 1 or stop > first and shapes.roles[first] ~= POINT then
@@ -99,8 +99,9 @@ end
 ---degrees of WGS 84, which a GIS takes for granted there, unless they name no system.
 ---@param source formic.WrittenTable
 ---@param path string
+---@param beside? formic.WrittenColumn[] Those whose names are taken; by default its own.
 ---@return formic.WrittenColumn[]
-function table_writer.with_coordinates(source, path)
+function table_writer.with_coordinates(source, path, beside)
   local columns, shapes = copy(source.columns), source.shapes
   if not shapes or source.in_cells then
     return columns
@@ -115,15 +116,15 @@ function table_writer.with_coordinates(source, path)
       xy[i] = math.floor(xy[i] * 1e9 + 0.5) / 1e9 -- a tenth of a millimetre
     end
   end
-  if not only_points(shapes) then
+  if not table_writer.only_points(shapes) then
     local function get(row)
       return well_known_text(shapes, xy, row)
     end
     columns[#columns + 1] = { name = free_names(columns, { "WKT" })[1], type = "text", get = get }
     return columns
   end
-  local names = source.crs and free_names(columns, { "lon", "lat" }, { "longitude", "latitude" })
-    or free_names(columns, { "easting", "northing" })
+  local names = source.crs and free_names(beside or columns, { "lon", "lat" }, { "longitude", "latitude" })
+    or free_names(beside or columns, { "easting", "northing" })
   for axis, name in ipairs(names) do
     local function get(row)
       local part = shapes.first_part[row]

@@ -1,4 +1,5 @@
 -- `formats.write` of a list of records, or of a network.
+local geometries = require("formic.formats.shapes")
 local given_records = require("formic.formats.given_records")
 local network_writer = require("formic.formats.network_writer")
 local table_writer = require("formic.formats.table_writer")
@@ -28,10 +29,28 @@ local function place(written, frame, path)
   end
   local shapes = given_records.points(written, "x", "y")
   if shapes and frame then
-    local count = require("formic.formats.shapes").point_count(shapes)
+    local count = geometries.point_count(shapes)
     require("formic.places.projection").out_of(frame, frame.crs, shapes.xy, count, path)
   end
   written.shapes, written.crs = shapes, shapes and frame and frame.crs
+end
+
+---A line or a polygon in a CSV file also gets the coordinates of a point in it, where `spawn_from` can put it.
+---@param written formic.WrittenTable
+---@param path string
+local function add_inner_points(written, path)
+  local shapes, points =
+    written.shapes, --[[@as formic.Shapes]]
+    geometries.builder()
+  local inner = require("formic.places.inner_points")(nil, { shapes = shapes, path = path })
+  for row = 0, written.count - 1 do
+    if inner[2 * row] == inner[2 * row] then
+      points.add(geometries.POINT, { inner[2 * row], inner[2 * row + 1] })
+    end
+    points.next()
+  end
+  local as_points = { count = written.count, columns = written.columns, shapes = points.finish(), crs = written.crs }
+  written.columns = table_writer.with_coordinates(as_points, path)
 end
 
 ---@param path string
@@ -49,6 +68,8 @@ function records_writer.write(path, value, frame)
   local written = given_records.table(value)
   if table_writer.needs_gdal(path) and not written.shapes then
     place(written, frame, path)
+  elseif written.shapes and not (table_writer.needs_gdal(path) or table_writer.only_points(written.shapes)) then
+    add_inner_points(written, path)
   end
   table_writer.write(path, written)
 end

@@ -73,6 +73,7 @@ function matching.chosen(rows, key, heading)
     errors.fail("`columns` needs a heading or false for `%s`, got %s", key, wording.describe(heading))
   end
   return heading ~= false
+    and (rows.count > 0 or #rows.names > 0) -- an empty list, or an empty GeoJSON file, has no headings to check
     and (
       rows:find(heading)
       or rows:fail(nil, "there is no column %s; %s", wording.describe(heading), wording.suggest(heading, rows.names))

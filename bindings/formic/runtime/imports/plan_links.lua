@@ -178,8 +178,8 @@ return function(link, source, options)
 
   local all, placed = sides.one(network, nodes), 0
   for at, side in ipairs(two_kinds and sides.split(all, edges, link, network) or { all }) do
-    if tables[at] ~= nil then
-      local listed = Rows.of_source(tables[at], "`nodes`")
+    local listed = tables[at] ~= nil and Rows.of_source(tables[at], "`nodes`")
+    if listed and (listed.count > 0 or edges.count > 0) then
       local named = of_nodes.node and listed.names[matching.chosen(listed, "node", of_nodes.node)]
       local key = type(keys[at]) == "string" and keys[at] or nil
       side = sides.listed(side, listed, edges, named and { named } or { "id", "node", "name", key })

@@ -7,11 +7,16 @@ local wording = require("formic.base.wording")
 
 local points = {}
 
-local SPELLINGS = { lon = { "lon", "longitude", "lng", "long" }, lat = { "lat", "latitude" } }
-
--- The pairs of columns that give a place. On a map, x and y come last, since they could be anything.
+-- The pairs of columns that give a place, by their keys in `columns`. On a map, x and y come last, since they could be
+-- anything.
 local CELLS, DEGREES, OF_THE_MAP = { "x", "y" }, { "lon", "lat" }, { "easting", "northing" }
 local PAIRS = { DEGREES, OF_THE_MAP, CELLS }
+
+local SPELLINGS = {
+  [DEGREES] = "_longitude _latitude, longitude latitude, lon lat, long lat, lng lat",
+  [OF_THE_MAP] = "_easting _northing, easting northing",
+  [CELLS] = "x y",
+}
 
 local ROUNDING = 0.02 -- metres that a point may have moved on its way out of the space and back
 
@@ -33,11 +38,30 @@ local function column_for(rows, choices, key)
   if choices[key] ~= nil then
     return matching.chosen(rows, key, choices[key])
   end
-  for _, heading in ipairs(SPELLINGS[key] or { key }) do
-    if rows:find(heading) then
-      return rows:find(heading)
+  return rows:find(key)
+end
+
+---A kind's own `lon` and `lat` may be of something else, so any other spelling comes first.
+---@param rows formic.SourceRows
+---@param choices formic.ColumnChoices
+---@param pair string[]
+---@param kind formic.KindDeclaration
+---@return integer|false|nil across, integer|false|nil down
+local function columns_for(rows, choices, pair, kind)
+  local is_field, found = {}, nil
+  for _, field in ipairs(kind.fields) do
+    is_field[field.name:lower()] = true
+  end
+  for across, down in SPELLINGS[pair]:gmatch("([%w_]+) ([%w_]+)") do
+    if rows:find(across) and rows:find(down) and not (found and not found.is_field) then
+      found = { rows:find(across), rows:find(down), is_field = is_field[across] or is_field[down] }
     end
   end
+  local columns = {}
+  for i, key in ipairs(pair) do
+    columns[i] = choices[key] == nil and found and found[i] or column_for(rows, choices, key)
+  end
+  return columns[1], columns[2]
 end
 
 ---@param rows formic.SourceRows
@@ -113,12 +137,13 @@ end
 
 ---@param rows formic.SourceRows
 ---@param choices formic.ColumnChoices
+---@param kind formic.KindDeclaration
 ---@return string[]? pair
 ---@return integer[]? columns
-local function pair_of(rows, choices)
+local function pair_of(rows, choices, kind)
   local named, present, frame = {}, {}, session.model.space.frame
   for _, pair in ipairs(PAIRS) do
-    local across, down = column_for(rows, choices, pair[1]), column_for(rows, choices, pair[2])
+    local across, down = columns_for(rows, choices, pair, kind)
     local is_named = choices[pair[1]] or choices[pair[2]]
     if is_named and not (across and down) then
       rows:fail(nil, "a place needs both %s and %s; give both in `columns`", pair[1], pair[2])
@@ -213,7 +238,7 @@ local function lack_columns(rows)
   end
   local frame = session.model.space.frame
   local others = frame and (frame.crs and ", or lon and lat" or ", or easting and northing")
-    or column_for(rows, {}, "lat") and ", or a space with a `map` for longitude and latitude"
+    or (rows:find("lat") or rows:find("latitude")) and ", or a space with a `map` for longitude and latitude"
   rows:fail(nil, "spawn_from needs the columns x and y%s%s", others or "", NO_PLACE)
 end
 
@@ -232,7 +257,7 @@ function points.plan(block, out, rows, kind, choices, nodes)
   if session.space.absent or rows.count == 0 then
     return
   end
-  local pair, columns = pair_of(rows, choices)
+  local pair, columns = pair_of(rows, choices, kind)
   local is_carried = true
   local xy
   if pair and columns then

@@ -166,7 +166,8 @@ function Rows.of_source(source, what)
     local format = "%s needs the path of a table, a vector file or a network, or a list of records, got %s"
     errors.fail(format, what, wording.describe(source))
   elseif content and content.values then
-    errors.fail("%s:1: %s needs a table whose header names x, y and fields, but this is a grid", path or "a grid", what)
+    local format = "%s: %s needs a table with a header, but this is a grid; if it is an edge list, give it to link_from"
+    errors.fail(format, path and path .. ":1" or "the source", what)
   end
   local rows = content and Rows.of_sheet(content.nodes or content, path, content.nodes and "node") or nameless(records)
   rows.crs = content and content.crs

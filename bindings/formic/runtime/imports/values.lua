@@ -9,6 +9,7 @@ local values = {}
 
 local TRUTHS = { ["1"] = true, ["0"] = false, yes = true, no = false, ["true"] = true, ["false"] = false }
 local WIDENING = { "u8", "i8", "u16", "i16", "u32", "i32", "f64" }
+local UNBOUNDED = { inf = math.huge, infinity = math.huge, ["-inf"] = -math.huge, ["-infinity"] = -math.huge }
 local LONGEST_WHOLE = 2 ^ 53
 
 -- A rounded name is another's.
@@ -18,8 +19,14 @@ local NAMING = { node = true, id = true, osmid = true, osm_id = true, osm_way_id
 ---@param value formic.SheetValue
 ---@return formic.SheetValue value A number, if it spells one that loses no digit.
 function values.number(value)
-  local number = type(value) == "string" and parsing.number(value)
-  return number and not (math.abs(number) >= LONGEST_WHOLE and value:find("^%-?%d+$")) and number or value
+  if type(value) ~= "string" then
+    return value
+  end
+  local number = parsing.number(value)
+  if not number then
+    return UNBOUNDED[value:lower()] or value
+  end
+  return math.abs(number) >= LONGEST_WHOLE and value:find("^%-?%d+$") and value or number
 end
 
 ---@param rows formic.SourceRows
@@ -80,7 +87,7 @@ local function advice(field, value, read, count)
   end
   return type(value) == "boolean" and '; "bool" would hold it'
     or type(value) == "string" and value:find("^%-?%d+$") and "; no type keeps so many digits"
-    or "; text fits only an enum that lists it"
+    or ("; text fits only an enum that lists it, and the columns { %s = false } leave the field out"):format(field.name)
 end
 
 ---@param rows formic.SourceRows
