@@ -21,6 +21,20 @@ describe("format version 4 of the save, with a pasted raster,", function()
   end)
 end)
 
+describe("format version 4 of the save, with a map,", function()
+  after_each(support.close_worlds)
+
+  it("is written the same, and opens only where its space lay", function()
+    local fixture, path = "spec/fixtures/version4-map", support.folder() .. "/new.save"
+    local world = support.open_file(fixture .. ".lua", { backend = "lua" })
+    world:step(2):save(path)
+    assert.equal(support.read(fixture .. ".save"), support.read(path))
+    assert.equal(2, world:reset(2):load(fixture .. ".save"):cell(1, 1).visits)
+    local finer = support.open(support.read(fixture .. ".lua"):gsub("cell_size = 25", "cell_size = 20") .. "")
+    support.raises("its cells are 20 m wide, and were 25 m", finer.load, finer, fixture .. ".save")
+  end)
+end)
+
 describe("format version 3 of the save", function()
   after_each(support.close_worlds)
 

@@ -20,7 +20,9 @@ local FILES = {
 local function draw(look, scale, corner)
   local path = geography.model(FILES, 'model:space({ map = "map.geojson", cell_size = 10 }) model:look(' .. look .. ")")
   local engine, canvas = Engine.open({ path = path, threads = 1, backend = "lua" }), Canvas.new(400, 400)
-  Scene.new(engine.outline):draw(engine:snapshot(), canvas, { x = corner or 0, y = corner or 0, scale = scale or 4 })
+  local scene = Scene.new(engine.outline)
+  scene:draw(engine:snapshot(), canvas, { x = 7, y = 7, scale = 4 }) -- which must leave no trace
+  scene:draw(engine:snapshot(), canvas, { x = corner or 0, y = corner or 0, scale = scale or 4 })
   engine:close()
   return pictures.of_canvas(canvas)
 end
