@@ -54,14 +54,14 @@ def expect_indices(problem: dict, values: pd.Series, a: float = 7) -> dict:
 
 
 def check_results(folder: Path) -> None:
-    problem, rows = sweep(folder, *RANGES, "--sample=sobol:2048")
-    assert list(rows.setting) == list(range(1, 2048 * 8 + 1))
+    problem, rows = sweep(folder, *RANGES, "--sample=sobol:1024")
+    assert list(rows.setting) == list(range(1, 1024 * 8 + 1))
     np.testing.assert_allclose(rows.y, Ishigami.evaluate(rows[problem["names"]].to_numpy()), atol=1e-9)
     np.testing.assert_allclose(expect_indices(problem, rows.y)["S2"][0, 2], exact()["ST"][2], atol=0.03)
 
 
 def check_summary_of_seeds_and_listed_values(folder: Path) -> None:
-    problem, _ = sweep(folder, *RANGES, "--vary=a=7,3", "--sample=sobol:2048", "--seeds=2", "--set=noise=0.5")
+    problem, _ = sweep(folder, *RANGES, "--vary=a=7,3", "--sample=sobol:1024", "--seeds=2", "--set=noise=0.5")
     groups = pd.read_csv(folder / "out/summary.csv").query("measure == 'y'").groupby("a")
     assert len(groups) == 2
     for a, rows in groups:

@@ -45,7 +45,7 @@ local function choose_view(study, factors)
   if not factors[1] then
     return views.seeds,
       "Each seed's value at the last tick" .. (several and ", and the mean with its 95% interval." or ".")
-  elseif not design.sample and #factors == 1 then
+  elseif #factors == 1 then
     return function(finding)
       return views.curve(finding, factors[1])
     end, opening .. interval

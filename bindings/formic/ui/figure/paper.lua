@@ -32,19 +32,24 @@ end
 ---@param text string
 ---@param size number
 ---@param room number
----@return string text Its start, if all of it does not fit.
+---@return string text If it does not fit, its two ends, which most often tell names apart.
 function paper.fit(text, size, room)
   if paper.width(text, size) <= room then
     return text
   end
-  local start = ""
+  local characters, short = {}, "…"
   for character in text:gmatch(CHARACTER) do
-    if paper.width(start .. character .. "…", size) > room then
+    characters[#characters + 1] = character
+  end
+  for kept = 1, #characters - 1 do
+    local start = table.concat(characters, "", 1, math.ceil(kept / 2))
+    local longer = start .. "…" .. table.concat(characters, "", #characters - math.floor(kept / 2) + 1)
+    if paper.width(longer, size) > room then
       break
     end
-    start = start .. character
+    short = longer
   end
-  return start .. "…"
+  return short
 end
 
 ---@param text string
