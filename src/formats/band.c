@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "formats/gdal_api.h"
 #include "formats/shared.h"
+#include "os/memory.h"
 
 enum { STRIP_CELLS = 1 << 16 }; /* so that a strip is still in the processor's cache when its gaps are marked */
 
@@ -99,6 +100,7 @@ static fm_status read_values(void *file, const decoding *d, int strip, bool flip
         const int rows = out->height - top < strip ? out->height - top : strip;
         const size_t first = width * (size_t)(flip_y ? out->height - top - rows : top), count = width * (size_t)rows;
         void *values = (char *)out->values + first * size;
+        fmi_memory_prepare(values, count * size);
         size_t inexact = count;
         if (!read_rows(d->band, top, rows, out->width, values, wide ? d->stored : d->type, flip_x, flip_y) ||
             (valid && !read_rows(d->mask, top, rows, out->width, valid, GDT_Byte, flip_x, flip_y))) {

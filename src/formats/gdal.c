@@ -15,7 +15,7 @@ enum { OLDEST_FILE = 32, NEWEST_FILE = 50 };
 
 /* These go before the environment's and the host program's, which must not change what a file gives. */
 static const char *const SETTINGS[][2] = {
-    {"CPL_DEBUG", "OFF"},
+    {"CPL_DEBUG", "GeoJSON"}, /* whose driver tells of a broken geometry in no other way */
     {"CPL_VSIL_CURL_ALLOWED_FILENAME", "none"},
     {"GDAL_DISABLE_READDIR_ON_OPEN", "NO"},
     {"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES"},
@@ -32,7 +32,7 @@ static const char *const SETTINGS[][2] = {
 
 /* GDAL only warns of these, and goes on with a wrong value. */
 static const char *const LOSSES[] = {
-    "parsed incompletely",       "Recode from",          "overflow", "clamped", "Invalid coord",
+    "parsed incompletely",       "Recode from",          "overflow", "clamped", "Invalid coord", "parsing failure", "got null object",
     "Unsupported geometry type", "couldn't be converted"};
 
 fmi_gdal_api fmi_gdal;
@@ -75,7 +75,7 @@ static void note_message(int severity, int number, const char *message) {
     (void)number;
     fmi_gdal_scope *scope = fmi_gdal.CPLGetErrorHandlerUserData();
     bool grave = severity >= CE_Failure;
-    for (size_t i = 0; severity == CE_Warning && i < sizeof LOSSES / sizeof *LOSSES; i++) {
+    for (size_t i = 0; i < sizeof LOSSES / sizeof *LOSSES; i++) {
         grave = grave || strstr(message, LOSSES[i]);
     }
     if (grave && !*scope->failure) snprintf(scope->failure, sizeof scope->failure, "%s", message);
@@ -122,29 +122,69 @@ void fmi_gdal_leave(fmi_gdal_scope *scope) {
     pthread_mutex_unlock(&lock);
 }
 
-typedef struct job {
+/* The offline thread stays, since PROJ takes longer to get ready on a new one than most files take to read. */
+static struct {
+    pthread_mutex_t turn;
+    sem_t asked, done;
+    bool started;
     fmi_gdal_work *work;
     void *context;
     fm_error *error;
     fm_status status;
-} job;
+} offline = {.turn = PTHREAD_MUTEX_INITIALIZER};
 
-static void *work_offline(void *argument) {
-    job *j = argument;
-    fmi_gdal_scope scope;
-    fmi_thread_go_offline(); /* an emulator may refuse, and then the scope and the lists of drivers are the guard */
-    j->status = fmi_gdal_enter(&scope, j->error);
-    if (j->status != FM_OK) return NULL;
-    j->status = j->work(j->context, &scope, j->error);
-    fmi_gdal_leave(&scope);
-    return NULL;
+static void wait_for(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0) continue;
 }
 
+static void *serve(void *unused) {
+    fmi_thread_go_offline(); /* an emulator may refuse, and then the scope and the lists of drivers are the guard */
+    for (;;) {
+        wait_for(&offline.asked);
+        fmi_gdal_scope scope;
+        offline.status = fmi_gdal_enter(&scope, offline.error);
+        if (offline.status == FM_OK) {
+            /* HDF5 prints its errors itself, on each thread that has not told it to stop. */
+            int (*set_printer)(int64_t, void *, void *) = fmi_gdal_symbol("H5Eset_auto2");
+            if (set_printer) set_printer(0, NULL, NULL);
+            offline.status = offline.work(offline.context, &scope, offline.error);
+            fmi_gdal_leave(&scope);
+        }
+        sem_post(&offline.done);
+    }
+    return unused;
+}
+
+static void before_fork(void) { pthread_mutex_lock(&offline.turn); }
+static void after_fork(void) { pthread_mutex_unlock(&offline.turn); }
+
+static void in_child(void) {
+    offline.started = false;
+    after_fork();
+}
+
+static void watch_forks(void) { pthread_atfork(before_fork, after_fork, in_child); }
+
 fm_status fmi_gdal_run(fmi_gdal_work *work, void *context, fm_error *error) {
-    job j = {.work = work, .context = context, .error = error};
-    pthread_t thread;
-    const int failure = fmi_thread_spawn(&thread, work_offline, &j);
-    if (failure) return fmi_fail(error, FM_MEMORY, "no thread could be started to read it: %s", strerror(failure));
-    pthread_join(thread, NULL);
-    return j.status;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    pthread_mutex_lock(&offline.turn);
+    int failure = 0;
+    if (!offline.started) {
+        pthread_t thread;
+        sem_init(&offline.asked, 0, 0);
+        sem_init(&offline.done, 0, 0);
+        failure = fmi_thread_spawn(&thread, serve, NULL);
+        offline.started = !failure && pthread_detach(thread) == 0;
+    }
+    if (offline.started) {
+        offline.work = work;
+        offline.context = context;
+        offline.error = error;
+        sem_post(&offline.asked);
+        wait_for(&offline.done);
+    }
+    const fm_status status = offline.started ? offline.status : fmi_fail(error, FM_MEMORY, "no thread could be started to read it: %s", strerror(failure));
+    pthread_mutex_unlock(&offline.turn);
+    return status;
 }

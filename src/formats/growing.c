@@ -3,17 +3,25 @@
 #include <string.h>
 
 #include "formats/shared.h"
+#include "os/memory.h"
+
+enum { STEP = 1 << 18 };
+
+static bool reserve(fmi_growing *block, size_t size) {
+    const size_t needed = block->size + size;
+    if (!block->failed && (!block->data || needed > block->room)) {
+        char *data = fmi_shared_resize(block->data, block->size + needed);
+        block->failed = !data;
+        if (data) block->data = data, block->room = block->size + needed;
+    }
+    if (block->failed) return false;
+    block->ready = needed + STEP < block->room ? needed + STEP : block->room;
+    if (block->ready > STEP) fmi_memory_prepare(block->data + block->size, block->ready - block->size);
+    return true;
+}
 
 void *fmi_growing_extend(fmi_growing *block, size_t size) {
-    if (block->failed) return NULL;
-    if (!block->data || block->size + size > block->room) {
-        const size_t room = 2 * block->size + size;
-        char *data = fmi_shared_resize(block->data, room);
-        block->failed = !data;
-        if (!data) return NULL;
-        block->data = data;
-        block->room = room;
-    }
+    if ((!block->data || block->size + size > block->ready) && !reserve(block, size)) return NULL;
     block->size += size;
     return block->data + block->size - size;
 }

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* It begins as zeros. Once memory has run out it takes nothing more, so one look at `failed` will do for many steps. */
+/* It begins as zeros. It remembers if memory has run out, so one look at `failed` will do for many steps. */
 typedef struct fmi_growing {
     char *data;
-    size_t size, room;
+    size_t size, ready, room; /* the bytes in use, those that have pages, and all */
     bool failed;
 } fmi_growing;
 

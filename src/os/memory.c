@@ -18,6 +18,12 @@ void *fmi_memory_map(uint64_t size, bool huge) {
     return start;
 }
 
+void fmi_memory_prepare(void *start, size_t size) {
+    enum { POPULATE_WRITE = 23 }; /* older headers lack it, and older kernels do without */
+    const size_t before = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)start - before, before + size, POPULATE_WRITE);
+}
+
 void *fmi_memory_share(uint64_t size) { return map(size, MAP_SHARED); }
 
 void fmi_memory_unmap(void *start, uint64_t size) {

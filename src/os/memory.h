@@ -9,6 +9,9 @@
 /* Zeroed memory that costs nothing until it is touched, or NULL. `huge` asks for large pages. */
 void *fmi_memory_map(uint64_t size, bool huge);
 
+/* Has the system provide the pages of memory that is about to be filled, which is quicker all at once. */
+void fmi_memory_prepare(void *start, size_t size);
+
 /* Zeroed memory that forked processes share with this one, or NULL. */
 void *fmi_memory_share(uint64_t size);
 

@@ -18,6 +18,17 @@ function garbage.charge(bytes)
   end
 end
 
+---@param work function
+function garbage.without_collecting(work)
+  local running = collectgarbage(IS_RUNNING)
+  collectgarbage("stop")
+  local ok, problem = pcall(work)
+  collectgarbage(running and "restart" or "stop")
+  if not ok then
+    error(problem, 0)
+  end
+end
+
 ---Decodes what another Lua state has encoded.
 ---@param bytes any A pointer.
 ---@param size any

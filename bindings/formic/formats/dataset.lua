@@ -19,6 +19,8 @@ require("formic.base.headers")("src/formats/dataset.h")
 ---@field logical? string[] The text columns whose T and F are booleans.
 ---@field id_column? string For the features' ids, if they have their own.
 ---@field crs? string|false In place of GDAL's answer.
+---@field prefix? string It goes before the name, for a driver that would not know the file by its start.
+---@field explain? fun(problem: string) It may fail with better words than GDAL's.
 ---@field degrees_assumed? boolean Whether GDAL says WGS 84 of a file that names no system.
 
 local dataset = { MOST_FEATURES = 1e7, MOST_BYTES = 2 ^ 30 }
@@ -26,6 +28,8 @@ local dataset = { MOST_FEATURES = 1e7, MOST_BYTES = 2 ^ 30 }
 -- The formats that need a look before GDAL gets them. Each module amends the plan, and perhaps the files.
 local PREPARERS = {
   ["ESRI Shapefile"] = "formic.formats.shapefile",
+  ENVI = "formic.formats.raw_raster",
+  netCDF = "formic.formats.netcdf",
   GeoJSON = "formic.formats.geojson",
   GPKG = "formic.formats.geopackage",
 }
@@ -130,7 +134,7 @@ local function read(name, staged, choice, plan)
   for driver in plan.drivers:gmatch("[^,]+") do
     drivers[#drivers + 1] = driver
   end
-  local lists = { gdal.words(drivers), gdal.words(plan.options or {}), gdal.words(plan.logical or {}), drivers }
+  local lists = { gdal.words(drivers), gdal.words(plan.options or {}), gdal.words(plan.logical or {}) }
   local request = ffi.new("fmi_dataset_request", {
     name = name,
     drivers = lists[1],
@@ -141,12 +145,15 @@ local function read(name, staged, choice, plan)
     most_cells = raster.MOST_CELLS,
     rules = { dataset.MOST_FEATURES, dataset.MOST_BYTES, lists[3], plan.id_column },
   })
-  gdal.own(lists, type) -- keeps them from the collector
   local out = gdal.own(ffi.new("fmi_dataset"), C.fmi_dataset_free)
   local code = C.fmi_dataset_read(request, out, status.error)
   local problem = status.problem(code)
   if problem then
     problem = problem:gsub(staged:match(".*/"):gsub("%p", "%%%0"), ""):gsub("%s*\n%s*", " ")
+    problem = problem:find("not recognized as") and "it is damaged, or is something else" or problem
+    if code == C.FM_IO and plan.explain then
+      plan.explain(problem)
+    end
     parsing.fail(nil, "%s%s", code == C.FM_IO and ("it cannot be read as %s: "):format(plan.name) or "", problem)
   end
   local content = out.band.values ~= nil and raster_of(out.band) or out.features.whole and dataset.sheet(out.features)
@@ -164,6 +171,9 @@ local function read(name, staged, choice, plan)
   local choices, names = texts_of(out.choices), {}
   if choices[1] and choices[1]:find("^b") then
     refuse_bands(choices, choice.band)
+  end
+  if #choices == 1 and choices[1] == "r1" then
+    parsing.fail(nil, "it has no layers to choose from")
   end
   for i, item in ipairs(choices) do
     local inner, last = item:find("^s"), select(2, item:find(staged, 1, true))
@@ -194,7 +204,7 @@ function dataset.read_staged(files, choice, plan)
     end
   end
   local name = staging.show(files)
-  local content = read(name, name, choice, plan)
+  local content = read((plan.prefix or "") .. name, name, choice, plan)
   for _, file in ipairs(files) do
     if file.ending == ".prj" and file.size > 0 and not content.crs then
       local crs, text = require("formic.formats.crs"), ffi.string(file.bytes, file.size):gsub("^\239\187\191", "")

@@ -71,6 +71,14 @@ function gdal.own(object, free)
   return object
 end
 
+---Keeps a value from the garbage collector until the present call ends, for one that C knows only by its address.
+---@generic T
+---@param value T
+---@return T value
+function gdal.keep(value)
+  return gdal.own(value, type)
+end
+
 ---@return string? message The first failure that GDAL has reported in the present call.
 function gdal.failure()
   local message = ffi.string(assert(current).scope.failure)
@@ -86,14 +94,15 @@ function gdal.fail(format, ...)
   return parsing.fail(nil, "%s%s", format:format(...), cause and ": " .. cause or "")
 end
 
----@param list string[] It must outlive the result.
+---Only within a call, as long as which the list is kept.
+---@param list string[]
 ---@return any words As C has such a list.
 function gdal.words(list)
   local words = ffi.new("const char *[?]", #list + 1) --[[@as any]]
-  for i, word in ipairs(list) do
+  for i, word in ipairs(gdal.keep(list)) do
     words[i - 1] = word
   end
-  return words
+  return gdal.keep(words)
 end
 
 return gdal

@@ -1,28 +1,80 @@
 -- Readies GeoJSON for GDAL, however an editor has saved it.
-local encoding = require("formic.formats.encoding")
+local C = require("formic.base.ffi")
+local crs = require("formic.formats.crs")
 local ffi = require("ffi")
 local gdal = require("formic.formats.gdal")
+local parsing = require("formic.formats.parsing")
+local status = require("formic.base.status")
+
+require("formic.base.headers")("src/formats/formats.h")
+
+local G = gdal.functions({
+  OGR_G_CreateGeometryFromJson = "void *(*)(const char *)",
+  OGR_G_DestroyGeometry = "void (*)(void *)",
+})
 
 local MARGIN = 2 ^ 12 -- at either end, where a collection has its own members
+
+---@param text string
+---@return string? failure
+local function try_geometry(text)
+  gdal.own(G.OGR_G_CreateGeometryFromJson(text), G.OGR_G_DestroyGeometry)
+  return gdal.failure()
+end
+
+---GDAL does not say which geometry is broken, so each is tried alone.
+---@param file formic.StagedFile
+---@param problem string
+local function explain(file, problem)
+  if problem:find("64bit integer") then
+    parsing.fail(nil, "it holds a whole number beyond 64 bits; put such ids in quotes")
+  elseif problem:find("^At line") then
+    local line, cause = problem:match("^At line (%d+), (.*)")
+    parsing.fail(tonumber(line), "this GeoJSON is broken or cut short at %s", cause)
+  end
+  local text, count = ffi.string(file.bytes, file.size), 0
+  for at, rest in text:gmatch('()"geometry"%s*:%s*()') do
+    local shape = text:match("^%b{}", rest)
+    local failure = shape and shape:find('"type"') and gdal.call(try_geometry, shape)
+    count = count + 1
+    if failure then
+      local line = parsing.line_at(text, at --[[@as integer]])
+      parsing.fail(line, "the geometry of feature %d is broken: %s", count, (failure:gsub("^GeoJSON: ", ""):gsub("%s*Feature gets.*", "")))
+    end
+  end
+end
 
 ---@param files formic.StagedFile[]
 ---@param plan formic.DatasetPlan
 return function(files, plan)
   local file = files[1]
-  local head = ffi.string(file.bytes, math.min(file.size, MARGIN))
-  if head:find("^\239\187\191") then
+  local start = ffi.string(file.bytes, math.min(file.size, 4))
+  if start:find("%z") then
+    local out, charset = ffi.new("fmi_bytes"), start:find("^[\254%z]") and "UTF-16BE" or "UTF-16LE"
+    local problem = status.problem(C.fmi_text_decode(charset, file.bytes, file.size, out, status.error))
+    file.bytes, file.size = gdal.own(out.data, C.fmi_bytes_free), tonumber(out.size)
+    if problem then
+      parsing.fail(nil, "%s; save the file as UTF-8", problem)
+    end
+  end
+  if ffi.string(file.bytes, math.min(file.size, 3)) == "\239\187\191" then
     file.bytes, file.size = file.bytes + 3, file.size - 3
-  elseif head:sub(1, 4):find("%z") then
-    local text = encoding(ffi.string(file.bytes, file.size))
-    file.bytes, file.size = gdal.own(ffi.new("char[?]", #text + 1, text), type), #text
   end
   local size = math.min(file.size, MARGIN)
-  local before = ffi.string(file.bytes, size):gsub('"features"%s*:.*', ""):gsub('"properties"%s*:%s*%b{}', "")
-  local named = before:match('"crs"%s*:%s*(.)')
-    or ffi.string(file.bytes + file.size - size, size):match('%]%s*,%s*"crs"%s*:%s*(.)')
-  plan.options, plan.id_column = { "DATE_AS_STRING=YES", "ARRAY_AS_STRING=YES" }, "id"
-  plan.degrees_assumed = not named and not before:find('"spatialReference"')
-  if named == "n" then
+  local head, tail = ffi.string(file.bytes, size), ffi.string(file.bytes + file.size - size, size)
+  local before = head:gsub('"features"%s*:.*', "")
+  local system = before:match('"crs"%s*:%s*(%b{})') or tail:match('%]%s*,%s*"crs"%s*:%s*(%b{})')
+  local name = system and system:match('"name"%s*:%s*"([^"\\]*)"')
+  if name then
+    crs.open(name) -- GDAL takes one that it does not know for WGS 84
+  elseif before:gsub('"properties"%s*:%s*%b{}', ""):find('"crs"%s*:%s*null') then
     plan.crs = false
+  end
+  local is_esri = head:find('"spatialReference"') or head:find('"attributes"')
+  plan.options, plan.id_column = { "DATE_AS_STRING=YES", "ARRAY_AS_STRING=YES" }, "id"
+  plan.degrees_assumed = not system and not is_esri
+  plan.prefix = not is_esri and not head:find('"type"%s*:%s*"%u') and "GeoJSON:" or nil -- GDAL looks no further
+  function plan.explain(problem)
+    explain(file, problem)
   end
 end

@@ -50,7 +50,7 @@ end
 ---@param content formic.Content
 ---@return formic.SideFile[]
 function side_files.of_own(path, content)
-  local endings = content.white and ".wld .pngw .pgw .prj" or content.transform and ".prj"
+  local endings = content.white and ".wld .pngw .pgw .prj +.aux.xml" or content.transform and ".prj"
   return endings and not content.from_library and side_files.find(path, endings) or {}
 end
 

@@ -24,7 +24,7 @@ end
 ---@param head string
 ---@return any
 local function is_json(head)
-  return head:gsub("%z", ""):find("^[\239\187\191\254\255\30%s]*{")
+  return head:gsub("%z", ""):find("^[\239\187\191\254\255\30%s[]*{")
 end
 
 ---@type formic.Signature[]

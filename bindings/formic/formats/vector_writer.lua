@@ -153,7 +153,6 @@ local function write_layer(name, title, driver, source, xy)
     is_json and ANY or common_type(forms),
     not is_json and crs.open(source.crs or 'LOCAL_CS["Undefined Cartesian SRS"]') or nil
   local layer = file ~= nil and G.GDALDatasetCreateLayer(file, title, system, common, gdal.words(options)) or nil
-  gdal.own(options, type)
   for _, column in ipairs(layer ~= nil and columns or gdal.fail("GDAL cannot write it")) do
     local field = gdal.own(G.OGR_Fld_Create(column.name, FIELD_TYPES[column.type]), G.OGR_Fld_Destroy)
     G.OGR_Fld_SetSubType(field, column.type == "boolean" and 1 or 0)
@@ -201,7 +200,7 @@ local function encode(path, source)
   local xy = driver == "GeoJSON" and source.crs and in_degrees(source) or source.shapes.xy
   local title = path:match("([^/]*)%.%w+$"):gsub("[^%w_-]", "_"):gsub("^gpkg", "_gpkg"):gsub("^sqlite_", "_sqlite_")
   local name = staging.folder() .. "table." .. driver:lower()
-  gdal.call(write_layer, name, title:find("^[%w_]") and title or "layer" .. title, driver, source, gdal.own(xy, type))
+  gdal.call(write_layer, name, title:find("^[%w_]") and title or "layer" .. title, driver, source, gdal.keep(xy))
   local bytes = staging.contents(name)
   -- The first version of GeoJSON has this way to say that coordinates are not degrees.
   return driver == "GeoJSON" and not source.crs and bytes:gsub('\n"features"', '\n"crs": null,%0', 1) or bytes

@@ -1,4 +1,4 @@
--- The side files that put an ESRI ASCII grid or a PNG on the map: its system's .prj, and a picture's world file.
+-- The side files that put an ESRI ASCII grid or a PNG on the map: a .prj, a world file, or GDAL's .aux.xml.
 local contents = require("formic.files.contents")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
@@ -23,7 +23,14 @@ end
 return function(source, side)
   local bytes = contents.load(side.path)
   local text = parsing.naming(side.path, require("formic.formats.encoding"), bytes)
-  if side.ending ~= ".prj" then
+  if side.ending == "+.aux.xml" then
+    local numbers, system = {}, text:match("<SRS[^>]*>(.-)</SRS>")
+    for word in (text:match("<GeoTransform>(.-)<") or ""):gmatch("[^%s,]+") do
+      numbers[#numbers + 1] = parsing.number(word)
+    end
+    raster.place(source, #numbers == 6 and numbers or source.transform)
+    source.crs = system and system:gsub("&quot;", '"'):gsub("&amp;", "&") or source.crs
+  elseif side.ending ~= ".prj" then
     raster.place(source, parsing.naming(side.path, transform_of, text))
   elseif text:find("%S") and not text:find("^%s*LOCAL_CS") then
     source.crs = text
