@@ -25,7 +25,7 @@ typedef struct table {
     uint32_t width;
     fmi_growing layers, sources; /* a row of sources for each layer */
     fmi_growing starts, sorts, words;
-    bool has_own_ids, is_finite;
+    bool has_own_ids, is_finite, has_extremes;
 } table;
 
 static void append_count(fmi_growing *block, size_t count) {
@@ -33,13 +33,23 @@ static void append_count(fmi_growing *block, size_t count) {
     if (end) *end = (uint32_t)count;
 }
 
+/* Gives the size of text that is UTF-8, but for a last letter that a column's width has cut in two. Else 0. */
+static size_t utf8_size(const char *text, size_t size) {
+    if (fmi_gdal.CPLIsUTF8(text, (int)size)) return size;
+    size_t cut = size - 1, first = 0;
+    while (cut > 0 && size - cut < 3 && (text[cut] & 0xc0) == 0x80) cut--;
+    while ((text[first] & 0x80) == 0) first++;
+    return first < cut && (text[cut] & 0xc0) == 0xc0 && fmi_gdal.CPLIsUTF8(text, (int)cut) ? cut : 0;
+}
+
 /* Text that is not UTF-8 is taken as Windows-1252, as in a CSV file. */
 static void append_text(fmi_growing *block, const char *text) {
     size_t size = 0;
     unsigned char bits = 0;
     while (text[size]) bits |= (unsigned char)text[size++];
-    char *recoded = bits < 128 || fmi_gdal.CPLIsUTF8(text, -1) ? NULL : fmi_gdal.CPLRecode(text, "CP1252", "UTF-8");
-    fmi_growing_append(block, recoded ? recoded : text, (recoded ? strlen(recoded) : size) + 1);
+    char *recoded = bits >= 128 && (size = utf8_size(text, size)) == 0 ? fmi_gdal.CPLRecode(text, "CP1252", "UTF-8") : NULL;
+    fmi_growing_append(block, recoded ? recoded : text, recoded ? strlen(recoded) : size);
+    fmi_growing_append(block, "", 1);
     if (recoded) fmi_gdal.VSIFree(recoded);
 }
 
@@ -169,6 +179,7 @@ static void add_cells(table *t, void *feature, const source *sources) {
     for (uint32_t column = 0; numbers && sorts && column < t->width; column++) {
         numbers[column] = 0;
         sorts[column] = read_cell(t, feature, sources[column], &numbers[column]);
+        t->has_extremes = t->has_extremes || fabs(numbers[column]) == 0x1p63;
         char *word = sorts[column] == TEXT ? NULL : fmi_growing_extend(&t->words, 1);
         if (word) *word = 0;
     }
@@ -261,6 +272,9 @@ static fm_status add_features(table *t, void *file, void *layer, const fmi_featu
         if (*scope->failure || !t->is_finite) {
             return fmi_fail(error, FM_INVALID, "feature %u: %s", out->count + 1,
                             *scope->failure ? scope->failure : "a coordinate is not a finite number");
+        } else if (t->has_extremes && rules->clamps) {
+            return fmi_fail(error, FM_INVALID, "feature %u has a whole number beyond 63 bits; put such ids in quotes",
+                            out->count + 1);
         } else if (!feature) {
             break;
         } else if (out->count >= rules->most_features) {

@@ -31,9 +31,7 @@ static const char *const SETTINGS[][2] = {
 };
 
 /* GDAL only warns of these, and goes on with a wrong value. */
-static const char *const LOSSES[] = {
-    "parsed incompletely",       "Recode from",          "overflow", "clamped", "Invalid coord", "parsing failure", "got null object",
-    "Unsupported geometry type", "couldn't be converted"};
+static const char *const LOSSES[] = {"parsed incompletely", "Invalid coord", "parsing failure", "got null object", "Unsupported geometry type"};
 
 fmi_gdal_api fmi_gdal;
 

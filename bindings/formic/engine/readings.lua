@@ -22,7 +22,7 @@ local MOST = 2 ^ 14
 ---@param reading formic.Reading
 ---@return string
 local function name_of(reading)
-  return reading.digest .. reading.path
+  return reading.digest .. reading.path .. (reading.variant or "")
 end
 
 ---@param budget number In bytes.
@@ -47,7 +47,7 @@ function Readings:hold(list)
   for _, reading in ipairs(list) do
     local name = name_of(reading)
     if not reading.raw and not self.holding[name] then
-      local block, size = parse_cache.hold(reading.path, reading.digest)
+      local block, size = parse_cache.hold(reading.path, reading.digest, reading.variant)
       if block and size > self.budget then
         parse_cache.release(block)
       elseif block then

@@ -41,7 +41,7 @@ function crs.open(text)
     is_arcinfo and G.OSRImportFromESRI(system, gdal.words(lines)) ~= 0
     or not is_arcinfo and (not known or G.OSRSetFromUserInput(system, text) ~= 0)
   then
-    gdal.fail("%q is no coordinate system that GDAL knows", #text > 60 and lines[1]:sub(1, 60) .. "..." or text)
+    gdal.fail("'%s' is no coordinate system that GDAL knows", #text > 60 and lines[1]:sub(1, 60) .. "..." or text)
   end
   G.OSRSetAxisMappingStrategy(system, TRADITIONAL_GIS_ORDER)
   return system

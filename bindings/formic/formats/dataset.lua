@@ -1,5 +1,6 @@
 -- Reads a raster's band or a vector file's layer with GDAL.
 local C = require("formic.base.ffi")
+local crs = require("formic.formats.crs")
 local ffi = require("ffi")
 local gdal = require("formic.formats.gdal")
 local parsing = require("formic.formats.parsing")
@@ -18,8 +19,8 @@ require("formic.base.headers")("src/formats/dataset.h")
 ---@field merged? boolean Whether to give the features of all layers, as one sheet.
 ---@field logical? string[] The text columns whose T and F are booleans.
 ---@field id_column? string For the features' ids, if they have their own.
+---@field clamps? boolean Whether GDAL gives the nearest int64 for a longer whole number.
 ---@field crs? string|false In place of GDAL's answer.
----@field prefix? string It goes before the name, for a driver that would not know the file by its start.
 ---@field explain? fun(problem: string) It may fail with better words than GDAL's.
 ---@field degrees_assumed? boolean Whether GDAL says WGS 84 of a file that names no system.
 
@@ -143,7 +144,7 @@ local function read(name, staged, choice, plan)
     band = choice.band or 0,
     merged = plan.merged or false,
     most_cells = raster.MOST_CELLS,
-    rules = { dataset.MOST_FEATURES, dataset.MOST_BYTES, lists[3], plan.id_column },
+    rules = { dataset.MOST_FEATURES, dataset.MOST_BYTES, lists[3], plan.id_column, plan.clamps or false },
   })
   local out = gdal.own(ffi.new("fmi_dataset"), C.fmi_dataset_free)
   local code = C.fmi_dataset_read(request, out, status.error)
@@ -197,20 +198,22 @@ function dataset.read_staged(files, choice, plan)
   if preparer then
     require(preparer)(files, plan)
   end
+  local prj
   for _, file in ipairs(files) do
-    -- GDAL opens a mask with whatever driver takes it.
-    if file.ending == "+.msk" and not ffi.string(file.bytes, math.min(file.size, 4)):find("^[IM][IM].?%z") then
+    local start = ffi.string(file.bytes, math.min(file.size, 2 ^ 16))
+    if file.ending == ".prj" then -- GDAL would take one that it cannot read for none
+      local ok, result = pcall(crs.of_prj, (start:gsub("^\239\187\191", "")))
+      if not ok then
+        parsing.fail(nil, "%s is damaged; mend or remove it: %s", file.path:match("[^/]*$"), result.message or result)
+      end
+      prj = result
+    elseif file.ending == "+.msk" and not start:find("^[IM][IM].?%z") then -- and open this with any driver
       parsing.fail(nil, "its mask %s is no TIFF", file.path)
     end
   end
   local name = staging.show(files)
-  local content = read((plan.prefix or "") .. name, name, choice, plan)
-  for _, file in ipairs(files) do
-    if file.ending == ".prj" and file.size > 0 and not content.crs then
-      local crs, text = require("formic.formats.crs"), ffi.string(file.bytes, file.size):gsub("^\239\187\191", "")
-      content.crs = parsing.naming(file.path, crs.of_prj, text)
-    end
-  end
+  local content = read(name, name, choice, plan)
+  content.crs = content.crs or prj
   return content
 end
 

@@ -129,8 +129,14 @@ function dispatch.write(path, source, options)
   end
   local writer = require(WRITERS[extension_of(path)])
   source = writer ~= rle and source.with_gaps or source -- a pattern has no mark for no data
-  contents.replace(path, parsing.naming(path, writer.write, source, options))
+  local bytes, description = unpack(parsing.naming(path, function()
+    return { writer.write(source, options) }
+  end))
+  contents.replace(path, bytes)
   side_files.remove(path, writer.STALE or "")
+  if writer.STALE and description then
+    contents.replace(path .. ".aux.xml", description)
+  end
 end
 
 return dispatch

@@ -26,9 +26,7 @@ end
 ---@param file formic.StagedFile
 ---@param problem string
 local function explain(file, problem)
-  if problem:find("64bit integer") then
-    parsing.fail(nil, "it holds a whole number beyond 64 bits; put such ids in quotes")
-  elseif problem:find("^At line") then
+  if problem:find("^At line") then
     local line, cause = problem:match("^At line (%d+), (.*)")
     parsing.fail(tonumber(line), "this GeoJSON is broken or cut short at %s", cause)
   end
@@ -72,8 +70,16 @@ return function(files, plan)
   end
   local is_esri = head:find('"spatialReference"') or head:find('"attributes"')
   plan.options, plan.id_column = { "DATE_AS_STRING=YES", "ARRAY_AS_STRING=YES" }, "id"
+  plan.clamps = true
   plan.degrees_assumed = not system and not is_esri
-  plan.prefix = not is_esri and not head:find('"type"%s*:%s*"%u') and "GeoJSON:" or nil -- GDAL looks no further
+  if not is_esri and not head:find('"type"%s*:%s*"%u') and head:find("^%s*{") then
+    local text = ffi.string(file.bytes, file.size)
+    if not text:find('"features"%s*:%s*%[') then
+      parsing.fail(nil, "this is JSON, but not GeoJSON: it has no features")
+    end
+    text = text:gsub("{", '{"type":"FeatureCollection",', 1) -- GDAL knows a file only by its start
+    file.bytes, file.size = gdal.keep(ffi.new("char[?]", #text + 1, text)), #text
+  end
   function plan.explain(problem)
     explain(file, problem)
   end

@@ -82,22 +82,40 @@ local function fill(file, source, place, nodata)
 end
 
 ---@param source formic.Raster
+---@param like? table As for an ESRI grid, a raster of another height shares its south-west corner.
+---@return formic.Raster
+local function place_of(source, like)
+  if not like or like.height == source.height or not like.cellsize then
+    return like or source
+  end
+  local place = { height = source.height, crs = like.crs } --[[@as formic.Raster]]
+  raster.place_corner(place, like.xllcorner or 0, like.yllcorner or 0, like.dx or like.cellsize, like.dy or like.cellsize)
+  return place
+end
+
+---@param name string
+---@param source formic.Raster
+---@param place formic.Raster
+local function create(name, source, place)
+  local type, nodata = storage(source)
+  local file = G.GDALCreate(G.GDALGetDriverByName("GTiff"), name, source.width, source.height, 1, type, gdal.words(OPTIONS))
+  if gdal.own(file, G.GDALClose) ~= nil then
+    fill(file, source, place, nodata)
+  end
+  if gdal.failure() then
+    gdal.fail("GDAL cannot write it")
+  end
+end
+
+---@param source formic.Raster
 ---@param options formic.WriteOptions
----@return string
+---@return string bytes
+---@return string? description For an .aux.xml, if the coordinate system is one that a TIFF's tags cannot hold.
 function geotiff.write(source, options)
-  local place, type, nodata = options.like and raster.behind(options.like) or source, storage(source)
   return gdal.call(function()
     local name = staging.folder() .. "grid.tif"
-    gdal.call(function()
-      local driver = G.GDALGetDriverByName("GTiff")
-      local file =
-        gdal.own(G.GDALCreate(driver, name, source.width, source.height, 1, type, gdal.words(OPTIONS)), G.GDALClose)
-      if file ~= nil then
-        fill(file, source, place, nodata)
-      end
-      return gdal.failure() and gdal.fail("GDAL cannot write it")
-    end)
-    return gdal.failure() and gdal.fail("GDAL cannot write it") or staging.contents(name)
+    gdal.call(create, name, source, place_of(source, options.like))
+    return assert(staging.contents(name)), staging.contents(name .. ".aux.xml")
   end)
 end
 

@@ -37,20 +37,21 @@ end
 ---The extension can decide how the same bytes are read.
 ---@param path string
 ---@param digest string
----@param choice? formic.Choice
+---@param variant? string
 ---@return string
-local function key_of(path, digest, choice)
+local function key_of(path, digest, variant)
   local is_tile = path:lower():find("%.hgt$") -- whose name is its place
-  return digest .. (path:match(is_tile and "[^/]*$" or "%.%w+$") or "") .. parse_cache.variant(choice)
+  return digest .. (path:match(is_tile and "[^/]*$" or "%.%w+$") or "") .. (variant or "")
 end
 
 ---Keeps a file's content from being freed, until `parse_cache.release` or the garbage collector lets go of it.
 ---@param path string
 ---@param digest string
+---@param variant? string
 ---@return any? block Nil if no state has that content.
 ---@return number bytes
-function parse_cache.hold(path, digest)
-  local block = C.fmi_shared_find(key_of(path, digest))
+function parse_cache.hold(path, digest, variant)
+  local block = C.fmi_shared_find(key_of(path, digest, variant))
   if block == nil then
     return nil, 0
   end
@@ -64,19 +65,19 @@ end
 
 ---@param path string
 ---@param digest string
----@param choice? formic.Choice
+---@param variant? string
 ---@return formic.Content? content Nil if no state has it.
-function parse_cache.find(path, digest, choice)
-  return sharing.find(key_of(path, digest, choice))
+function parse_cache.find(path, digest, variant)
+  return sharing.find(key_of(path, digest, variant))
 end
 
 ---@param path string
 ---@param digest string
----@param choice? formic.Choice
+---@param variant? string
 ---@param content formic.Content It gains its `key`, as do a network's sheets.
 ---@return formic.Content content
-function parse_cache.publish(path, digest, choice, content)
-  content.key = key_of(path, digest, choice)
+function parse_cache.publish(path, digest, variant, content)
+  content.key = key_of(path, digest, variant)
   if content.edges then
     content.nodes.key, content.edges.key = content.key .. " nodes", content.key .. " edges"
   end

@@ -1,6 +1,7 @@
 -- A table with a header, packed into one block of memory: a number for each cell, then each row's line and the start of
 -- its words, then each cell's sort, then the words, each with a zero after it.
 local ffi = require("ffi")
+local garbage = require("formic.base.garbage")
 local new_table = require("table.new")
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
@@ -150,6 +151,8 @@ function sheet.records(source)
     return rows[record] and source, rows[record]
   end
   local _, _, starts, sorts, letters = arrays(source)
+  -- All of this stays alive, so the collector would only go over it again and again.
+  garbage.without_collecting(function()
   for row = 0, source.count - 1 do
     local record, at, reached = new_table(0, geometry and width + 1 or width), starts[row], 1
     if geometry then
@@ -170,6 +173,7 @@ function sheet.records(source)
     end
     records[row + 1], made[row + 1] = setmetatable(record, any_case), record
   end
+  end)
   return records
 end
 

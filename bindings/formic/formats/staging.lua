@@ -34,11 +34,11 @@ function staging.folder()
 end
 
 ---@param name string Of a file that GDAL has written in such a folder.
----@return string
+---@return string? bytes Nil if there is none.
 function staging.contents(name)
   local size = ffi.new("uint64_t[1]")
   local bytes = G.VSIGetMemFileBuffer(name, size, 0)
-  return bytes ~= nil and ffi.string(bytes, size[0]) or gdal.fail("GDAL has not written it")
+  return bytes ~= nil and ffi.string(bytes, size[0]) or nil
 end
 
 ---@param name string

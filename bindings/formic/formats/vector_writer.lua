@@ -201,7 +201,7 @@ local function encode(path, source)
   local title = path:match("([^/]*)%.%w+$"):gsub("[^%w_-]", "_"):gsub("^gpkg", "_gpkg"):gsub("^sqlite_", "_sqlite_")
   local name = staging.folder() .. "table." .. driver:lower()
   gdal.call(write_layer, name, title:find("^[%w_]") and title or "layer" .. title, driver, source, gdal.keep(xy))
-  local bytes = staging.contents(name)
+  local bytes = assert(staging.contents(name))
   -- The first version of GeoJSON has this way to say that coordinates are not degrees.
   return driver == "GeoJSON" and not source.crs and bytes:gsub('\n"features"', '\n"crs": null,%0', 1) or bytes
 end

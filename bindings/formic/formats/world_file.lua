@@ -22,7 +22,7 @@ end
 ---@return string bytes Those of the side file.
 return function(source, side)
   local bytes = contents.load(side.path)
-  local text = parsing.naming(side.path, require("formic.formats.encoding"), bytes)
+  local text = bytes:gsub("^\239\187\191", "")
   if side.ending == "+.aux.xml" then
     local numbers, system = {}, text:match("<SRS[^>]*>(.-)</SRS>")
     for word in (text:match("<GeoTransform>(.-)<") or ""):gmatch("[^%s,]+") do

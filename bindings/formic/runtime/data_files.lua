@@ -85,21 +85,22 @@ function data_files.load(path, choice)
   data_files.check_place("reading a file")
   path = session.beside_model(path)
   path = disk.reading(path)
-  local name = path .. parse_cache.variant(choice)
+  local variant = parse_cache.variant(choice)
+  local name = path .. variant
   local expected, known, parse = readings.expected(path), latest[name], nil
   local digest = expected or parse_cache.digest(path)
-  local content = known and known.digest == digest and known.content or parse_cache.find(path, digest, choice)
+  local content = known and known.digest == digest and known.content or parse_cache.find(path, digest, variant)
   if not content then
     digest, parse = open(path, choice)
     if expected and digest ~= expected then
       error(("%s has changed since the run first read it; reload the model"):format(path), 0)
     end
   end
-  local new = readings.note(path, digest)
+  local new = readings.note(path, digest, nil, variant ~= "" and variant or nil)
   local version = known and known.digest == digest and known or { path = path, digest = digest }
   if version ~= known then
     table.insert(data_files.read, version) -- a sweep must hear of a change even if that broke the file
-    version.content = content or parse_cache.publish(path, digest, choice, parse())
+    version.content = content or parse_cache.publish(path, digest, variant, parse())
     latest[name] = version
     if known then
       known.content = nil

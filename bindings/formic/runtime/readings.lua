@@ -12,6 +12,7 @@ local session = require("formic.language.session")
 ---@field tick integer
 ---@field path string
 ---@field digest string
+---@field variant? string Which layer or band was read, or by which reader.
 ---@field raw? boolean It was read with `io` or as code, so that its content cannot be kept.
 
 ---@class formic.ReadingNews
@@ -35,6 +36,9 @@ local news = { readings = {}, last = {} }
 
 ---@type table<string, formic.Reading> The latest of each file.
 local known = {}
+
+---@type table<string, table<string, boolean>> The ways in which that has been read.
+local variants = {}
 
 -- Contents stay alive until the host has had the chance to hold them, and those of the top level for good.
 local alive = { untold = {}, told = {}, top_level = {} }
@@ -89,8 +93,9 @@ end
 ---@param path string
 ---@param digest string
 ---@param raw? boolean
+---@param variant? string
 ---@return boolean new Whether the host will hear of it.
-function readings.note(path, digest, raw)
+function readings.note(path, digest, raw, variant)
   if not counted() then
     return false
   end
@@ -101,11 +106,14 @@ function readings.note(path, digest, raw)
   if
     not before
     or before.digest ~= digest
+    or not raw and not variants[path][variant or ""]
     or raw and not before.raw
     or before.raw and not raw and not session.context
   then
     local tick = session.context and tonumber(session.world.tick) or 0
-    known[path] = { number = number, tick = tick, path = path, digest = digest, raw = raw }
+    known[path] = { number = number, tick = tick, path = path, digest = digest, raw = raw, variant = variant }
+    variants[path] = before and before.digest == digest and variants[path] or {}
+    variants[path][variant or ""] = true
     table.insert(news.readings, known[path])
   end
   return known[path] ~= before
