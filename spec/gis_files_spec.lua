@@ -5,7 +5,7 @@ local lfs = require("lfs")
 local shown = require("formic.formats.shown")
 local support = require("spec.support")
 
-local SPECS, NORTH_UP = lfs.currentdir() .. "/spec/", { 1000, 10, 0, 5000, 0, -10 }
+local SPECS, NORTH_UP = support.root .. "/spec/", { 1000, 10, 0, 5000, 0, -10 }
 
 local folder
 
@@ -301,7 +301,7 @@ describe("a model's map", function()
       model:space({ width = 10, height = 10 })
       local Dot = model:kind("dot", { capacity = 3000, state = { area = "f64" } })
       model:setup(function(world)
-        for i = 0, 2999 do world:spawn(Dot, { x = i %% 10, y = math.floor(i / 10) %% 10 }) end
+        for i = 0, 2999 do world:spawn(Dot, i %% 10, math.floor(i / 10) %% 10) end
       end)
       model:drive(Dot, { order = "together" }, function(self)
         self.area = ring:contains(self.x + 0.5, self.y + 0.5) and cell:area() or 0
@@ -313,6 +313,14 @@ describe("a model's map", function()
     os.remove(path)
     world:rewind(2):step(1)
     assert.near(30 * 64 * 621587.24, world:measure("area"), 10)
+  end)
+
+  it("is refused unread if a part of it is over the limit", function()
+    support.succeed("cp towns.shp vast.shp && truncate -s 1T vast.dbf", { cwd = folder })
+    local source = support.model(('require("formic.formats").read(%q)'):format(folder .. "/vast.shp"))
+    support.raises("vast.dbf: it is larger than 512 MiB", support.open, source)
+    refuses("vast.shp", "over the limit of 512 MiB")
+    os.remove(folder .. "/vast.dbf")
   end)
 
   it("has its side files in its digest", function()
@@ -328,7 +336,7 @@ describe("a model's map", function()
 end)
 
 describe("the samples", function()
-  local SAMPLES = os.getenv("FORMIC_SAMPLES") or "../shared/samples"
+  local SAMPLES = os.getenv("FORMIC_SAMPLES") or support.root .. "/../shared/samples"
   local it = lfs.attributes(SAMPLES .. "/geo") and it or pending
 
   local function total(list, key)

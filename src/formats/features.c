@@ -253,6 +253,10 @@ static bool lacks_memory(const table *t) {
            f->xy.failed;
 }
 
+static fm_status too_many(const fmi_features_rules *rules, fm_error *error) {
+    return fmi_fail(error, FM_CAPACITY, "it has more than the limit of %.0f features; take a part with ogr2ogr", rules->most_features);
+}
+
 static fm_status add_features(table *t, void *file, void *layer, const fmi_features_rules *rules,
                               const fmi_gdal_scope *scope, fm_error *error) {
     fmi_features *out = t->out;
@@ -278,8 +282,7 @@ static fm_status add_features(table *t, void *file, void *layer, const fmi_featu
         } else if (!feature) {
             break;
         } else if (out->count >= rules->most_features) {
-            return fmi_fail(error, FM_CAPACITY, "it has more than the limit of %.0f features; take a part with ogr2ogr",
-                            rules->most_features);
+            return too_many(rules, error);
         } else if ((double)(out->cells.size + t->words.size + out->xy.size) > rules->most_bytes) {
             return fmi_fail(error, FM_CAPACITY, "its features take more than the limit of %s; take a part with ogr2ogr",
                             fmi_format_size(rules->most_bytes).text);
@@ -290,6 +293,7 @@ static fm_status add_features(table *t, void *file, void *layer, const fmi_featu
 
 fm_status fmi_features_read(void *file, void *layer, const fmi_features_rules *rules, const fmi_gdal_scope *scope,
                             fmi_features *out, fm_error *error) {
+    if (layer && (double)fmi_gdal.OGR_L_GetFeatureCount(layer, 0) > rules->most_features) return too_many(rules, error);
     table t = {.out = out, .is_finite = true};
     if (layer) {
         list_columns(&t, layer, rules);

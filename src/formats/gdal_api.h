@@ -80,6 +80,7 @@ typedef const char *const *fmi_words; /* the last is NULL */
     X(int, OGR_G_GetPointCount, (void *)) \
     X(int, OGR_G_GetPoints, (void *, void *, int, void *, int, void *, int)) \
     X(int, OGR_G_IsEmpty, (void *)) \
+    X(int64_t, OGR_L_GetFeatureCount, (void *, int)) \
     X(const char *, OGR_L_GetFIDColumn, (void *)) \
     X(void *, OGR_L_GetLayerDefn, (void *)) \
     X(const char *, OGR_L_GetName, (void *)) \

@@ -12,6 +12,8 @@ local contents = {}
 local MIB, PIECE = 2 ^ 20, 2 ^ 16
 local LARGEST_SOURCE, LARGEST_DATA = 64 * MIB, 512 * MIB
 
+contents.LARGEST_DATA = LARGEST_DATA
+
 ---@param path string
 ---@param largest? integer By default, the limit for source code.
 ---@return string? bytes, string? problem

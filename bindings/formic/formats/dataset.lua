@@ -24,7 +24,7 @@ require("formic.base.headers")("src/formats/dataset.h")
 ---@field explain? fun(problem: string) It may fail with better words than GDAL's.
 ---@field degrees_assumed? boolean Whether GDAL says WGS 84 of a file that names no system.
 
-local dataset = { MOST_FEATURES = 1e7, MOST_BYTES = 2 ^ 30 }
+local dataset = { MOST_FEATURES = 5e6, MOST_BYTES = 2 ^ 30 }
 
 -- The formats that need a look before GDAL gets them. Each module amends the plan, and perhaps the files.
 local PREPARERS = {

@@ -7,22 +7,46 @@ local side_files = require("formic.formats.side_files")
 
 local parse_cache = { derive = require("formic.formats.derived") }
 
+local LARGE, SETTLED = 2 ^ 20, 2 -- bytes, and seconds since a change, after which another would show in the stamp
+local about = ffi.new("fmi_file_info") --[[@as any]]
+
+---@type table<string, { stamp: string, digest: string }> By path.
+local large = {}
+
+---A large file is hashed once for all threads.
+---@param path string
+---@return string
+local function digest_of(path)
+  if C.fmi_file_stat(path, about) ~= 0 or about.size < LARGE or tonumber(about.changed) / 1e9 > os.time() - SETTLED then
+    return bit.tohex(C.fmi_file_digest(path), 16)
+  end
+  local stamp = ("digest of %s %s"):format(path, C.fmi_file_stamp(path))
+  if not large[path] or large[path].stamp ~= stamp then
+    large[path] = sharing.find(stamp) or sharing.publish(stamp, { stamp = stamp, digest = bit.tohex(C.fmi_file_digest(path), 16) })
+  end
+  return large[path].digest
+end
+
 ---@param path string
 ---@return string digest Of what the file and its side files hold now; zeros if it is missing, or is no regular file.
 function parse_cache.digest(path)
-  local parts = { bit.tohex(C.fmi_file_digest(path), 16) }
+  local parts = { digest_of(path) }
   for _, side in ipairs(side_files.find(path)) do
-    parts[#parts + 1] = side.ending .. bit.tohex(C.fmi_file_digest(side.path), 16)
+    parts[#parts + 1] = side.ending .. digest_of(side.path)
   end
   return parts[2] and contents.digest(table.concat(parts)) or parts[1]
 end
 
+---Fails if the file or a side file is over the limit, before any time goes to its digest.
 ---@param path string
----@return string stamp It changes whenever the file or a side file does.
+---@return string stamp It changes whenever one of them does.
 function parse_cache.stamp(path)
-  local stamp = tostring(C.fmi_file_stamp(path))
-  for _, side in ipairs(side_files.find(path)) do
-    stamp = stamp .. tostring(C.fmi_file_stamp(side.path))
+  local stamp = ""
+  for _, file in ipairs({ { path = path }, unpack(side_files.find(path)) }) do
+    if C.fmi_file_stat(file.path, about) == 0 and about.size > contents.LARGEST_DATA then
+      error(("cannot read %s: it is larger than %d MiB"):format(file.path, contents.LARGEST_DATA / 2 ^ 20), 0)
+    end
+    stamp = stamp .. tostring(C.fmi_file_stamp(file.path))
   end
   return stamp
 end

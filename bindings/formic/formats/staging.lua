@@ -20,7 +20,7 @@ local G = gdal.functions({
 ---@field path string As the user knows it.
 ---@field ending? string That of a side file.
 
-local staging = { MOST_BYTES = 512 * 2 ^ 20 }
+local staging = { MOST_BYTES = require("formic.files.contents").LARGEST_DATA }
 
 local folders = 0
 
@@ -55,8 +55,9 @@ end
 local function map(path)
   local file = C.fmi_file_open(path)
   local size = file >= 0 and tonumber(C.fmi_file_size(file)) or 0
-  local bytes = size > 0 and C.fmi_file_map_copy(file, size) or nil
-  local cause = (file < 0 or size > 0 and bytes == nil) and select(2, io.open(path))
+  local wanted = size > 0 and size <= staging.MOST_BYTES
+  local bytes = wanted and C.fmi_file_map_copy(file, size) or nil
+  local cause = (file < 0 or wanted and bytes == nil) and select(2, io.open(path))
   if file >= 0 then
     C.fmi_file_close(file)
   end

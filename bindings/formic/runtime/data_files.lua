@@ -36,8 +36,10 @@ end
 
 ---@param path string
 ---@param choice? formic.Choice
+---@param stamp? string From before the digest was taken.
+---@param digest string
 ---@return string digest, fun(): formic.Content parse
-local function open(path, choice)
+local function open(path, choice, stamp, digest)
   local dispatch = require("formic.formats.dispatch")
   local read = dispatch.library_reader(path, choice)
   if not read then
@@ -46,8 +48,10 @@ local function open(path, choice)
       return dispatch.parse(path, bytes, choice)
     end
   end
-  local stamp = parse_cache.stamp(path)
-  return parse_cache.digest(path),
+  if not stamp then
+    stamp, digest = parse_cache.stamp(path), parse_cache.digest(path)
+  end
+  return digest,
     function()
       local content = read()
       return parse_cache.stamp(path) == stamp and content or error(path .. " changed while it was read; try again", 0)
@@ -88,10 +92,11 @@ function data_files.load(path, choice)
   local variant = parse_cache.variant(choice)
   local name = path .. variant
   local expected, known, parse = readings.expected(path), latest[name], nil
+  local stamp = not expected and parse_cache.stamp(path) or nil
   local digest = expected or parse_cache.digest(path)
   local content = known and known.digest == digest and known.content or parse_cache.find(path, digest, variant)
   if not content then
-    digest, parse = open(path, choice)
+    digest, parse = open(path, choice, stamp, digest)
     if expected and digest ~= expected then
       error(("%s has changed since the run first read it; reload the model"):format(path), 0)
     end
