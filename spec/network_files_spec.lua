@@ -109,6 +109,16 @@ describe("GraphML", function()
   end)
 end)
 
+describe("without igraph", function()
+  it("a model is told what to install, and an edge list needs nothing", function()
+    local here = support.folder({ ["libigraph.so.3"] = "", ["a.gml"] = "graph [ ]", ["a.edgelist"] = "1 2" })
+    local reads = 'local read = require("formic.formats").read read("a.edgelist") read("a.gml")'
+    local path = support.write(here .. "/model.lua", support.model(reads))
+    local result = support.formic({ "run", path, "--ticks", 0 }, { env = { LD_LIBRARY_PATH = here } })
+    assert.matches("a.gml: reading GML needs igraph 0.10; install Debian's libigraph-dev", result.stderr, 1, true)
+  end)
+end)
+
 describe("GML", function()
   it("gives ids as names, decodes entities once, and takes coordinates from a drawing", function()
     local network = read(
@@ -116,12 +126,12 @@ describe("GML", function()
       '\239\187\191Creator "me"\r\ngraph [ # a comment\r\n'
         .. 'node [ id 9 label "&#233;&uuml;&#x20AC;&#128512; &amp;#233; R&D # ]"'
         .. " graphics [ x 1 y -2.5 w 3 a [ x 8 ] ] ]\r\n"
-        .. "node [ id -4 club 2 ] edge [ source -4 target 9 value 1e3 ] directed 0 ]"
+        .. "node [ id -4 club 2 ] edge [ source -4 target 9 value 1.E+03 share .5 ] directed 0 ]"
     )
     assert.same({
       directed = false,
       nodes = { { node = 9, label = "éü€😀 &#233; R&D # ]", x = 1, y = -2.5 }, { node = -4, club = 2 } },
-      edges = { { from = -4, to = 9, value = 1000 } },
+      edges = { { from = -4, to = 9, value = 1000, share = 0.5 } },
     }, network)
     assert.is_true(read("a.gml", "graph [ directed 1 ]").directed)
   end)

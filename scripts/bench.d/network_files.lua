@@ -9,7 +9,8 @@ local NODES, EDGES, STREETS = 20000, 100000, 300
 local NETWORKS = {
   {
     "a.graphml",
-    '<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><key id="c" for="node" attr.name="club" attr.type="string"/>'
+    '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+      .. '<key id="c" for="node" attr.name="club" attr.type="string"/>'
       .. '<key id="w" for="edge" attr.name="weight" attr.type="double"/><graph edgedefault="undirected">\n',
     '<node id="%d">\n  <data key="c">club %d</data>\n</node>\n',
     "",

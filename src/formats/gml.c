@@ -8,6 +8,7 @@ typedef struct token {
 } token;
 
 static bool is(token t, const char *word) { return t.size == strlen(word) && memcmp(t.start, word, t.size) == 0; }
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
 
 static token token_at(const char *start) {
@@ -29,6 +30,15 @@ static char *put(char *out, token t) {
 }
 
 static char *put_text(char *out, const char *text) { return put(out, (token){text, strlen(text)}); }
+
+/* igraph wants a digit on each side of a point, and NetworkX writes 1.E-07. */
+static char *put_value(char *out, token t) {
+    const char *point = *t.start == '"' ? NULL : memchr(t.start, '.', t.size);
+    if (!point) return put(out, t);
+    const size_t before = (size_t)(point - t.start);
+    out = put_text(put(out, (token){t.start, before}), before && is_digit(point[-1]) ? "." : "0.");
+    return put(put_text(out, is_digit(point[1]) ? "" : "0"), (token){point + 1, t.size - before - 1});
+}
 
 fmi_gml_survey fmi_gml_prepare(const char *text, char *out) {
     fmi_gml_survey survey = {0};
@@ -65,7 +75,7 @@ fmi_gml_survey fmi_gml_prepare(const char *text, char *out) {
         } else if (!in_graphics || is_axis) {
             to = put(put_text(to, in_graphics ? " G" : " "), key);
             *to++ = ' ';
-            to = put(to, t);
+            to = put_value(to, t);
         }
         if (opens && depth == 0 && is(key, "graph")) {
             if (++graphs == 1) to = put_text(to, " directed 1");

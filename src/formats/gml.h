@@ -14,7 +14,7 @@ typedef struct fmi_gml_survey {
 
 /* Keeps the lines. The graph becomes directed, so that an edge's ends keep their order; comments go; a node's
  * `graphics [ x y z ]` become Gx, Gy and Gz; and in strings the byte 1 stands for `&`, since igraph decodes only some
- * entities. `text` ends in a zero, and `out` has room for twice its size and 16 bytes more. */
+ * entities. `text` ends in a zero, and `out` has room for three times its size and 16 bytes more. */
 fmi_gml_survey fmi_gml_prepare(const char *text, char *out);
 
 #endif

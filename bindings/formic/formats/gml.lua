@@ -68,7 +68,7 @@ function gml.read(path)
   if text:find("^%s*<") then
     parsing.fail(nil, "this is geographic GML, and no network; convert it with `ogr2ogr -f GPKG`")
   end
-  local prepared = parsing.allocate("char", 2 * #text + 16)
+  local prepared = parsing.allocate("char", 3 * #text + 16)
   local survey = C.fmi_gml_prepare(text, prepared)
   if survey.second_graph > 0 then
     parsing.fail(survey.second_graph, "a second graph begins here; keep one to a file")
