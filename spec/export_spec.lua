@@ -142,8 +142,13 @@ describe("an exported page", function()
     assert.equal(hash_of(path, 30, "--set", "pay=5"), browser:hash_at(30))
   end)
 
+  local TRIANGLE = '{"type":"Polygon","coordinates":[[[10,60],[10.1,60],[10.1,60.05],[10,60]]]}'
   for name, case in pairs({
     ["a spring layout"] = { "", "" },
+    ["a map's borders and scale bar"] = {
+      ("model:space({ map = %q, width = 9 })"):format(support.folder({ ["map.geojson"] = TRIANGLE }) .. "/map.geojson"),
+      ", world:random_empty()",
+    },
     ["a turned volume"] = {
       "model:space({ width = 9, height = 8, depth = 7, wrap = true, rock = function(x, y) return x == y end })",
       ", world:random_empty()",

@@ -27,7 +27,7 @@ local function one(model, given, what, colour)
       local source = require("formic.base.wording").describe(given.source)
       errors.fail("%s.source needs a vector file, or some of its features, got %s", what, source)
     end
-    require("formic.places.projection").differs(model.space.frame, content.crs, content.path)
+    require("formic.places.features").in_space(model.space.frame, content) -- so that it cannot fail in the viewer
   elseif not (content and content.shapes) then
     errors.fail("%s needs a `source`, since the space has no vector file as its `map`", what)
   end

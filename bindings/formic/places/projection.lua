@@ -72,12 +72,14 @@ end
 
 ---@param at number
 ---@param size integer
+---@param slack number
 ---@return number
-local function within_edges(at, size)
-  if at > size * JUST_INSIDE and at < size * (1 + EDGE) then
+local function within_edges(at, size, slack)
+  slack = slack + size * EDGE
+  if at > size * JUST_INSIDE and at < size + slack then
     return size * JUST_INSIDE
   end
-  return at < 0 and at > -size * EDGE and 0 or at
+  return at < 0 and at > -slack and 0 or at
 end
 
 ---From the frame's own system to cells, in place.
@@ -86,8 +88,10 @@ end
 ---@param count integer
 function projection.to_cells(frame, xy, count)
   local west, north, cell, width, height = frame.west, frame.north, frame.cell, frame.width, frame.height
+  local slack = frame.crs and 1e-3 / frame.cell_size or 0
   for i = 0, 2 * count - 2, 2 do
-    xy[i], xy[i + 1] = within_edges((xy[i] - west) / cell, width), within_edges((north - xy[i + 1]) / cell, height)
+    xy[i] = within_edges((xy[i] - west) / cell, width, slack)
+    xy[i + 1] = within_edges((north - xy[i + 1]) / cell, height, slack)
   end
 end
 
