@@ -287,6 +287,20 @@ describe("link_from", function()
     )
   end)
 
+  it("takes a network as the model has left it, and an edge list's nodes from spawn_from", function()
+    local given, read = { state = 'node = "u8", rank = "u8"' }, 'local net = formats.read("ring.graphml") '
+    local world = open(read .. "net.edges[2].weight, net.nodes[1].rank = 8, 1 world:link_from(Knows, net)", given)
+    assert.same({ "1 0 0 0", "1:2:2 2:3:8" }, { people(world, "rank"), links(world, nil, "weight") })
+    world = open(read .. "table.remove(net.edges, 1) table.remove(net.nodes, 1) world:link_from(Knows, net)", given)
+    assert.same({ "5 9 1", "1:2:3" }, { people(world, "node"), links(world, nil, "weight") })
+    world = open('world:spawn_from(Person, "knows.csv") world:link_from(Knows, "knows.csv")', given)
+    assert.same({ "10 20 30", "1:2 1:3" }, { people(world, "node"), links(world) })
+    support.raises('has no field "weight"', open, 'world:spawn_from(Person, "knows.csv")', { state = 'weigth = "u8"' })
+    assert.equal("0 0 0", open("note(world:link_from(Knows, {}))"):measure("results"))
+    local body = 'world:link_from(Knows, { formats.read("knows.csv")[4] }, { columns = { weight = "since" } })'
+    support.raises("knows.csv:5: 1993 does not fit", open, body, { link = 'weight = "u8"' })
+  end)
+
   it("links two kinds", function()
     local world =
       open(BY_CODE .. 'world:link_from(Lives, "homes.csv", { key = { from = "code" } })', { state = 'code = "u8"' })

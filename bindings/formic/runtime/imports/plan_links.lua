@@ -7,6 +7,7 @@ local ffi = require("ffi")
 local links = require("formic.language.links")
 local matching = require("formic.runtime.imports.matching")
 local points = require("formic.runtime.imports.points")
+local shown = require("formic.formats.shown")
 local sides = require("formic.runtime.imports.sides")
 local values = require("formic.runtime.imports.values")
 local wording = require("formic.base.wording")
@@ -105,7 +106,7 @@ local function plan_nodes(block, out, side, kind, options)
   end
 end
 
----@param network any
+---@param network formic.Linkage
 ---@param nodes formic.SourceRows
 ---@param source any
 ---@return formic.SourceRows
@@ -120,6 +121,13 @@ local function edges_of(network, nodes, source)
           return network.records[origin(edge) + 1]
         end)
       or edges:as_in(source)
+    if network.edge_list and not network.edges.key then -- it was made of records, which know their own lines
+      local given = Rows.of_source(source, "link_from")
+      edges.unit = given.unit
+      function edges.line(edge)
+        return given.line(origin(edge))
+      end
+    end
   else
     edges = nodes:select(network.count)
     edges.names = {}
@@ -130,6 +138,36 @@ local function edges_of(network, nodes, source)
   return network.lengths and edges:with("length", function(edge)
     return network.lengths[edge]
   end) or edges
+end
+
+---A node of an edge list is named by the first line that has it.
+---@param nodes formic.SourceRows
+---@param edges formic.SourceRows
+---@param network formic.Linkage
+local function name_by_edges(nodes, edges, network)
+  local lines = ffi.new("uint32_t[?]", nodes.count + 1, 1)
+  for at = 2 * network.count - 1, 0, -1 do
+    lines[network.ends[at]] = edges.line(bit.rshift(at, 1))
+  end
+  nodes.unit = edges.unit
+  function nodes.line(node)
+    return lines[node]
+  end
+end
+
+---A network that the model has made, or whose lists it has changed, is a list of edges and a table of nodes.
+---@param source table
+---@param link formic.LinkDeclaration
+---@return boolean
+local function is_rebuilt(source, link)
+  local whole, nodes, some_nodes = shown.behind(source), shown.behind(source.nodes)
+  local edges, some_edges = shown.behind(source.edges)
+  if not edges and source.directed == false and link.directed then
+    errors.fail(
+      "the network is undirected and the link is directed; list each edge both ways, and leave `directed` out"
+    )
+  end
+  return not (whole and whole.nodes == nodes and whole.edges == edges) or (some_nodes or some_edges) ~= nil
 end
 
 ---A key of `columns` is a field of the link if it has one, and else of the nodes.
@@ -161,6 +199,13 @@ return function(link, source, options)
   local keys, tables = for_each_end(link, "key", options.key), for_each_end(link, "nodes", options.nodes)
   local of_edges, of_nodes = part_choices(link, options.columns)
   local two_kinds = link.from ~= link.to
+  local of_ends, of_links = source, source -- where the records are, if the source has any
+  if Rows.is_network(source) then
+    of_ends, of_links = source.nodes, source.edges
+    if is_rebuilt(source, link) then
+      source, tables[1] = source.edges, tables[1] or not two_kinds and source.nodes or nil
+    end
+  end
   local network = require("formic.runtime.link_source")(
     source,
     { touching = options.touching, where = options.where, directed = link.directed, bipartite = two_kinds }
@@ -169,10 +214,13 @@ return function(link, source, options)
     local what = two_kinds and "a link between two kinds" or "`nodes`"
     errors.fail("%s: %s needs a network or an edge list, and this has features", network.path, what)
   end
-  local nodes = Rows.of_sheet(network.nodes, network.path, not network.edge_list and "node" or nil)
+  local nodes = Rows.of_sheet(network.nodes, network.path, "node")
   nodes.crs = network.crs
-  nodes = nodes:select(network.node_count, network.node_rows):as_in(source)
-  local edges, block = edges_of(network, nodes, source), Block.new("fmi_import_network", network.path)
+  nodes = nodes:select(network.node_count, network.node_rows):as_in(of_ends)
+  local edges, block = edges_of(network, nodes, of_links), Block.new("fmi_import_network", network.path)
+  if network.edge_list then
+    name_by_edges(nodes, edges, network)
+  end
   local fillings = matching.fillings(links.label(link.name), link.fields, edges, of_edges)
   values.plan(block, block.head.edges, edges, link.fields, fillings)
 

@@ -274,7 +274,7 @@ function points.plan(block, out, rows, kind, choices, nodes)
   xy = is_carried and unrounded(rows, xy) or xy
   local outside = (is_carried or nodes and not session.model.space.wrap) and first_outside(xy, rows.count)
   if outside then
-    local at = ("%s, %s"):format(wording.describe(xy[2 * outside]), wording.describe(xy[2 * outside + 1]))
+    local at = ("%.8g, %.8g"):format(xy[2 * outside], xy[2 * outside + 1])
     local advice = is_carried and "give the space a `map` that covers it, or leave it out"
       or "x and y are cells; to have them put in empty cells at random, give the columns { x = false, y = false }"
     local space = session.space

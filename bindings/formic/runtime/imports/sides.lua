@@ -15,7 +15,7 @@ local sides = {}
 local HALVES = { "kind", "bipartite", "type" }
 local FIRST = { [0] = true, [1] = false, [false] = true, [true] = false, ["False"] = true, ["True"] = false }
 
----@param network any From runtime/link_source.lua.
+---@param network formic.Linkage
 ---@param nodes formic.SourceRows
 ---@return formic.Side
 function sides.one(network, nodes)
@@ -70,7 +70,7 @@ end
 ---@param all formic.Side It is used up.
 ---@param edges formic.SourceRows
 ---@param link formic.LinkDeclaration It joins two kinds.
----@param network any
+---@param network formic.Linkage
 ---@return formic.Side[] from_and_to
 function sides.split(all, edges, link, network)
   local nodes, from, to, is_edge_list = all.rows, all.ends[1], all.ends[2], network.edge_list

@@ -36,11 +36,11 @@ end
 
 ---@param sheet formic.Sheet
 ---@param path string
----@param noun? string What a row is, if the file has no lines to name it by.
+---@param noun? string What a row is, if the file has no lines to name it by. Features and nodes are known as such.
 ---@return formic.SourceRows
 function Rows.of_sheet(sheet, path, noun)
   local value, word, lines = sheets.cells(sheet)
-  noun = sheet.shapes and "feature" or noun
+  noun = sheet.shapes and "feature" or sheet.key and sheet.key:find(" nodes$") and "node" or noun
   return setmetatable({
     path = path,
     unit = noun and (": %s "):format(noun) or ":",
@@ -148,18 +148,42 @@ local function nameless(records)
   return setmetatable(rows, Rows)
 end
 
+---@param records table[]
+---@return formic.Content? content, integer[]? rows Those of their geometries, if they all have one from the same file.
+local function behind_geometries(records)
+  local geometries = {}
+  for i, record in ipairs(records) do
+    geometries[i] = rawget(record, "geometry") or false
+  end
+  local content, rows = shown.behind(geometries)
+  return content, rows
+end
+
+---@param source any
+---@return boolean
+function Rows.is_network(source)
+  return type(source) == "table" and type(rawget(source, "edges")) == "table"
+end
+
 ---Of a network, it gives the nodes.
 ---@param source any A path, what `formats.read` gave, a list of records, or one feature.
 ---@param what string
 ---@return formic.SourceRows
 function Rows.of_source(source, what)
+  local whole = Rows.is_network(source) and shown.behind(source)
+  source = Rows.is_network(source) and source.nodes or source
   local records = records_in(source)
-  local content, path, chosen
+  local content, path, chosen, is_own
   if type(source) == "string" then
     content, path = data_files.load(source)
     records = content.rare and shown.show(content) -- only they have all the tags
   else
     content, chosen = shown.behind(source)
+    if content and records and records[1] and not sheets.behind(records[1]) then
+      records = nil -- they are geometries
+    elseif records and not content then
+      is_own, content, chosen = true, behind_geometries(records)
+    end
     path = content and content.path
   end
   if not (content or records) then
@@ -169,8 +193,8 @@ function Rows.of_source(source, what)
     local format = "%s: %s needs a table with a header, but this is a grid; if it is an edge list, give it to link_from"
     errors.fail(format, path and path .. ":1" or "the source", what)
   end
-  local rows = content and Rows.of_sheet(content.nodes or content, path, content.nodes and "node") or nameless(records)
-  rows.crs = content and content.crs
+  local rows = content and Rows.of_sheet(content.nodes or content, path) or nameless(records)
+  rows.crs, rows.names = (whole or content or {}).crs, is_own and {} or rows.names
   if chosen then
     rows = rows:select(#chosen, table.move(chosen, 1, #chosen, 0, {}))
   end
@@ -180,7 +204,7 @@ function Rows.of_source(source, what)
 end
 
 ---@param source any What these rows of a sheet were taken from.
----@return formic.SourceRows rows With the values of its records, if it is a list of that sheet's.
+---@return formic.SourceRows rows With the values of its records, if it is a list that has them all.
 function Rows:as_in(source)
   local records = records_in(source)
   local content, chosen = shown.behind(source)
@@ -190,6 +214,11 @@ function Rows:as_in(source)
   local by_origin = {}
   for i, record in ipairs(records) do
     by_origin[chosen and chosen[i] or i - 1] = record
+  end
+  for row = 0, self.count - 1 do
+    if not by_origin[self.origin(row)] then
+      return self
+    end
   end
   return self:from_records(function(row)
     return by_origin[self.origin(row)]

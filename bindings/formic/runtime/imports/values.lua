@@ -77,13 +77,13 @@ end
 ---@param field formic.Field
 ---@param value formic.SheetValue It does not fit.
 ---@param read fun(row: integer): formic.SheetValue
----@param count integer
+---@param count? integer Nil for a column of names, whose next version may have longer ones.
 ---@return string
 local function advice(field, value, read, count)
   if field.names or field.heading or field.type == "id" then
     return ""
   elseif type(value) == "number" then
-    return ('; "%s" would hold the column'):format(type_for(read, count))
+    return ('; "%s" would hold the column'):format(count and type_for(read, count) or "f64")
   end
   return type(value) == "boolean" and '; "bool" would hold it'
     or type(value) == "string" and value:find("^%-?%d+$") and "; no type keeps so many digits"
@@ -98,7 +98,8 @@ end
 function values.encoder(rows, column, field, is_key)
   local read, encode, domain = reader(rows, column, field), types.encoder(field), types.domain(field)
   local heading = rows.names[column]
-  local exact = field.type == "f32" and (is_key or NAMING[heading:lower()])
+  local is_name = is_key or NAMING[heading:lower()]
+  local exact = is_name and field.type == "f32"
   return function(row)
     local value = read(row)
     if value == nil then
@@ -111,7 +112,7 @@ function values.encoder(rows, column, field, is_key)
     if not stored then
       local origin = headings.match(heading, { field.name }) and ""
         or (" (column %s)"):format(wording.describe(heading))
-      local more = why and why:find("; use ") and "" or advice(field, value, read, rows.count)
+      local more = why and why:find("; use ") and "" or advice(field, value, read, not is_name and rows.count or nil)
       rows:fail(row, "%s%s%s", types.misfit(field, value, why), more, origin)
     end
     return stored
