@@ -45,7 +45,8 @@ local function attributes(records)
 end
 
 local function collection(geometry, members, properties)
-  local format = '{"type": "FeatureCollection", %s"features": [\n{"type": "Feature", "properties": %s, "geometry": %s}]}'
+  local format =
+    '{"type": "FeatureCollection", %s"features": [\n{"type": "Feature", "properties": %s, "geometry": %s}]}'
   return format:format(members or "", properties or "{}", geometry)
 end
 
@@ -206,13 +207,18 @@ describe("GeoJSON", function()
   it("is refused where GDAL would drop or guess", function()
     for text, source in pairs({
       [":2: the geometry of feature 1 is broken: Unsupported"] = collection((POINT:gsub("Point", "Pont"))),
-      [":2: the geometry of feature 1 is broken: LinearRing"] = collection('{"type": "Polygon", "coordinates": [[0, 0]]}'),
+      [":2: the geometry of feature 1 is broken: LinearRing"] = collection(
+        '{"type": "Polygon", "coordinates": [[0, 0]]}'
+      ),
       [":2: this GeoJSON is broken or cut short"] = collection(POINT):sub(1, -9),
       ["feature 1 has a whole number beyond 63 bits"] = collection(POINT, nil, '{"id": 123456789012345678901234}'),
       ["no coordinate system"] = collection(POINT, '"crs": {"type": "name", "properties": {"name": "ours"}}, '),
+      ['0 of its 1 features have "type": "Feature"'] = collection(POINT):gsub('"Feature"', '"feature"'),
+      [":2: one of a point's coordinates is NaN"] = collection((POINT:gsub("1", "NaN"))),
+      [":1: GeoJSON begins with {"] = "// ours\n" .. collection(POINT),
       ["JSON, but not GeoJSON"] = '{"a": 1}',
     }) do
-      refuses(put("bad.json", source), text)
+      refuses(put("bad.geojson", source), text)
     end
   end)
 end)
@@ -224,7 +230,14 @@ describe("a GeoPackage", function()
     refuses("layers.gpkg", 'it has no layer "shape"', { layer = "shape" })
     assert.equal(6, #read("layers.zip", { layer = "shapes" }))
     assert.same({
-      { fid = 1, long = "9007199254740993", open = true, day = "2020-02-29", seen = "2020-02-29T13:05:07.250Z", geometry_1 = 0.1 },
+      {
+        fid = 1,
+        long = "9007199254740993",
+        open = true,
+        day = "2020-02-29",
+        seen = "2020-02-29T13:05:07.250Z",
+        geometry_1 = 0.1,
+      },
       { fid = 2, long = 2 ^ 40, open = false, seen = "2021-01-01T00:00:00" },
     }, attributes(read("layers.gpkg", { layer = "values" })))
     assert.equal(before, listing())
@@ -263,8 +276,14 @@ describe("a geometry", function()
   it("has holes, parts, bends and curves, and no heights", function()
     local ring, parts, road, circle, mixed, points = shapes("shapes")
     assert.same({ 64, 64, 5, 5 }, { ring:area(), ring:length(), ring:centroid() })
-    assert.same({ false, true, false, false }, { ring:contains(5, 5), ring:contains(1, 2), ring:contains(0, 5), ring:contains(2, 5) })
-    assert.same({ 4, true, false, 2.75, 0.5 }, { parts:area(), parts:contains(3, 0.5), parts:contains(1.5, 0.5), parts:centroid() })
+    assert.same(
+      { false, true, false, false },
+      { ring:contains(5, 5), ring:contains(1, 2), ring:contains(0, 5), ring:contains(2, 5) }
+    )
+    assert.same(
+      { 4, true, false, 2.75, 0.5 },
+      { parts:area(), parts:contains(3, 0.5), parts:contains(1.5, 0.5), parts:centroid() }
+    )
     assert.same({ 0, 7, 0, 0, 3, 4 }, { road:area(), road:length(), road:bounds() })
     assert.near(math.pi, circle:area(), 1e-3)
     assert.same({ 4, 9, 1, 1 }, { mixed:area(), mixed:length(), mixed:centroid() })
@@ -276,7 +295,10 @@ describe("a geometry", function()
 
   it("may be empty", function()
     for _, empty in ipairs({ shapes("values") }) do
-      assert.same({ 0, 0, false }, { empty:area(), empty:length(), empty:contains(0, 0), empty:centroid(), (empty:bounds()) })
+      assert.same(
+        { 0, 0, false },
+        { empty:area(), empty:length(), empty:contains(0, 0), empty:centroid(), (empty:bounds()) }
+      )
     end
   end)
 
@@ -350,12 +372,18 @@ describe("the samples", function()
   it("give their known values", function()
     local meuse = formats.read(SAMPLES .. "/geo/meuse.tif")
     assert.same({ 80, 115, 263, 655 }, { meuse.width, meuse.height, meuse:get(40, 60), meuse:get(68, 9) })
-    assert.same({ 1350981, -32768, 178400, 40, 0, 334000, 0, -40 }, { total(cells(meuse)), meuse.nodata, unpack(meuse.transform) })
+    assert.same(
+      { 1350981, -32768, 178400, 40, 0, 334000, 0, -40 },
+      { total(cells(meuse)), meuse.nodata, unpack(meuse.transform) }
+    )
     local counties, found = formats.read(SAMPLES .. "/geo/nc.shp"), {}
     for _, county in ipairs(counties) do
       found[#found + 1] = county.geometry:contains(-78.64, 35.78) and county.name or nil
     end
-    assert.same({ 100, 329962, 667, "Wake" }, { #counties, total(counties, "BIR74"), total(counties, "sid74"), unpack(found) })
+    assert.same(
+      { 100, 329962, 667, "Wake" },
+      { #counties, total(counties, "BIR74"), total(counties, "sid74"), unpack(found) }
+    )
     local stations = formats.read(SAMPLES .. "/geo/cycle_hire.geojson")
     assert.same({ 742, 9055, 9911 }, { #stations, total(stations, "nbikes"), total(stations, "nempty") })
   end)
@@ -363,17 +391,24 @@ end)
 
 describe("GDAL", function()
   it("is asked for by name where it is missing, and is not loaded for other files", function()
-    local path = folder .. "/" .. put("needs.lua", support.model([[
+    local path = folder
+      .. "/"
+      .. put(
+        "needs.lua",
+        support.model([[
       local formats = require("formic.formats")
       print(formats.read("d.asc").width, io.open("/proc/self/maps"):read("*a"):find("libgdal"))
-      formats.read("plain.tif")]]))
+      formats.read("plain.tif")]])
+      )
     local result = support.formic({ "run", path }, { env = { FORMIC_GDAL_LIBRARY = "/missing/gdal" } })
     assert.matches("^3\tnil\n", result.stdout .. result.stderr)
     assert.matches("plain.tif: this needs GDAL .* Debian's libgdal%-dev", result.stderr)
   end)
 
   it("stays off the network, and silent", function()
-    put("offline.lua", support.model([=[
+    put(
+      "offline.lua",
+      support.model([=[
       local formats, mock = require("formic.formats"), os.getenv("MOCK")
       local function put(name, text) local file = io.open(name, "wb") file:write(text) file:close() return name end
       local function copy(from, to) return put(to, io.open(from, "rb"):read("*a")) end
@@ -404,14 +439,18 @@ describe("GDAL", function()
       formats.write("v6.json", formats.read("v5.json"))
       model:space({ map = "plain.tif" })
       model:setup(function(world) world:lonlat(1, 1) world:locate(-2, 53) end)
-    ]=]))
+    ]=])
+    )
     local command = ("%s run offline.lua --threads 1 --ticks 0 >/dev/null"):format(support.build .. "/formic")
     local env = { PROJ_NETWORK = "ON", CPL_DEBUG = "ON", PROJ_USER_WRITABLE_DIRECTORY = folder }
     local function beside_mock(line)
       return support.shell({ "/usr/bin/python3", SPECS .. "offline_mock.py", line }, { cwd = folder, env = env })
     end
     assert.same({ status = 0, stdout = "0 connections\n", stderr = "" }, beside_mock(command))
-    assert.matches("^[1-9]", beside_mock("echo 400000 300000 | gdaltransform -s_srs EPSG:27700 -t_srs EPSG:4326 >&2").stdout)
+    assert.matches(
+      "^[1-9]",
+      beside_mock("echo 400000 300000 | gdaltransform -s_srs EPSG:27700 -t_srs EPSG:4326 >&2").stdout
+    )
   end)
 
   it("is left as a host program had it", function()
@@ -429,6 +468,8 @@ describe("GDAL", function()
     assert.matches("OSGB", read("world.tif").crs)
     assert.equal("NO", ffi.string(get("GDAL_PAM_ENABLED", nil)))
     set("GDAL_PAM_ENABLED", nil)
-    assert.is_true(get("CPL_VSIL_CURL_ALLOWED_FILENAME", nil) == nil and driver("VRT") ~= nil and list("/vsimem/") == nil)
+    assert.is_true(
+      get("CPL_VSIL_CURL_ALLOWED_FILENAME", nil) == nil and driver("VRT") ~= nil and list("/vsimem/") == nil
+    )
   end)
 end)

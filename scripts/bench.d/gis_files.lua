@@ -13,7 +13,10 @@ local READ = [[LUA_PATH='bindings/?.lua;bindings/?/init.lua;;' LUA_CPATH='build/
 return function()
   local folder = "build/gis-files"
   if not io.open(folder .. "/tenth-polygons.geojson") then
-    assert(os.execute(("mkdir -p %s && cd %s && /usr/bin/python3 ../../scripts/bench.d/gis_files.py"):format(folder, folder)) == 0)
+    assert(
+      os.execute(("mkdir -p %s && cd %s && /usr/bin/python3 ../../scripts/bench.d/gis_files.py"):format(folder, folder))
+        == 0
+    )
   end
   for name in FILES:gmatch("%S+") do
     local path, tenth = folder .. "/" .. name, folder .. "/tenth-" .. name

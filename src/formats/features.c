@@ -47,7 +47,8 @@ static void append_text(fmi_growing *block, const char *text) {
     size_t size = 0;
     unsigned char bits = 0;
     while (text[size]) bits |= (unsigned char)text[size++];
-    char *recoded = bits >= 128 && (size = utf8_size(text, size)) == 0 ? fmi_gdal.CPLRecode(text, "CP1252", "UTF-8") : NULL;
+    char *recoded =
+        bits >= 128 && (size = utf8_size(text, size)) == 0 ? fmi_gdal.CPLRecode(text, "CP1252", "UTF-8") : NULL;
     fmi_growing_append(block, recoded ? recoded : text, recoded ? strlen(recoded) : size);
     fmi_growing_append(block, "", 1);
     if (recoded) fmi_gdal.VSIFree(recoded);
@@ -254,7 +255,8 @@ static bool lacks_memory(const table *t) {
 }
 
 static fm_status too_many(const fmi_features_rules *rules, fm_error *error) {
-    return fmi_fail(error, FM_CAPACITY, "it has more than the limit of %.0f features; take a part with ogr2ogr", rules->most_features);
+    return fmi_fail(error, FM_CAPACITY, "it has more than the limit of %.0f features; take a part with ogr2ogr",
+                    rules->most_features);
 }
 
 static fm_status add_features(table *t, void *file, void *layer, const fmi_features_rules *rules,
@@ -266,7 +268,7 @@ static fm_status add_features(table *t, void *file, void *layer, const fmi_featu
                               : fmi_gdal.GDALDatasetGetNextFeature(file, &from, NULL, NULL, NULL);
         if (feature) {
             size_t place = 0;
-            while (((void **)t->layers.data)[place] != from) place++;
+            while ((place + 1) * sizeof from < t->layers.size && ((void **)t->layers.data)[place] != from) place++;
             add_cells(t, feature, (const source *)t->sources.data + place * t->width);
             void *geometry = fmi_gdal.OGR_F_GetGeometryRef(feature);
             if (geometry) add_geometry(t, geometry);
@@ -312,12 +314,12 @@ fm_status fmi_features_read(void *file, void *layer, const fmi_features_rules *r
     }
     if (status == FM_OK && lacks_memory(&t)) status = fmi_fail(error, FM_MEMORY, "there is no memory to read it");
     out->whole = status == FM_OK;
-    fmi_growing *const own[] = {&t.layers, &t.sources, &t.starts, &t.sorts, &t.words};
-    for (size_t i = 0; i < sizeof own / sizeof *own; i++) fmi_growing_free(own[i]);
+    fmi_growing *const own[] = {&t.layers, &t.sources, &t.starts, &t.sorts, &t.words, NULL};
+    for (size_t i = 0; own[i]; i++) fmi_growing_free(own[i]);
     return status;
 }
 
 void fmi_features_free(fmi_features *f) {
-    fmi_growing *const blocks[] = {&f->names, &f->cells, &f->first_part, &f->first_point, &f->roles, &f->xy};
-    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) fmi_growing_free(blocks[i]);
+    fmi_growing *const blocks[] = {&f->names, &f->cells, &f->first_part, &f->first_point, &f->roles, &f->xy, NULL};
+    for (size_t i = 0; blocks[i]; i++) fmi_growing_free(blocks[i]);
 }

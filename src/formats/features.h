@@ -13,7 +13,7 @@ typedef struct fmi_features_rules {
     double most_features, most_bytes;
     const char *const *logical; /* NULL, or the text columns whose T and F are booleans, and then NULL */
     const char *id_column;      /* NULL, or a column for the features' ids, if those do not just count from 0 */
-    bool clamps; /* the driver gives the nearest int64 for a longer whole number */
+    bool clamps;                /* the driver gives the nearest int64 for a longer whole number */
 } fmi_features_rules;
 
 typedef struct fmi_features {

@@ -31,7 +31,8 @@ static const char *const SETTINGS[][2] = {
 };
 
 /* GDAL only warns of these, and goes on with a wrong value. */
-static const char *const LOSSES[] = {"parsed incompletely", "Invalid coord", "parsing failure", "got null object", "Unsupported geometry type"};
+static const char *const LOSSES[] = {"parsed incompletely", "Invalid coord", "parsing failure", "got null object",
+                                     "Unsupported geometry type"};
 
 fmi_gdal_api fmi_gdal;
 
@@ -182,7 +183,9 @@ fm_status fmi_gdal_run(fmi_gdal_work *work, void *context, fm_error *error) {
         sem_post(&offline.asked);
         wait_for(&offline.done);
     }
-    const fm_status status = offline.started ? offline.status : fmi_fail(error, FM_MEMORY, "no thread could be started to read it: %s", strerror(failure));
+    const fm_status status =
+        offline.started ? offline.status
+                        : fmi_fail(error, FM_MEMORY, "no thread could be started to read it: %s", strerror(failure));
     pthread_mutex_unlock(&offline.turn);
     return status;
 }

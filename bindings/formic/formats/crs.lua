@@ -33,7 +33,8 @@ function crs.open(text)
   end
   -- GDAL would take anything else for the name of a file, or for an address.
   local known = text:find("^%s*[%u_]+%s*[[(]")
-    or text:find("^%s*%+") or text:find("^https?://www%.opengis%.net/def/crs/")
+    or text:find("^%s*%+")
+    or text:find("^https?://www%.opengis%.net/def/crs/")
     or text:find("^[%w_ :.+()-]+$")
     or text:find("^[%w ]+ / ")
   local is_arcinfo = text:lower():find("^%s*projection%s")

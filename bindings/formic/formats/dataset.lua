@@ -22,6 +22,7 @@ require("formic.base.headers")("src/formats/dataset.h")
 ---@field clamps? boolean Whether GDAL gives the nearest int64 for a longer whole number.
 ---@field crs? string|false In place of GDAL's answer.
 ---@field explain? fun(problem: string) It may fail with better words than GDAL's.
+---@field check? fun(content: any) It fails if GDAL has lost something.
 ---@field degrees_assumed? boolean Whether GDAL says WGS 84 of a file that names no system.
 
 local dataset = { MOST_FEATURES = 5e6, MOST_BYTES = 2 ^ 30 }
@@ -214,6 +215,9 @@ function dataset.read_staged(files, choice, plan)
   local name = staging.show(files)
   local content = read(name, name, choice, plan)
   content.crs = content.crs or prj
+  if plan.check then
+    plan.check(content)
+  end
   return content
 end
 

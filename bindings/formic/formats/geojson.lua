@@ -37,7 +37,32 @@ local function explain(file, problem)
     count = count + 1
     if failure then
       local line = parsing.line_at(text, at --[[@as integer]])
-      parsing.fail(line, "the geometry of feature %d is broken: %s", count, (failure:gsub("^GeoJSON: ", ""):gsub("%s*Feature gets.*", "")))
+      parsing.fail(
+        line,
+        "the geometry of feature %d is broken: %s",
+        count,
+        (failure:gsub("^GeoJSON: ", ""):gsub("%s*Feature gets.*", ""))
+      )
+    end
+  end
+end
+
+---GDAL drops the properties of a feature that does not say that it is one, and a point that has a NaN.
+---@param file formic.StagedFile
+---@param content formic.Sheet
+local function check(file, content)
+  local text, count = ffi.string(file.bytes, file.size), -1
+  local at ---@type integer?
+  repeat
+    at, count = text:find('Feature"', (at or 0) + 1, true), count + 1
+  until not at
+  if count < content.count and text:find('"FeatureCollection"', 1, true) then
+    parsing.fail(nil, 'only %d of its %d features have "type": "Feature"', count, content.count)
+  end
+  for start, pair in (text:find("NaN", 1, true) and text or ""):gmatch('()"coordinates"%s*:%s*%[([^%[%]]*)') do
+    local x, y = pair:match("([^,]*),([^,]*)")
+    if x and not x:find("NaN") ~= not y:find("NaN") then
+      parsing.fail(parsing.line_at(text, start --[[@as integer]]), "one of a point's coordinates is NaN")
     end
   end
 end
@@ -60,6 +85,12 @@ return function(files, plan)
   end
   local size = math.min(file.size, MARGIN)
   local head, tail = ffi.string(file.bytes, size), ffi.string(file.bytes + file.size - size, size)
+  if not head:find("^[%s\30]*{") and head:find("%S") then
+    parsing.fail(
+      parsing.line_at(head, head:find("%S") or 1),
+      "GeoJSON begins with {; remove what comes before, or put a list of features in a FeatureCollection"
+    )
+  end
   local before = head:gsub('"features"%s*:.*', "")
   local system = before:match('"crs"%s*:%s*(%b{})') or tail:match('%]%s*,%s*"crs"%s*:%s*(%b{})')
   local name = system and system:match('"name"%s*:%s*"([^"\\]*)"')
@@ -79,6 +110,9 @@ return function(files, plan)
     end
     text = text:gsub("{", '{"type":"FeatureCollection",', 1) -- GDAL knows a file only by its start
     file.bytes, file.size = gdal.keep(ffi.new("char[?]", #text + 1, text)), #text
+  end
+  function plan.check(content)
+    check(file, content)
   end
   function plan.explain(problem)
     explain(file, problem)

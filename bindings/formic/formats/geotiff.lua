@@ -89,7 +89,13 @@ local function place_of(source, like)
     return like or source
   end
   local place = { height = source.height, crs = like.crs } --[[@as formic.Raster]]
-  raster.place_corner(place, like.xllcorner or 0, like.yllcorner or 0, like.dx or like.cellsize, like.dy or like.cellsize)
+  raster.place_corner(
+    place,
+    like.xllcorner or 0,
+    like.yllcorner or 0,
+    like.dx or like.cellsize,
+    like.dy or like.cellsize
+  )
   return place
 end
 
@@ -98,7 +104,8 @@ end
 ---@param place formic.Raster
 local function create(name, source, place)
   local type, nodata = storage(source)
-  local file = G.GDALCreate(G.GDALGetDriverByName("GTiff"), name, source.width, source.height, 1, type, gdal.words(OPTIONS))
+  local file =
+    G.GDALCreate(G.GDALGetDriverByName("GTiff"), name, source.width, source.height, 1, type, gdal.words(OPTIONS))
   if gdal.own(file, G.GDALClose) ~= nil then
     fill(file, source, place, nodata)
   end

@@ -22,7 +22,8 @@ local function digest_of(path)
   end
   local stamp = ("digest of %s %s"):format(path, C.fmi_file_stamp(path))
   if not large[path] or large[path].stamp ~= stamp then
-    large[path] = sharing.find(stamp) or sharing.publish(stamp, { stamp = stamp, digest = bit.tohex(C.fmi_file_digest(path), 16) })
+    large[path] = sharing.find(stamp)
+      or sharing.publish(stamp, { stamp = stamp, digest = bit.tohex(C.fmi_file_digest(path), 16) })
   end
   return large[path].digest
 end

@@ -66,7 +66,8 @@ return function(files, plan)
   local shapes, rows =
     math.floor((math.max(2 * number_at(shx, 24, 27), HEADER) - HEADER) / INDEX_ENTRY), number_at(dbf, 7, 4)
   local last = HEADER + (shapes - 1) * INDEX_ENTRY
-  local reach = shapes > 0 and 2 * (number_at(shx, last, last + 3) + number_at(shx, last + 4, last + 7)) + RECORD_HEADER or 0
+  local reach = shapes > 0 and 2 * (number_at(shx, last, last + 3) + number_at(shx, last + 4, last + 7)) + RECORD_HEADER
+    or 0
   check_whole(shp, math.max(reach, HEADER))
   check_whole(dbf, math.max(number_at(dbf, 9, 8) + rows * number_at(dbf, 11, 10), DBF_ENTRY))
   if rows ~= shapes then

@@ -153,26 +153,26 @@ function sheet.records(source)
   local _, _, starts, sorts, letters = arrays(source)
   -- All of this stays alive, so the collector would only go over it again and again.
   garbage.without_collecting(function()
-  for row = 0, source.count - 1 do
-    local record, at, reached = new_table(0, geometry and width + 1 or width), starts[row], 1
-    if geometry then
-      record.geometry = setmetatable({ row = row }, geometry)
-    end
-    for place = 1, width do
-      local cell = row * width + place - 1
-      if sorts[cell] == NUMBER then
-        record[keys[place]] = source.cells[cell]
-      elseif sorts[cell] == TEXT then
-        while reached < place do
-          reached, at = reached + (letters[at] == 0 and 1 or 0), at + 1
-        end
-        record[keys[place]] = ffi.string(letters + at)
-      elseif sorts[cell] ~= MISSING then
-        record[keys[place]] = sorts[cell] == TRUE
+    for row = 0, source.count - 1 do
+      local record, at, reached = new_table(0, geometry and width + 1 or width), starts[row], 1
+      if geometry then
+        record.geometry = setmetatable({ row = row }, geometry)
       end
+      for place = 1, width do
+        local cell = row * width + place - 1
+        if sorts[cell] == NUMBER then
+          record[keys[place]] = source.cells[cell]
+        elseif sorts[cell] == TEXT then
+          while reached < place do
+            reached, at = reached + (letters[at] == 0 and 1 or 0), at + 1
+          end
+          record[keys[place]] = ffi.string(letters + at)
+        elseif sorts[cell] ~= MISSING then
+          record[keys[place]] = sorts[cell] == TRUE
+        end
+      end
+      records[row + 1], made[row + 1] = setmetatable(record, any_case), record
     end
-    records[row + 1], made[row + 1] = setmetatable(record, any_case), record
-  end
   end)
   return records
 end

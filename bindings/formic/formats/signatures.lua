@@ -22,9 +22,11 @@ local function has_header_file(_, path)
 end
 
 ---@param head string
+---@param path string
 ---@return any
-local function is_json(head)
-  return head:gsub("%z", ""):find("^[\239\187\191\254\255\30%s[]*{")
+local function is_json(head, path)
+  return path:lower():find("geojson$") and not head:find("^%s*<")
+    or head:gsub("%z", ""):find("^[\239\187\191\254\255\30%s[]*{")
 end
 
 ---@type formic.Signature[]
