@@ -76,7 +76,7 @@ end
 ---Adds the options of a live run.
 ---@param command any
 function options.live(command)
-  command:option("--resume", "Start from a save, with its seed and parameters."):argname("FILE")
+  command:option("--resume", "Start from a save, by default with its seed and parameters."):argname("FILE")
   command
     :option("--rate", "Run live at so many ticks a second; 0 is flat out (default: 30).")
     :argname("HZ")
