@@ -59,7 +59,10 @@ function csv_rows.copy(csv)
   local letters = ffi.new("char[?]", csv.next - csv.start)
   for place = 1, csv.count do
     local text = ffi.string(letters, C.fmi_csv_text(csv, csv.cells + (place - 1), letters))
-    row[place], row[-place] = parsing.trim(text), csv.cells[place - 1].quoted and text or nil
+    row[place] = parsing.trim(text)
+    if csv.cells[place - 1].quoted then
+      row[-place] = text
+    end
   end
   return row
 end

@@ -62,7 +62,7 @@ local function each_row(source, visit)
     elseif tag == "N" and rest == "" then
       rule = "B3/S23"
     elseif tag == "R" then
-      rule = rest:match("^%s*(%S*/%S*)$") or rule
+      rule = rest:match("^%s*([^%s/]*/%S*)$") or rule
     elseif tag == "I" then
       parsing.fail(number, "#I includes another pattern, as only Xlife does; save the whole as RLE")
     elseif number > header and line:find("^[^#!]") then

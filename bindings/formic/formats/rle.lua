@@ -57,7 +57,7 @@ local function split(source)
     elseif line:find("^[xX]%s*=") then
       faulty = faulty or { number, line }
     elseif line:find("^#") then
-      rule = line:match("^#r%s+(%S+)$") or line:match("^#R%s+(%S*/%S*)$") or rule
+      rule = line:match("^#r%s+(%S+)$") or line:match("^#R%s+([^%s/]*/%S*)$") or rule
     elseif line ~= "" then
       table.insert(parts.body, { number, line:match("^[^!#]*!?") })
       ended = line:find("^[^#!]*!") ~= nil
