@@ -1,5 +1,7 @@
 -- ESRI ASCII rasters.
+local C = require("formic.base.ffi")
 local buffer = require("string.buffer")
+local csv_rows = require("formic.formats.csv_rows")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
@@ -101,6 +103,35 @@ local function is_gap(value, nodata)
   return value == nodata or math.abs(nodata) > 1e30 and math.abs(value / nodata - 1) < 1e-5
 end
 
+---@param body string Parted by blanks alone.
+---@param first integer Its first line.
+---@param values any
+---@param cells integer
+---@return boolean whole Whether it has that many values.
+local function read_values(body, first, values, cells)
+  local all, filled =
+    ffi.new("fmi_csv_column"), --[[@as any]]
+    0
+  for row in csv_rows.scan({ source = body, delimiter = " ", width = 1 }, { start = 0, line = first }) do
+    if filled + row.count > cells then
+      return false
+    end
+    local stop = C.fmi_csv_numbers(row, 0, row.count, all, values + filled)
+    if stop < row.count then
+      parsing.fail(row.line, "%s is not a number", wording.describe(csv_rows.word(row, stop + 1)))
+    end
+    filled = filled + row.count
+  end
+  local found = all.first
+  local comma = found[C.FMI_CSV_COMMA].line > 0 and found[C.FMI_CSV_COMMA] or found[C.FMI_CSV_DOUBTFUL]
+  local odd = found[C.FMI_CSV_GROUPED].line > 0 and found[C.FMI_CSV_GROUPED]
+    or found[C.FMI_CSV_POINT].line > 0 and comma
+  if odd and odd.line > 0 then
+    parsing.fail(odd.line, "%s is not a number", wording.describe(body:sub(odd.start + 1, odd.start + odd.size)))
+  end
+  return filled == cells
+end
+
 ---@param source string
 ---@return formic.Raster
 function asc.read(source)
@@ -117,23 +148,14 @@ function asc.read(source)
     miscounted(body, pattern, first, header)
   end
   local result = raster.new(header.ncols, header.nrows, "double")
-  local values, nodata, filled = result.values, header.nodata_value or USUAL_NODATA, 0
-  local points = decimal_comma and body:find(".", 1, true)
-  for at, word in body:gmatch("()(" .. pattern .. ")") do
-    local value = number_of(word)
-    if not value or points and word:find(",", 1, true) then
-      parsing.fail(
-        first + parsing.line_at(body, at --[[@as integer]]) - 1,
-        "%s is not a number",
-        wording.describe(word)
-      )
-    elseif filled < cells then
-      values[filled] = is_gap(value, nodata) and NAN or value
-    end
-    filled = filled + 1
-  end
-  if filled ~= cells then
+  local nodata = header.nodata_value or USUAL_NODATA
+  local parting = pattern == "[^%s;]+" and ";" or "[;,]"
+  local has_partings = body:find(";", 1, true) or parting ~= ";" and body:find(",", 1, true)
+  if not read_values(has_partings and body:gsub(parting, " ") or body, first, result.values, cells) then
     miscounted(body, pattern, first, header)
+  end
+  for cell = 0, cells - 1 do
+    result.values[cell] = is_gap(result.values[cell], nodata) and NAN or result.values[cell]
   end
   local dx = header.dx or header.cellsize or header.dy or 1
   local dy = header.dy or header.cellsize or dx
