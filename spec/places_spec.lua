@@ -56,6 +56,8 @@ describe("a space with a map", function()
     local globe = [[near(510.07e12, 2 * world.width * select(2, world:locate(0, 0)) * world.cell_size ^ 2, 1e10)
       world:paint(map, "n") assert(world:sum_cells("n") == 20 * 8)]]
     on_map({ box(-180, -90, 180, 90) }, nil, 'width = 20, cell = { n = "u8" }', globe)
+    local seam = 'refuses("across its seam", world.paint, world, map, "n")'
+    on_map({ box(-180, -90, 180, 90), box(170, 0, -170, 9) }, nil, 'width = 20, cell = { n = "u8" }', seam)
   end)
 
   it("holds its east and south edges, a line of no height and a single point", function()

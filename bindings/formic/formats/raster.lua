@@ -11,6 +11,7 @@ local floor, type = math.floor, type
 ---@field height integer
 ---@field c_type string
 ---@field values any By cell; NaN where there is no data.
+---@field warped_from? formic.Raster What it was resampled from.
 ---@field white? integer The largest grey level, in a picture.
 ---@field single? boolean Whether the values are f32, and need fewer digits.
 ---@field states? boolean Whether the values are the states of a pattern.

@@ -38,6 +38,7 @@ end
 local function cut(frame, content)
   local shapes = features.in_space(frame, content)
   local view, first, areas = shapes_of.view(shapes), parsing.allocate("double", shapes.count + 1), ffi.new("fmi_areas")
+  ---@cast areas any
   ffi.gc(areas, C.fmi_areas_free)
   for row = 0, shapes.count - 1 do
     local part, stop = shapes.first_part[row], shapes.first_part[row + 1]
@@ -74,7 +75,7 @@ return function(frame, content, row)
   if bytes == 8 then
     local shapes = features.in_space(frame, content)
     local whole = select(5, features.bounds(shapes, shapes.first_part[row], shapes.first_part[row + 1]))
-    local cause = whole and "has no area" or "reaches beyond where the space's coordinate system is defined"
+    local cause = whole and "has no area" or features.UNDEFINED
     error(("%s %s, so no point can be drawn from it"):format(features.name(content, row), cause), 0)
   end
   return areas.words + first, bytes

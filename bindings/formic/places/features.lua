@@ -7,7 +7,9 @@ local wording = require("formic.base.wording")
 
 local abs, max, min = math.abs, math.max, math.min
 
-local features = {}
+local LEAP_METRES = 5e6
+
+local features = { UNDEFINED = "reaches beyond where the space's coordinate system is defined, or across its seam" }
 
 ---@param shapes formic.Shapes
 ---@param first integer A part.
@@ -43,25 +45,39 @@ function features.refuse_bare_degrees(frame, what, left, top, right, bottom)
   end
 end
 
+---An edge that crosses where the globe was cut open would run across the whole map, so its end is made NaN.
+---@param shapes formic.Shapes In cells, with short edges.
+---@param leap number
+local function break_at_seams(shapes, leap)
+  local xy = shapes.xy
+  for part = 0, shapes.first_part[shapes.count] - 1 do
+    for at = 2 * shapes.first_point[part] + 2, 2 * shapes.first_point[part + 1] - 2, 2 do
+      if abs(xy[at] - xy[at - 2]) > leap or abs(xy[at + 1] - xy[at - 1]) > leap then
+        xy[at], xy[at + 1] = 0 / 0, 0 / 0
+      end
+    end
+  end
+end
+
 ---@param frame formic.Frame
 ---@param content formic.Sheet
 ---@return formic.Shapes
 local function carried(frame, content)
   local own = content.shapes --[[@as formic.Shapes]]
   local parts = own.first_part[own.count]
-  local shapes
   if projection.differs(frame, content.crs, content.path) then
     local system = parsing.naming(content.path, require("formic.places.systems").describe, content.crs)
-    shapes = parsing.naming(content.path, require("formic.places.densify"), own, system)
-  else
-    if not content.crs and own.first_point[parts] > 0 then
-      features.refuse_bare_degrees(frame, content.path, features.bounds(own, 0, parts))
-    end
-    shapes = require("formic.base.copy")(own)
-    shapes.xy = parsing.allocate("double", 2 * own.first_point[parts])
-    ffi.copy(shapes.xy, own.xy, 16 * own.first_point[parts])
+    local dense = parsing.naming(content.path, require("formic.places.densify"), own, system)
+    projection.into(frame, content.crs, dense.xy, dense.first_point[parts], content.path)
+    break_at_seams(dense, LEAP_METRES / frame.cell_size)
+    return dense
+  elseif not content.crs and own.first_point[parts] > 0 then
+    features.refuse_bare_degrees(frame, content.path, features.bounds(own, 0, parts))
   end
-  projection.into(frame, content.crs, shapes.xy, shapes.first_point[parts], content.path)
+  local shapes = require("formic.base.copy")(own)
+  shapes.xy = parsing.allocate("double", 2 * own.first_point[parts])
+  ffi.copy(shapes.xy, own.xy, 16 * own.first_point[parts])
+  projection.to_cells(frame, shapes.xy, own.first_point[parts])
   return shapes
 end
 

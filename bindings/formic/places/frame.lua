@@ -109,16 +109,18 @@ end
 ---@param target? formic.System
 ---@return formic.Extent
 local function extent_of(content, rows, target)
-  local systems = content.crs and require("formic.places.systems")
-  local own = systems and systems.describe(content.crs)
+  local own = content.crs and require("formic.places.systems").describe(content.crs)
   local all = content.shapes or lattice(content --[[@as formic.Raster]], own)
   local shapes = rows and shapes_of.select(all, rows) or all
   if points_of(shapes) == 0 then
     parsing.fail(nil, "it has no geometry to take a map's extent from")
   end
   local extent = { crs = target and target.wkt, metres = target and target.metres or 1 }
-  local projected = own and (target and not systems.same(own.wkt, target.wkt) or not target and own.globe)
-  if projected then
+  local projected = own and own.globe
+  if own and target then
+    projected = not require("formic.places.systems").same(own.wkt, target.wkt) and target.wkt or nil
+  end
+  if own and projected then
     shapes = require("formic.places.densify")(all, own, rows)
     extent.crs, extent.from_degrees = extent.crs or equal_area(shapes, own), not own.metres or nil
     require("formic.formats.crs").carry(content.crs, extent.crs, shapes.xy, points_of(shapes))

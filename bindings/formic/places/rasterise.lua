@@ -60,8 +60,7 @@ local function choose(frame, size, content, rows)
       local reaches = right >= 0 and bottom >= 0 and left < size.width and top < size.height
       if reaches and not is_on_far_side(frame, shapes, part, size) then
         if not whole then
-          local format = "%s reaches beyond where the space's coordinate system is defined; clip it to the map"
-          error(format:format(features.name(content, row)), 0)
+          error(("%s %s; cut it there"):format(features.name(content, row), features.UNDEFINED), 0)
         end
         by_role[role] = by_role[role] or { parts = {}, numbers = {} }
         table.insert(by_role[role].parts, part)
@@ -84,7 +83,9 @@ local function burn(shapes, by_role, size)
   local numbers = parsing.allocate("uint32_t", size.width * size.height)
   local driver = G.GDALGetDriverByName("MEM")
   local dataset = gdal.own(G.GDALCreate(driver, "", size.width, size.height, 0, GDT_UINT32, nil), G.GDALClose)
-  local band_options = { "DATAPOINTER=0x" .. bit.tohex(ffi.cast("uint64_t", numbers), 16) }
+  local band_options = {
+    "DATAPOINTER=0x" .. bit.tohex(ffi.cast("uint64_t", numbers) --[[@as integer]], 16),
+  }
   if dataset == nil or G.GDALAddBand(dataset, GDT_UINT32, gdal.words(band_options)) ~= 0 then
     gdal.fail("there is nothing to paint it on")
   end

@@ -57,7 +57,7 @@ return function(source, field, attribute)
   local rows, list = Rows.of_source(source, "paint"), { [0] = 0 / 0 }
   local value_of = type(attribute) == "nil" and numbering(rows, field) or reading(rows, field, attribute)
   for row = 0, rows.count - 1 do
-    list[row + 1] = value_of(row) or 0 / 0
+    list[row + 1] = value_of(row) or list[0]
   end
   return list
 end

@@ -9,7 +9,7 @@ local wording = require("formic.base.wording")
 require("formic.base.headers")("src/world/areas.h")
 
 local space = session.model.space
-local frame = space.frame
+local frame = space.frame --[[@as formic.Frame]] -- nil only in the verbs that do without
 
 local places = {}
 
@@ -38,7 +38,7 @@ function places.plan_paint(source, layer, attribute)
   if content then
     local field = column and column.field or { owner = "channel", name = assert(channel).name, type = "f32" }
     values = require("formic.runtime.paint_values")(source, field, attribute)
-    numbers = require("formic.places.rasterise")(frame, space, content, rows)
+    numbers = require("formic.places.rasterise")(frame, space, content --[[@as formic.Sheet]], rows)
   end
   for cell = 0, space.width * space.height - 1 do
     raster.values[cell] = values[numbers and numbers[cell] or 0]
@@ -64,7 +64,7 @@ function places.area_of(feature)
     local given = content and content.shapes and ("%d features"):format(rows and #rows or content.count)
     errors.fail("random_point needs one feature of a vector file, got %s", given or wording.describe(feature))
   end
-  return require("formic.places.areas")(frame, content, rows and rows[1] or 0)
+  return require("formic.places.areas")(frame, content --[[@as formic.Sheet]], rows and rows[1] or 0)
 end
 
 ---@type table<table, any> Only those that cannot change are remembered.
