@@ -97,6 +97,7 @@ describe("a matrix", function()
       { ",17,4\n17,0,6\n4,6,0\n", ":1: the first row and column may be labels" },
       { ";2010;2020\n0;5;6\n1;8;9\n", ":1: the first row and column may be labels" },
       { ",8.5,9,9.5\n50.1,5,2,7\n50,8,9,4\n", ":1: the first row and column may be labels" },
+      { ",0,1,2\n7,5,6,1\n3,8,9,1\n9,1,1,1\n", ":1: the first row and column may be labels" },
       { ",0,1\na,5,6\nb,8,9\n", ":1: the first row and column may be labels" },
       { "0,1,2,3,4\n5,1,7,2,2\n", ":1: this row counts from 0" },
       { "NA,1,2\n1,5,6\n2,8,9\n", "- 1 2/1 5 6/2 8 9" },

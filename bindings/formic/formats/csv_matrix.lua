@@ -44,11 +44,29 @@ local function counts_from(words, from)
   return cells.number(words[1] or "") == from and (#words == 1 or trend(words) == 1)
 end
 
+---@param words string[]
+---@return boolean
+local function all_differ(words)
+  local seen = {}
+  for _, word in ipairs(words) do
+    if seen[word] then
+      return false
+    end
+    seen[word] = true
+  end
+  return #words > 1
+end
+
 ---@param edge string[] The first row or column, without the corner.
 ---@param inner string[] The one beside it.
----@return boolean axis Whether it goes in even steps that the cells do not share.
-local function is_axis(edge, inner)
-  return #edge > 1 and counts_from(edge, 0) or #edge > 2 and trend(edge) ~= nil and trend(inner) == nil
+---@param other string[] The first column or row.
+---@return boolean axis Whether it counts from 0, or goes in even steps that the cells do not share, and `other` suits.
+local function is_axis(edge, inner, other)
+  local ordered = select(2, trend(other))
+  if counts_from(edge, 0) then
+    return #edge > 1 and ordered or #edge > 2 and all_differ(other)
+  end
+  return #edge > 2 and ordered and trend(edge) ~= nil and trend(inner) == nil
 end
 
 ---@param row formic.Row
@@ -77,22 +95,14 @@ local function has_labels(file, first, width)
     left[#left + 1], beside[#beside + 1] = csv_rows.word(csv, 1), csv_rows.word(csv, 2)
   end
   local several = #top > 1 or #left > 1
-  if
-    first[1] ~= ""
-    or second[-1] and not second[-2]
-    or several and counts_from(top, 0) and counts_from(left, 0)
-  then
+  if first[1] ~= "" or second[-1] and not second[-2] or several and counts_from(top, 0) and counts_from(left, 0) then
     return true
   end
-  local same = table.concat(top, " ") == table.concat(left, " ")
-  local distinct, seen = same, {}
-  for _, word in ipairs(same and top or {}) do
-    distinct, seen[word] = distinct and not seen[word], true
-  end
   if
-    several and (distinct or counts_from(top, 1) and counts_from(left, 1))
-    or is_axis(top, after_first(second, width)) and select(2, trend(left))
-    or is_axis(left, beside) and select(2, trend(top))
+    table.concat(top, " ") == table.concat(left, " ") and all_differ(top)
+    or several and counts_from(top, 1) and counts_from(left, 1)
+    or is_axis(top, after_first(second, width), left)
+    or is_axis(left, beside, top)
     or cells.is_text(left[1]) and cells.is_text(left[#left])
   then
     parsing.fail(first.line, LABELS)

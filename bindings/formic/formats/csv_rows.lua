@@ -27,7 +27,7 @@ local FAULTS = {
 }
 
 ---@param file formic.Delimited
----@param from? { start: integer, line: integer } The first to give, if not the file's.
+---@param from? formic.Row|{ start: integer, line: integer } The first to give, if not the file's.
 ---@return fun(): any next_row Gives one and the same `fmi_csv`, at each row that is not empty.
 function csv_rows.scan(file, from)
   local start, line = from and from.start or 0, from and from.line or 1

@@ -38,7 +38,7 @@ end
 
 ---@param text string
 ---@param line integer
----@return integer x, integer y
+---@return number x, number y
 local function read_place(text, line)
   local x, y = text:match("^%s*" .. PAIR)
   x, y = tonumber(x), tonumber(y)
@@ -50,7 +50,7 @@ local function read_place(text, line)
 end
 
 ---@param source string
----@param visit fun(x: integer, y: integer, row: string, line: integer)
+---@param visit fun(x: number, y: number, row: string, line: integer)
 ---@return string? rule
 local function each_row(source, visit)
   local header, x, y, rule = find_header(source), 0, 0, nil
