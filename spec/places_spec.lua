@@ -1,11 +1,13 @@
 -- Spaces that lie on a map, and the verbs that go with them.
 local geography = require("spec.geography")
+local lfs = require("lfs")
 local support = require("spec.support")
 
 local asc, box, feature, geojson = geography.asc, geography.box, geography.feature, geography.geojson
 local open, ring, PRJ = geography.open, geography.ring, geography.PRJ
 
 local UTM = 32632
+local SAMPLES = os.getenv("FORMIC_SAMPLES") or support.root .. "/../shared/samples"
 
 ---Opens a model whose map is `features`, and runs `setup`.
 local function on_map(features, epsg, options, setup, files)
@@ -232,6 +234,17 @@ describe("a space with a map", function()
       return support.open_file(path, { threads = threads, backend = "lua" }):step(2):hash()
     end
     assert.equal(hash(1), hash(3))
+  end)
+
+  local with_samples = lfs.attributes(SAMPLES .. "/geo") and it or pending
+  with_samples("finds Raleigh in Wake county", function()
+    local declarations = [[local map = formats.read(%q)
+      model:space({ map = map, width = 400, cell = { county = "u8" } })
+      model:setup(function(world)
+        world:paint(map, "county")
+        assert(map[world:cell(world:locate(-78.64, 35.78)).county].name == "Wake")
+      end)]]
+    open({}, declarations:format(SAMPLES .. "/geo/nc.shp"))
   end)
 
   it("refuses a save or a reload whose space lay elsewhere", function()

@@ -52,7 +52,7 @@ end
 ---@return string complaint That none of it is in the space.
 function projection.outside(frame, content)
   local cause = not frame and "without a `map`, its coordinates are taken as cells"
-    or frame and content.crs and not frame.crs and "the map names no system to project it to; give model:space its `crs`"
+    or frame and content.crs and not frame.crs and "the map names no coordinate system; give model:space its `crs`"
     or frame and frame.crs and not content.crs and "it names no coordinate system, so it was taken to be in the space's"
     or "check its coordinate system, and the map's"
   return ("%s lies outside the space; %s"):format(content.path or "the grid", cause)
