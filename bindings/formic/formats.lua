@@ -65,10 +65,9 @@ end
 ---@param options? formic.WriteOptions
 function formats.write(path, value, options)
   local source = raster.behind(value)
-  local records_writer = not source and require("formic.places.records_writer")
   demand(type(path) == "string", "formats.write needs a path first, got %s", path)
   demand(
-    source or records_writer.sort_of(value),
+    source or require("formic.places.records_writer").sort_of(value),
     "formats.write needs a grid from formats.read, formats.grid or world:grid, a list of records or a network, got %s",
     value
   )
@@ -83,7 +82,8 @@ function formats.write(path, value, options)
     if source then
       Failure.for_host(require("formic.formats.dispatch").write)(path, source, options or {})
     else
-      Failure.for_host(records_writer.write)(path, value, session.model and session.model.space.frame)
+      local frame = session.model and session.model.space.frame
+      Failure.for_host(require("formic.places.records_writer").write)(path, value, frame)
     end
   end
 end

@@ -75,6 +75,19 @@ local function add_column(columns, name, count, get)
   columns[#columns + 1] = not sorts.table and { name = name, type = sort, get = is_mixed and spelled or get } or nil
 end
 
+---@param builder formic.ShapesBuilder
+---@param shapes formic.Shapes
+---@param row integer
+local function copy_parts(builder, shapes, row)
+  for part = shapes.first_part[row], shapes.first_part[row + 1] - 1 do
+    local xy, first = {}, 2 * shapes.first_point[part]
+    for at = first, 2 * shapes.first_point[part + 1] - 1 do
+      xy[at - first + 1] = shapes.xy[at]
+    end
+    builder.add(shapes.roles[part], xy)
+  end
+end
+
 ---@param records table[]
 ---@param written formic.WrittenTable It gains their shapes.
 local function add_geometries(records, written)
@@ -86,13 +99,8 @@ local function add_geometries(records, written)
     elseif sheet and source and sheet.crs ~= source.crs then
       refuse("needs geometries in one coordinate system, but those of %s and %s differ", source.path, sheet.path)
     end
-    local shapes = sheet and sheet.shapes
-    for part = shapes and shapes.first_part[rows[1]] or 0, shapes and shapes.first_part[rows[1] + 1] - 1 or -1 do
-      local xy, first = {}, 2 * shapes.first_point[part]
-      for at = first, 2 * shapes.first_point[part + 1] - 1 do
-        xy[at - first + 1] = shapes.xy[at]
-      end
-      builder.add(shapes.roles[part], xy)
+    if sheet and rows then
+      copy_parts(builder, sheet.shapes --[[@as formic.Shapes]], rows[1])
     end
     builder.next()
     source = source or sheet
@@ -154,7 +162,7 @@ function given_records.network(network)
   for i, node in ipairs(nodes) do
     local name = type(node) == "table" and node.node
     if not name or name ~= name or rows[name] then
-      refuse("needs each node to be a record with a name of its own as `node`, but number %d is not", i)
+      return refuse("needs each node to be a record with a name of its own as `node`, but number %d is not", i)
     end
     rows[name] = i - 1
   end

@@ -94,6 +94,7 @@ function output.start(engine, arguments, watchers)
   for _, option in ipairs(OPTIONS) do
     for _, wanted in ipairs(arguments[option.name]) do
       check(engine, option, wanted)
+      C.fmi_defer_signals() -- so that Ctrl-C leaves a whole tick, and the time to write it
       local function finish(ending)
         if engine.world.broken == 0 then
           write(engine, option, wanted.name, require("formic.files.backups").for_ending(wanted.path, ending))

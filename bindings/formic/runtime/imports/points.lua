@@ -123,7 +123,7 @@ end
 ---@param xy any
 ---@return any? xy In the space, if they are not cells.
 local function from_a_gis(rows, xy)
-  local frame, count = session.model.space.frame, rows.count
+  local frame, count = assert(session.model.space.frame), rows.count
   local as_degrees = frame.crs and may_be_degrees(xy, count) and carried(rows, xy, projection().WGS84)
   as_degrees = as_degrees and not first_outside(as_degrees, count) and as_degrees or nil
   if not first_outside(xy, count) then
@@ -151,7 +151,8 @@ local function pair_of(rows, choices, kind)
       table.insert(is_named and named or present, { pair, { across, down } })
     end
   end
-  return unpack(named[1] or not (rows.sheet and rows.sheet.shapes) and present[1] or {})
+  local first = named[1] or not (rows.sheet and rows.sheet.shapes) and present[1] or {}
+  return first[1], first[2]
 end
 
 ---Pajek gives the places of its drawing as shares of the page.
@@ -258,7 +259,7 @@ function points.plan(block, out, rows, kind, choices, nodes)
     return
   end
   local pair, columns = pair_of(rows, choices, kind)
-  local is_carried = true
+  local is_carried = true ---@type boolean?
   local xy
   if pair and columns then
     xy, is_carried = from_columns(rows, choices, pair, columns)

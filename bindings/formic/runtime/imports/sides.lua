@@ -34,7 +34,7 @@ local function halves(nodes, link)
   for _, heading in ipairs(HALVES) do
     local column, is_first = nodes:find(heading), {}
     for node = 0, column and nodes.count - 1 or -1 do
-      local value = values.number(nodes.value(node, column))
+      local value = values.number(nodes.value(node, column --[[@as integer]]))
       is_first[node] = value == link.from.name or value ~= link.to.name and FIRST[value]
       if is_first[node] == nil then
         column = nil
@@ -146,7 +146,8 @@ local NAME_ONE = 'name the column with columns = { node = "..." }'
 local function best_naming(side, listed, edges, headings)
   local best, rival, bytes = nil, nil, 4 * side.rows.count
   for _, heading in ipairs(headings) do
-    local tried = listed:find(heading) and look_up(side, listed, listed:find(heading))
+    local column = listed:find(heading)
+    local tried = column and look_up(side, listed, column)
     if tried and not (best and best.score >= tried.score) then
       best, rival = tried, nil
     elseif tried and best and tried.score == side.rows.count then

@@ -193,7 +193,7 @@ function Rows.of_source(source, what)
     local format = "%s: %s needs a table with a header, but this is a grid; if it is an edge list, give it to link_from"
     errors.fail(format, path and path .. ":1" or "the source", what)
   end
-  local rows = content and Rows.of_sheet(content.nodes or content, path) or nameless(records)
+  local rows = content and Rows.of_sheet(content.nodes or content, path or "the list") or nameless(records)
   rows.crs, rows.names = (whole or content or {}).crs, is_own and {} or rows.names
   if chosen then
     rows = rows:select(#chosen, table.move(chosen, 1, #chosen, 0, {}))

@@ -165,7 +165,7 @@ function values.plan(block, out, rows, fields, fillings, key)
     local form = field and field.shape and field.shape.form ~= "array" and field.shape.form
     for row = 0, count - 1 do
       local stored = not encode and lengths[row] or encode and encode(row)
-      if stored and form then
+      if stored and form and place then
         local length = lengths[row] or 0
         if place.row > length + 1 and field.type ~= "id" then
           local format = "%s has a value, but item %d of that %s has none; only its last items may be empty"
