@@ -113,10 +113,12 @@ end
 ---@return formic.WrittenTable
 function given_records.table(records, first)
   local written, has_geometry = { count = #records, columns = {} }, false
+  for _, record in ipairs(records) do -- a CSV file may have text under that heading
+    has_geometry = has_geometry or type(record) == "table" and type(rawget(record, "geometry")) == "table"
+  end
   for _, name in ipairs(keys_of(records, first or { "id", "x", "y", "z" })) do
     local key = name:lower()
-    has_geometry = has_geometry or name == "geometry"
-    if name ~= "geometry" then
+    if not (has_geometry and name == "geometry") then
       add_column(written.columns, name, #records, function(row)
         local value = rawget(records[row + 1], name)
         if value == nil and getmetatable(records[row + 1]) then

@@ -42,7 +42,7 @@ local function add_inner_points(written, path)
   local shapes, points =
     written.shapes, --[[@as formic.Shapes]]
     geometries.builder()
-  local inner = require("formic.places.inner_points")(nil, { shapes = shapes, path = path } --[[@as formic.Sheet]])
+  local inner = require("formic.places.inner_points")(nil, { shapes = shapes, path = path } --[[@as any]])
   for row = 0, written.count - 1 do
     if inner[2 * row] == inner[2 * row] then
       points.add(geometries.POINT, { inner[2 * row], inner[2 * row + 1] })
