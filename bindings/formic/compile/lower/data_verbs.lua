@@ -69,14 +69,9 @@ function data_verbs.paste(b, source, layer, x, y, z)
   local operands = corner(b, { x, y, z or values.none })
   local has_corner = b:either(values.test(b, x, types.is_present), values.test(b, y, types.is_present))
   local arguments = { source_at(b, source, 1), { value = layer, name = "its field" } }
-  local has_corner =
-    b:either(values.test(b, x or values.none, types.is_truthy), values.test(b, y or values.none, types.is_truthy))
-  if b.model.space.frame and type(has_corner) ~= "boolean" then
-    b:refuse("the corner of its `paste` may be nil or a number", "call it once with a corner and once without")
-  end
   arguments[3] = { value = values.boolean(has_corner), name = "its corner" }
-  return evaluation.each(b, "paste", arguments, function(e, grid, field)
-    emit_paste(b, operands, e:call(require("formic.runtime.grids").plan, grid, field, has_corner))
+  return evaluation.each(b, "paste", arguments, function(e, ...)
+    emit_paste(b, operands, e:call(require("formic.runtime.grids").plan, ...))
   end)
 end
 
