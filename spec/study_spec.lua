@@ -58,7 +58,8 @@ end
 
 ---All that a user sees of a study.
 local function outcome()
-  return succeed("grep -r '' . --exclude=log --exclude=held --exclude=go --exclude-dir=journal | sort -s -t: -k1,1").stdout
+  local files = "grep -r '' . --exclude=log --exclude=held --exclude=go --exclude-dir=journal"
+  return succeed(files .. " | sort -s -t: -k1,1").stdout
 end
 
 local function at_once(options)

@@ -18,10 +18,8 @@ Branch.__index = Branch
 ---@param path string
 ---@return formic.Branch
 function Branch.read(path)
-  local mapped, bytes, out =
-    saves.read(path),
-    ffi.new("fmi_blob"), --[[@as any]]
-    ffi.new("fmi_snapshot *[1]")
+  local mapped, out = saves.read(path), ffi.new("fmi_snapshot *[1]")
+  local bytes = ffi.new("fmi_blob") --[[@as any]]
   local code = C.fmi_blob_set(bytes, mapped.mapping, mapped.mapped, status.error)
   C.fmi_snapshot_free(ffi.gc(mapped, nil))
   status.check(code)

@@ -149,7 +149,7 @@ return function(study)
         values[#values + 1], spelled[Roster.spell(trial.value)] = trial.value, true
       end
     end
-    for _, value in ipairs(assert(first).read_at_load[name] and not surveyed.rest.read[name] and values or {}) do
+    for _, value in ipairs(assert(first).read_at_load[name] and not surveys[1].rest.read[name] and values or {}) do
       params[name] = value
       surveys[#surveys + 1] = survey(study, params)
     end

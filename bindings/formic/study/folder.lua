@@ -80,7 +80,9 @@ function Folder:catch_up()
     self.records = Records.new(self.journals, self.roster, forgotten)
   end
   self.records:catch_up(stored, function()
-    return self.presence and self.presence:beat()
+    if self.presence then
+      self.presence:beat()
+    end
   end)
 end
 

@@ -12,7 +12,7 @@ local wording = require("formic.base.wording")
 ---@return formic.Seeds? seeds, string? complaint
 return function(word)
   local from, to = word:match("^(.-):(.*)$")
-  local first, last = tonumber(from or "1"), tonumber(to or word)
+  local first, last = tonumber(from or "1") or -1, tonumber(to or word) or -1
   if not wording.is_whole(first, 0, Engine.LARGEST_SEED) or not wording.is_whole(last, first, Engine.LARGEST_SEED) then
     return nil, ("--seeds needs a number of seeds, such as 100, or a range, such as 101:200, got '%s'"):format(word)
   elseif last - first >= Design.MOST_RUNS then

@@ -45,7 +45,7 @@ end
 local function usual_values(params, inherited)
   local usual, together, _, any = {}, true, next(params)
   for _, param in pairs(params) do
-    together = together and param.where == any.where
+    together = together and param.where == assert(any).where
   end
   for name, param in pairs(params) do
     if inherited[name] ~= nil then

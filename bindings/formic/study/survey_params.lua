@@ -22,7 +22,18 @@ local function sample()
   return session.model
 end
 
-local GET_UPVALUE, GET_FIELD = bit.band(util.funcbc(sample, 1), 255), bit.band(util.funcbc(sample, 2), 255)
+---@param code any
+---@param at integer
+---@return integer operation, integer a, integer b, integer c
+local function instruction(code, at)
+  local word = assert(util.funcbc(code, at))
+  return bit.band(word, 255),
+    bit.band(bit.rshift(word, 8), 255),
+    bit.rshift(word, 24),
+    bit.band(bit.rshift(word, 16), 255)
+end
+
+local GET_UPVALUE, GET_FIELD = instruction(sample, 1), instruction(sample, 2)
 
 ---@param code any A function, or the prototype of one within it.
 ---@param holders table<string, boolean> The names of the upvalues that are tables of parameters.
@@ -30,11 +41,11 @@ local GET_UPVALUE, GET_FIELD = bit.band(util.funcbc(sample, 1), 255), bit.band(u
 local function read_code(code, holders, survey)
   local info = util.funcinfo(code)
   for at = 1, info.bytecodes - 1 do
-    local step = util.funcbc(code, at)
-    if bit.band(step, 255) == GET_UPVALUE and holders[util.funcuvname(code, bit.rshift(step, 16))] then
-      local after = util.funcbc(code, at + 1)
-      if bit.band(after, 255) == GET_FIELD and bit.rshift(after, 24) == bit.band(bit.rshift(step, 8), 255) then
-        survey.read[util.funck(code, -1 - bit.band(bit.rshift(after, 16), 255))] = true
+    local operation, register, _, upvalue = instruction(code, at)
+    if operation == GET_UPVALUE and holders[util.funcuvname(code, upvalue)] then
+      local following, _, source, key = instruction(code, at + 1)
+      if following == GET_FIELD and source == register then
+        survey.read[util.funck(code, -1 - key)] = true
       else
         survey.hidden = true
       end
@@ -58,6 +69,12 @@ local function spell(value)
     or sort == "string" and '"' .. value
     or sort == "boolean" and tostring(value)
     or sort
+end
+
+---@param value any
+---@return boolean Whether it is a C type, or a part of the engine's world.
+local function is_engines(value)
+  return (tostring(value):find("^ctype") or tostring(value):find("^cdata<struct fmi?_")) ~= nil
 end
 
 ---What cannot be looked into, or put in order, is spelled by its address, and so differs from one load to the next.
@@ -85,7 +102,7 @@ local function survey_of(root)
       survey.words[value] = true
     elseif sort == "thread" then
       parts[#parts + 1] = tostring(value)
-    elseif sort == "cdata" and not tostring(value):find("^ctype") and not tostring(value):find("^cdata<struct fmi?_") then
+    elseif sort == "cdata" and not is_engines(value) then
       local ok, bytes = pcall(ffi.string, value, ffi.sizeof(value))
       parts[#parts + 1] = ok and tostring(value):find("^cdata<[^*&]*>") and contents.digest(bytes) or tostring(value)
     elseif (sort == "table" or sort == "function") and not is_params[value] then

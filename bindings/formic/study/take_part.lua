@@ -138,8 +138,9 @@ function Part:run()
     elseif leaves and self:are_heard(seen.beats) then
       return nil, "others"
     else
-      if seen.foreign and not self.warned and (launch.rank == 0 or launch.array) then
-        self.voice.say(("waiting for a command that is making other runs in %s"):format(folder.path))
+      local lasts = wait >= LONGEST_WAIT and launch.ranks == 1
+      if not self.warned and (lasts or seen.foreign and (launch.rank == 0 or launch.array)) then
+        self.voice.say(("waiting for another command that is at work in %s"):format(folder.path))
         self.warned = true
       end
       folder.presence:beat()

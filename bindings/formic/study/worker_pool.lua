@@ -32,8 +32,7 @@ WorkerPool.__index = WorkerPool
 ---@param slow_layers? formic.SlowLayers Only the first worker gets it, so that a sweep reports once.
 ---@return formic.WorkerPool
 function WorkerPool.new(folder, launch, slow_layers)
-  -- The other tasks of an array may never start, or only after this one.
-  local portion = math.ceil(folder.records.open / (launch.array and 1 or launch.ranks))
+  local portion = math.ceil(folder.records.open / launch.ranks)
   local size, options = math.max(math.min(launch.cores, portion), 1), copy(folder.study.options)
   options.threads, options.slow_layers = math.floor(launch.cores / size), slow_layers
   local notes = ffi.cast(ffi.typeof("$ *", Note), C.fmi_memory_share(size * ffi.sizeof(Note)))
