@@ -114,6 +114,39 @@ int32_t fmi_worker_start(void) {
 
 void fmi_worker_stop(int32_t process) { kill(process, SIGTERM); }
 
+static bool read_line(const char *path, char *line, int room) {
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    const bool got = fgets(line, room, file) != NULL;
+    fclose(file);
+    return got;
+}
+
+int32_t fmi_process_number(void) { return getpid(); }
+
+int64_t fmi_process_start(int32_t process) {
+    enum { START_FIELD = 22 };
+    char path[32], line[1024];
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    /* The second field is the program's name, in brackets, and the third its state. */
+    const char *at = read_line(path, line, sizeof line) ? strrchr(line, ')') : NULL;
+    if (!at || !at[1] || at[2] == 'Z' || at[2] == 'X') return -1;
+    for (int field = 2; at && field < START_FIELD; field++) at = strchr(at + 1, ' ');
+    return at ? strtoll(at, NULL, 10) : -1;
+}
+
+const char *fmi_process_system(void) {
+    static char name[128];
+    char boot[37], numbering[64] = {0}, self[16] = {0};
+    /* A container may see the /proc of its host, which numbers processes otherwise. */
+    if (!read_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot) ||
+        readlink("/proc/self/ns/pid", numbering, sizeof numbering - 1) < 0 ||
+        readlink("/proc/self", self, sizeof self - 1) < 0 || strtol(self, NULL, 10) != getpid())
+        return "";
+    snprintf(name, sizeof name, "%s %s", boot, numbering);
+    return name;
+}
+
 int32_t fmi_worker_wait(double seconds, int32_t *status) {
     sigset_t ended, before;
     sigemptyset(&ended);

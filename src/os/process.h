@@ -31,6 +31,12 @@ void fmi_worker_stop(int32_t process);
 /* Waits a while for a worker to end, and returns its process or 0. `status` is its own, or minus the fatal signal. */
 int32_t fmi_worker_wait(double seconds, int32_t *status);
 
+/* A process's number and the moment of its start tell it from every other, among those with the same system's name.
+ * That name changes with each boot and in each container; it is "" if it is not known, and good until the next call. */
+int32_t fmi_process_number(void);
+int64_t fmi_process_start(int32_t process); /* -1 unless it is running */
+const char *fmi_process_system(void);
+
 /* Hands a request to stop, and the alarm, to these. Passing the limit on a file's size becomes an error like a full
  * disk. A handler may call the two functions after this. */
 void fmi_signals_handle(void (*on_stop)(int), void (*on_alarm)(int));

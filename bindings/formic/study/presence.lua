@@ -1,10 +1,11 @@
 -- Tells whether the other commands at work in a sweep's folder still live. Each has a folder of its own in the journal,
 -- with a file that says who it is, and that it touches every second or so.
 local C = require("formic.base.ffi")
-local contents = require("formic.files.contents")
 local ffi = require("ffi")
 local folders = require("formic.files.folders")
 local pair_files = require("formic.study.pair_files")
+
+require("formic.base.headers")("src/os/process.h")
 
 ---A command is `silent` if it is on another machine and has missed its beats. It may only be suspended or cut off.
 ---@alias formic.Life "alive"|"silent"|"gone"
@@ -29,21 +30,19 @@ local function stat(path)
 end
 
 ---@param process string
----@return string? number, string? start Nil unless it is running. Together they are never used again in one boot.
-local function look_up(process)
-  local line = contents.read("/proc/" .. process .. "/stat") or ""
-  return line:match("^(%d+) .*%) [^ZX]" .. (" %S+"):rep(18) .. " (%d+) ")
+---@return string
+local function start_of(process)
+  return ("%.0f"):format(tonumber(C.fmi_process_start(tonumber(process))))
 end
 
 ---@param journals string
 ---@param launch formic.Launch
 ---@return formic.Presence
 function Presence.enter(journals, launch)
-  local id, space = bit.tohex(C.fmi_random_tag(), 16), stat("/proc/self/ns/pid")
+  local id, system = bit.tohex(C.fmi_random_tag(), 16), ffi.string(C.fmi_process_system())
   local who = { machine = ffi.string(C.fmi_machine_name()), job = launch.job, restarts = tostring(launch.restarts) }
-  local boot = (contents.read("/proc/sys/kernel/random/boot_id") or ""):match("%S+")
-  who.process, who.start = look_up("self")
-  who.system = boot and space and who.process and ("%s %.0f"):format(boot, tonumber(space.inode)) or id
+  who.system, who.process = system ~= "" and system or id, tostring(C.fmi_process_number())
+  who.start = start_of(who.process)
   local self = { id = id, parent = journals .. "/present", who = who, due = 0 }
   self.path = self.parent .. "/" .. id
   self.interval = math.min(math.ceil(launch.ranks / RANKS_A_SECOND), LONGEST_INTERVAL)
@@ -85,7 +84,7 @@ function Presence:judge(id)
   if not ok or not theirs then
     return "alive", 0 -- it is leaving, as the next look will show
   elseif who.machine == me.machine and who.system == me.system then
-    return select(2, look_up(who.process)) == who.start and "alive" or "gone"
+    return start_of(who.process) == who.start and "alive" or "gone"
   elseif me.job and who.job == me.job and tonumber(who.restarts) < tonumber(me.restarts) then
     return "gone"
   end
