@@ -4,7 +4,8 @@ import os
 import shutil
 import struct
 import zipfile
-from typing import Any, Optional, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 from osgeo import gdal, ogr, osr
 
@@ -26,7 +27,7 @@ def raster(
     name: str,
     packing: str = "B",
     bands: Sequence[Sequence[float]] = (SIX,),
-    transform: Optional[Sequence[float]] = NORTH_UP,
+    transform: Sequence[float] | None = NORTH_UP,
     options: Sequence[str] = (),
 ) -> Any:
     """Three cells by two. The file is whole when the result is dropped."""
@@ -79,13 +80,16 @@ def rasters() -> None:
     gdal.Translate("e.png", "plain.tif", format="PNG", creationOptions=["WORLDFILE=YES"])
     gdal.Translate("variables.nc", "bands.tif", format="netCDF", creationOptions=["FORMAT=NC4"])
     tiff = gdal.GetDriverByName("GTiff")
-    tiff.Create("huge.tif", 200000, 200000, 1, gdal.GDT_Byte, ["SPARSE_OK=YES", "TILED=YES", "BLOCKXSIZE=4096", "BLOCKYSIZE=4096"])
-    tiff.Create("tile.tif", 3, 2, 1, gdal.GDT_Byte, ["SPARSE_OK=YES", "TILED=YES", "BLOCKXSIZE=32768", "BLOCKYSIZE=32768"])
+    for name, side, tile in ("huge.tif", 200000, 4096), ("tile.tif", 3, 32768):
+        options = ["SPARSE_OK=YES", "TILED=YES", f"BLOCKXSIZE={tile}", f"BLOCKYSIZE={tile}"]
+        tiff.Create(name, side, side, 1, gdal.GDT_Byte, options)
     gdal.Translate("cut.tif", "plain.tif", width=300, height=200)
     os.truncate("cut.tif", 30000)
 
 
-def layer(file: Any, title: str, epsg: Optional[int], shapes: Sequence[Optional[str]], options: Sequence[str] = (), **columns: Any) -> None:
+def layer(
+    file: Any, title: str, epsg: int | None, shapes: Sequence[str | None], options: Sequence[str] = (), **columns: Any
+) -> None:
     """A column is its type, or its type and subtype, and then its values."""
     result = file.CreateLayer(title, system(epsg) if epsg else None, options=list(options))
     for heading, (sort, *_) in columns.items():
@@ -130,12 +134,13 @@ def shapefiles() -> None:
     towns("cyrillic.shp", "CP1251", "Омск")
     towns("latin.shp", "CP1252", "Œuf")
     os.remove("latin.cpg")
-    for stem in "UPPER no-cpg no-shx no-dbf no-prj cut-shp cut-shx cut-dbf bad-prj few-rows logical".split():
+    spoilt = [f"{harm}-{part}" for harm in ("no", "cut") for part in parts]
+    for stem in ["UPPER", "bad-prj", "few-rows", "logical", *spoilt]:
         for part in parts:
             if stem != "no-" + part:
                 shutil.copy("towns." + part, f"{stem}.{part.upper() if stem.isupper() else part}")
             if stem == "cut-" + part:
-                os.truncate(f"{stem}.{part}", os.path.getsize("towns." + part) - 6)
+                os.truncate(f"{stem}.{part}", os.path.getsize("towns." + part) - 4)
     patch("no-cpg.dbf", 29, b"\x57")
     patch("bad-prj.prj", 0, b"PROJCS[[")
     patch("few-rows.dbf", 4, b"\1")
@@ -143,7 +148,10 @@ def shapefiles() -> None:
         file.write(struct.pack("<4BIHH20x", 3, 99, 1, 1, 2, 97, 21))
         file.write(struct.pack("<11sc4xBB14x11sc4xBB14x", b"open", b"L", 1, 0, b"id", b"N", 19, 0))
         file.write(b"\r T1234567890123456789 F                 12")
-    pack("towns.zip", {"data/v1/towns." + part: "towns." + part for part in parts} | {"__MACOSX/data/._towns.shp": "towns.cpg"})
+    pack(
+        "towns.zip",
+        {"data/v1/towns." + part: "towns." + part for part in parts} | {"__MACOSX/data/._towns.shp": "towns.cpg"},
+    )
     pack("UPPER.ZIP", {"UPPER." + part.upper(): "towns." + part for part in parts})
     pack("two.zip", {f"{stem}.{part}": f"{stem}.{part}" for stem in ("towns", "cyrillic") for part in parts})
     pack("no-dbf.zip", {"towns." + part: "towns." + part for part in parts[:2]})

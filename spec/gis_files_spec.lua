@@ -413,14 +413,15 @@ describe("GDAL", function()
       local function put(name, text) local file = io.open(name, "wb") file:write(text) file:close() return name end
       local function copy(from, to) return put(to, io.open(from, "rb"):read("*a")) end
       local remote = "/vsicurl_streaming/" .. mock .. "/a.tif"
-      local virtual = '<VRTDataset rasterXSize="3" rasterYSize="2"><VRTRasterBand dataType="Byte" band="1"><SimpleSource>'
-        .. "<SourceFilename>" .. remote .. "</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>"
+      local virtual = '<VRTDataset rasterXSize="3" rasterYSize="2"><VRTRasterBand dataType="Byte" band="1">'
+        .. "<SimpleSource><SourceFilename>" .. remote .. "</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>"
       put("v1.tif.msk", virtual)
       put("v2.tif.aux.xml", '<PAMDataset><Metadata domain="OVERVIEWS"><MDI key="OVERVIEW_FILE">' .. remote
         .. "</MDI></Metadata></PAMDataset>")
       for _, ending in ipairs({ ".shx", ".dbf" }) do copy("towns" .. ending, "v3" .. ending) end
       put("v3.prj", mock .. "/a.prj")
-      local linked = '{"type": "FeatureCollection", "features": [], "crs": {"type": "%s", "properties": {"%s": "%s/a"}}}'
+      local linked = '{"type": "FeatureCollection", "features": [], '
+        .. '"crs": {"type": "%s", "properties": {"%s": "%s/a"}}}'
       for _, path in ipairs({
         mock .. "/a.json", remote, "/vsicurl/" .. mock .. "/a.tif", "/vsizip//vsicurl/" .. mock .. "/a.zip",
         put("v.vrt", virtual), put("v.tif", virtual), copy("plain.tif", "v1.tif"), copy("plain.tif", "v2.tif"),

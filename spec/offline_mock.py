@@ -22,6 +22,6 @@ server = socketserver.TCPServer(("127.0.0.1", 0), Handler)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 address = f"http://127.0.0.1:{server.server_address[1]}"
 settings = {name: address for name in ("MOCK", "PROJ_NETWORK_ENDPOINT", "http_proxy", "https_proxy", "all_proxy")}
-done = subprocess.run(sys.argv[1], shell=True, env=os.environ | settings | {"no_proxy": "127.0.0.1"})
+done = subprocess.run(sys.argv[1], shell=True, check=False, env=os.environ | settings | {"no_proxy": "127.0.0.1"})
 print(len(connections), "connections")
 sys.exit(done.returncode)

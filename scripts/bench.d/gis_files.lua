@@ -1,5 +1,5 @@
 -- `formats.read` of rasters and vector files, over GDAL's own reading in C, as processor time. Each is the second read
--- of a fresh process, after one of a tenth of the size. The C needs Debian's libgdal-dev.
+-- of a fresh process, after one of a tenth of the size.
 local timing = require("scripts.timing")
 
 local FILES = "plain.tif bytes.tif packed.tif polygons.shp polygons.gpkg polygons.geojson points.shp points.gpkg"
@@ -20,7 +20,7 @@ return function()
   end
   for name in FILES:gmatch("%S+") do
     local path, tenth = folder .. "/" .. name, folder .. "/tenth-" .. name
-    local flags = "-I/usr/include/gdal -Wl,--no-as-needed -lgdal"
+    local flags = "-Isrc -Wl,--no-as-needed $(ldd $(command -v gdalinfo) | awk '/libgdal/ { print $3 }')"
     local plain = timing.plain_c("scripts/bench.d/baselines/gdal.c", tenth .. " " .. path, flags)
     local ratio, ms, c_ms = timing.ratio(timing.formic(READ:format(tenth, path)), plain)
     local small = timing.best(timing.formic(READ:format(tenth, tenth)))

@@ -101,7 +101,7 @@ static fm_status read_values(void *file, const decoding *d, int strip, bool flip
         const size_t first = width * (size_t)(flip_y ? out->height - top - rows : top), count = width * (size_t)rows;
         void *values = (char *)out->values + first * size;
         fmi_memory_prepare(values, count * size);
-        size_t inexact = count;
+        size_t inexact;
         if (!read_rows(d->band, top, rows, out->width, values, wide ? d->stored : d->type, flip_x, flip_y) ||
             (valid && !read_rows(d->mask, top, rows, out->width, valid, GDT_Byte, flip_x, flip_y))) {
             status = fmi_fail(error, FM_IO, "row %d cannot be read", top);

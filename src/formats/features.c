@@ -177,7 +177,7 @@ static void add_cells(table *t, void *feature, const source *sources) {
     append_count(&t->starts, t->words.size);
     double *numbers = fmi_growing_extend(&t->out->cells, t->width * sizeof *numbers);
     uint8_t *sorts = fmi_growing_extend(&t->sorts, t->width);
-    for (uint32_t column = 0; numbers && sorts && column < t->width; column++) {
+    for (uint32_t column = 0; numbers && sorts && sources && column < t->width; column++) {
         numbers[column] = 0;
         sorts[column] = read_cell(t, feature, sources[column], &numbers[column]);
         t->has_extremes = t->has_extremes || fabs(numbers[column]) == 0x1p63;

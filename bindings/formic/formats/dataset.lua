@@ -205,7 +205,12 @@ function dataset.read_staged(files, choice, plan)
     if file.ending == ".prj" then -- GDAL would take one that it cannot read for none
       local ok, result = pcall(crs.of_prj, (start:gsub("^\239\187\191", "")))
       if not ok then
-        parsing.fail(nil, "%s is damaged; mend or remove it: %s", file.path:match("[^/]*$"), result.message or result)
+        parsing.fail(
+          nil,
+          "%s is damaged; mend or remove it: %s",
+          file.path:match("[^/]*$"),
+          (result --[[@as any]]).message or result
+        )
       end
       prj = result
     elseif file.ending == "+.msk" and not start:find("^[IM][IM].?%z") then -- and open this with any driver
@@ -226,10 +231,8 @@ end
 ---@param signature formic.Signature|formic.DatasetPlan
 ---@return formic.Raster|formic.Sheet
 function dataset.read(path, choice, signature)
-  if not signature.drivers then
-    local format =
-      "this is %s, and formic reads only files that hold their data; copy it with gdal_translate or ogr2ogr"
-    parsing.fail(nil, format, signature.name)
+  if signature.advice then
+    parsing.fail(nil, "this file is %s; %s", signature.name, signature.advice)
   end
   return gdal.call(function()
     return dataset.read_staged(staging.load(path), choice, signature --[[@as formic.DatasetPlan]])

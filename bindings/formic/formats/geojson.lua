@@ -73,9 +73,10 @@ return function(files, plan)
   local file = files[1]
   local start = ffi.string(file.bytes, math.min(file.size, 4))
   if start:find("%z") then
-    local out, charset = ffi.new("fmi_bytes"), start:find("^[\254%z]") and "UTF-16BE" or "UTF-16LE"
+    local out = ffi.new("fmi_bytes") --[[@as any]]
+    local charset = start:find("^[\254%z]") and "UTF-16BE" or "UTF-16LE"
     local problem = status.problem(C.fmi_text_decode(charset, file.bytes, file.size, out, status.error))
-    file.bytes, file.size = gdal.own(out.data, C.fmi_bytes_free), tonumber(out.size)
+    file.bytes, file.size = gdal.own(out.data, C.fmi_bytes_free), tonumber(out.size) --[[@as integer]]
     if problem then
       parsing.fail(nil, "%s; save the file as UTF-8", problem)
     end

@@ -31,7 +31,7 @@ local homes = setmetatable({}, { __mode = "k" })
 local function find(value)
   local home = type(value) == "table" and homes[getmetatable(value) or false]
   local row = home and rawget(value, "row")
-  if type(row) == "number" and row >= 0 and row < home.sheet.count then
+  if home and type(row) == "number" and row >= 0 and row < home.sheet.count then
     return home, row
   end
   return nil, 0

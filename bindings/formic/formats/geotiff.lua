@@ -88,7 +88,7 @@ local function place_of(source, like)
   if not like or like.height == source.height or not like.cellsize then
     return like or source
   end
-  local place = { height = source.height, crs = like.crs } --[[@as formic.Raster]]
+  local place = { width = source.width, height = source.height, c_type = source.c_type, crs = like.crs }
   raster.place_corner(
     place,
     like.xllcorner or 0,

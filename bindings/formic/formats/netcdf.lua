@@ -1,5 +1,5 @@
--- Readies a netCDF file for GDAL. Its library reads a classic file's header in pieces, and in memory fails where the last
--- passes the end, as it does in a small file.
+-- Readies a netCDF file for GDAL. Its library reads a classic file's header in pieces, and in memory fails where the
+-- last passes the end, as it does in a small file.
 local ffi = require("ffi")
 local gdal = require("formic.formats.gdal")
 

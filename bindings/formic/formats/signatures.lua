@@ -7,6 +7,7 @@ local paths = require("formic.files.paths")
 ---@field extensions? string Those that settle it where no row's sign matches, parted by blanks.
 ---@field accepts? fun(head: string, path: string): any Whether a file with such an extension is of this format.
 ---@field drivers? string GDAL's, parted by commas. No other may open the file.
+---@field advice? string For a format that is not read.
 ---@field reader? string A module with `read(path, choice, signature)`; by default the one for GDAL's datasets.
 
 local signatures = {}
@@ -72,7 +73,7 @@ local ALL = {
   { name = "GRIB", signs = { "^GRIB...[\1\2]" }, drivers = "GRIB" },
   { name = "an Erdas image", signs = { "^EHFA_HEADER_TAG" }, drivers = "HFA" },
   { name = "a Surfer grid", signs = { "^DSAA%s", "^DS[BR]B" }, drivers = "GSAG,GSBG,GS7BG" },
-  { name = "a PCRaster map", signs = { "^RUU CROSS SYSTEM" }, drivers = "PCRaster" },
+  { name = "a PCRaster map", signs = { "^RUU CROSS SYSTEM" }, advice = "make a GeoTIFF of it with gdal_translate" },
   { name = "a JPEG", signs = { "^\255\216\255" }, drivers = "JPEG" },
   { name = "JPEG 2000", signs = { "^%z%z%z\12jP  ", "^\255O\255Q" }, drivers = "JP2OpenJPEG" },
   { name = "a GIF", signs = { "^GIF8[79]a" }, drivers = "GIF" },
@@ -96,7 +97,9 @@ local ALL = {
     name = "a virtual dataset or the description of a service",
     signs = { "^[^,]-<VRTDataset", "^[^,]-<OGRVRTDataSource", "^[^,]-<GDAL_WMT?S", "^[^,]-<WCS_GDAL", "^[^,]-<OGRWFS" },
     extensions = "vrt",
+    advice = "formic reads only files that hold their data, so copy it with gdal_translate or ogr2ogr",
   },
+  { name = "a side file of a shapefile", extensions = "shx dbf", advice = "read the .shp" },
 }
 
 ---@param path string

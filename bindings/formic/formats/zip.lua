@@ -55,6 +55,7 @@ end
 local function choose(maps, wanted)
   local found, layer = {}, nil
   for _, member in ipairs(wanted and maps or {}) do
+    ---@cast wanted string
     local base = member:match("[^/]*$")
     for _, name in ipairs({ member, base, (base:gsub("%.%w+$", "")) }) do
       if wanted == member then
@@ -118,6 +119,7 @@ function zip.read(path, choice)
     if not (signature and signature.drivers) or signature.reader then
       parsing.fail(nil, "%s is no map that can be read from an archive; unpack it first", member)
     end
+    ---@type boolean, any
     local ok, content = pcall(dataset.read_staged, files, { layer = layer, band = choice.band }, signature)
     if not ok then
       error(type(content) == "table" and { message = member .. ": " .. content.message } or { message = content }, 0)

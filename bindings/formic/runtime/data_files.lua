@@ -105,7 +105,7 @@ function data_files.load(path, choice)
   local version = known and known.digest == digest and known or { path = path, digest = digest }
   if version ~= known then
     table.insert(data_files.read, version) -- a sweep must hear of a change even if that broke the file
-    version.content = content or parse_cache.publish(path, digest, variant, parse())
+    version.content = content or parse_cache.publish(path, digest, variant, assert(parse)())
     latest[name] = version
     if known then
       known.content = nil

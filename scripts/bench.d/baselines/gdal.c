@@ -1,13 +1,16 @@
 /* Reads a file with GDAL alone: a raster's first band into one array of the band's type, or every feature's fields and
  * geometry. Prints the processor time, which leaves out loading GDAL and its first look at PROJ's database. */
-#include <gdal.h>
-#include <ogr_api.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-static double points(OGRGeometryH geometry) {
+#include "formats/gdal_api.h"
+
+#define DECLARE(result, name, parameters) result name parameters;
+FMI_GDAL_FUNCTIONS(DECLARE)
+
+static double points(void *geometry) {
     static double xy[1 << 16];
     double sum = 0;
     const int members = OGR_G_GetGeometryCount(geometry);
@@ -16,22 +19,24 @@ static double points(OGRGeometryH geometry) {
 }
 
 static double read_all(const char *path) {
-    GDALDatasetH file = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_VECTOR, NULL, NULL, NULL);
+    void *file = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_VECTOR, NULL, NULL, NULL);
     double sum = 0;
     if (GDALGetRasterCount(file)) {
-        GDALRasterBandH band = GDALGetRasterBand(file, 1);
-        const GDALDataType type = GDALGetRasterDataType(band);
+        void *band = GDALGetRasterBand(file, 1);
+        const int type = GDALGetRasterDataType(band);
         const int width = GDALGetRasterXSize(file), height = GDALGetRasterYSize(file);
         char *values = malloc((size_t)width * (size_t)height * (size_t)GDALGetDataTypeSizeBytes(type));
         GDALGetSpatialRef(file);
         sum = GDALRasterIO(band, GF_Read, 0, 0, width, height, values, width, height, type, 0, 0) + values[0];
         free(values);
     } else {
-        OGRLayerH layer = GDALDatasetGetLayer(file, 0);
+        void *layer = GDALDatasetGetLayer(file, 0);
+        void *fields = OGR_L_GetLayerDefn(layer);
+        const int count = OGR_FD_GetFieldCount(fields);
         OGR_L_GetSpatialRef(layer);
-        for (OGRFeatureH feature; (feature = OGR_L_GetNextFeature(layer)); OGR_F_Destroy(feature)) {
-            for (int i = 0; i < OGR_F_GetFieldCount(feature); i++) {
-                const bool text = OGR_Fld_GetType(OGR_F_GetFieldDefnRef(feature, i)) == OFTString;
+        for (void *feature; (feature = OGR_L_GetNextFeature(layer)); OGR_F_Destroy(feature)) {
+            for (int i = 0; i < count; i++) {
+                const bool text = OGR_Fld_GetType(OGR_FD_GetFieldDefn(fields, i)) == OFTString;
                 sum += text ? *OGR_F_GetFieldAsString(feature, i) : OGR_F_GetFieldAsDouble(feature, i);
             }
             sum += points(OGR_F_GetGeometryRef(feature));
