@@ -203,6 +203,8 @@ describe("an edge list", function()
       '"","V1","V2","weight"\n"1",30,4,0.5\n"2",4,7,2\n',
       "# Nodes: 3\n# weight\tFromNodeId\tToNodeId\n0.5\t30\t4\n2\t4\t7\n",
       "# weight src dst\n0.5 30 4\n2 4 7\n",
+      "weight,bank1,bank2\n0.5,30,4\n2,4,7\n",
+      "weight,from_stop,to_stop\n0.5,30,4\n2,4,7\n",
       "lender,borrower,weight\n30,4,0.5\n4,7,2\n",
       "30 4 {'weight': 0.5}\n4 7 {'weight': np.int64(2)}\n",
       "30,4,{'weight': 0.5}\n4,7,{'weight': 2}\n",
@@ -215,11 +217,14 @@ describe("an edge list", function()
   end)
 
   it("keeps names as they are written, in the order in which they come", function()
-    assert.same({ { node = "7" }, { node = "007" }, { node = "NA" } }, read("a.edgelist", "7 007\nNA 7\n").nodes)
+    assert.same({ { node = "7" }, { node = "007" }, { node = "NA" } }, read("a.edgelist", "7 007\n\"NA\" 7\n").nodes)
     assert.same({ { from = "1.1", to = "1.10" } }, edges("1.1 1.10\n"))
     assert.same({ { from = "9007199254740993", to = "9007199254740992" } }, edges("9007199254740993 9007199254740992"))
     assert.same({ { from = "Ann Lee", to = "Bo" }, { from = "Bo", to = "Cy" } }, edges("Ann Lee,Bo\nBo,Cy\n"))
     assert.same({ { from = "a", to = "b" }, { from = "c", to = "d" } }, edges("a b\nc d\n"))
+    assert.equal(2, #edges("node1 node2\nnode3 node4\n"))
+    assert.same({ { from = "Ann", to = "Bo" } }, edges("person_a,person_b\nAnn,Bo\n"))
+    assert.same({ { from = 1, to = 2, start = 8, ["end"] = 9 } }, edges("who,whom,start,end\n1,2,8,9\n"))
     assert.same({ { from = "u", to = "v" }, { from = "v", to = "w" } }, edges("u v\nv w\n"))
   end)
 
@@ -240,6 +245,8 @@ describe("an edge list", function()
     refuses("look like a matrix", "a.edgelist", "0,1,1\n1,0,0\n1,0,0\n")
     refuses("look like a matrix", "a.edgelist", ",a,b\na,0,1\nb,1,0\n")
     refuses(":1: the {...} here is no dictionary", "a.edgelist", "1 2 {'w': os.exit()}\n")
+    refuses(':2: "NaN" is not a number, unlike the other nodes', "a.edgelist", "1 2\n3 NaN\n")
+    refuses(":1: the column `id` may be", "a.edgelist", "id,friend,weight\n1,2,3\n")
     refuses("there are no edges", "a.edgelist", "# none\n")
   end)
 end)

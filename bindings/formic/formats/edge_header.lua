@@ -16,7 +16,7 @@ local SAMPLE, TITLES, WIDEST = 200, 10, 4
 
 -- The likeliest come first. Case, marks between words, and `id`, `node` or `name` beside a word do not matter.
 local PAIRS = [[from/to source/target source/destination source/dest src/dst src/dest src/tgt src/trg src/target
-  origin/destination origin/dest orig/dest sender/receiver sender/recipient ego/alter start/end tail/head parent/child
+  origin/destination origin/dest orig/dest sender/receiver sender/recipient ego/alter tail/head parent/child
   node1/node2 nodea/nodeb id1/id2 v1/v2 u/v]]
 
 ---@param heading string
@@ -27,6 +27,23 @@ local function stem_of(heading)
     return word
   end
   return (word:gsub("(.)n?id$", "%1"):gsub("(.)node$", "%1"):gsub("(.)name$", "%1"):gsub("^node(..)", "%1"))
+end
+
+-- Headings that differ only so may also be of dates, so they count only among the first columns.
+local TWINS, TWINS_WITHIN = "from/to source/target origin/destination start/end 1/2 a/b", 3
+
+---@param first string
+---@param second string
+---@return boolean twins Such as from_station and to_station, or person1 and person2.
+local function are_twins(first, second)
+  first, second = first:lower(), second:lower()
+  for from, to in TWINS:gmatch("(%w+)/(%w+)") do
+    local before, after = first:match("^(%a%a%a.*)" .. from .. "$"), #from > 1 and first:match("^" .. from .. "(.*)")
+    if before and second == before .. to or after and second == to .. after then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param names string[]
@@ -44,6 +61,11 @@ function header.ends(names)
       return places[from], places[to]
     end
   end
+  for place = 2, math.min(#names, TWINS_WITHIN) do
+    if are_twins(names[place - 1], names[place]) then
+      return place - 1, place
+    end
+  end
   return nil, nil
 end
 
@@ -52,7 +74,10 @@ end
 ---@param to? integer
 ---@return formic.EdgeHeader
 local function of_row(row, from, to)
-  local first = #row > 2 and (row[1] == "" or row[1]:find("^Unnamed: 0") or row[1]:lower() == "id") and 2 or 1
+  local first = #row > 2 and (row[1] == "" or row[1]:find("^Unnamed: 0")) and 2 or 1
+  if not from and #row > first + 1 and row[first]:lower() == "id" then
+    parsing.fail(row.line, "the column `id` may be of edges or of nodes; call the columns of the ends from and to")
+  end
   return { line = row.line, names = { unpack(row) }, from = from or first, to = to or first + 1 }
 end
 
@@ -113,6 +138,25 @@ local function has_header(file, rows)
   return #first > 2 and first[1] == ""
 end
 
+---Nodes may be called v1 and v2, or gene1 and gene2, as well as columns may.
+---@param file formic.Delimited
+---@param rows formic.Row[]
+---@param number integer Of a row that has a known pair of headings.
+---@param from integer
+---@return boolean
+local function are_headings(file, rows, number, from)
+  local stem = rows[number][from]:match("^(.*)[1aA]$") or rows[number][from]:match("^u$") and ""
+  if not stem then
+    return true
+  end
+  for _, row in ipairs(stem ~= "" and rows or {}) do
+    if row ~= rows[number] and (row[from] or ""):sub(1, #stem) == stem then
+      return false
+    end
+  end
+  return (number == 1 or rows[number - 1].filled == 1) and not recurs(file, rows[number])
+end
+
 ---NumPy and SNAP write their headers as comments.
 ---@param file formic.Delimited
 ---@param first formic.Row
@@ -135,8 +179,7 @@ function header.find(file)
   local first = rows[1] or parsing.fail(1, "there are no edges here")
   for number = 1, math.min(#rows, TITLES) do
     local from, to = header.ends(rows[number])
-    local is_short = from and #rows[number][from] < 3 -- v1 and v2 may be nodes
-    if from and not (is_short and (number > 1 or recurs(file, first))) then
+    if from and are_headings(file, rows, number, from) then
       return of_row(rows[number], from, to)
     elseif cells.count_numbers(rows[number]) > 1 then
       break

@@ -15,7 +15,7 @@ local wording = require("formic.base.wording")
 
 local edge_list = {}
 
-local SAMPLE = 50
+local SAMPLE, QUOTE = 50, ('"'):byte()
 local SORTS = { directed = true, undirected = false, mutual = false } -- Gephi's column `Type`
 
 ---Nodes whose names are numbers go in their order, so that they match a table of them. Others go as they come.
@@ -149,6 +149,24 @@ local function is_whole(cell)
   return number % 1 == 0 and math.abs(number) < 2 ^ 53 and spelling ~= C.FMI_CSV_PADDED and spelling < C.FMI_CSV_COMMA
 end
 
+---A few words among numbers are a gap or a spreadsheet's error, and no nodes.
+---@param source string
+---@param from any An `fmi_csv_column`.
+---@param to any
+---@param count integer Of the edges.
+local function check_strays(source, from, to, count)
+  local numbers = from.numbers + to.numbers
+  local strays = 2 * count - numbers
+  for _, column in ipairs(strays < numbers / 2 and strays <= math.max(1, numbers / 100) and { from, to } or {}) do
+    for _, first in ipairs({ column.first[C.FMI_CSV_NA], column.first[C.FMI_CSV_TEXT] }) do
+      if first.line > 0 and source:byte(first.start) ~= QUOTE then
+        local word = wording.describe(source:sub(first.start + 1, first.start + first.size))
+        parsing.fail(first.line, "%s is not a number, unlike the other nodes; correct it, or quote it if it is a name", word)
+      end
+    end
+  end
+end
+
 ---@param result formic.Network
 ---@param place integer Of Gephi's column `Type`, if it is that.
 local function note_directions(result, place)
@@ -185,6 +203,7 @@ local function read_table(text)
     C.fmi_csv_tally(row, tallies, #places)
     count, numbered = count + 1, numbered and is_whole(row.cells[top.from - 1]) and is_whole(row.cells[top.to - 1])
   end
+  check_strays(file.source, list[1], list[2], count)
   columns.settle(file.source, list)
   for i, column in ipairs(list) do
     letters, column.sort = letters + column.letters, i <= 2 and numbered and C.FMI_CSV_PLAIN or column.sort
