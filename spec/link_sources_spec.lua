@@ -203,6 +203,8 @@ describe("roads", function()
     )
     for test, expected in pairs({
       ['way.highway == "footway" or way.railway'] = "2>3 4>5",
+      ["way.osm_id > 0"] = "1>2 2>3 9>10",
+      ['way.railway ~= "tram" and way.highway ~= "footway"'] = "1>2 9>10",
       ['way.highway ~= "service"'] = "1>2 2>3",
       ['way.highway:find("^res")'] = "1>2",
     }) do
@@ -212,6 +214,8 @@ describe("roads", function()
     assert.equal("1>2 9>10", links("a.osm", text, { undirected = true, arguments = "formats.read(PATH)" }))
     local arguments = "some(formats.read(PATH), function(way) return way.railway end)"
     assert.equal("4>5", links("a.osm", text, { undirected = true, arguments = arguments }))
+    arguments = "some(formats.read(PATH), type)"
+    assert.equal("1>2 2>1", links("a.osm", osm(way(1, "1 2", "highway=path")), { arguments = arguments }))
     support.raises("has no road for cars", links, "a.osm", osm(way(1, "1 2", "waterway=river")))
   end)
 

@@ -10,8 +10,12 @@ local ESCAPES = { n = "\n", t = "\t", r = "\r" }
 ---@param at integer
 ---@return string? value, integer after
 local function quoted(text, at)
-  local quote = text:match("^['\"]", at)
-  local stop = quote and text:find("[\\" .. quote .. "]", at + 1)
+  local quote = text:sub(at, at)
+  local stop = (quote == "'" or quote == '"') and text:find(quote, at + 1, true)
+  if stop and not text:find("\\", at, true) then
+    return text:sub(at + 1, stop - 1), stop + 1
+  end
+  stop = stop and text:find("[\\" .. quote .. "]", at + 1)
   while stop and text:sub(stop, stop) == "\\" do
     stop = text:find("[\\" .. quote .. "]", stop + 2)
   end
@@ -29,7 +33,7 @@ end
 ---@return formic.SheetValue value A list, a tuple or a dictionary stays text.
 ---@return integer? after
 local function literal(text, at)
-  local inner = text:match("^np%.%w+_?%(()", at) -- NumPy 2 prints np.float64(0.5)
+  local inner = text:sub(at, at + 2) == "np." and text:match("^np%.%w+_?%(()", at) -- NumPy 2 prints np.float64(0.5)
   if inner then
     local value, after = literal(text, inner)
     return value, after and text:match("^%)()", after)
@@ -82,13 +86,13 @@ end
 ---@return formic.SheetValue[]? items Keys and values by turns, and their number as `n`.
 local function dictionary(text)
   local items, at = { n = 0 }, text:match("^{%s*()")
-  while at and not text:find("^}$", at) do
+  while at and text:sub(at) ~= "}" do
     items[items.n + 1], at = quoted(text, at)
     at = items[items.n + 1] and text:match("^%s*:%s*()", at)
     if at then
       items[items.n + 2], at = literal(text, at)
     end
-    items.n, at = items.n + 2, at and (text:match("^%s*,%s*()", at) or text:match("^%s*()}$", at))
+    items.n, at = items.n + 2, at and (at == #text and at or text:match("^%s*,%s*()", at) or text:match("^%s*()}$", at))
   end
   return at and items
 end

@@ -5,6 +5,7 @@ local ffi = require("ffi")
 local gdal = require("formic.formats.gdal")
 local network = require("formic.formats.network")
 local parsing = require("formic.formats.parsing")
+local roads = require("formic.formats.roads")
 local shapes = require("formic.formats.shapes")
 local sheet = require("formic.formats.sheet")
 local staging = require("formic.formats.staging")
@@ -22,7 +23,6 @@ local osm = {}
 
 -- A table with a column for every key would grow with the square of the file, so the rarest keys are kept apart.
 local MOST_CELLS, FEWEST_COLUMNS = 2 ^ 17, 14
-local ROAD_KEYS = { "highway", "oneway", "junction", "area" }
 
 local AREAS = "aeroway,amenity,boundary,building,craft,geological,historic,landuse,leisure,military,natural,office,"
   .. "place,shop,sport,tourism,highway=platform,public_transport=platform"
@@ -140,7 +140,7 @@ local function arrange(raw, found)
       spans[2 * row], spans[2 * row + 1] = way.first, way.count
     end
   end
-  for _, key in ipairs(ROAD_KEYS) do
+  for _, key in ipairs(roads.KEYS) do
     (by_key[key] or {}).uses = math.huge
   end
   table.sort(tags, function(a, b)

@@ -7,7 +7,8 @@ local shapes = require("formic.formats.shapes")
 local sheet = require("formic.formats.sheet")
 local wording = require("formic.base.wording")
 
-local roads = {}
+---The tags that roads are made by. Each needs a column.
+local roads = { KEYS = { "highway", "oneway", "junction", "area" } }
 
 local FORWARD, BACKWARD, BOTH = 1, 2, 3
 
@@ -17,6 +18,12 @@ for way, words in ipairs({ "yes true 1 f ft y", "-1 reverse t tf", "no false 0 b
   for word in words:gmatch("%S+") do
     WAYS[word] = way
   end
+end
+
+-- The keys of OpenStreetMap's other networks.
+local CLASSES = {}
+for key in ("railway waterway aerialway aeroway route power"):gmatch("%S+") do
+  CLASSES[key], roads.KEYS[#roads.KEYS + 1] = true, key
 end
 
 local DRIVABLE = { unclassified = true, residential = true, living_street = true, service = true, road = true }
@@ -38,16 +45,33 @@ local function tags_of(source)
   end
 end
 
+---A test that passes a way without tags, such as `way.highway ~= "service"`, is meant to leave some roads out, and not
+---to bring rivers in. One that looks for a railway means to have it.
+---@param where fun(record: table): any
+---@return string[] keys Of the classes of way that it asks for.
+local function classes_sought(where)
+  local keys = { "highway" }
+  local blank = setmetatable({ osm_id = 0, osm_type = "way" }, {
+    __index = function(_, key)
+      keys[#keys + 1] = CLASSES[key] and key or nil
+    end,
+  })
+  local ok, passes = pcall(where, blank)
+  return ok and passes and { "highway" } or keys
+end
+
 ---@param source formic.Sheet Of OpenStreetMap.
----@param sort "drivable"|"highways"|"ways"
----@return integer[] rows From 0.
-function roads.candidates(source, sort)
+---@param where? fun(record: table): any
+---@return integer[] rows From 0: the ways to ask it about, or without it the roads for cars.
+function roads.candidates(source, where)
   local rows, tag, spans = {}, tags_of(source), source.ways.spans
+  local keys = where and classes_sought(where) or {}
   for row = 0, source.count - 1 do
-    local class = spans[2 * row + 1] > 0 and (sort == "ways" or tag(row, "highway"))
-    if class and (sort ~= "drivable" or DRIVABLE[class] and tag(row, "area") ~= "yes") then
-      rows[#rows + 1] = row
+    local is_candidate = not where and DRIVABLE[tag(row, "highway")] and tag(row, "area") ~= "yes"
+    for _, key in ipairs(keys) do
+      is_candidate = is_candidate or tag(row, key)
     end
+    rows[#rows + 1] = is_candidate and spans[2 * row + 1] > 0 and row or nil
   end
   return rows
 end

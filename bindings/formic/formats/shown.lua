@@ -65,4 +65,10 @@ function shown.behind(value)
   return source, source and not (in_order and #rows == source.count) and rows or nil
 end
 
+---@param value any
+---@return boolean is_given Whether it is the very list that `formats.read` gave, and no copy.
+function shown.is_given(value)
+  return sources[value] ~= nil
+end
+
 return shown

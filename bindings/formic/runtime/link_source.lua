@@ -63,6 +63,12 @@ local function resolve(source)
   end
   local content, rows, single = shown.behind(source)
   local records = single and { source } or source
+  if content and content.ways and not (rows or shown.is_given(source)) then
+    rows = {} -- the model has chosen them all, footways too
+    for row = 1, content.count do
+      rows[row] = row - 1
+    end
+  end
   if content and (content.edges or content.shapes) then
     return content, rows, content.shapes and records or nil
   elseif content and content.values then
@@ -151,17 +157,13 @@ local function has_part(content, role)
   return false
 end
 
----A test that passes a way without tags, such as `way.highway ~= "service"`, is meant to leave some roads out, and
----not to bring buildings and rivers in. So is one that cannot do without some tag.
 ---@param content formic.Sheet Of OpenStreetMap.
 ---@param where? fun(record: table): any
 ---@param records? table[] All of them.
 ---@return integer[] rows
 ---@return table[]? records
 local function choose_ways(content, where, records)
-  local ok, passes = pcall(where or error, { osm_id = 0, osm_type = "way" })
-  local sort = not where and "drivable" or ok and not passes and "ways" or "highways"
-  local rows, chosen = require("formic.formats.roads").candidates(content, sort), records and {}
+  local rows, chosen = require("formic.formats.roads").candidates(content, where), records and {}
   for i, row in ipairs(records and rows or {}) do
     chosen[i] = records[row + 1]
   end
