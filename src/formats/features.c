@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "formats/gdal_api.h"
+#include "formats/sheet.h"
 #include "space/shapes.h"
 
-enum { NUMBER, TEXT, TRUE, FALSE, MISSING }; /* the sorts of a sheet's cells */
 enum { ABSENT = -1, ID = -2, LOGICAL = -3 };
 
 static const double ARC_STEP = 1; /* degrees of a curve to each segment */
@@ -150,27 +150,30 @@ static uint8_t read_cell(table *t, void *feature, source from, double *number) {
     char buffer[128];
     const char *word = buffer;
     if (from.type == ABSENT || (from.type != ID && !fmi_gdal.OGR_F_IsFieldSetAndNotNull(feature, from.field))) {
-        return MISSING;
+        return FMI_SHEET_MISSING;
     } else if (from.type == OFTReal || from.type == OFTInteger) {
         *number = fmi_gdal.OGR_F_GetFieldAsDouble(feature, from.field);
-        return isnan(*number) ? MISSING : NUMBER;
+        return isnan(*number) ? FMI_SHEET_MISSING : FMI_SHEET_NUMBER;
     } else if (from.type == ID || from.type == OFTInteger64) {
         const int64_t whole =
             from.type == ID ? fmi_gdal.OGR_F_GetFID(feature) : fmi_gdal.OGR_F_GetFieldAsInteger64(feature, from.field);
         t->has_own_ids = t->has_own_ids || (from.type == ID && whole != t->out->count);
         *number = (double)whole;
-        if (fabs(*number) < 0x1p53) return NUMBER;
+        if (fabs(*number) < 0x1p53) return FMI_SHEET_NUMBER;
         snprintf(buffer, sizeof buffer, "%" PRId64, whole);
     } else if (from.type == OFTDate || from.type == OFTTime || from.type == OFTDateTime) {
         write_time(feature, from, buffer);
     } else {
         word = fmi_gdal.OGR_F_GetFieldAsString(feature, from.field);
         if (from.type == LOGICAL)
-            return !*word ? MISSING : strchr("1TtYy", *word) ? TRUE : strchr("0FfNn", *word) ? FALSE : MISSING;
-        if (!*word) return MISSING;
+            return !*word                   ? FMI_SHEET_MISSING
+                   : strchr("1TtYy", *word) ? FMI_SHEET_TRUE
+                   : strchr("0FfNn", *word) ? FMI_SHEET_FALSE
+                                            : FMI_SHEET_MISSING;
+        if (!*word) return FMI_SHEET_MISSING;
     }
     append_text(&t->words, word);
-    return TEXT;
+    return FMI_SHEET_TEXT;
 }
 
 static void add_cells(table *t, void *feature, const source *sources) {
@@ -181,7 +184,7 @@ static void add_cells(table *t, void *feature, const source *sources) {
         numbers[column] = 0;
         sorts[column] = read_cell(t, feature, sources[column], &numbers[column]);
         t->has_extremes = t->has_extremes || fabs(numbers[column]) == 0x1p63;
-        char *word = sorts[column] == TEXT ? NULL : fmi_growing_extend(&t->words, 1);
+        char *word = sorts[column] == FMI_SHEET_TEXT ? NULL : fmi_growing_extend(&t->words, 1);
         if (word) *word = 0;
     }
 }
