@@ -176,6 +176,15 @@ describe("the examples with known answers", function()
     end
   end)
 
+  it("commuters lose time in a short rush, and more when a bridge is shut", function()
+    local function minutes(params)
+      return mean("commuters", params, 1, 2000, measure("minutes"))
+    end
+    local usual = minutes({})
+    assert.is_true(minutes({ spread = 30 }) < usual / 2)
+    assert.is_true(minutes({ closed = "Middle Bridge" }) > usual * 1.25)
+  end)
+
   it("a flock in three dimensions comes to fly one way", function()
     local world = open("murmuration", { params = { size = 30, birds = 100 } })
     assert.is_true(world:measure("polarisation") < 0.25)

@@ -96,6 +96,16 @@ def check_manual(folder: Path) -> None:
     assert 1 > size > density > 0.2, printed
 
 
+def check_walk_through(folder: Path) -> None:
+    blocks = re.findall(r"\n```(\w+)\n(.*?\n)```", MANUAL.with_name("study.md").read_text(), re.DOTALL)
+    last = dict(blocks)
+    (folder / "examples").symlink_to(MANUAL.parent.with_name("examples"))
+    (folder / "town.lua").write_text(last["lua"])
+    subprocess.run(["bash", "-ec", blocks[0][1] + last["sh"]], cwd=folder, check=True, capture_output=True)
+    printed = subprocess.check_output([sys.executable, "-c", last["python"]], cwd=folder, text=True)
+    assert printed == last["text"], printed
+
+
 def main() -> int:
     checks = [check for name, check in globals().items() if name.startswith("check_")]
     failed = 0
