@@ -109,9 +109,8 @@ end
 ---@param cells integer
 ---@return boolean whole Whether it has that many values.
 local function read_values(body, first, values, cells)
-  local all, filled =
-    ffi.new("fmi_csv_column"), --[[@as any]]
-    0
+  local all = ffi.new("fmi_csv_column") --[[@as any]]
+  local filled = 0
   for row in csv_rows.scan({ source = body, delimiter = " ", width = 1 }, { start = 0, line = first }) do
     if filled + row.count > cells then
       return false

@@ -45,8 +45,7 @@ local function read_place(text, line)
   if not (x and y and math.abs(x) < FARTHEST and math.abs(y) < FARTHEST) then
     parsing.fail(line, "a place is two whole numbers, x and y; got %s", wording.describe(parsing.trim(text)))
   end
-  return x, --[[@as integer]]
-    y --[[@as integer]]
+  return assert(x), assert(y)
 end
 
 ---@param source string
