@@ -217,7 +217,7 @@ describe("an edge list", function()
   end)
 
   it("keeps names as they are written, in the order in which they come", function()
-    assert.same({ { node = "7" }, { node = "007" }, { node = "NA" } }, read("a.edgelist", "7 007\n\"NA\" 7\n").nodes)
+    assert.same({ { node = "7" }, { node = "007" }, { node = "NA" } }, read("a.edgelist", '7 007\n"NA" 7\n').nodes)
     assert.same({ { from = "1.1", to = "1.10" } }, edges("1.1 1.10\n"))
     assert.same({ { from = "9007199254740993", to = "9007199254740992" } }, edges("9007199254740993 9007199254740992"))
     assert.same({ { from = "Ann Lee", to = "Bo" }, { from = "Bo", to = "Cy" } }, edges("Ann Lee,Bo\nBo,Cy\n"))

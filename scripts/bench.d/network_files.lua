@@ -88,10 +88,9 @@ return function()
   require("formic")
   local formats, dispatch = require("formic.formats"), require("formic.formats.dispatch")
   local folder = timing.output("mktemp -d"):match("%S+")
-  local build = "cc -O2 scripts/bench.d/baselines/read_network.c $(pkg-config --cflags --libs igraph gdal) -o %s/read"
-  if os.execute(build:format(folder)) ~= 0 then
-    return print("skipped: it needs Debian's libigraph-dev and libgdal-dev")
-  end
+  local build = "cc -O2 -Isrc scripts/bench.d/baselines/read_network.c -o %s/read -l:libigraph.so.3 "
+    .. "$(ldd $(command -v gdalinfo) | awk '/libgdal/ { print $3 }')"
+  assert(os.execute(build:format(folder)) == 0, "this needs Debian's libigraph3 and gdal-bin")
   local paths = {}
   for i, forms in ipairs(NETWORKS) do
     paths[i] = network(folder .. "/" .. forms[1], forms, NODES, EDGES)

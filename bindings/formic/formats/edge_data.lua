@@ -83,8 +83,9 @@ local function ends_in(text)
 end
 
 ---@param text string From the opening brace on.
----@return formic.SheetValue[]? items Keys and values by turns, and their number as `n`.
-local function dictionary(text)
+---@param line integer
+---@return { n: integer, [integer]: formic.SheetValue } items Keys and values by turns.
+local function dictionary(text, line)
   local items, at = { n = 0 }, text:match("^{%s*()")
   while at and text:sub(at) ~= "}" do
     items[items.n + 1], at = quoted(text, at)
@@ -94,7 +95,7 @@ local function dictionary(text)
     end
     items.n, at = items.n + 2, at and (at == #text and at or text:match("^%s*,%s*()", at) or text:match("^%s*()}$", at))
   end
-  return at and items
+  return at and items or parsing.fail(line, "the {...} here is no dictionary of names and plain values")
 end
 
 ---@param text string
@@ -111,10 +112,9 @@ function edge_data.read(text)
         parsing.fail(number, "an edge needs two nodes before its {...}; part names that have blanks by tabs")
       end
       ends[2 * row - 1], ends[2 * row], lines[row] = from, to, number
-      local items = dictionary(opening and line:sub(opening) or "{}")
-        or parsing.fail(number, "the {...} here is no dictionary of names and plain values")
+      local items = dictionary(opening and line:sub(opening) or "{}", number)
       for at = 1, items.n, 2 do
-        local name = items[at]
+        local name = items[at] --[[@as string]]
         if not by_name[name] then
           by_name[name] = {}
           columns[#columns + 1] = { name = name, values = by_name[name] }

@@ -161,7 +161,8 @@ local function check_strays(source, from, to, count)
     for _, first in ipairs({ column.first[C.FMI_CSV_NA], column.first[C.FMI_CSV_TEXT] }) do
       if first.line > 0 and source:byte(first.start) ~= QUOTE then
         local word = wording.describe(source:sub(first.start + 1, first.start + first.size))
-        parsing.fail(first.line, "%s is not a number, unlike the other nodes; correct it, or quote it if it is a name", word)
+        local format = "%s is not a number, unlike the other nodes; correct it, or quote it if it is a name"
+        parsing.fail(first.line, format, word)
       end
     end
   end

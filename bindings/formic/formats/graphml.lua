@@ -114,12 +114,12 @@ local function rewrite_drawings(head, body)
   end
   local key, data = '<key id="y:%s" for="node" attr.name="%s" attr.type="%s"/>', '<data key="y:%s">%s</data>'
   head = head .. key:format("x", "x", "double") .. key:format("y", "y", "double") .. key:format("label", "label", "")
-  return head,
-    body:gsub("(<y:Geometry.-)(</node>)", function(drawing, closing)
-      local box, label = read_tag(drawing, 1), drawing:match("<y:NodeLabel[^>]*[^/]>([^<\n]*)") or ""
-      local point = data:format("x", box.x or "") .. data:format("y", box.y or "")
-      return drawing .. point .. data:format("label", label) .. closing
-    end)
+  body = body:gsub("(<y:Geometry.-)(</node>)", function(drawing, closing)
+    local box, label = read_tag(drawing, 1), drawing:match("<y:NodeLabel[^>]*>([^<\n]*)") or ""
+    local point = data:format("x", box.x or "") .. data:format("y", box.y or "")
+    return drawing .. point .. data:format("label", label) .. closing
+  end)
+  return head, body
 end
 
 ---@param text string

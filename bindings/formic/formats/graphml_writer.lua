@@ -32,8 +32,8 @@ local function types_of(rows)
   local types = {}
   for _, _, values in sheet.rows(rows) do
     for place, value in pairs(values) do
-      local sort, known = type(value), types[place]
-      sort = sort == "number" and (value % 1 == 0 and math.abs(value) <= 2 ^ 53 and "long" or "double") or sort
+      local known, is_number = types[place], type(value) == "number"
+      local sort = is_number and (value % 1 == 0 and math.abs(value) <= 2 ^ 53 and "long" or "double") or type(value)
       local both_numbers = (known == "long" or known == "double") and (sort == "long" or sort == "double")
       types[place] = (not known or known == sort) and sort or both_numbers and "double" or "string"
     end

@@ -56,11 +56,10 @@ local function quoted(text, at)
   if text:byte(stop - 1) ~= BACKSLASH then
     return text:sub(at, stop - 1), stop
   end
-  stop = text:find('["\\]', at)
-  while stop and text:byte(stop) == BACKSLASH do
-    stop = text:find('["\\]', stop + 2)
+  stop = at
+  while stop <= #text and text:sub(stop, stop) ~= '"' do
+    stop = stop + (text:byte(stop) == BACKSLASH and 2 or 1)
   end
-  stop = stop or #text + 1
   return text:sub(at, stop - 1), stop
 end
 

@@ -34,8 +34,8 @@ SHAPES.man, SHAPES.woman = true, true
 ---@field marks boolean[] For each edge so far, whether it is directed.
 ---@field axes table<integer, integer> How many coordinates each node has. igraph makes the others 0.
 ---@field first_weight? integer The first edge that has one.
----@field nodes formic.ListedColumn[]|table<string, table> The further attributes, also by name.
----@field edges formic.ListedColumn[]|table<string, table>
+---@field nodes table A list of columns for the further attributes, and their values by name.
+---@field edges table
 
 ---@param text string
 ---@return string[] words Without their quotes.
@@ -72,7 +72,7 @@ local function leading_words(text, first, stop)
 end
 
 ---@param scan formic.PajekScan
----@param columns formic.ListedColumn[]|table<string, table>
+---@param columns table
 ---@param row integer
 ---@param text string Names and values by turns, perhaps after a shape and before a list of times.
 local function note_attributes(scan, columns, row, text)
@@ -245,8 +245,10 @@ function pajek.read(path)
   if weights and not scan.matrix and scan.first_weight ~= 1 then
     scan = scan_lines(text, take_line)
   end
-  for edge = 1, weights and not scan.matrix and listed.edge_count or 0 do
-    weights[edge] = edge >= scan.first_weight and weights[edge] or 1
+  if weights and not scan.matrix then
+    for edge = 1, listed.edge_count do
+      weights[edge] = edge >= scan.first_weight and weights[edge] or 1
+    end
   end
   network.take(listed.nodes, "id")
   for axis, column in ipairs(listed.nodes) do

@@ -67,6 +67,7 @@ function roads.candidates(source, where)
   local rows, tag, spans = {}, tags_of(source), source.ways.spans
   local keys = where and classes_sought(where) or {}
   for row = 0, source.count - 1 do
+    ---@type any
     local is_candidate = not where and DRIVABLE[tag(row, "highway")] and tag(row, "area") ~= "yes"
     for _, key in ipairs(keys) do
       is_candidate = is_candidate or tag(row, key)
@@ -106,9 +107,7 @@ end
 ---@param rows integer[]
 ---@return formic.Walks
 local function walks_of_ways(source, rows)
-  local ways, runs =
-    source.ways, --[[@as formic.Ways]]
-    {}
+  local ways, runs = assert(source.ways), {}
   for _, row in ipairs(rows) do
     local at, first = #runs, ways.spans[2 * row]
     runs[at + 1], runs[at + 2], runs[at + 3] = row, first, first + ways.spans[2 * row + 1]

@@ -47,14 +47,12 @@ end
 ---@param content formic.Content
 ---@return formic.Content
 local function reload(content)
-  local path, folder =
-    content.path, --[[@as string]]
-    session.folder
+  local path, folder = assert(content.path), session.folder
   return load(path:sub(1, #folder) == folder and path:sub(#folder + 1) or path)
 end
 
 ---@param source any
----@return formic.Content content A network or features.
+---@return any content A network or features, or else a grid.
 ---@return integer[]? rows Those of its edges or features that the model has chosen.
 ---@return table[]? records One for each of those, or for all.
 local function resolve(source)
@@ -138,7 +136,7 @@ local function of_network(content, rows, options)
     local format = "%s has both directed and undirected edges, so it needs a directed link within one kind"
     errors.fail(format, content.path)
   end
-  local linkage = copy(content)
+  local linkage = copy(content) --[[@as formic.Linkage]]
   linkage.node_count, linkage.count = content.nodes.count, content.edges.count
   local doubled = options.directed and not options.bipartite
   return lay_out(linkage, rows, doubled and (content.both_ways or content.directed == false))
@@ -163,8 +161,11 @@ end
 ---@return integer[] rows
 ---@return table[]? records
 local function choose_ways(content, where, records)
-  local rows, chosen = require("formic.formats.roads").candidates(content, where), records and {}
-  for i, row in ipairs(records and rows or {}) do
+  local rows, chosen = require("formic.formats.roads").candidates(content, where), {}
+  if not records then
+    return rows, nil
+  end
+  for i, row in ipairs(rows) do
     chosen[i] = records[row + 1]
   end
   return rows, chosen
