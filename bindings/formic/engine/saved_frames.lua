@@ -4,7 +4,7 @@ local ffi = require("ffi")
 local saved_frames = {}
 
 ---@param snapshot any
----@param frame? formic.Frame It must outlive the snapshot's use.
+---@param frame? formic.MapFrame It must outlive the snapshot's use.
 ---@return any snapshot
 function saved_frames.set(snapshot, frame)
   if frame then
@@ -15,7 +15,7 @@ end
 
 ---Fails if both lie on a map, and in different places.
 ---@param snapshot any
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 function saved_frames.check(snapshot, frame)
   local old = snapshot.frame
   if not frame or old.cell == 0 then

@@ -26,7 +26,7 @@ end
 
 ---Gives a table its shapes, on the map if there is one. One that stands on a cell is at its centre.
 ---@param written formic.WrittenTable
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param role integer
 ---@param ends { kind: any, rows?: any }[] For each point of a shape: the entities, and which of them each row has.
 ---@return formic.WrittenTable written
@@ -58,7 +58,7 @@ end
 
 ---@param snapshot any
 ---@param kind any One of its `kinds`.
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@return formic.WrittenTable
 function written_state.entities(snapshot, kind, frame)
   local written = { count = kind.count, columns = flat(reader.entities(snapshot, kind)) }
@@ -73,7 +73,7 @@ end
 
 ---@param snapshot any
 ---@param link any One of its `links`.
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@return formic.WrittenTable
 function written_state.links(snapshot, link, frame)
   local written, from, to = { count = link.count, columns = flat(reader.links(snapshot, link)) }, ends_of(link)
@@ -129,7 +129,7 @@ end
 
 ---@param snapshot any
 ---@param link any One of its `links`.
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param path string
 ---@return formic.WrittenNetwork
 function written_state.network(snapshot, link, frame, path)

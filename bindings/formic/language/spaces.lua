@@ -17,7 +17,7 @@ local spaces = { NO_POSITION = "a position must be two finite numbers, got %s an
 ---@field depth integer|false
 ---@field shape? "hex"
 ---@field hexagons? formic.Hexagons|false
----@field frame formic.Frame|false Where it lies on its map.
+---@field frame formic.MapFrame|false Where it lies on its map.
 ---@field cell_size number|false In metres.
 ---@field absent boolean The model declared none: see no_space.lua.
 ---@field cells integer How many there are. Their indexes run from 0.

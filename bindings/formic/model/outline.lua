@@ -18,7 +18,7 @@ local wording = require("formic.base.wording")
 ---@field shape? "hex"
 ---@field wrap boolean
 ---@field rock boolean
----@field frame? formic.Frame
+---@field frame? formic.MapFrame
 ---@field absent? boolean
 ---@field fields formic.Field[]
 

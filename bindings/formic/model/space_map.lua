@@ -27,7 +27,7 @@ end
 ---@param model formic.Declarations
 ---@param options table
 ---@param rock? formic.Raster
----@return formic.Frame frame, formic.Selection map, formic.Raster? rock
+---@return formic.MapFrame frame, formic.Selection map, formic.Raster? rock
 return function(model, options, rock)
   local sizes = sizes_of(options)
   local content, rows = model.read_source(options.map)

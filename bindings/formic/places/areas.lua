@@ -32,7 +32,7 @@ local function has_bent_ring(shapes, row)
   return false
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param content formic.Sheet
 ---@return { words: any, first: any } areas Each row's `fmi_trapezoids`, from word `first[row]`.
 local function cut(frame, content)
@@ -57,7 +57,7 @@ end
 ---@type table<formic.Sheet, { words: any, first: any }> A Lua state has one space.
 local known = setmetatable({}, { __mode = "k" })
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param content formic.Sheet
 ---@param row integer From 0.
 ---@return any area An `fmi_trapezoids`, which lives as long as the content does.

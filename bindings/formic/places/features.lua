@@ -30,7 +30,7 @@ function features.bounds(shapes, first, stop)
 end
 
 ---Degrees that are taken for metres would make a speck in the middle of the space.
----@param frame formic.Frame
+---@param frame formic.MapFrame
 ---@param what string
 ---@param left number
 ---@param top number
@@ -59,7 +59,7 @@ local function break_at_seams(shapes, leap)
   end
 end
 
----@param frame formic.Frame
+---@param frame formic.MapFrame
 ---@param content formic.Sheet
 ---@return formic.Shapes
 local function carried(frame, content)
@@ -81,7 +81,7 @@ local function carried(frame, content)
   return shapes
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param content formic.Sheet
 ---@return formic.Shapes shapes In cells. Those that were projected have more points than in the file.
 function features.in_space(frame, content)

@@ -175,7 +175,7 @@ end
 
 ---@param extent formic.Extent
 ---@param options formic.FrameOptions
----@return formic.Frame
+---@return formic.MapFrame
 local function divide(extent, options)
   local cell = cell_for(extent, options)
   local frame = { crs = extent.crs, metres = extent.metres, from_degrees = extent.from_degrees, cell = cell }
@@ -197,7 +197,7 @@ end
 ---A grid that does not say where it lies is taken cell for cell.
 ---@param grid formic.Raster
 ---@param options formic.FrameOptions
----@return formic.Frame
+---@return formic.MapFrame
 local function cell_for_cell(grid, options)
   if options.crs or (options.width or grid.width) ~= grid.width or (options.height or grid.height) ~= grid.height then
     local format = "it does not say where it lies, so the space takes its %d by %d cells as they are; leave out `%s`"
@@ -212,7 +212,7 @@ end
 ---@param content formic.Raster|formic.Sheet
 ---@param rows? integer[] Of its features, if not all.
 ---@param options formic.FrameOptions
----@return formic.Frame
+---@return formic.MapFrame
 return function(content, rows, options)
   local what = "the map " .. (content.path or "")
   if content.values and not content.transform then

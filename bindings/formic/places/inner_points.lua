@@ -92,7 +92,7 @@ local function find(shapes)
   return { xy = xy }
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param content formic.Sheet
 ---@return any xy Each row's x and y in the space; NaN if it has no geometry, or none that can be projected.
 return function(frame, content)

@@ -39,7 +39,7 @@ local function carry(way)
   end
 end
 
----@param frame formic.Frame
+---@param frame formic.MapFrame
 ---@return formic.Locator
 return function(frame)
   local inward, outward

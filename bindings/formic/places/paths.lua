@@ -36,7 +36,7 @@ local function add_path(shapes, size, first, last, paths, at)
   return at + HEADER + 2 * count
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param size { width: integer, height: integer } The space's.
 ---@param content formic.Sheet
 ---@param rows? integer[]

@@ -4,7 +4,7 @@ local parsing = require("formic.formats.parsing")
 local floor, HUGE, NAN = math.floor, math.huge, 0 / 0
 
 ---Where a space lies on the earth.
----@class formic.Frame
+---@class formic.MapFrame
 ---@field crs? string As WKT. Nil if the map names no system.
 ---@field west number Of the space's corner, in the units of that system.
 ---@field north number
@@ -21,20 +21,20 @@ local projection = { WGS84 = "OGC:CRS84" }
 -- The east and south edges are outside a space. What lies on them, but for rounding, is moved in.
 local EDGE, JUST_INSIDE = 2 ^ -30, 1 - 2 ^ -44
 
----@param frame formic.Frame
+---@param frame formic.MapFrame
 ---@return number[] transform GDAL's six numbers.
 function projection.transform(frame)
   return { frame.west, frame.cell, 0, frame.north, 0, -frame.cell }
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@return string name For what is derived from it.
 function projection.name(frame)
   local format = "%a %a %a %d %d %s"
   return frame and format:format(frame.west, frame.north, frame.cell, frame.width, frame.height, frame.crs or "") or ""
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param crs? string
 ---@param what string
 ---@return boolean differ Whether coordinates in that system must be projected.
@@ -47,7 +47,7 @@ function projection.differs(frame, crs, what)
   return not parsing.naming(what, require("formic.places.systems").same, crs, frame.crs)
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param content formic.Raster|formic.Sheet
 ---@return string complaint That none of it is in the space.
 function projection.outside(frame, content)
@@ -83,7 +83,7 @@ local function within_edges(at, size, slack)
 end
 
 ---From the frame's own system to cells, in place.
----@param frame formic.Frame
+---@param frame formic.MapFrame
 ---@param xy any
 ---@param count integer
 function projection.to_cells(frame, xy, count)
@@ -96,7 +96,7 @@ function projection.to_cells(frame, xy, count)
 end
 
 ---From cells to the frame's own system, in place.
----@param frame formic.Frame
+---@param frame formic.MapFrame
 ---@param xy any
 ---@param count integer
 function projection.from_cells(frame, xy, count)
@@ -107,7 +107,7 @@ function projection.from_cells(frame, xy, count)
 end
 
 ---Carries points into the space, in place. One that PROJ cannot place becomes NaN.
----@param frame? formic.Frame Without one, they are taken as the space's own.
+---@param frame? formic.MapFrame Without one, they are taken as the space's own.
 ---@param crs? string
 ---@param xy any Each point's x and y, as doubles.
 ---@param count integer
@@ -123,7 +123,7 @@ function projection.into(frame, crs, xy, count, what)
 end
 
 ---The other way.
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param crs? string Without one, they come out in the frame's.
 ---@param xy any
 ---@param count integer

@@ -25,7 +25,7 @@ local OPTIONS = { [roles.SHELL] = {}, [roles.LINE] = { "ALL_TOUCHED=TRUE" }, [ro
 -- A ring round the far side of the globe encloses the whole map in an azimuthal system.
 local FAR_METRES = 1e7
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param shapes formic.Shapes
 ---@param part integer
 ---@param size { width: integer, height: integer }
@@ -44,7 +44,7 @@ local function is_on_far_side(frame, shapes, part, size)
   return true
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param size { width: integer, height: integer }
 ---@param content formic.Sheet
 ---@param rows? integer[]
@@ -108,7 +108,7 @@ local function burn(shapes, by_role, size)
   return { numbers = numbers }
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param size { width: integer, height: integer } The space's.
 ---@param content formic.Sheet
 ---@param rows? integer[]

@@ -19,7 +19,7 @@ end
 
 ---Records without a geometry are points if they say where they lie: in degrees, or else in the space.
 ---@param written formic.WrittenTable
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param path string
 local function place(written, frame, path)
   written.shapes = given_records.points(written, "lon", "lat") or given_records.points(written, "longitude", "latitude")
@@ -55,7 +55,7 @@ end
 
 ---@param path string
 ---@param value table
----@param frame? formic.Frame That of the model which writes it.
+---@param frame? formic.MapFrame That of the model which writes it.
 function records_writer.write(path, value, frame)
   if records_writer.sort_of(value) == "network" then
     if not (network_writer.is_graphml(path) or require("formic.formats.signatures").extension(path) == "csv") then

@@ -11,7 +11,7 @@ local floor = math.floor
 
 local BATCH, SLACK = 2 ^ 18, 1e-9 -- cells; a centre on a border belongs to the cell after it, whatever the rounding
 
----@param frame formic.Frame
+---@param frame formic.MapFrame
 ---@param source formic.Raster
 ---@param what string
 ---@return { values: any }
@@ -49,7 +49,7 @@ local function resample(frame, source, what)
   return { values = out }
 end
 
----@param frame? formic.Frame
+---@param frame? formic.MapFrame
 ---@param source formic.Raster
 ---@return formic.Raster raster Of the space's size; or the source itself, if it or the space lies nowhere on the earth.
 return function(frame, source)

@@ -9,7 +9,7 @@ local wording = require("formic.base.wording")
 require("formic.base.headers")("src/world/areas.h")
 
 local space = session.model.space
-local frame = space.frame --[[@as formic.Frame]] -- nil only in the verbs that do without
+local frame = space.frame --[[@as formic.MapFrame]] -- nil only in the verbs that do without
 
 local places = {}
 

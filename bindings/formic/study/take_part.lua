@@ -12,7 +12,7 @@ local MOST_DEALT, SHORTEST_WAIT, LONGEST_WAIT, RANKS_TO_A_WAIT = 256, 0.005, 0.5
 ---@field say fun(text: string)
 ---@field reporter fun(count: (fun(): integer), before: integer, runs: integer): fun() Makes what shows the progress.
 
----@class formic.Part
+---@class formic.Participation
 ---@field folder formic.SweepFolder
 ---@field launch formic.Launch
 ---@field voice formic.SweepVoice

@@ -17,7 +17,7 @@ local data_verbs = {}
 ---@param b formic.Lowering
 ---@param value formic.Value
 ---@param place integer Among the arguments of the verb.
----@return formic.Argument
+---@return formic.EvaluatedArgument
 local function source_at(b, value, place)
   return { value = value, name = "its source", node = b.verb_call.arguments[place] }
 end

@@ -343,7 +343,7 @@ end
 
 local evaluation = {}
 
----@class formic.Argument
+---@class formic.EvaluatedArgument
 ---@field value? formic.Value
 ---@field name string How a refusal speaks of it.
 ---@field node? formic.Node For one that may be a list which the callback has filled.
@@ -351,7 +351,7 @@ local evaluation = {}
 
 ---@param b formic.Lowering
 ---@param name string Of the verb or the function.
----@param arguments formic.Argument[]
+---@param arguments formic.EvaluatedArgument[]
 ---@param go fun(e: formic.Evaluation, ...: any): formic.Value[]?
 ---@return formic.Value[]
 function evaluation.each(b, name, arguments, go)

@@ -40,7 +40,7 @@ local SPACE_OPTIONS = { "width", "height", "depth", "shape", "wrap", "cell", "ro
 ---@field fields formic.Field[]
 ---@field rock? formic.Raster|fun(x: integer, y: integer, z?: integer): any
 ---@field map? formic.Selection
----@field frame? formic.Frame
+---@field frame? formic.MapFrame
 ---@field where string
 
 ---@param model formic.Declarations

@@ -16,7 +16,7 @@ local ARROW_SPACING = 20 -- points
 ---@field outline formic.Outline
 ---@field shadings formic.Shading[] One for each part, from the bottom up.
 ---@field hidden table<formic.Shading, boolean>
----@field sheet formic.Sheet Nil if the model has nothing to place, and then nothing may be drawn.
+---@field sheet formic.SceneSheet Nil if the model has nothing to place, and then nothing may be drawn.
 ---@field pose formic.Pose Whoever draws may change it.
 ---@field first_pose formic.Pose The look's.
 ---@field chosen? { place: integer, slot: integer } An entity whose links stand out.

@@ -4,7 +4,7 @@ local sheet = {}
 local NETWORK_SIDE, HEX_ROW, HEX_HEIGHT = 100, math.sqrt(3) / 2, 2 / math.sqrt(3)
 local TURN, TILT, LETTERING = 30, 30, 0.1
 
----@class formic.Sheet
+---@class formic.SceneSheet
 ---@field form "square"|"hex"|"volume"|"network"
 ---@field width number
 ---@field height number
@@ -19,7 +19,7 @@ local TURN, TILT, LETTERING = 30, 30, 0.1
 ---@field slice integer
 
 ---@param outline formic.Outline
----@return formic.Sheet? sheet Nil if there is nothing to place: no space, and no links that are drawn.
+---@return formic.SceneSheet? sheet Nil if there is nothing to place: no space, and no links that are drawn.
 function sheet.of(outline)
   local space = outline.space
   local width, height, depth = space.width, space.height, space.depth
@@ -60,7 +60,7 @@ function sheet.pose(outline, parts)
   return pose
 end
 
----@param whole formic.Sheet
+---@param whole formic.SceneSheet
 ---@param pose formic.Pose
 ---@return { width: number, height: number } size Of the middle of the sheet that the scene takes, however far it spins.
 function sheet.taken(whole, pose)

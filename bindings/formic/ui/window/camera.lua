@@ -10,7 +10,7 @@ local MARGIN, LARGEST_CELL = 8, 128
 ---@field fitted boolean
 ---@field fitting_size number
 ---@field box formic.Box
----@field space formic.Sheet
+---@field space formic.SceneSheet
 local Camera = {}
 Camera.__index = Camera
 
@@ -21,7 +21,7 @@ end
 
 ---Call it before each drawing.
 ---@param box formic.Box
----@param space formic.Sheet
+---@param space formic.SceneSheet
 ---@param pixels number To a point.
 function Camera:frame(box, space, pixels)
   self.fitted = self.fitted or space.width ~= self.space.width or space.height ~= self.space.height
