@@ -181,6 +181,32 @@ describe("a space with a map", function()
     )
   end)
 
+  it("paints features one by one as it does all at once, and keeps few of those", function()
+    local features = {}
+    for i = 0, 39 do
+      local points = { { 0, i }, { 9, i + 0.3 }, { 9, i + 1.3 }, { 0, i + 1 }, { 0, i } }
+      features[i + 1] = feature("Polygon", { points }, '"n":' .. i + 1)
+    end
+    local setup = [[
+      world:paint(map, "all")
+      for _, each in ipairs(map) do world:paint(each, "single", "n") end
+      shows(drawing(world, "all"), world, "single")]]
+    on_map(features, UTM, 'cell_size = 1, cell = { all = "u8", single = "u8" }', setup)
+
+    local derived, content, made = require("formic.formats.derived"), {}, 0
+    local function make()
+      made = made + 1
+      return {}
+    end
+    local whole = derived(content, "whole", make)
+    for i = 0, 100 do
+      derived(content, "some " .. i % 100, make, true)
+      derived(content, "some " .. i % 100, make, true)
+    end
+    assert.equal(102, made)
+    assert.equal(whole, derived(content, "whole", make))
+  end)
+
   it("draws points uniformly, from no hole, from slivers and from rings that cross", function()
     local features = {
       feature("Polygon", { ring(0, 0, 10, 10), ring(2, 2, 8, 8) }),

@@ -5,7 +5,7 @@ local ffi = require("ffi")
 local sharing = require("formic.formats.sharing")
 local side_files = require("formic.formats.side_files")
 
-local parse_cache = { derive = require("formic.formats.derived") }
+local parse_cache = {}
 
 local LARGE, SETTLED = 2 ^ 20, 2 -- bytes, and seconds since a change, after which another would show in the stamp
 local about = ffi.new("fmi_file_info") --[[@as any]]

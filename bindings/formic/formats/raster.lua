@@ -16,6 +16,7 @@ local floor, type = math.floor, type
 ---@field single? boolean Whether the values are f32, and need fewer digits.
 ---@field states? boolean Whether the values are the states of a pattern.
 ---@field painted? boolean Whether NaN only says that no feature covers a cell.
+---@field top? integer Of one that is painted: the row of the space at which it begins.
 ---@field with_gaps? formic.Raster Of a copy of a layer: what a file gets, with no data where a pasted raster had none.
 ---@field rule? string
 ---@field xllcorner? number

@@ -1,7 +1,7 @@
 -- Makes a network of polygons: a node for each, and an edge for each pair that touch.
 local C = require("formic.base.ffi")
+local derived = require("formic.formats.derived")
 local ffi = require("ffi")
-local parse_cache = require("formic.formats.parse_cache")
 local parsing = require("formic.formats.parsing")
 local shapes = require("formic.formats.shapes")
 local status = require("formic.base.status")
@@ -26,7 +26,7 @@ end
 ---@param rule "queen"|"rook"
 ---@return formic.Linkage
 return function(source, rows, rule)
-  local all = parse_cache.derive(source, "touching " .. rule, function()
+  local all = derived(source, "touching " .. rule, function()
     return find_pairs(source, rule)
   end)
   if not rows then

@@ -19,6 +19,13 @@ local G = gdal.functions({
   OGR_G_DestroyGeometry = "void (*)(void *)",
 })
 
+---Whole rows of cells, so that GDAL rounds a polygon's crossings alike whatever else is painted with it.
+---@class formic.PaintedStrip
+---@field top integer
+---@field width integer
+---@field height integer
+---@field numbers? any For each cell, the feature's place among those given, from 1; or 0.
+
 local GDT_UINT32 = 4
 local OPTIONS = { [roles.SHELL] = {}, [roles.LINE] = { "ALL_TOUCHED=TRUE" }, [roles.POINT] = {} }
 
@@ -49,8 +56,10 @@ end
 ---@param content formic.Sheet
 ---@param rows? integer[]
 ---@return table<integer, { parts: integer[], numbers: integer[] }> by_role What may reach the space.
+---@return integer first, integer stop The rows of cells that it may reach.
 local function choose(frame, size, content, rows)
   local shapes, by_role, any = features.in_space(frame, content), {}, false
+  local highest, lowest = size.height, 0
   for number = 1, rows and #rows or shapes.count do
     local row = rows and rows[number] or number - 1
     local part = shapes.first_part[row]
@@ -62,6 +71,7 @@ local function choose(frame, size, content, rows)
         if not whole then
           error(("%s %s; cut it there"):format(features.name(content, row), features.UNDEFINED), 0)
         end
+        highest, lowest = math.min(highest, top), math.max(lowest, bottom)
         by_role[role] = by_role[role] or { parts = {}, numbers = {} }
         table.insert(by_role[role].parts, part)
         table.insert(by_role[role].numbers, number)
@@ -72,24 +82,25 @@ local function choose(frame, size, content, rows)
   if any and not rows and not next(by_role) then
     error(projection.outside(frame, content), 0)
   end
-  return by_role
+  local first = math.max(math.floor(highest) - 1, 0)
+  return by_role, first, math.min(math.max(math.floor(lowest) + 2, first + 1), size.height)
 end
 
 ---@param shapes formic.Shapes
 ---@param by_role table
----@param size { width: integer, height: integer }
----@return { numbers: any }
-local function burn(shapes, by_role, size)
-  local numbers = parsing.allocate("uint32_t", size.width * size.height)
+---@param strip formic.PaintedStrip It gains its `numbers`.
+---@return formic.PaintedStrip
+local function burn(shapes, by_role, strip)
+  local numbers = parsing.allocate("uint32_t", strip.width * strip.height)
   local driver = G.GDALGetDriverByName("MEM")
-  local dataset = gdal.own(G.GDALCreate(driver, "", size.width, size.height, 0, GDT_UINT32, nil), G.GDALClose)
+  local dataset = gdal.own(G.GDALCreate(driver, "", strip.width, strip.height, 0, GDT_UINT32, nil), G.GDALClose)
   local band_options = {
     "DATAPOINTER=0x" .. bit.tohex(ffi.cast("uint64_t", numbers) --[[@as integer]], 16),
   }
   if dataset == nil or G.GDALAddBand(dataset, GDT_UINT32, gdal.words(band_options)) ~= 0 then
     gdal.fail("there is nothing to paint it on")
   end
-  G.GDALSetGeoTransform(dataset, ffi.new("double[6]", 0, 1, 0, 0, 0, 1))
+  G.GDALSetGeoTransform(dataset, ffi.new("double[6]", 0, 1, 0, strip.top, 0, 1))
   for _, role in ipairs({ roles.SHELL, roles.LINE, roles.POINT }) do
     local chosen = by_role[role]
     if chosen then
@@ -105,19 +116,21 @@ local function burn(shapes, by_role, size)
       end
     end
   end
-  return { numbers = numbers }
+  strip.numbers = numbers
+  return strip
 end
 
 ---@param frame? formic.MapFrame
 ---@param size { width: integer, height: integer } The space's.
 ---@param content formic.Sheet
 ---@param rows? integer[]
----@return any numbers For each cell, the feature's place among `rows` or in the file, from 1; or 0.
+---@return formic.PaintedStrip
 return function(frame, size, content, rows)
   local listed = rows and table.concat(rows, " ") or "all"
   local name = ("cells %d %d %s %s"):format(size.width, size.height, listed, projection.name(frame))
   return derived(content, name, function()
-    local by_role = choose(frame, size, content, rows)
-    return parsing.naming(content.path, gdal.call, burn, features.in_space(frame, content), by_role, size)
-  end).numbers
+    local by_role, first, stop = choose(frame, size, content, rows)
+    local strip = { top = first, width = size.width, height = stop - first }
+    return parsing.naming(content.path, gdal.call, burn, features.in_space(frame, content), by_role, strip)
+  end, rows ~= nil)
 end

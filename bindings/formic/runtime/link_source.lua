@@ -2,9 +2,9 @@
 local contents = require("formic.files.contents")
 local copy = require("formic.base.copy")
 local data_files = require("formic.runtime.data_files")
+local derived = require("formic.formats.derived")
 local disk = require("formic.runtime.disk")
 local errors = require("formic.language.errors")
-local parse_cache = require("formic.formats.parse_cache")
 local parsing = require("formic.formats.parsing")
 local session = require("formic.language.session")
 local shown = require("formic.formats.shown")
@@ -189,9 +189,9 @@ local function of_roads(content, rows, records, options)
   end
   rows = narrow(content, rows, records, options.where)
   local name = ("roads %s %s"):format(options.directed, rows and contents.digest(table.concat(rows, " ")))
-  local linkage = copy(parsing.naming(content.path, parse_cache.derive, content, name, function()
+  local linkage = copy(parsing.naming(content.path, derived, content, name, function()
     return require("formic.formats.roads").make(content, rows, options.directed)
-  end))
+  end, rows ~= nil))
   linkage.edges, linkage.records = content, all
   return linkage
 end

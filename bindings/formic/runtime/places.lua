@@ -33,17 +33,17 @@ function places.plan_paint(source, layer, attribute)
     errors.fail("paint needs a vector file, or some of its features, got %s%s", wording.describe(source), advice)
   end
   local column, channel = require("formic.runtime.grids").find(layer)
-  local raster = require("formic.formats.raster").blank("paint", space.width, space.height)
-  local values, numbers = { [0] = 0 / 0 }, nil
+  local values, strip = { [0] = 0 / 0 }, { top = 0, width = 1, height = 1 }
   if content then
     local field = column and column.field or { owner = "channel", name = assert(channel).name, type = "f32" }
     values = require("formic.runtime.paint_values")(source, field, attribute)
-    numbers = require("formic.places.rasterise")(frame, space, content --[[@as formic.Sheet]], rows)
+    strip = require("formic.places.rasterise")(frame, space, content --[[@as formic.Sheet]], rows)
   end
-  for cell = 0, space.width * space.height - 1 do
+  local raster, numbers = require("formic.formats.raster").blank("paint", strip.width, strip.height), strip.numbers
+  for cell = 0, strip.width * strip.height - 1 do
     raster.values[cell] = values[numbers and numbers[cell] or 0]
   end
-  raster.painted = true
+  raster.painted, raster.top = true, strip.top
   return raster, column, channel
 end
 
@@ -51,7 +51,8 @@ end
 ---@param layer any
 ---@param attribute any
 function places.paint(source, layer, attribute)
-  require("formic.runtime.grids").apply(places.plan_paint(source, layer, attribute))
+  local raster, column, channel = places.plan_paint(source, layer, attribute)
+  require("formic.runtime.grids").apply(raster, column, channel, 0, raster.top)
 end
 
 ---@param feature any

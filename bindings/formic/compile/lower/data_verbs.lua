@@ -85,7 +85,8 @@ function data_verbs.paint(b, source, layer, attribute)
   local arguments =
     { source_at(b, source, 1), { value = layer, name = "its field" }, { value = attribute, name = "its attribute" } }
   return evaluation.each(b, "paint", arguments, function(e, ...)
-    emit_paste(b, { 0, 0, 0, false }, e:call(require("formic.runtime.places").plan_paint, ...))
+    local raster, column, channel = e:call(require("formic.runtime.places").plan_paint, ...)
+    emit_paste(b, { 0, raster.top, 0, false }, raster, column, channel)
   end)
 end
 
