@@ -182,8 +182,10 @@ end
 
 ---@param source formic.Raster
 ---@param options formic.WriteOptions
----@return string
-function asc.write(source, options)
+---@param path string
+---@return string bytes
+---@return table<string, string>? beside Other files, by path.
+function asc.write(source, options, path)
   local place, width, values = options.like or source, source.width, source.values
   if place.transform and not place.cellsize then
     parsing.fail(nil, "the grid is rotated on the map, which an ESRI ASCII grid cannot be; write it as .tif")
@@ -210,7 +212,8 @@ function asc.write(source, options)
     local value = values[cell]
     out:put(value - value == 0 and format(value) or gap, (cell + 1) % width == 0 and "\n" or " ")
   end
-  return out:tostring()
+  local prj_path, prj = require("formic.formats.prj")(path, place.crs)
+  return out:tostring(), prj_path and { [prj_path] = prj }
 end
 
 return asc

@@ -8,6 +8,7 @@ local G = gdal.functions({
   OCTTransformEx = "int (*)(void *, int, double *, double *, double *, int *)",
   OSRExportToWktEx = "int (*)(void *, char **, const char **)",
   OSRImportFromESRI = "int (*)(void *, const char **)",
+  OSRIsSame = "int (*)(void *, void *)",
   OSRNewSpatialReference = "void *(*)(const char *)",
   OSRRelease = "void (*)(void *)",
   OSRSetAxisMappingStrategy = "void (*)(void *, int)",
@@ -49,10 +50,11 @@ function crs.open(text)
 end
 
 ---@param system any
+---@param options? string[]
 ---@return string
-function crs.wkt(system)
+function crs.wkt(system, options)
   local text = ffi.new("char *[1]") --[[@as any]]
-  local code = G.OSRExportToWktEx(system, text, gdal.words(WKT_OPTIONS))
+  local code = G.OSRExportToWktEx(system, text, gdal.words(options or WKT_OPTIONS))
   gdal.own(text[0], G.VSIFree)
   return code == 0 and ffi.string(text[0]) or gdal.fail("its coordinate system cannot be written as WKT")
 end
@@ -65,6 +67,24 @@ function crs.of_prj(text)
     return nil
   end
   return crs.wkt(crs.open(text))
+end
+
+---@param text string
+---@return string wkt As ESRI spells it; or as it is, if that cannot say it.
+function crs.as_esri(text)
+  return gdal.call(function()
+    local ok, wkt = pcall(crs.wkt, crs.open(text), { "FORMAT=WKT1_ESRI", "MULTILINE=NO" })
+    return ok and wkt or text
+  end)
+end
+
+---@param one string
+---@param other string
+---@return boolean
+function crs.same(one, other)
+  return one == other or gdal.call(function()
+    return G.OSRIsSame(crs.open(one), crs.open(other)) ~= 0
+  end)
 end
 
 ---Only within `gdal.call`. A point that has no place in the other system becomes NaN.

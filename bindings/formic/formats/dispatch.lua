@@ -99,7 +99,7 @@ function dispatch.read(path, choice)
     part.path = path
   end
   for _, side in ipairs(side_files.of_own(path, content)) do
-    require("formic.formats.world_file")(content --[[@as formic.Raster]], side)
+    require("formic.formats.world_file")(content --[[@as formic.Raster]], side, contents.load(side.path))
   end
   return content
 end
@@ -115,7 +115,8 @@ end
 ---@param path string
 ---@param source formic.Raster
 ---@param options formic.WriteOptions
-function dispatch.write(path, source, options)
+---@return string bytes, table<string, string>? beside Other files, by path.
+function dispatch.encode(path, source, options)
   local complaint = wording.unknown_option(options, wording.names(OPTIONS))
   for _, name in ipairs(wording.names(OPTIONS)) do
     local value = options[name]
@@ -129,13 +130,20 @@ function dispatch.write(path, source, options)
   end
   local writer = require(WRITERS[extension_of(path)])
   source = writer ~= rle and source.with_gaps or source -- a pattern has no mark for no data
-  local bytes, description = unpack(parsing.naming(path, function()
-    return { writer.write(source, options) }
+  return unpack(parsing.naming(path, function()
+    return { writer.write(source, options, path) }
   end))
+end
+
+---@param path string
+---@param source formic.Raster
+---@param options formic.WriteOptions
+function dispatch.write(path, source, options)
+  local bytes, beside = dispatch.encode(path, source, options)
   contents.replace(path, bytes)
-  side_files.remove(path, writer.STALE or "")
-  if writer.STALE and description then
-    contents.replace(path .. ".aux.xml", description)
+  side_files.remove(path, require(WRITERS[extension_of(path)]).STALE or "")
+  for side, text in pairs(beside or {}) do
+    contents.replace(side, text)
   end
 end
 

@@ -116,13 +116,14 @@ end
 
 ---@param source formic.Raster
 ---@param options formic.WriteOptions
+---@param path string
 ---@return string bytes
----@return string? description For an .aux.xml, if the coordinate system is one that a TIFF's tags cannot hold.
-function geotiff.write(source, options)
+---@return table<string, string> beside An .aux.xml by its path, if a TIFF's tags cannot hold the coordinate system.
+function geotiff.write(source, options, path)
   return gdal.call(function()
     local name = staging.folder() .. "grid.tif"
     gdal.call(create, name, source, place_of(source, options.like))
-    return assert(staging.contents(name)), staging.contents(name .. ".aux.xml")
+    return assert(staging.contents(name)), { [path .. ".aux.xml"] = staging.contents(name .. ".aux.xml") }
   end)
 end
 

@@ -1,5 +1,4 @@
 -- The side files that put an ESRI ASCII grid or a PNG on the map: a .prj, a world file, or GDAL's .aux.xml.
-local contents = require("formic.files.contents")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
 
@@ -19,9 +18,8 @@ end
 
 ---@param source formic.Raster It gains what the side file says.
 ---@param side formic.SideFile
----@return string bytes Those of the side file.
-return function(source, side)
-  local bytes = contents.load(side.path)
+---@param bytes string Those of the side file.
+return function(source, side, bytes)
   local text = bytes:gsub("^\239\187\191", "")
   if side.ending == "+.aux.xml" then
     local numbers, system = {}, text:match("<SRS[^>]*>(.-)</SRS>")
@@ -35,5 +33,4 @@ return function(source, side)
   elseif text:find("%S") and not text:find("^%s*LOCAL_CS") then
     source.crs = text
   end
-  return bytes
 end

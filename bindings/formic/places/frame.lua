@@ -118,7 +118,7 @@ local function extent_of(content, rows, target)
   local extent = { crs = target and target.wkt, metres = target and target.metres or 1 }
   local projected = own and own.globe
   if own and target then
-    projected = not require("formic.places.systems").same(own.wkt, target.wkt) and target.wkt or nil
+    projected = not require("formic.formats.crs").same(own.wkt, target.wkt) and target.wkt or nil
   end
   if own and projected then
     shapes = require("formic.places.densify")(all, own, rows)

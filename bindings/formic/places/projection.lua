@@ -44,7 +44,7 @@ function projection.differs(frame, crs, what)
   elseif not (crs and frame and frame.crs) or crs == frame.crs then
     return false
   end
-  return not parsing.naming(what, require("formic.places.systems").same, crs, frame.crs)
+  return not parsing.naming(what, require("formic.formats.crs").same, crs, frame.crs)
 end
 
 ---@param frame? formic.MapFrame

@@ -10,7 +10,6 @@ local G = gdal.functions({
   OSRGetAttrValue = "const char *(*)(void *, const char *, int)",
   OSRGetLinearUnits = "double (*)(void *, char **)",
   OSRIsGeographic = "int (*)(void *)",
-  OSRIsSame = "int (*)(void *, void *)",
   OSRRelease = "void (*)(void *)",
   OSRSetCEA = "int (*)(void *, double, double, double, double)",
   OSRSetLAEA = "int (*)(void *, double, double, double, double)",
@@ -41,15 +40,6 @@ function systems.describe(text)
       system.degrees = math.floor(math.deg(G.OSRGetAngularUnits(globe, nil)) * 1e12 + 0.5) / 1e12
     end
     return system
-  end)
-end
-
----@param one string
----@param other string
----@return boolean
-function systems.same(one, other)
-  return one == other or gdal.call(function()
-    return G.OSRIsSame(crs.open(one), crs.open(other)) ~= 0
   end)
 end
 

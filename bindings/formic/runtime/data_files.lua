@@ -8,8 +8,14 @@ local readings = require("formic.runtime.readings")
 local session = require("formic.language.session")
 local side_files = require("formic.formats.side_files")
 
+---@class formic.DataFile
+---@field path string
+---@field digest string
+---@field content? formic.Content Unless a later version has been read.
+---@field sides? string The digests of the side files that have put it on the map.
+
 local data_files = {
-  ---@type { path: string, digest: string, content?: formic.Content }[] Each version read, in order.
+  ---@type formic.DataFile[] Each version read, in order.
   read = {},
 }
 
@@ -61,23 +67,36 @@ end
 ---@type table<string, string> The digest of each side file that was a data file of its own.
 local sides = {}
 
----@param path string
----@param content formic.Content
-local function name_and_place(path, content)
-  for _, part in ipairs({ content, content.nodes, content.edges }) do
-    part.path = path
-  end
-  for _, side in ipairs(side_files.of_own(path, content)) do
+---A content that was given earlier never changes, so other side files make another of it.
+---@param version formic.DataFile
+---@param variant string
+---@return formic.Content
+local function name_and_place(version, variant)
+  local path, content = version.path, assert(version.content)
+  local found, texts, digests = side_files.of_own(path, content), {}, ""
+  for i, side in ipairs(found) do
     disk.reading(side.path)
-    local bytes = require("formic.formats.world_file")(content --[[@as formic.Raster]], side)
-    local digest = contents.digest(bytes)
-    readings.raw(side.path, bytes)
-    content.key = content.key:find(digest, 1, true) and content.key or content.key .. " " .. digest
+    texts[i] = contents.load(side.path)
+    readings.raw(side.path, texts[i])
+    local digest = contents.digest(texts[i])
     if sides[side.path] ~= digest then
       sides[side.path] = digest
       table.insert(data_files.read, { path = side.path, digest = digest })
     end
+    digests = ("%s %s %s"):format(digests, side.ending, digest)
   end
+  if version.sides ~= digests then
+    content = version.sides and assert(parse_cache.find(path, version.digest, variant)) or content
+    version.content, version.sides = content, "unfinished"
+    for i, side in ipairs(found) do
+      require("formic.formats.world_file")(content --[[@as formic.Raster]], side, texts[i])
+    end
+    for _, part in ipairs({ content, content.nodes, content.edges }) do
+      part.path = path
+    end
+    content.key, version.sides = content.key .. digests, digests
+  end
+  return content
 end
 
 ---Gives what a file holds, or what it held when the past that is being repeated read it. It is parsed only if no
@@ -114,8 +133,7 @@ function data_files.load(path, choice)
   if new then
     readings.keep(version.content)
   end
-  name_and_place(path, version.content)
-  return version.content, path
+  return name_and_place(version, variant), path
 end
 
 ---@param source any A path, or what `formats.read` gave, or some of its records.

@@ -96,14 +96,22 @@ function grids.show(layer, z)
   return raster.show(copy_of(layer, depth and z and math.floor(z) or nil))
 end
 
+---A long run must not end in a misspelt name, a missing library, or a .prj that is another file's.
 ---@param layer string
----@param path? string Without one, it only checks the name.
-function grids.write(layer, path)
-  if path then
-    require("formic.formats.dispatch").write(path, copy_of(layer), {})
-  elseif layer ~= "rock" then
+---@param path string
+function grids.check_writing(layer, path)
+  if layer ~= "rock" then
     find(layer, "rock")
   end
+  local sample = raster.blank("grid", 1, 1)
+  sample.crs = (session.space.frame or pasted.first_map(session.space.width, session.space.height) or {}).crs
+  require("formic.formats.dispatch").encode(path, sample, {})
+end
+
+---@param layer string
+---@param path string
+function grids.write(layer, path)
+  require("formic.formats.dispatch").write(path, copy_of(layer), {})
 end
 
 ---@param source formic.Raster

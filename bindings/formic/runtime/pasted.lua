@@ -14,7 +14,7 @@ local pasted = {}
 ---@param width integer
 ---@param height integer
 ---@return formic.Raster? map The first of that size that the model read, and that has a place.
-local function first_map(width, height)
+function pasted.first_map(width, height)
   for _, file in ipairs(data_files.read) do
     local map = file.content --[[@as formic.Raster?]]
     if map and map.transform and map.width == width and map.height == height then
@@ -26,7 +26,7 @@ end
 
 ---A resumed run has not read the files of the setup, so the world keeps their place.
 function pasted.note_place()
-  local gaps, map = session.world.gaps, first_map(session.space.width, session.space.height)
+  local gaps, map = session.world.gaps, pasted.first_map(session.space.width, session.space.height)
   if map and gaps ~= nil and gaps.place == nil then
     local numbers = ("%.17g "):rep(6):format(unpack(map.transform))
     if not C.fmi_gaps_place(gaps, ("%s%.17g\n%s"):format(numbers, map.yllcorner or 0, map.crs or "")) then
@@ -43,7 +43,7 @@ function pasted.place(copy)
   for word in (noted or ""):match("[^\n]*"):gmatch("%S+") do
     numbers[#numbers + 1] = parsing.number(word)
   end
-  local map = first_map(copy.width, copy.height)
+  local map = pasted.first_map(copy.width, copy.height)
   if noted and #numbers == 7 then
     local south = table.remove(numbers)
     raster.place(copy, numbers)

@@ -169,6 +169,10 @@ function requests.observe_resumed()
   end
 end
 
+function requests.check_grid(request)
+  require("formic.runtime.grids").check_writing(request.layer, request.path)
+end
+
 function requests.write_grid(request)
   require("formic.runtime.grids").write(request.layer, request.path)
 end

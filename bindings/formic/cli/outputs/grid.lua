@@ -20,7 +20,7 @@ function output.start(engine, arguments, watchers)
     if engine.outline.space.absent then
       error(require("formic.language.no_space").complaint("--grid"), 0)
     end
-    engine.states:ask({ name = "write_grid", layer = wanted.layer })
+    engine.states:ask({ name = "check_grid", layer = wanted.layer, path = wanted.path })
     require("formic.files.draft").probe(wanted.path)
   end
   local function finish(ending)
