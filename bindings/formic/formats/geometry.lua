@@ -1,8 +1,9 @@
--- A record's `geometry`: its row, in a table whose metatable knows the sheet. What the methods keep for later changes
--- no answer, so any thread may call them.
+-- A record's `geometry`: its row, as item 0 of a table whose metatable knows the sheet. What the methods keep for
+-- later changes no answer, so any thread may call them.
 local C = require("formic.base.ffi")
 local derived = require("formic.formats.derived")
 local ffi = require("ffi")
+local new_table = require("table.new")
 local parsing = require("formic.formats.parsing")
 local shapes = require("formic.formats.shapes")
 local wording = require("formic.base.wording")
@@ -30,7 +31,7 @@ local homes = setmetatable({}, { __mode = "k" })
 ---@return formic.GeometryHome? home, integer row
 local function find(value)
   local home = type(value) == "table" and homes[getmetatable(value) or false]
-  local row = home and rawget(value, "row")
+  local row = home and rawget(value, 0)
   if home and type(row) == "number" and row >= 0 and row < home.sheet.count then
     return home, row
   end
@@ -130,11 +131,15 @@ local function describe(value)
 end
 
 ---@param sheet formic.Sheet
----@return table metatable For `{ row = ... }`, with rows from 0.
-function geometry.metatable(sheet)
+---@return fun(row: integer): table make Rows count from 0.
+function geometry.maker(sheet)
   local meta = { __index = methods, __tostring = describe }
   homes[meta] = { sheet = sheet, view = shapes.view(sheet.shapes), area = {}, length = {} }
-  return meta
+  return function(row)
+    local value = new_table(1, 0) -- one allocation, where a key that is a string would take two
+    value[0] = row
+    return setmetatable(value, meta)
+  end
 end
 
 ---@param value any

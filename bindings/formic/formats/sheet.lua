@@ -1,8 +1,6 @@
 -- A table with a header, packed into one block of memory: a number for each cell, then each row's line and the start of
 -- its words, then each cell's sort, then the words, each with a zero after it.
 local ffi = require("ffi")
-local garbage = require("formic.base.garbage")
-local new_table = require("table.new")
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 
@@ -28,6 +26,8 @@ local sheet = {}
 ffi.cdef("size_t strlen(const char *text);")
 
 local NUMBER, TEXT, TRUE, FALSE, MISSING = 0, 1, 2, 3, 4
+sheet.SORTS = { NUMBER = NUMBER, TEXT = TEXT, TRUE = TRUE, MISSING = MISSING }
+
 local BOOLEANS = { [TRUE] = true, [FALSE] = false }
 
 ---@param source formic.Sheet
@@ -119,72 +119,6 @@ function sheet.cells(source)
       or word
   end
   return value_at, word_at, lines
-end
-
----Keys are in lower case, so that a header's case never matters, unless that would merge two columns.
----@param source formic.Sheet
----@return table[]
-function sheet.records(source)
-  local uses, keys, records, width = {}, {}, new_table(source.count + 1, 0), #source.names
-  for _, name in ipairs(source.names) do
-    uses[name:lower()] = (uses[name:lower()] or 0) + 1
-  end
-  for place, name in ipairs(source.names) do
-    keys[place] = uses[name:lower()] == 1 and name:lower() or name
-  end
-  local any_case = {
-    __index = function(record, key)
-      if type(key) == "string" and uses[key:lower()] == 1 then
-        return rawget(record, key:lower())
-      end
-    end,
-  }
-  local geometry = source.shapes and require("formic.formats.geometry").metatable(source)
-  local made, rows = new_table(source.count + 1, 0), nil
-  function any_case.__behind(record)
-    if not rows then
-      rows = new_table(0, #made)
-      for i, own in ipairs(made) do
-        rows[own] = i - 1
-      end
-    end
-    return rows[record] and source, rows[record]
-  end
-  local _, _, starts, sorts, letters = arrays(source)
-  -- All of this stays alive, so the collector would only go over it again and again.
-  garbage.without_collecting(function()
-    for row = 0, source.count - 1 do
-      local record, at, reached = new_table(0, geometry and width + 1 or width), starts[row], 1
-      if geometry then
-        record.geometry = setmetatable({ row = row }, geometry)
-      end
-      for place = 1, width do
-        local cell = row * width + place - 1
-        if sorts[cell] == NUMBER then
-          record[keys[place]] = source.cells[cell]
-        elseif sorts[cell] == TEXT then
-          while reached < place do
-            reached, at = reached + (letters[at] == 0 and 1 or 0), at + 1
-          end
-          record[keys[place]] = ffi.string(letters + at)
-        elseif sorts[cell] ~= MISSING then
-          record[keys[place]] = sorts[cell] == TRUE
-        end
-      end
-      records[row + 1], made[row + 1] = setmetatable(record, any_case), record
-    end
-  end)
-  return records
-end
-
----@param value any
----@return formic.Sheet? source, integer row From 0. Nil unless it is one of the records of a sheet.
-function sheet.behind(value)
-  local behind = type(value) == "table" and rawget(debug.getmetatable(value) or {}, "__behind")
-  if behind then
-    return behind(value)
-  end
-  return nil, 0
 end
 
 return sheet

@@ -1,6 +1,6 @@
 -- Between a file's content and what `formats.read` gives for it.
 local raster = require("formic.formats.raster")
-local sheet = require("formic.formats.sheet")
+local records = require("formic.formats.records")
 
 ---@alias formic.Content formic.Raster|formic.Sheet|formic.Network
 
@@ -17,7 +17,7 @@ function shown.show(content)
   end
   local value = content.edges
       and { nodes = shown.show(content.nodes), edges = shown.show(content.edges), directed = content.directed }
-    or sheet.records(content --[[@as formic.Sheet]])
+    or records.of(content --[[@as formic.Sheet]])
   if content.rare then
     local tag = sheet.cells(content.rare)
     for row = 0, content.rare.count - 1 do
@@ -31,7 +31,7 @@ end
 ---@param value any
 ---@return formic.Sheet? source, integer row
 local function row_behind(value)
-  local source, row = sheet.behind(value)
+  local source, row = records.behind(value)
   local geometry = not source and package.loaded["formic.formats.geometry"]
   if geometry then
     return geometry.behind(value)

@@ -179,7 +179,7 @@ function Rows.of_source(source, what)
     records = content.rare and shown.show(content) -- only they have all the tags
   else
     content, chosen = shown.behind(source)
-    if content and records and records[1] and not sheets.behind(records[1]) then
+    if content and records and records[1] and not require("formic.formats.records").behind(records[1]) then
       records = nil -- they are geometries
     elseif records and not content then
       is_own, content, chosen = true, behind_geometries(records)
