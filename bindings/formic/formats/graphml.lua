@@ -1,4 +1,5 @@
 -- Reads GraphML. igraph would pass over some of it in silence, so the text is looked through and rewritten first.
+local buffer = require("string.buffer")
 local contents = require("formic.files.contents")
 local encoding = require("formic.formats.encoding")
 local ffi = require("ffi")
@@ -109,9 +110,6 @@ end
 ---@param body string
 ---@return string head, string body
 local function rewrite_drawings(head, body)
-  if not search(body, "<y:Geometry", 1) then
-    return head, body
-  end
   local key, data = '<key id="y:%s" for="node" attr.name="%s" attr.type="%s"/>', '<data key="y:%s">%s</data>'
   head = head .. key:format("x", "x", "double") .. key:format("y", "y", "double") .. key:format("label", "label", "")
   body = body:gsub("(<y:Geometry.-)(</node>)", function(drawing, closing)
@@ -224,11 +222,15 @@ function graphml.read(path)
   if default and default ~= "directed" and default ~= "undirected" then
     parsing.fail(parsing.line_at(text, start), 'a graph\'s `edgedefault` must be "directed" or "undirected"')
   end
-  local head, body = rewrite_drawings(text:sub(1, start - 1), text:sub(after))
-  local opening = '<graph edgedefault="directed"'
-    .. only_line_ends(text:sub(start, after - 1))
-    .. (empty and "/>" or ">")
-  local listed = igraph("graphml", rewrite_keys(head) .. opening .. body, nil, is_numeric)
+  local head, body, skipped = text:sub(1, start - 1), text, after - 1
+  if head:find("yfiles.type", 1, true) then
+    skipped, head, body = 0, rewrite_drawings(head, text:sub(after))
+  end
+  local out = buffer.new(2 * #head + #body + 100):put(rewrite_keys(head), '<graph edgedefault="directed"')
+  out:put(only_line_ends(text:sub(start, after - 1)), empty and "/>" or ">")
+  local bytes, size = out:putcdata(ffi.cast("const char *", body) + skipped, #body - skipped):ref()
+  local listed = igraph("graphml", bytes, size, is_numeric)
+  out:free()
   local stray = listed.warnings:match("[Uu]nknown attribute key '(.-)'")
   if stray then
     parsing.fail(

@@ -15,7 +15,7 @@ local function spelt(value)
   if type(value) == "number" then
     return value ~= value and "NaN"
       or UNBOUNDED[value]
-      or value % 1 == 0 and math.abs(value) <= 2 ^ 53 and ("%d"):format(value)
+      or wording.is_whole(value, -2 ^ 53, 2 ^ 53) and ("%d"):format(value)
       or wording.number(value)
   end
   return (
@@ -33,7 +33,7 @@ local function types_of(rows)
   for _, _, values in sheet.rows(rows) do
     for place, value in pairs(values) do
       local known, is_number = types[place], type(value) == "number"
-      local sort = is_number and (value % 1 == 0 and math.abs(value) <= 2 ^ 53 and "long" or "double") or type(value)
+      local sort = is_number and (wording.is_whole(value, -2 ^ 53, 2 ^ 53) and "long" or "double") or type(value)
       local both_numbers = (known == "long" or known == "double") and (sort == "long" or sort == "double")
       types[place] = (not known or known == sort) and sort or both_numbers and "double" or "string"
     end
