@@ -184,6 +184,20 @@ describe("a grid that is written from the world", function()
 
   local HEADER = "ncols 4\nnrows 1\nxllcorner 100\nyllcorner 0.1\ndx 30\ndy 20\nNODATA_value -9999\n"
 
+  it("lies where this run's raster does, and not an earlier run's", function()
+    support.write(folder .. "/1.asc", HEADER .. "1 2 3 4\n")
+    support.write(folder .. "/2.asc", HEADER:gsub("100", "200") .. "1 2 3 4\n")
+    local source = support.model([[
+      model:space({ width = 4, height = 1, cell = { n = "u8" } })
+      model:setup(function(world) world:paste(world.seed .. ".asc", "n") end)
+      model:measure("west", function(world) return world:grid("n").xllcorner end)
+    ]])
+    local world = support.open_file(support.write(folder .. "/tiles.lua", source), { backend = "lua", seed = 1 })
+    assert.equal(100, world:measure("west"))
+    world:reset(2)
+    assert.equal(200, world:measure("west"))
+  end)
+
   it("has no data where only gaps were pasted and the cell is still zero, and keeps oblong cells", function()
     support.write(folder .. "/dem.asc", HEADER .. "-9999 -9999 0 -9999\n")
     local path = support.write(

@@ -133,7 +133,11 @@ function data_files.load(path, choice)
   if new then
     readings.keep(version.content)
   end
-  return name_and_place(version, variant), path
+  content = name_and_place(version, variant)
+  if content.transform then
+    require("formic.runtime.raster_places").note(content --[[@as formic.Raster]])
+  end
+  return content, path
 end
 
 ---@param source any A path, or what `formats.read` gave, or some of its records.

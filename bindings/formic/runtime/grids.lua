@@ -6,6 +6,7 @@ local errors = require("formic.language.errors")
 local ffi = require("ffi")
 local pasted = require("formic.runtime.pasted")
 local raster = require("formic.formats.raster")
+local raster_places = require("formic.runtime.raster_places")
 local session = require("formic.language.session")
 local spaces = require("formic.language.spaces")
 local status = require("formic.base.status")
@@ -104,7 +105,7 @@ function grids.check_writing(layer, path)
     find(layer, "rock")
   end
   local sample = raster.blank("grid", 1, 1)
-  sample.crs = (session.space.frame or pasted.first_map(session.space.width, session.space.height) or {}).crs
+  sample.crs = (session.space.frame or raster_places.first(session.space.width, session.space.height) or {}).crs
   require("formic.formats.dispatch").encode(path, sample, {})
 end
 

@@ -1,32 +1,19 @@
 -- What a grid that is copied from the world takes over from pasted rasters: see src/world/gaps.h.
 local C = require("formic.base.ffi")
-local data_files = require("formic.runtime.data_files")
 local errors = require("formic.language.errors")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
+local raster_places = require("formic.runtime.raster_places")
 local session = require("formic.language.session")
 
 require("formic.base.headers")("src/world/gaps.h")
 
 local pasted = {}
 
----@param width integer
----@param height integer
----@return formic.Raster? map The first of that size that the model read, and that has a place.
-function pasted.first_map(width, height)
-  for _, file in ipairs(data_files.read) do
-    local map = file.content --[[@as formic.Raster?]]
-    if map and map.transform and map.width == width and map.height == height then
-      return map
-    end
-  end
-  return nil
-end
-
 ---A resumed run has not read the files of the setup, so the world keeps their place.
 function pasted.note_place()
-  local gaps, map = session.world.gaps, pasted.first_map(session.space.width, session.space.height)
+  local gaps, map = session.world.gaps, raster_places.first(session.space.width, session.space.height)
   if map and gaps ~= nil and gaps.place == nil then
     local numbers = ("%.17g "):rep(6):format(unpack(map.transform))
     if not C.fmi_gaps_place(gaps, ("%s%.17g\n%s"):format(numbers, map.yllcorner or 0, map.crs or "")) then
@@ -43,7 +30,7 @@ function pasted.place(copy)
   for word in (noted or ""):match("[^\n]*"):gmatch("%S+") do
     numbers[#numbers + 1] = parsing.number(word)
   end
-  local map = pasted.first_map(copy.width, copy.height)
+  local map = raster_places.first(copy.width, copy.height)
   if noted and #numbers == 7 then
     local south = table.remove(numbers)
     raster.place(copy, numbers)
