@@ -411,7 +411,8 @@ define("route_step", "whole -> i32", { reads = "route", what = "`world:route`" }
 
 -- What files give, which is `packed`: see compile/packed.lua.
 define("packed_item", "whole", { what = "`get` of a grid" })
-define("random_point", "whole -> f64", { draws = true, what = "`world:random_point`" }) -- in the area at a byte; yields y
+-- In the area that begins at a byte. It gives x, and yields y.
+define("random_point", "whole -> f64", { draws = true, what = "`world:random_point`" })
 -- Of the shape at a place, among `count`. Its other attributes are the arrays of an fmi_shapes.
 define("contains", "whole number number -> bool", { what = "`contains`" })
 -- Into a `field` or a `channel`, as fmi_paste takes it.
