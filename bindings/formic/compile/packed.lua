@@ -1,13 +1,14 @@
--- Data that is built into compiled code as one string of bytes. A C compiler reads that some hundred times faster than
--- a list of numbers.
+-- What a file gives compiled code, as a block of bytes. A page holds it as one string, which a C compiler reads far
+-- faster than a list of numbers. A library finds it by name among the blocks that the process shares.
 local C = require("formic.base.ffi")
-local contents = require("formic.files.contents")
 local ffi = require("ffi")
+local parsing = require("formic.formats.parsing")
 local types = require("formic.language.types")
 
 ---@class formic.Packed
 ---@field name string In C. It follows from the bytes.
----@field bytes string
+---@field start any It holds the shared block.
+---@field size integer
 ---@field type? formic.TypeRow Of its items, if it is one array.
 
 ---@class formic.PackedRaster: formic.Packed
@@ -23,7 +24,7 @@ local packed = { MOST_ON_A_PAGE = 2 ^ 28 }
 ---@param b formic.Lowering
 ---@param size number In bytes.
 local function check_size(b, size)
-  local most = b.options.holds_files and packed.MOST_ON_A_PAGE or 2 ^ 25
+  local most = b.options.holds_files and packed.MOST_ON_A_PAGE or 2 ^ 27
   if size > most then
     local advice = b.options.holds_files and "use a smaller file" or "keep what it needs in fields"
     b:refuse(("it needs over %d MiB of a file's data"):format(most / 2 ^ 20), advice)
@@ -35,15 +36,21 @@ end
 ---@param type? string That of a field.
 ---@return formic.Packed
 function packed.of(start, size, type)
-  local bytes = ffi.string(start, size)
-  return { name = "fmn_packed_" .. contents.digest(bytes), bytes = bytes, type = types.named[type] }
+  local name = "fmn_packed_" .. bit.tohex(C.fmi_bytes_digest(ffi.cast("const char *", start), size), 16)
+  local found = C.fmi_shared_find(name)
+  local block = found ~= nil and parsing.hold(found, "uint8_t") or parsing.allocate("uint8_t", size)
+  if found == nil then
+    ffi.copy(block, start, size)
+    assert(C.fmi_shared_publish(block, name, "", 0), "there is no memory for what a file gives")
+  end
+  return { name = name, start = block, size = size, type = types.named[type] }
 end
 
 ---@param b formic.Lowering
 ---@param block formic.Packed
 ---@return formic.Packed block
 function packed.within_limit(b, block)
-  check_size(b, #block.bytes)
+  check_size(b, block.size)
   return block
 end
 

@@ -7,7 +7,9 @@ class Source {
   constructor(page) {
     this.page = page;
     this.model = parseJson(EXPORTED.model);
-    this.bytes = Uint8Array.from(atob(EXPORTED.wasm), (character) => character.charCodeAt(0));
+    const characters = atob(EXPORTED.wasm);
+    this.bytes = new Uint8Array(characters.length);
+    for (let i = 0; i < characters.length; i++) this.bytes[i] = characters.charCodeAt(i);
     const code = ['"use strict";', roundUp, axis, Shading, Painter, Simulator, "Simulator.listen();"].join("\n");
     this.script = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
   }

@@ -28,6 +28,9 @@ local ALONE = { full = true, measure = true, sequential = true }
 ---@type thread? The compilation that is under way.
 local task
 
+---@type table<string, formic.Packed> What a library will look for as it is loaded.
+local lent = {} -- luacheck: ignore 241
+
 ---@param callbacks formic.Callback[]
 ---@return formic.Scratch
 local function scratch_of(callbacks)
@@ -83,8 +86,12 @@ local function compile(request)
     listings[#listings + 1] = refusal
       and ("layer%d stays on LuaJIT: %s: %s"):format(place, refusal.where, refusal.reason)
   end
-  local data = require("formic.compile.emit.native.data").source(callbacks)
-  code.source = callbacks[1] and module.source(all, "fmi_host_apply") .. data
+  local data, parts =
+    require("formic.compile.emit.native.data"), { callbacks[1] and module.source(all, "fmi_host_apply") }
+  for i, block in ipairs(data.blocks(callbacks)) do
+    parts[i + 1], lent[block.name] = data.borrowing(block), block
+  end
+  code.source = parts[1] and table.concat(parts)
   code.listing = table.concat(listings, "\n\n")
   return code
 end

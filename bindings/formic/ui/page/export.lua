@@ -6,6 +6,7 @@ local compile = require("formic.ui.page.emscripten")
 local contents = require("formic.files.contents")
 local core = require("formic.core")
 local deflate = require("formic.ui.page.deflate")
+local ffi = require("ffi")
 local folders = require("formic.files.folders")
 local json = require("formic.formats.json")
 local library = require("formic.ui.picture.libraries")
@@ -18,17 +19,16 @@ local DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/
 ---@param bytes string
 ---@return string
 local function base64(bytes)
-  return (
-    bytes:gsub("..?.?", function(three)
-      local a, b, c = three:byte(1, 3)
-      local bits, digits = a * 65536 + (b or 0) * 256 + (c or 0), {}
-      for i = 1, 4 do
-        local digit = bit.band(bit.rshift(bits, 24 - 6 * i), 63) + 1
-        digits[i] = i <= #three + 1 and DIGITS:sub(digit, digit) or "="
-      end
-      return table.concat(digits)
-    end)
-  )
+  local size = 4 * math.ceil(#bytes / 3)
+  local text, digits = ffi.new("uint8_t[?]", size), ffi.cast("const uint8_t *", DIGITS)
+  for group = 0, size / 4 - 1 do
+    local a, b, c = bytes:byte(3 * group + 1, 3 * group + 3)
+    local bits = a * 65536 + (b or 0) * 256 + (c or 0)
+    for i = 0, 3 do
+      text[4 * group + i] = digits[bit.band(bit.rshift(bits, 18 - 6 * i), 63)]
+    end
+  end
+  return ffi.string(text, size - -#bytes % 3) .. ("="):rep(-#bytes % 3)
 end
 
 ---Loads the model a second time, in a state that records what it does with its parameters.
@@ -60,6 +60,9 @@ local function describe(engine, program)
   for _, param in ipairs(model.params) do
     local found = program.params[param.name]
     param.fixed, param.at_reset = found.fixed, found.at_reset
+    if type(param.value) == "string" and param.value:find("^/.") and paths.exists(param.value) then
+      param.value, param.choices = published(param.value), nil
+    end
     if found.variable then
       param.variable, param.whole = found.variable.number, found.variable.whole
       param.min, param.max = found.variable.min, found.variable.max

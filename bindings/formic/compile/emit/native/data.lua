@@ -1,5 +1,7 @@
 -- How C spells what comes from data files, and how it holds their contents: see compile/packed.lua.
 local Writer = require("formic.compile.emit.writer")
+local ffi = require("ffi")
+local fill = require("formic.compile.emit.fill")
 local packed = require("formic.compile.packed")
 local state = require("formic.compile.emit.native.state")
 
@@ -15,7 +17,10 @@ data.spellings = spellings
 local function pointer(w, block)
   if not w.packed[block.name] then
     w.packed[#w.packed + 1], w.packed[block.name] = block, true
-    table.insert(w.definitions, ('extern const char %s[] __attribute__((visibility("hidden")));'):format(block.name))
+    table.insert(
+      w.definitions,
+      (w.options.published and "extern const char %s[];" or "static void *%s;"):format(block.name)
+    )
   end
   return ("((const %s *)%s)"):format(block.type and block.type.ctype or "char", block.name)
 end
@@ -68,20 +73,34 @@ function spellings.import(w, import)
 end
 
 ---@param callbacks formic.Callback[]
----@return string source It defines all that they hold.
----@return integer bytes
-function data.source(callbacks)
-  local lines, seen, size = {}, {}, 0
+---@return formic.Packed[] blocks Each that they use, once.
+function data.blocks(callbacks)
+  local blocks, seen = {}, {}
   for _, callback in ipairs(callbacks) do
     for _, block in ipairs(callback.code.packed) do
-      if not seen[block.name] then
-        local head = ('__attribute__((visibility("hidden"), aligned(8))) const char %s[] = '):format(block.name)
-        lines[#lines + 1], seen[block.name] = head .. packed.literal(block.bytes) .. ";\n", true
-        size = size + #block.bytes
-      end
+      blocks[#blocks + 1], seen[block.name] = not seen[block.name] and block or nil, true
     end
   end
-  return table.concat(lines), size
+  return blocks
+end
+
+---@param block formic.Packed
+---@return string source For a page.
+function data.definition(block)
+  local literal = packed.literal(ffi.string(block.start, block.size))
+  return ("__attribute__((aligned(8))) const char %s[] = "):format(block.name) .. literal .. ";\n"
+end
+
+local BORROWING = [[
+void *fmi_shared_find(const char *), fmi_shared_release(void *);
+__attribute__((constructor)) static void $name_hold(void) { $name = fmi_shared_find("$name"); }
+__attribute__((destructor)) static void $name_release(void) { fmi_shared_release($name); }
+]]
+
+---@param block formic.Packed It must be held until the library has been loaded.
+---@return string source For a library.
+function data.borrowing(block)
+  return fill(BORROWING, { name = block.name })
 end
 
 return data

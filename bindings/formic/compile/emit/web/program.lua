@@ -140,6 +140,26 @@ local function installer(model, params, rates, specialised)
   }, "\n")
 end
 
+---@param all formic.WebCompilation
+---@param fast? formic.WebCompilation
+---@return string? source Of what their data files give, if anything.
+---@return integer bytes
+local function data_source(all, fast)
+  local callbacks, others, bytes = module.callbacks(all), fast and module.callbacks(fast) or {}, 0
+  local blocks, parts = data.blocks(table.move(others, 1, #others, #callbacks + 1, callbacks)), {}
+  for _, block in ipairs(blocks) do
+    bytes = bytes + block.size + 8
+  end
+  if bytes > MOST_DATA then
+    local format = "the model's files give %.0f MiB of data, and a page holds %d; use smaller ones, or `formic serve`"
+    error(format:format(bytes / 2 ^ 20, MOST_DATA / 2 ^ 20), 0)
+  end
+  for i, block in ipairs(blocks) do
+    parts[i] = data.definition(block)
+  end
+  return parts[1] and table.concat(parts), bytes
+end
+
 ---@param read_at_load table<string, string> Where the model first read each parameter that it read while it loaded.
 ---@return formic.WebProgram
 return function(read_at_load)
@@ -172,12 +192,7 @@ return function(read_at_load)
     fast.measures = {}
     sources[2] = HEADER .. "#define fmn_install fmw_install_specialised\n" .. module.source(fast)
   end
-  local callbacks, specialised_ones = module.callbacks(all), specialised[1] and module.callbacks(fast) or {}
-  local held, bytes = data.source(table.move(specialised_ones, 1, #specialised_ones, #callbacks + 1, callbacks))
-  if bytes > MOST_DATA then
-    local format = "the model's files give %.0f MiB of data, and a page holds %d; use smaller ones, or `formic serve`"
-    error(format:format(bytes / 2 ^ 20, MOST_DATA / 2 ^ 20), 0)
-  end
-  sources[#sources + 1] = bytes > 0 and held or nil
+  local held, bytes = data_source(all, specialised[1] and fast or nil)
+  sources[#sources + 1] = held
   return { sources = sources, params = params, data_bytes = bytes }
 end
