@@ -341,6 +341,23 @@ function Evaluation:check_options(options)
   end
 end
 
+---@param b formic.Lowering
+---@param value formic.Value
+---@param atom formic.Atom One thing that it may be.
+---@return boolean varies Whether that is a table made in the callback, and not all of it is known.
+local function has_varying_items(b, value, atom)
+  local is_made = atom.sort ~= "frozen" and types.is_table(atom)
+  if not is_made or has_varying_keys(atom) then
+    return is_made
+  end
+  for _, key in ipairs(tables.keys(b, atom)) do
+    if value.atoms[2] or not types.known(tables.read(b, value, b:lift(key))) then
+      return true
+    end
+  end
+  return false
+end
+
 local evaluation = {}
 
 ---@class formic.EvaluatedArgument
@@ -369,7 +386,7 @@ function evaluation.each(b, name, arguments, go)
       return from(place + 1)
     end
     for _, atom in ipairs(argument.value and argument.node and argument.value.atoms or {}) do
-      if has_varying_keys(atom) then
+      if has_varying_items(b, argument.value, atom) then
         return e:list(argument.node, take)
       end
     end
