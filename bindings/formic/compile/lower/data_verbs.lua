@@ -4,6 +4,7 @@ local checks = require("formic.compile.lower.checks")
 local data_reads = require("formic.compile.lower.data_reads")
 local depth = require("formic.language.depth")
 local evaluation = require("formic.compile.lower.evaluation")
+local ffi = require("ffi")
 local fields = require("formic.compile.fields")
 local ir = require("formic.compile.ir.instructions")
 local numbers = require("formic.compile.lower.numbers")
@@ -11,6 +12,7 @@ local packed = require("formic.compile.packed")
 local spaces = require("formic.language.spaces")
 local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
+local without_folders = require("formic.compile.without_folders")
 
 local data_verbs = {}
 
@@ -90,19 +92,29 @@ function data_verbs.paint(b, source, layer, attribute)
   end)
 end
 
----@param plan { bytes: any, size: integer, name: string }
+---@param plan formic.ImportPlan
+---@param is_network boolean
 ---@return formic.Packed
-local function pack_plan(plan)
+local function pack_plan(plan, is_network)
+  for side = 0, is_network and 1 or -1 do
+    local offset = ffi.cast("fmi_import_network *", plan.bytes).nodes[side].refusal
+    if offset > 0 then
+      local start = ffi.cast("char *", plan.bytes) + offset
+      local text = ffi.string(start)
+      ffi.fill(start, #text)
+      ffi.copy(start, without_folders(text))
+    end
+  end
   return packed.of(plan.bytes, plan.size)
 end
 
 ---@param e formic.Evaluation
----@param plan { bytes: any, size: integer, name: string }
+---@param plan formic.ImportPlan
 ---@param instruction table
 ---@return table instruction With what every import has.
 local function import(e, plan, instruction)
-  instruction.packed, instruction.call = packed.within_limit(e.b, e:call(pack_plan, plan)), e.name
-  instruction.file = plan.name:match("[^/]*$")
+  instruction.packed = packed.within_limit(e.b, e:call(pack_plan, plan, instruction.made ~= nil))
+  instruction.call, instruction.file = e.name, without_folders(plan.name)
   return instruction
 end
 

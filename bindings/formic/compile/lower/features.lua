@@ -11,20 +11,11 @@ local packed = require("formic.compile.packed")
 local shown = require("formic.formats.shown")
 local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
+local without_folders = require("formic.compile.without_folders")
 
 local MOST_FAILURES = 64
 
 local features = {}
-
----@param b formic.Lowering
----@param feature any
----@param problem any
----@return string message A page must not show its author's folders.
-local function message_of(b, feature, problem)
-  local text, content = Failure.of(problem).text, shown.behind(feature)
-  local folder = b.options.holds_files and content and (content.path or ""):match(".*/")
-  return folder and text:gsub(folder:gsub("%p", "%%%0"), "") or text
-end
 
 ---Calls a function for each thing that a value may be, and fails for those for which that does.
 ---@param b formic.Lowering
@@ -42,7 +33,8 @@ local function for_each(b, given, func)
     if table.remove(outcome, 1) then
       results[atom] = outcome
     else
-      problems[atom], failures = message_of(b, atom.value, outcome[1]), failures + 1
+      local text = Failure.of(outcome[1]).text
+      problems[atom], failures = b.options.holds_files and without_folders(text) or text, failures + 1
     end
     if failures > MOST_FAILURES then
       b:refuse(problems[atom], "choose among a list of the other features")

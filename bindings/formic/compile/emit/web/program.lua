@@ -43,6 +43,16 @@ local function variable_for(param, number, is_rate)
   return variable
 end
 
+---@param callbacks formic.Callback[]
+---@return integer bytes Of what data files give them, with room to align each block.
+local function data_bytes(callbacks)
+  local bytes = 0
+  for _, block in ipairs(data.blocks(callbacks)) do
+    bytes = bytes + block.size + 8
+  end
+  return bytes
+end
+
 ---Makes a variable of every parameter that can be one.
 ---@param model formic.Declarations
 ---@param rates formic.Rate[]
@@ -62,13 +72,19 @@ local function choose_variables(model, rates, read_at_load, compile)
     variables[name] = not fixed and variable_for(param, number - 1, is_rate[name]) or nil
     params[name] = { fixed = fixed, variable = variables[name] }
   end
+  local allowance = 2 * data_bytes(module.callbacks(compile({}))) + 2 ^ 22
+  local function objection(trial)
+    return trial.problems[1] and "the model translates only if it is a constant"
+      or data_bytes(module.callbacks(trial)) > allowance and "the page would hold too much data for its other values"
+  end
   local all = compile(variables)
-  if all.problems[1] then -- some must be constants, such as one that bounds a table's keys
+  if objection(all) then -- some must be constants, such as one that bounds a table's keys
     variables = {}
     for _, name in ipairs(names) do
       variables[name] = params[name].variable
-      if variables[name] and compile(variables).problems[1] then
-        variables[name], params[name] = nil, { fixed = "the model translates only if it is a constant" }
+      local fixed = variables[name] and objection(compile(variables))
+      if fixed then
+        variables[name], params[name] = nil, { fixed = fixed }
       end
     end
     all = compile(variables)
@@ -145,16 +161,13 @@ end
 ---@return string? source Of what their data files give, if anything.
 ---@return integer bytes
 local function data_source(all, fast)
-  local callbacks, others, bytes = module.callbacks(all), fast and module.callbacks(fast) or {}, 0
-  local blocks, parts = data.blocks(table.move(others, 1, #others, #callbacks + 1, callbacks)), {}
-  for _, block in ipairs(blocks) do
-    bytes = bytes + block.size + 8
-  end
+  local callbacks, others = module.callbacks(all), fast and module.callbacks(fast) or {}
+  local bytes, parts = data_bytes(table.move(others, 1, #others, #callbacks + 1, callbacks)), {}
   if bytes > MOST_DATA then
     local format = "the model's files give %.0f MiB of data, and a page holds %d; use smaller ones, or `formic serve`"
     error(format:format(bytes / 2 ^ 20, MOST_DATA / 2 ^ 20), 0)
   end
-  for i, block in ipairs(blocks) do
+  for i, block in ipairs(data.blocks(callbacks)) do
     parts[i] = data.definition(block)
   end
   return parts[1] and table.concat(parts), bytes
