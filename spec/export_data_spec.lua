@@ -117,6 +117,23 @@ describe("a model with data files", function()
     assert.equal(hash_of("--backend", "lua"), hash_of("--backend", "native"))
   end)
 
+  it("fails in compiled code as it does on LuaJIT", function()
+    local failing = support.write(
+      folder .. "/failing.lua",
+      support.model(TOP .. [[
+      local mixed = { map[1], formats.read("roads.geojson")[1] }
+      model:step(function(world)
+        hill:get(1, world.seed > 1 and 1 or nil)
+        world:random_point(mixed[world.seed - 1])
+      end)]])
+    )
+    for seed, words in pairs({ "two numbers, got 1 and nil", [3] = "roads.geojson has no area", [4] = "got nil" }) do
+      local said = support.formic({ "run", failing, "--seed", seed, "--backend", "native" }).stderr
+      assert.matches(words, said, 1, true)
+      assert.equal(support.formic({ "run", failing, "--seed", seed, "--backend", "lua" }).stderr, said)
+    end
+  end)
+
   it("exports what it uses of them, and reaches the hash of formic run", function()
     local site = support.folder()
     local result = support.formic({ "export", path, "--web", site, "--set", "lanes=3" }, { timeout = 300 })

@@ -106,7 +106,7 @@ function sources.outside(func, node, name)
   if not name.variable then
     return true, getfenv(func)[name.name]
   end
-  return tree.captures(node)[name.variable] or false, sources.upvalue(func, name.name)
+  return tree.captures(node)[name.variable] ~= nil, sources.upvalue(func, name.name)
 end
 
 return sources

@@ -96,8 +96,9 @@ end
 ---@param is_network boolean
 ---@return formic.Packed
 local function pack_plan(plan, is_network)
-  for side = 0, is_network and 1 or -1 do
-    local offset = ffi.cast("fmi_import_network *", plan.bytes).nodes[side].refusal
+  local network = is_network and ffi.cast("fmi_import_network *", plan.bytes) --[[@as any]]
+  for side = 0, network and 1 or -1 do
+    local offset = network.nodes[side].refusal
     if offset > 0 then
       local start = ffi.cast("char *", plan.bytes) + offset
       local text = ffi.string(start)

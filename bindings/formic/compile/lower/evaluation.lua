@@ -37,8 +37,8 @@ local NOTHING, RESULT, memo = {}, {}, {}
 ---A model is compiled many times over for a page. Equal things come out as one, so each is planned once.
 ---@param keys any[]
 ---@param count integer
----@param make fun(): any
----@return any
+---@param make fun(): ...
+---@return any ...
 local function remembered(keys, count, make)
   local place = memo
   for i = 1, count do
@@ -312,8 +312,11 @@ function Evaluation:list(node, go)
     local value = bound(variable)
     return types.known(value) and "constant" or types.only(value, "number") and "number" or "other"
   end)
+  if not nodes then
+    return self:refuse("a list that is changed in ways that it cannot follow")
+  end
   local texts = {}
-  for i, statement in ipairs(nodes or self:refuse("a list that is changed in ways that it cannot follow")) do
+  for i, statement in ipairs(nodes) do
     texts[i] = frame.source.text:sub(statement.first, statement.last) .. ";\n"
   end
   table.insert(nodes, node)
