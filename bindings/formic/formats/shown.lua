@@ -1,6 +1,7 @@
 -- Between a file's content and what `formats.read` gives for it.
 local raster = require("formic.formats.raster")
 local records = require("formic.formats.records")
+local sheet = require("formic.formats.sheet")
 
 ---@alias formic.Content formic.Raster|formic.Sheet|formic.Network
 
