@@ -42,6 +42,22 @@ def raster(
     return file
 
 
+def climate(name: str) -> None:
+    """It has axes with units, a variable of times alone, and no coordinate system."""
+    file = gdal.GetDriverByName("netCDF").CreateMultiDimensional(name)
+    group, real, axes = file.GetRootGroup(), gdal.ExtendedDataType.Create(gdal.GDT_Float64), []
+    for title, unit, values in (
+        ("time", "days since 2000-01-01", (0,)),
+        ("lat", "degrees_north", (60.5, 61.5)),
+        ("lon", "degrees_east", (10.5, 11.5, 12.5)),
+    ):
+        axes.append(group.CreateDimension(title, None, None, len(values)))
+        axis = group.CreateMDArray(title, axes[-1:], real)
+        axis.SetUnit(unit)
+        axis.Write(struct.pack(f"{len(values)}d", *values))
+    group.CreateMDArray("rain", axes, real).Write(struct.pack("6d", *SIX))
+
+
 def edit(file: Any, **settings: Any) -> None:
     for name, value in settings.items():
         getattr(file.GetRasterBand(1), "Set" + name)(value)
@@ -76,6 +92,8 @@ def rasters() -> None:
         del file
     for name, driver in ("a.img", "HFA"), ("a.bil", "EHdr"), ("a.nc", "netCDF"), ("b.sdat", "SAGA"), ("c.dat", "ENVI"):
         gdal.Translate(name, "plain.tif", format=driver)
+    gdal.Translate("r.grd", "plain.tif", format="RRASTER")
+    climate("climate.nc")
     gdal.Translate("d.asc", "plain.tif", format="AAIGrid")
     gdal.Translate("e.png", "plain.tif", format="PNG", creationOptions=["WORLDFILE=YES"])
     gdal.Translate("variables.nc", "bands.tif", format="netCDF", creationOptions=["FORMAT=NC4"])

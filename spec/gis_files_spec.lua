@@ -82,7 +82,7 @@ describe("a raster", function()
   end)
 
   it("lies in one place in every format, with the north-west first", function()
-    for name in ("plain.tif world.tif plain.zip a.img a.bil a.nc b.sdat c.dat d.asc e.png"):gmatch("%S+") do
+    for name in ("plain.tif world.tif plain.zip a.img a.bil r.grd a.nc b.sdat c.dat d.asc e.png"):gmatch("%S+") do
       local grid = read(name)
       assert.same({ { 1, 2, 3, 4, 5, 6 }, NORTH_UP, 4980 }, { cells(grid), grid.transform, grid.yllcorner }, name)
       assert.matches("OSGB", grid.crs)
@@ -93,6 +93,12 @@ describe("a raster", function()
     assert.same({ 30, 20, 4960 }, { oblong.dx, oblong.dy, oblong.yllcorner })
     assert.same({ { 1000, 8, 6, 5000, 6, -8 } }, { rotated.transform, rotated.cellsize })
     assert.same({}, { unplaced.transform, unplaced.crs })
+  end)
+
+  it("of climate data is in degrees, and has no layer of its axes", function()
+    local rain = read("climate.nc")
+    assert.same({ 10, 60, 1 }, { rain.xllcorner, rain.yllcorner, rain.dx })
+    assert.truthy(rain.crs:find("WGS 84"))
   end)
 
   it("of several bands or variables needs a choice", function()

@@ -114,6 +114,59 @@ describe("a space with a map", function()
     )
   end)
 
+  it("takes a file's system from the model, where it names none or a wrong one", function()
+    local files = {
+      ["a.asc"] = asc(10, 60, 0.01, { "1" }),
+      ["b.asc"] = asc(10, 60, 0.01, { "1" }),
+      ["b.prj"] = PRJ.utm32,
+      ["c.geojson"] = geojson({ box(0, 0, 8, 8) }),
+    }
+    support.raises("looks like longitude and latitude", open, files, 'model:space({ map = "a.asc", cell_size = 30 })')
+    open(
+      files,
+      [[model:space({ map = formats.read("a.asc", { crs = 4326 }), cell_size = 10 })
+      assert(not formats.read("a.asc").crs and formats.read("b.asc", { crs = "EPSG:4326" }).crs:find("^GEOG"))
+      assert(formats.read("c.geojson", { crs = false })[1].geometry:area() == 64)
+      assert(formats.read("c.geojson")[1].geometry:area() > 1e11)
+      refuses("'nonsense' is no coordinate system", formats.read, "a.asc", { crs = "nonsense" })
+      model:setup(function(world) assert(world.width == 56 and world.height == 112) end)]]
+    )
+  end)
+
+  it("takes a table with coordinates or WKT for features", function()
+    open(
+      {
+        ["a.csv"] = "name,Lon,Lat\na,10,60\nb,,\nc,10.01,60.01\n",
+        ["b.csv"] = 'n,geometry\n1,"POLYGON ((0 0,10 0,10 10,0 10,0 0),(2 2,8 2,8 8,2 8,2 2))"\n2,\n',
+        ["c.csv"] = 'n,WKT\n1,POINT (1 2)\n2,"POLYGON ((0 0,1"\n',
+        ["d.csv"] = "x,y\n1,2\n3,\n",
+      },
+      [[model:space({ map = "a.csv", width = 2, cell = { n = "u8" } })
+      local rings = formats.read("b.csv", { crs = false })
+      assert(rings[1].geometry:area() == 64 and not rings[2].geometry:bounds())
+      assert(not formats.read("a.csv")[1].geometry)
+      refuses("c.csv:3: ", formats.read, "c.csv", { crs = false })
+      refuses("d.csv:3: y must be a number", formats.read, "d.csv", { crs = 27700 })
+      model:setup(function(world) world:paint("a.csv", "n") shows("03 00 00 10", world, "n") end)]]
+    )
+  end)
+
+  it("has north up where a system's axes point west, and cuts a raster of the globe at 180 degrees", function()
+    local upright = "local _, dx, dy = metres(28, -30, 29, -29) assert(dx > 0 and dy < 0)"
+    on_map({ box(0, 3.2e6, 1e5, 3.3e6) }, 2053, "width = 10", DISTANCE .. upright)
+    open(
+      {
+        ["a.asc"] = asc(0, -90, 90, { "1 2 3 4", "1 2 3 4" }),
+        ["a.prj"] = PRJ.degrees,
+        ["b.geojson"] = geojson({ box(-60, 0, 60, 80) }),
+      },
+      [[model:space({ map = "a.asc", width = 4, cell = { n = "u8" } })
+      model:setup(function(world)
+        world:paste("a.asc", "n") world:paint("b.geojson", "n") shows("3112 3412", world, "n")
+      end)]]
+    )
+  end)
+
   it("keeps a raster's grid, and shifts and reprojects others without blending them", function()
     local files = {
       ["map.asc"] = asc(499980, 4982930, 10, { "1 2 3 4", "5 6 7 8", "9 1 2 3", "4 5 6 -9999" }),

@@ -27,14 +27,17 @@ end
 function formats.read(path, options)
   demand(type(path) == "string", "formats.read needs a path, got %s", path)
   demand(options == nil or type(options) == "table", "formats.read needs a table of options, got %s", options)
-  local complaint = options and wording.unknown_option(options, { "band", "layer" })
+  local complaint = options and wording.unknown_option(options, { "band", "crs", "layer" })
   if complaint then
     error("formats.read " .. complaint, 2)
   end
   local layer, band = options and options.layer, options and options.band
   demand(layer == nil or type(layer) == "string", "formats.read needs a name as `layer`, got %s", layer)
   demand(band == nil or wording.is_whole(band, 1, 2 ^ 30), "formats.read needs a number from 1 as `band`, got %s", band)
-  local choice = { layer = layer, band = band }
+  local crs = options and options.crs
+  crs = wording.is_whole(crs, 1, 2 ^ 30) and "EPSG:" .. crs or crs
+  demand(not crs or type(crs) == "string", "formats.read needs a coordinate system or false as `crs`, got %s", crs)
+  local choice = { layer = layer, band = band, crs = crs }
   local content = data_files and data_files.load(path, choice) or require("formic.formats.dispatch").read(path, choice)
   return require("formic.formats.shown").show(content)
 end

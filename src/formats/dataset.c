@@ -26,6 +26,19 @@ static void take_crs(void *crs, fmi_dataset *out) {
     fmi_gdal.VSIFree(text);
 }
 
+static bool has_degree_axes(void *file) {
+    bool east = false, north = false;
+    for (char **item = fmi_gdal.GDALGetMetadata(file, NULL); item && *item; item++) {
+        const char *unit = strstr(*item, "#units=degree");
+        if (!unit) continue;
+        unit += strlen("#units=degree");
+        unit += strspn(unit, "s_ ");
+        east |= *unit == 'e' || *unit == 'E';
+        north |= *unit == 'n' || *unit == 'N';
+    }
+    return east && north;
+}
+
 static fm_status read_raster(void *file, const reading *r, fm_error *error) {
     /* GDAL would open that name, with any driver, when it looks for a mask. */
     const char *overviews = fmi_gdal.GDALGetMetadataItem(file, "OVERVIEW_FILE", "OVERVIEWS");
@@ -40,6 +53,7 @@ static fm_status read_raster(void *file, const reading *r, fm_error *error) {
         return FM_OK;
     }
     take_crs(fmi_gdal.GDALGetSpatialRef(file), r->out);
+    r->out->in_degrees = r->out->crs.size == 0 && has_degree_axes(file);
     return fmi_band_read(file, number, r->request->most_cells, &r->out->band, error);
 }
 
@@ -77,7 +91,8 @@ static fm_status read_chosen(void *file, const reading *r, fmi_gdal_scope *scope
 
 static fm_status read_file(void *context, fmi_gdal_scope *scope, fm_error *error) {
     const reading *r = context;
-    const unsigned flags = GDAL_OF_RASTER | GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL;
+    const unsigned sorts = r->request->only_rasters ? GDAL_OF_RASTER : GDAL_OF_RASTER | GDAL_OF_VECTOR;
+    const unsigned flags = sorts | GDAL_OF_VERBOSE_ERROR | GDAL_OF_INTERNAL;
     void *file = fmi_gdal.GDALOpenEx(r->request->name, flags, r->request->drivers, r->request->options, NULL);
     fm_status status = file && !*scope->failure ? read_chosen(file, r, scope, error) : FM_OK;
     if (*scope->failure && (status == FM_OK || status == FM_IO)) {

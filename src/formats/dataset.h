@@ -14,6 +14,7 @@ typedef struct fmi_dataset_request {
     const char *layer;                           /* NULL for the only one */
     int band;                                    /* from 1, or 0 for the only one */
     bool merged;                                 /* the features of all layers, in the file's order */
+    bool only_rasters;
     fmi_features_rules rules;
     double most_cells;
 } fmi_dataset_request;
@@ -26,6 +27,7 @@ typedef struct fmi_dataset {
     fmi_features features;
     fmi_growing choices;
     fmi_growing crs; /* as WKT, if it names one */
+    bool in_degrees; /* it names none, but its axes have the units that CF gives to longitude and latitude */
 } fmi_dataset;
 
 /* `out` begins as zeros, and is for fmi_dataset_free also on failure. */

@@ -17,6 +17,7 @@ require("formic.base.headers")("src/formats/dataset.h")
 ---@field drivers string
 ---@field options? string[] GDAL's, for opening it.
 ---@field merged? boolean Whether to give the features of all layers, as one sheet.
+---@field only_rasters? boolean GDAL would also offer a netCDF file's axes, as a layer of features.
 ---@field logical? string[] The text columns whose T and F are booleans.
 ---@field id_column? string For the features' ids, if they have their own.
 ---@field clamps? boolean Whether GDAL gives the nearest int64 for a longer whole number.
@@ -144,6 +145,7 @@ local function read(name, staged, choice, plan)
     layer = choice.layer,
     band = choice.band or 0,
     merged = plan.merged or false,
+    only_rasters = plan.only_rasters or false,
     most_cells = raster.MOST_CELLS,
     rules = { dataset.MOST_FEATURES, dataset.MOST_BYTES, lists[3], plan.id_column, plan.clamps or false },
   })
@@ -165,7 +167,10 @@ local function read(name, staged, choice, plan)
     end
     local beyond = plan.degrees_assumed and (out.features.farthest[0] > 360 or out.features.farthest[1] > 90.001)
     content.crs = out.crs.size > 0 and not beyond and ffi.string(out.crs.data, out.crs.size) or nil
-    if plan.crs ~= nil then
+    local corner = out.in_degrees and content.transform
+    if corner and math.abs(corner[1]) < 400 and math.abs(corner[4]) < 100 then
+      content.crs = crs.WGS84
+    elseif plan.crs ~= nil then
       content.crs = plan.crs or nil
     end
     return content

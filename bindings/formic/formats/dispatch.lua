@@ -62,6 +62,18 @@ end
 ---@class formic.Choice: formic.ReadOptions
 ---@field reader? string A module, as in a `formic.Signature`, for a caller that knows what the file must be.
 
+---@generic T: formic.Content
+---@param path string
+---@param content T
+---@param choice? formic.Choice
+---@return T
+local function with_crs(path, content, choice)
+  if choice and choice.crs ~= nil then
+    parsing.naming(path, require("formic.formats.given_crs"), content, choice.crs)
+  end
+  return content
+end
+
 ---Reads the formats that formic reads itself.
 ---@param path string
 ---@param bytes string
@@ -71,7 +83,7 @@ function dispatch.parse(path, bytes, choice)
   if choice and (choice.layer or (choice.band or 1) ~= 1) then
     error(("%s: it has no %s to choose from"):format(path, choice.layer and "layers" or "bands"), 0)
   end
-  return parsing.naming(path, parse, bytes, extension_of(path))
+  return with_crs(path, parsing.naming(path, parse, bytes, extension_of(path)), choice)
 end
 
 ---@param path string
@@ -84,7 +96,7 @@ function dispatch.library_reader(path, choice)
     and function()
       local content = parsing.naming(path, require(reader).read, path, choice or {}, signature)
       content.from_library = true
-      return content
+      return with_crs(path, content, choice)
     end
 end
 

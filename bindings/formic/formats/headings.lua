@@ -2,7 +2,14 @@
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 
-local headings = {}
+local headings = {
+  ---The pairs that give a place, in order of preference.
+  PLACES = {
+    degrees = "_longitude _latitude, longitude latitude, lon lat, long lat, lng lat",
+    map = "_easting _northing, easting northing",
+    cells = "x y",
+  },
+}
 
 local KEYBOARD, ALIKE = { "qwertyuiop", "asdfghjkl", "zxcvbnm" }, { "aeiouy", "csz", "ckq", "o0", "il1" }
 local SHORTEST, SHORT, LONG, LONGEST = 3, 4, 8, 100

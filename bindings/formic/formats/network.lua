@@ -13,6 +13,7 @@ local sheet = require("formic.formats.sheet")
 ---@field both_ways? any In a file that has both sorts of edge, a `uint8_t` for each: 1 if it is undirected.
 ---@field edge_list? boolean Whether the nodes are known only from the edges.
 ---@field crs? string Of the nodes' `x` and `y`.
+---@field crs_given? boolean By the caller, and not by the file.
 ---@field path? string
 ---@field key? string
 

@@ -56,7 +56,8 @@ end
 ---@return string variant Empty for the usual way to read a file.
 function parse_cache.variant(choice)
   local chosen = choice and (choice.layer or choice.band or choice.reader)
-  return choice and chosen and (" %q %s %s"):format(choice.layer or "", choice.band, choice.reader) or ""
+  local part = choice and chosen and (" %q %s %s"):format(choice.layer or "", choice.band, choice.reader) or ""
+  return choice and choice.crs ~= nil and ("%s crs %q"):format(part, tostring(choice.crs)) or part
 end
 
 ---The extension can decide how the same bytes are read.

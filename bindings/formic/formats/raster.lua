@@ -26,6 +26,7 @@ local floor, type = math.floor, type
 ---@field dy? number
 ---@field transform? number[] GDAL's six numbers. The five above follow from them, unless the raster is rotated.
 ---@field crs? string
+---@field crs_given? boolean By the caller, and not by the file.
 ---@field nodata? number
 ---@field path? string
 ---@field key? string It names the content for all Lua states.

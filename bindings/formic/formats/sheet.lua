@@ -12,6 +12,7 @@ local wording = require("formic.base.wording")
 ---@field cells any The block.
 ---@field shapes? formic.Shapes In a vector file. Its lines are the features' numbers, and only texts have words.
 ---@field crs? string
+---@field crs_given? boolean By the caller, and not by the file.
 ---@field ways? formic.Ways In OpenStreetMap.
 ---@field rare? formic.Sheet Its tags whose keys have no column: a feature's number, a key and a value for each.
 ---@field of_edges? boolean Whether it is that of a network.

@@ -12,7 +12,8 @@ for extensions, endings in pairs({
   ["jpg jpeg"] = "+.aux.xml .jgw .jpgw .jpegw .wld .prj",
   ["jp2 gif bmp"] = "+.aux.xml .j2w .gfw .bpw .wld .prj",
   ["bil bip bsq flt img dat bin raw envi dem"] = "+.aux.xml .hdr +.hdr .prj .blw .ige",
-  ["nc grd hgt xyz"] = "+.aux.xml",
+  ["nc hgt xyz"] = "+.aux.xml",
+  grd = "+.aux.xml .gri",
   sdat = "+.aux.xml .sgrd .prj",
   rst = "+.aux.xml .rdc .ref",
 }) do

@@ -7,6 +7,7 @@ local paths = require("formic.files.paths")
 ---@field extensions? string Those that settle it where no row's sign matches, parted by blanks.
 ---@field accepts? fun(head: string, path: string): any Whether a file with such an extension is of this format.
 ---@field drivers? string GDAL's, parted by commas. No other may open the file.
+---@field only_rasters? boolean
 ---@field advice? string For a format that is not read.
 ---@field reader? string A module with `read(path, choice, signature)`; by default the one for GDAL's datasets.
 
@@ -69,10 +70,17 @@ local ALL = {
   { name = "FlatGeobuf", signs = { "^fgb\3fgb" }, drivers = "FlatGeobuf" },
   { name = "KML", extensions = "kml", drivers = "LIBKML" },
   { name = "GPX", extensions = "gpx", drivers = "GPX" },
-  { name = "netCDF or HDF5", signs = { "^CDF[\1\2\5]", "^\137HDF" }, drivers = "netCDF,HDF5,HDF5Image" },
+  {
+    name = "netCDF or HDF5",
+    signs = { "^CDF[\1\2\5]", "^\137HDF" },
+    drivers = "netCDF,HDF5,HDF5Image",
+    only_rasters = true,
+  },
   { name = "GRIB", signs = { "^GRIB...[\1\2]" }, drivers = "GRIB" },
   { name = "an Erdas image", signs = { "^EHFA_HEADER_TAG" }, drivers = "HFA" },
   { name = "a Surfer grid", signs = { "^DSAA%s", "^DS[BR]B" }, drivers = "GSAG,GSBG,GS7BG" },
+  { name = "a raster of R with its .gri", signs = { "^%[general%]" }, drivers = "RRASTER" },
+  { name = "the cells of a raster of R", extensions = "gri", advice = "read the .grd" },
   { name = "a PCRaster map", signs = { "^RUU CROSS SYSTEM" }, advice = "make a GeoTIFF of it with gdal_translate" },
   { name = "a JPEG", signs = { "^\255\216\255" }, drivers = "JPEG" },
   { name = "JPEG 2000", signs = { "^%z%z%z\12jP  ", "^\255O\255Q" }, drivers = "JP2OpenJPEG" },

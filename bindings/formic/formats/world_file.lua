@@ -27,10 +27,10 @@ return function(source, side, bytes)
       numbers[#numbers + 1] = parsing.number(word)
     end
     raster.place(source, #numbers == 6 and numbers or source.transform)
-    source.crs = system and system:gsub("&quot;", '"'):gsub("&amp;", "&") or source.crs
+    source.crs = system and not source.crs_given and system:gsub("&quot;", '"'):gsub("&amp;", "&") or source.crs
   elseif side.ending ~= ".prj" then
     raster.place(source, parsing.naming(side.path, transform_of, text))
-  elseif text:find("%S") and not text:find("^%s*LOCAL_CS") then
+  elseif text:find("%S") and not text:find("^%s*LOCAL_CS") and not source.crs_given then
     source.crs = text
   end
 end

@@ -52,6 +52,7 @@ function Geometry:contains(x, y) end
 ---@class formic.ReadOptions
 ---@field layer? string Which of a file's layers or variables, or of a zip archive's files.
 ---@field band? integer Which of a raster's bands, from 1.
+---@field crs? string|integer|false The file's coordinate system, in place of any that it names; false for none.
 
 ---@class formic.WriteOptions
 ---@field black? number PNG: the value drawn black.

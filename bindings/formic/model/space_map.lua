@@ -31,8 +31,11 @@ end
 return function(model, options, rock)
   local sizes = sizes_of(options)
   local content, rows = model.read_source(options.map)
+  content = require("formic.formats.table_features").implied(content)
   if not (content and (content.values or content.shapes)) then
-    local given = require("formic.base.wording").describe(options.map) .. (content and ", which has no geometry" or "")
+    local given = require("formic.base.wording").describe(options.map)
+      .. (content and ", which has no geometry" or "")
+      .. (content and content.cells and "; a table needs lon and lat, or WKT, or else formats.read's `crs`" or "")
     errors.fail("`map` needs a raster or a vector file, as a path or as formats.read gives it, got %s", given)
   end
   local frame = require("formic.places.frame")(content, rows, sizes)

@@ -9,7 +9,11 @@ local abs, max, min = math.abs, math.max, math.min
 
 local LEAP_METRES = 5e6
 
-local features = { UNDEFINED = "reaches beyond where the space's coordinate system is defined, or across its seam" }
+local features = {
+  UNDEFINED = "reaches beyond where the space's coordinate system is defined, or across its seam",
+  BARE_DEGREES = "names no coordinate system, but looks like longitude and latitude; "
+    .. 'give it one, as in formats.read(path, { crs = "EPSG:4326" })',
+}
 
 ---@param shapes formic.Shapes
 ---@param first integer A part.
@@ -39,9 +43,7 @@ end
 function features.refuse_bare_degrees(frame, what, left, top, right, bottom)
   local is_speck = max(right - left, abs(bottom - top)) < max(frame.width, frame.height) * frame.cell / 50
   if frame.from_degrees and is_speck and max(abs(left), abs(right)) <= 360 and max(abs(top), abs(bottom)) <= 90 then
-    local format =
-      "%s names no coordinate system, but looks like longitude and latitude; give it one, as a .prj file does"
-    error(format:format(what), 0)
+    error(what .. " " .. features.BARE_DEGREES, 0)
   end
 end
 

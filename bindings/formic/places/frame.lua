@@ -42,11 +42,13 @@ end
 ---@return formic.Shapes lines Across it, with its edges; and first those of its middle cell.
 local function lattice(raster, system)
   local builder, pole = shapes_of.builder(), system and not system.metres and 90 / system.degrees
+  -- A raster of every longitude has no edge to keep, and other files are cut at 180 degrees.
+  local is_round = pole and raster.transform[2] * raster.width > 4 * pole * (1 - 1e-6)
   local function line(x, y, dx, dy, steps)
     local points = {}
     for step = 0, steps do
       local east, north = on_map(raster, x + dx * step / steps, y + dy * step / steps)
-      points[#points + 1] = east
+      points[#points + 1] = is_round and max(-2 * pole, min(east - raster.transform[1] - 2 * pole, 2 * pole)) or east
       points[#points + 1] = pole and max(-pole, min(north, pole)) or north
     end
     builder.add(shapes_of.LINE, points)
@@ -75,7 +77,8 @@ local function equal_area(shapes, system)
   for i = 0, 2 * count - 1 do
     xy[i] = xy[i] * system.degrees
     if xy[i] ~= xy[i] or abs(xy[i]) > (i % 2 == 1 and 90 or 720) + 1e-6 then
-      local format = "it says that it is in longitude and latitude, but has a %s of %s; correct its coordinate system"
+      local format = "it says that it is in longitude and latitude, but has a %s of %s; "
+        .. "correct that, or give formats.read its `crs`"
       parsing.fail(nil, format, i % 2 == 1 and "latitude" or "longitude", wording.number(xy[i]))
     end
   end
@@ -227,5 +230,10 @@ return function(content, rows, options)
     end
     return parsing.naming(what, extent_of, content, rows, target)
   end)
+  local reach = max(abs(extent.west), abs(extent.west + extent.across), 4 * abs(extent.north))
+  local longer = max(extent.across, extent.down)
+  if not content.crs and reach <= 360 and longer > 0 and longer * extent.metres < (options.cell_size or 0) then
+    error(("%s is smaller than one cell: it %s"):format(what, require("formic.places.features").BARE_DEGREES), 0)
+  end
   return parsing.naming(what, divide, extent, options)
 end

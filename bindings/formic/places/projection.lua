@@ -40,7 +40,9 @@ end
 ---@return boolean differ Whether coordinates in that system must be projected.
 function projection.differs(frame, crs, what)
   if crs and not frame then
-    error(("%s has a coordinate system, so the space needs a map: give model:space a `map`"):format(what), 0)
+    local format = "%s has a coordinate system, so the space needs a map: give model:space a `map`; "
+      .. "or, if its coordinates are cells, read it with formats.read(path, { crs = false })"
+    error(format:format(what), 0)
   elseif not (crs and frame and frame.crs) or crs == frame.crs then
     return false
   end
@@ -52,7 +54,7 @@ end
 ---@return string complaint That none of it is in the space.
 function projection.outside(frame, content)
   local cause = not frame and "without a `map`, its coordinates are taken as cells"
-    or frame and content.crs and not frame.crs and "the map names no coordinate system; give model:space its `crs`"
+    or frame and content.crs and not frame.crs and "the map names no coordinate system; give formats.read its `crs`"
     or frame and frame.crs and not content.crs and "it names no coordinate system, so it was taken to be in the space's"
     or "check its coordinate system, and the map's"
   return ("%s lies outside the space; %s"):format(content.path or "the grid", cause)

@@ -8,6 +8,7 @@ local G = gdal.functions({
   OSRCloneGeogCS = "void *(*)(void *)",
   OSRGetAngularUnits = "double (*)(void *, char **)",
   OSRGetAttrValue = "const char *(*)(void *, const char *, int)",
+  OSRGetAxis = "const char *(*)(void *, const char *, int, int *)",
   OSRGetLinearUnits = "double (*)(void *, char **)",
   OSRIsGeographic = "int (*)(void *)",
   OSRRelease = "void (*)(void *)",
@@ -17,14 +18,24 @@ local G = gdal.functions({
 })
 
 local STANDARD_PARALLEL = 30 -- Behrmann's, which EASE-Grid 2.0 has too
+local WEST = 4 -- an OGRAxisOrientation
 
 ---@class formic.System
 ---@field wkt string
 ---@field metres? number In a unit, unless it is in longitude and latitude.
----@field globe? string Its longitude and latitude, if its own coordinates are no lengths on the ground.
+---@field globe? string Its longitude and latitude, if its own coordinates are no lengths to the east and north.
 ---@field degrees? number In a unit of those.
 
 local systems = {}
+
+---@param handle any
+---@return boolean is_turned As Krovak's and South Africa's systems are, which would put the map on its head.
+local function points_west(handle)
+  local directions = ffi.new("int[2]")
+  G.OSRGetAxis(handle, "PROJCS", 0, directions)
+  G.OSRGetAxis(handle, "PROJCS", 1, directions + 1)
+  return directions[0] == WEST or directions[1] == WEST
+end
 
 ---@param text string WKT, or anything else that GDAL takes for a system.
 ---@return formic.System
@@ -34,7 +45,7 @@ function systems.describe(text)
     local system, method = { wkt = crs.wkt(handle) }, G.OSRGetAttrValue(handle, "PROJECTION", 0)
     local is_plate_carree = method ~= nil and ffi.string(method):find("^Equirectangular")
     system.metres = G.OSRIsGeographic(handle) == 0 and G.OSRGetLinearUnits(handle, nil) or nil
-    if not system.metres or ground.of(system.wkt).mercator or is_plate_carree then
+    if not system.metres or ground.of(system.wkt).mercator or is_plate_carree or points_west(handle) then
       local globe = gdal.own(G.OSRCloneGeogCS(handle), G.OSRRelease)
       system.globe = crs.wkt(globe)
       system.degrees = math.floor(math.deg(G.OSRGetAngularUnits(globe, nil)) * 1e12 + 0.5) / 1e12

@@ -27,6 +27,7 @@ end
 function places.plan_paint(source, layer, attribute)
   check_squares("paint")
   local content, rows = data_files.source(source)
+  content = require("formic.formats.table_features").implied(content)
   local is_none = type(source) == "table" and not content and next(source) == nil
   if not (is_none or content and content.shapes) then
     local advice = content and (content.values and "; for a grid, use world:paste" or ", which has no geometry") or ""
@@ -93,7 +94,7 @@ local function locator_for(verb, a, b)
   if type(a) ~= "number" or type(b) ~= "number" or a - a ~= 0 or b - b ~= 0 then
     errors.fail("%s needs two finite numbers, got %s and %s", verb, wording.describe(a), wording.describe(b))
   elseif not frame.crs then
-    errors.fail("%s needs a coordinate system, and the map names none; give model:space its `crs`", verb)
+    errors.fail("%s needs a coordinate system, and the map names none; give formats.read its `crs`", verb)
   end
   locator = locator or require("formic.places.locator")(frame)
   return locator

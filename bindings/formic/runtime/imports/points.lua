@@ -1,5 +1,6 @@
 -- Finds where in the space each row of a source lies.
 local ffi = require("ffi")
+local headings = require("formic.formats.headings")
 local matching = require("formic.runtime.imports.matching")
 local session = require("formic.language.session")
 local values = require("formic.runtime.imports.values")
@@ -12,11 +13,8 @@ local points = {}
 local CELLS, DEGREES, OF_THE_MAP = { "x", "y" }, { "lon", "lat" }, { "easting", "northing" }
 local PAIRS = { DEGREES, OF_THE_MAP, CELLS }
 
-local SPELLINGS = {
-  [DEGREES] = "_longitude _latitude, longitude latitude, lon lat, long lat, lng lat",
-  [OF_THE_MAP] = "_easting _northing, easting northing",
-  [CELLS] = "x y",
-}
+local SPELLINGS =
+  { [DEGREES] = headings.PLACES.degrees, [OF_THE_MAP] = headings.PLACES.map, [CELLS] = headings.PLACES.cells }
 
 local ROUNDING = 0.02 -- metres that a point may have moved on its way out of the space and back
 
