@@ -1,4 +1,5 @@
 -- Between a file's content and what `formats.read` gives for it.
+local new_table = require("table.new")
 local raster = require("formic.formats.raster")
 local records = require("formic.formats.records")
 local sheet = require("formic.formats.sheet")
@@ -9,6 +10,9 @@ local shown = {}
 
 ---@type table<table, formic.Content> By list of records, and by network.
 local sources = setmetatable({}, { __mode = "k" })
+
+---@type table<table, boolean>
+local stand_ins = setmetatable({}, { __mode = "k" })
 
 ---@param content formic.Content
 ---@return any value
@@ -29,6 +33,22 @@ function shown.show(content)
   return value
 end
 
+---For a thread that only counts the records, or names them all as a source.
+---@param content formic.Content
+---@return any value Its lists have `true` for each record.
+function shown.stand_in(content)
+  if content.values then
+    return shown.show(content)
+  end
+  local value = content.edges and { nodes = shown.stand_in(content.nodes), edges = shown.stand_in(content.edges) }
+    or new_table(content.count, 0)
+  for i = 1, not content.edges and content.count or 0 do
+    value[i] = true
+  end
+  sources[value], stand_ins[value] = content, true
+  return value
+end
+
 ---@param value any
 ---@return formic.Sheet? source, integer row
 local function row_behind(value)
@@ -46,7 +66,7 @@ end
 ---@return boolean? single Whether it is one record or geometry, and no list.
 function shown.behind(value)
   local whole = sources[value or false]
-  if type(value) ~= "table" or raster.behind(value) or whole and whole.edges then
+  if type(value) ~= "table" or raster.behind(value) or whole and (whole.edges or stand_ins[value]) then
     return raster.behind(value) or whole
   end
   local source, row = row_behind(value)
