@@ -115,17 +115,49 @@ describe("a study", function()
   end)
 
   it("does not take a default for a value where it may follow another parameter", function()
-    start((MODEL:gsub("b = 0.5, files = false }%)", "files = false })\np.b = model:params({ b = p.a }).b")))
+    start((MODEL:gsub("b = 0.5, files = false }%)", "files = false }) p.b = model:params({ b = p.a }).b")))
     succeed(SWEEP .. "--vary a=2")
     succeed(SWEEP .. "--vary a=2 --vary b=1")
     assert.equal("2-1 2-1", made())
+  end)
+
+  it("knows its runs when a default has changed", function()
+    start((MODEL:gsub("a = 1", 'a = tonumber(os.getenv("A"))')))
+    succeed(("A=1 %s--vary a=1 && A=2 %s--vary a=1,2"):format(SWEEP, SWEEP))
+    assert.equal("1-1 2-1", made())
+  end)
+
+  it("keeps the tables and figures that it replaces, until newer ones have all their runs", function()
+    succeed(SWEEP .. "--seeds 3 --plot out/f.svg && cp -r out first && echo mine > out/problem.json")
+    assert.matches("problem.json is from something else", shell(SWEEP .. "--vary a=1:9 --sample lhs:2").stderr)
+    local home = succeed(SWEEP .. "--seeds 2").stderr:match("leaves out, so they are kept in (%S+)")
+    succeed(("diff -x journal first %s && [ ! -e out/f.svg ]"):format(home))
+    succeed(SWEEP .. "--seeds 2 --plot out/f.svg && echo mine >> out/f.svg && " .. SWEEP .. "--seeds 4")
+    assert.equal("f.svg journal manifest.json problem.json results.csv summary.csv\n", succeed("ls out | xargs").stdout)
+  end)
+
+  it("finds each record after a crash has left zeros in a journal", function()
+    succeed(SWEEP .. "--seeds 5 --threads 1")
+    local results, journal = read("out/results.csv"), read("out/journal/runs-1")
+    support.write(folder .. "/out/journal/runs-1", (journal:gsub("%x+\t1\tok[^\n]*", ("\0"):rep(90))))
+    succeed(SWEEP .. "--seeds 3:5")
+    assert.equal(results:match("\n3,.*"), read("out/results.csv"):match("\n.*"))
+  end)
+
+  it("stops when the disk has no room for entities, and fails no run for it", function()
+    start(support.model([[
+      model:space({ width = 1, height = 1 })
+      local Ant = model:kind("ant", { capacity = 2000 })
+      model:setup(function(world) for _ = 1, 2000 do world:spawn(Ant, 0, 0) end end)]]))
+    assert.matches("cannot write out/journal/entities", shell("ulimit -f 8; " .. SWEEP .. "--entities ant").stderr)
+    succeed(SWEEP .. "--entities ant")
   end)
 
   it("grows when unfinished, keeps its failures, and has no stale tables meanwhile", function()
     local sweep = SWEEP .. "--set files=true --threads 1 --seeds 2 --vary a="
     assert.equal(1, shell("VICTIM=2-1 TROUBLE=false " .. sweep .. "2").status)
     assert.equal(137, shell("VICTIM=1-2 " .. KILL .. sweep .. "1,2").status)
-    assert.equal("journal\nmanifest.json\nruns\n", succeed("ls out").stdout)
+    assert.equal("earlier\njournal\nmanifest.json\nruns\n", succeed("ls out").stdout)
     assert.matches('"complete": false.*"runs": 4', read("out/manifest.json"))
     made()
     assert.matches("1 of 6 runs failed", shell(sweep .. "3,2,1").stderr)
@@ -244,6 +276,29 @@ describe("a sweep on nodes whose locks and caches are their own", function()
     assert.equal(137, shell("VICTIM=1-2 " .. KILL .. task(1)).status)
     succeed(task(1, 1))
     assert.same({ (ALL:gsub("1%-2", "1-2 1-2")), expected }, { made(), outcome() })
+  end)
+
+  it("changes nothing more when it wakes to find that another has taken the folder", function()
+    local stall = "mkdir -p out/journal; mkfifo out/journal/delivered; %s & exec 3> out/journal/delivered; "
+    local silence = 'rm out/journal/delivered; touch -d "1 minute ago" out/journal/present/*/who; '
+    succeed(stall:format(on("one")) .. silence .. on("two") .. " --seeds 1 3>&-; exec 3>&-; wait $!")
+    assert.matches("^a,seed,[^\n]*\n1,1,[^\n]*\n2,1,", read("out/results.csv"))
+    assert.matches('"seeds": 1', read("out/manifest.json"))
+    succeed(on("one"))
+    assert.equal(expected, outcome())
+  end)
+
+  it("goes by its own clock where another node stamps its files wrongly", function()
+    local Presence = require("formic.study.presence")
+    local own, other = Presence.enter(folder, { ranks = 1, restarts = 0 }), Presence.enter(folder, { ranks = 1 })
+    other.who.machine = "other"
+    other:announce()
+    for _, step in ipairs({ { -200, "silent" }, { -199, "alive" }, { 3600, "alive" } }) do
+      assert(lfs.touch(other.path .. "/who", os.time() + step[1]))
+      assert.equal(step[2], (own:judge(other.id)))
+    end
+    own.heard[other.id].at = own.heard[other.id].at - 30
+    assert.equal("silent", (own:judge(other.id)))
   end)
 
   it("cuts and loses nothing when it takes a silent node for dead", function()

@@ -28,6 +28,8 @@ local function digest_of(path)
   return large[path].digest
 end
 
+parse_cache.file_digest = digest_of
+
 ---@param path string
 ---@return string digest Of what the file and its side files hold now; zeros if it is missing, or is no regular file.
 function parse_cache.digest(path)

@@ -48,6 +48,7 @@ local wording = require("formic.base.wording")
 ---@class formic.Outline
 ---@field name string
 ---@field params table<string, formic.Param>
+---@field param_calls integer How often the model called `model:params`.
 ---@field space formic.SpaceOutline
 ---@field kinds formic.KindOutline[]
 ---@field links formic.LinkOutline[]
@@ -137,6 +138,7 @@ return function(model)
   local outline = {
     name = model.name,
     params = model.params,
+    param_calls = #model.param_tables,
     space = space,
     globals = model.globals,
     look = model.look,

@@ -62,6 +62,7 @@ return function(folder)
     if run and writers[relative] ~= nil and writers[relative] ~= run then
       local home = run_folders.of(folder, run) .. "/" .. relative
       if paths.is_free(home) and digest_of(intended) == digest then
+        folder:confirm()
         folders.make(home:match("(.*)/"))
         move(intended, home)
         left = left + 1
@@ -80,15 +81,16 @@ return function(folder)
     end
   end
   if due[1] then
+    folder:confirm()
     pair_files.write(list, delivered)
   end
   for _, file in ipairs(due) do
     local from = file.from
+    folder:confirm()
     move(from, file.to)
     repeat
       from = from:match("(.*)/")
     until #from < #parent or not os.remove(from)
-    folder.presence:beat()
   end
   return left - #due
 end

@@ -245,13 +245,15 @@ function Design:setting(number)
   return values
 end
 
+---@param spell? fun(value: formic.ParamValue): string By default, as a table does.
 ---@return string digest Of the names and every setting.
-function Design:digest()
+function Design:digest(spell)
+  spell = spell or require("formic.formats.csv_writer").value
   local parts = { table.concat(self.names, "\t") }
   for _, axis in ipairs(self.axes) do
     for _, row in ipairs(axis.rows) do
       for _, value in ipairs(row.values) do
-        parts[#parts + 1] = require("formic.formats.csv_writer").value(value)
+        parts[#parts + 1] = spell(value)
       end
     end
     parts[#parts + 1] = ""

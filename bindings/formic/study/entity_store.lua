@@ -6,6 +6,7 @@
 -- A run's first block has the headings, and the others have rows of CSV that begin with the tick. Each heading and row
 -- ends with a zero byte, which no name can hold. The run's record has their address, @FILE:FROM:TO.
 local C = require("formic.base.ffi")
+local Failure = require("formic.base.failure")
 local column_rows = require("formic.formats.column_rows")
 local contents = require("formic.files.contents")
 local csv = require("formic.formats.csv_writer")
@@ -40,10 +41,22 @@ local function create(folder)
   return number
 end
 
+---A full disk is no fault of a run's, so its error gets a code that ends the sweep instead.
+---@param step function
+---@param ... any
+---@return any
+local function vital(step, ...)
+  local ok, result = pcall(step, ...)
+  if not ok then
+    Failure.raise("journal", "%s", Failure.of(result).text)
+  end
+  return result
+end
+
 ---@param store { path: string, file?: file* }
 ---@param bytes string
 local function append(store, bytes)
-  contents.write(assert(store.file), store.path, ("%s %d\n"):format(contents.digest(bytes), #bytes) .. bytes)
+  vital(contents.write, assert(store.file), store.path, ("%s %d\n"):format(contents.digest(bytes), #bytes) .. bytes)
 end
 
 ---@param folder formic.SweepFolder
@@ -51,12 +64,12 @@ end
 function entity_store.begin_run(folder)
   local names, begun = folder.study.entities, false
   for place in ipairs(names) do
-    local store = own[place] or { number = create(folder) }
+    local store = own[place] or { number = vital(create, folder) }
     if store.file then -- the run before this one failed
       store.file:close()
     end
     own[place], store.path = store, path_of(folder, store.number)
-    store.file, store.from = contents.append(store.path), paths.size(store.path)
+    store.file, store.from = vital(contents.append, store.path), paths.size(store.path)
   end
   local function add(engine)
     local snapshot, tick = engine:snapshot(), csv.value(engine:tick()) .. ","
@@ -77,8 +90,9 @@ function entity_store.begin_run(folder)
   local function finish(cells)
     for _, store in ipairs(own) do
       cells[#cells + 1] = ("@%d:%.0f:%.0f"):format(store.number, store.from, store.file:seek("end"))
-      store.file:close() -- over NFS, other machines are sure to see it only now
+      local _, _, errno = store.file:close() -- over NFS, other machines are sure to see it only now
       store.file = nil
+      vital(paths.check, errno or 0, store.path)
     end
   end
   return { add = add, finish = finish }

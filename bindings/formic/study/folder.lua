@@ -22,7 +22,8 @@ local wording = require("formic.base.wording")
 ---@field shares formic.Shares
 ---@field records formic.Records As of the last `catch_up`.
 ---@field worker? integer The number of this process, if it is a worker.
-local Folder = {}
+---@field seized? formic.Share The one with which this command has seized it.
+local Folder = { TAKEN_OVER = {} }
 Folder.__index = Folder
 
 ---Refuses a folder that holds another study.
@@ -70,6 +71,21 @@ end
 function Folder:enter(launch)
   self.presence = Presence.enter(self.journals, launch)
   self.shares = Shares.new(self.journals, self.sweep, self.presence)
+end
+
+---To call before each change to a folder that was seized. Raises `TAKEN_OVER` if this command has been stalled for so
+---long that another took it for dead.
+function Folder:confirm()
+  self.presence:beat()
+  if not self.shares:has(assert(self.seized)) then
+    error(Folder.TAKEN_OVER)
+  end
+end
+
+---@param stored table<string, string>
+function Folder:write_plan(stored)
+  self:confirm()
+  plan.write(self.journals, stored)
 end
 
 ---Brings `records` up to date.

@@ -80,6 +80,14 @@ local function read_manifest(folder)
   return design, set
 end
 
+---@param value formic.ParamValue
+---@return string cell As format 1 spelled it, with no second apostrophe before a formula.
+local function spell(value)
+  return (
+    csv.value(value):gsub("^\"''", type(value) == "string" and value:find("^'+%s*[=+%-@\t\r\n]") and "\"'" or "%0")
+  )
+end
+
 ---@param stored table<string, string>
 ---@param design formic.Design
 ---@param set table<string, formic.ParamValue>
@@ -87,9 +95,9 @@ end
 local function matches(stored, design, set)
   local lines = {}
   for i, name in ipairs(wording.names(set)) do
-    lines[i] = name .. "=" .. csv.value(set[name])
+    lines[i] = name .. "=" .. spell(set[name])
   end
-  return design:digest() == stored.design and contents.digest(table.concat(lines, "\n")) == stored.set
+  return design:digest(spell) == stored.design and contents.digest(table.concat(lines, "\n")) == stored.set
 end
 
 ---@param folder formic.SweepFolder
@@ -132,7 +140,7 @@ return function(folder, stored)
   plan.check(folder.path, stored, study)
   roster:store(folder.journals)
   convert_appends(folder, roster)
-  plan.write(folder.journals, stored)
+  folder:write_plan(stored)
   os.remove(folder.journals .. "/ledger")
   os.remove(folder.journals .. "/appends")
   return stored

@@ -19,23 +19,48 @@ local function home_of(folder)
 end
 
 ---@param folder formic.SweepFolder
----@return table<string, string> digests By path from the model's folder.
-function inputs.all(folder)
-  local parent, all = folder.journals .. "/used", pair_files.read(folder.journals .. "/inputs") -- that of format 1
+---@return table<string, string> digests Those that format 1 has noted, which leave out side files.
+local function of_format1(folder)
+  return pair_files.read(folder.journals .. "/inputs")
+end
+
+---@param folder formic.SweepFolder
+---@param all table<string, string>
+---@return table<string, string> all With the notes in place of what it had for them.
+local function add_notes(folder, all)
+  local parent = folder.journals .. "/used"
   for _, note in ipairs(folders.names(parent)) do
     for name, digest in pairs(note:find("^%x+$") and pair_files.read(parent .. "/" .. note) or {}) do
-      all[name] = all[name] or digest
+      all[name] = digest
     end
   end
   return all
 end
 
 ---@param folder formic.SweepFolder
+---@return table<string, string> digests By path from the model's folder.
+function inputs.all(folder)
+  return add_notes(folder, of_format1(folder))
+end
+
+---@param folder formic.SweepFolder
+---@param path string
+local function refuse(folder, path)
+  local names = { path }
+  for i, side in ipairs(require("formic.formats.side_files").find(path)) do
+    names[i + 1] = side.path
+  end
+  error(CHANGED:format(table.concat(names, " or "), folder.path), 0)
+end
+
+---@param folder formic.SweepFolder
 function inputs.check(folder)
-  for name, digest in pairs(inputs.all(folder)) do
-    local path = name:find("^/") and name or home_of(folder) .. name
-    if require("formic.formats.parse_cache").digest(path) ~= digest then
-      error(CHANGED:format(path, folder.path), 0)
+  for digest_of, noted in pairs({ file_digest = of_format1(folder), digest = add_notes(folder, {}) }) do
+    for name, digest in pairs(noted) do
+      local path = name:find("^/") and name or home_of(folder) .. name
+      if require("formic.formats.parse_cache")[digest_of](path) ~= digest then
+        refuse(folder, path)
+      end
     end
   end
 end
@@ -56,7 +81,7 @@ function inputs.note(folder, path, digest)
     folders.make(parent)
     pair_files.write(note, { [name] = digest })
   elseif noted ~= digest then
-    error(CHANGED:format(path, folder.path), 0)
+    refuse(folder, path)
   end
   known[path] = digest
 end

@@ -19,6 +19,7 @@ local paths = require("formic.files.paths")
 local Journal = {}
 Journal.__index = Journal
 
+local PIECE = 2 ^ 16
 local ESCAPES = { ["\t"] = "\\t", ["\n"] = "\\n", ["\\"] = "\\\\", ["\0"] = "\\0" }
 local ESCAPED = { t = "\t", n = "\n", ["\\"] = "\\", ["0"] = "\0" }
 
@@ -69,6 +70,29 @@ function Journal:publish()
   self.file = nil
   if file then
     paths.check(select(3, file:close()) or 0, self.path)
+  end
+end
+
+---`file:lines` would drop the zeros that a crash can leave in a file, and so lose count of the bytes.
+---@param file file*
+---@param offset integer
+---@return fun(): string? lines Those from there on that have their end.
+function Journal.lines(file, offset)
+  local piece, at = "", 1
+  file:seek("set", offset)
+  return function()
+    local stop = piece:find("\n", at, true)
+    while not stop do
+      local more = file:read(math.max(PIECE, #piece - at))
+      if not more then
+        return nil
+      end
+      piece, at = piece:sub(at) .. more, 1
+      stop = piece:find("\n", 1, true)
+    end
+    local line = piece:sub(at, stop - 1)
+    at = stop + 1
+    return line
   end
 end
 

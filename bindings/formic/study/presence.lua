@@ -17,6 +17,7 @@ require("formic.base.headers")("src/os/process.h")
 ---@field who table<string, string>
 ---@field interval number The seconds between its beats.
 ---@field due number
+---@field heard table<string, { beat: number, at: number, looked: number }> The times are by this process's clock.
 local Presence = {}
 Presence.__index = Presence
 
@@ -43,29 +44,53 @@ function Presence.enter(journals, launch)
   local who = { machine = ffi.string(C.fmi_machine_name()), job = launch.job, restarts = tostring(launch.restarts) }
   who.system, who.process = system ~= "" and system or id, tostring(C.fmi_process_number())
   who.start = start_of(who.process)
-  local self = { id = id, parent = journals .. "/present", who = who, due = 0 }
+  local self = { id = id, parent = journals .. "/present", who = who, due = 0, heard = {} }
   self.path = self.parent .. "/" .. id
   self.interval = math.min(math.ceil(launch.ranks / RANKS_A_SECOND), LONGEST_INTERVAL)
+  setmetatable(self, Presence):announce()
+  return self
+end
+
+function Presence:announce()
   folders.make(self.path)
-  pair_files.write(self.path .. "/who", who)
-  return setmetatable(self, Presence)
+  pair_files.write(self.path .. "/who", self.who)
 end
 
 ---Cheap unless a beat is due. One that fails only makes others think this command silent.
+---@return boolean due
 function Presence:beat()
-  if C.fmi_now() >= self.due then
-    self.due = C.fmi_now() + self.interval
-    local file = io.open(self.path .. "/who", "r+b")
-    if file then
-      local first = file:read(1)
-      file:seek("set")
-      file:write(first or "")
-      file:close()
-    end
+  if C.fmi_now() < self.due then
+    return false
   end
+  self.due = C.fmi_now() + self.interval
+  local file = io.open(self.path .. "/who", "r+b")
+  if file then
+    local first = file:read(1)
+    file:seek("set")
+    file:write(first or "")
+    file:close()
+  elseif stat(self.parent) then -- another has taken this command for gone, and tidied up
+    pcall(self.announce, self)
+  end
+  return true
 end
 
----Both times come from the file system, so the machines' clocks need not agree.
+---Some file systems stamp a file by its writer's clock, so a stamp's age counts only as far as earlier looks allow.
+---@param id string
+---@param beat number
+---@return number seconds
+function Presence:silence(id, beat)
+  local heard, now = self.heard[id], C.fmi_now()
+  if not heard or heard.beat ~= beat then
+    self:beat()
+    local own = stat(self.path .. "/who")
+    local age = math.max(own and tonumber(own.written) / 1e9 - beat or 0, 0)
+    heard = { beat = beat, at = math.max(now - age, heard and heard.looked or -math.huge), looked = now }
+  end
+  self.heard[id], heard.looked = heard, now
+  return now - heard.at
+end
+
 ---@param id string
 ---@return formic.Life
 ---@return number? last_beat Of one that is known to live only by its beats.
@@ -88,9 +113,8 @@ function Presence:judge(id)
   elseif me.job and who.job == me.job and tonumber(who.restarts) < tonumber(me.restarts) then
     return "gone"
   end
-  self:beat()
-  local last_beat, own = tonumber(theirs.written) / 1e9, stat(self.path .. "/who")
-  if not own or tonumber(own.written) / 1e9 - last_beat < SILENCE_SECONDS then
+  local last_beat = tonumber(theirs.written) / 1e9
+  if self:silence(id, last_beat) < SILENCE_SECONDS then
     return "alive", last_beat
   end
   return who.machine == me.machine and "gone" or "silent" -- this machine has been started again

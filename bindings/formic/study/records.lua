@@ -74,13 +74,10 @@ end
 ---@param file file*
 ---@param beat fun()
 function Records:read(number, file, beat)
-  local journal, size, count = self.journals[number], file:seek("end"), 0
-  file:seek("set", journal.offset)
-  for line in file:lines() do
+  local journal, count = self.journals[number], 0
+  for line in Journal.lines(file, journal.offset) do
     local offset = journal.offset
-    if offset + #line >= size then
-      break
-    elseif not journal.roster then
+    if not journal.roster then
       journal.roster = Journal.is_intact(line) and self:roster_of(line:match("^%x+\troster\t(%x+)$")) or nil
       if not journal.roster then
         break
@@ -168,7 +165,12 @@ function Records:reader()
     if offset ~= self.offsets[run] then
       file:seek("set", self.offsets[run])
     end
-    local line = file:read("*l")
+    local line = file:read("*l") or ""
+    local theirs = Journal.is_intact(line) and tonumber(line:match("^%x+\t(%d+)\t")) --[[@as integer?]]
+    local roster = assert(self.journals[number].roster)
+    if not theirs or theirs >= roster.runs or self.roster:same_as(roster, theirs) ~= run then
+      error(("%s has changed under this command; run it again"):format(Journal.path_of(self.folder, number)), 0)
+    end
     offset = self.offsets[run] + #line + 1
     return Journal.decode(line)
   end

@@ -42,7 +42,7 @@ local function decode(bytes)
   return setmetatable(roster, Roster)
 end
 
----A key leaves out the values that a run would have had anyway, so that a study can come to vary another parameter.
+---A key has the values that a run is not given too, so that a study can come to vary another parameter.
 ---@param design formic.Design
 ---@param set table<string, formic.ParamValue> The values given for all runs.
 ---@param usual table<string, formic.ParamValue>
@@ -50,24 +50,20 @@ end
 ---@param seeds integer
 ---@return formic.Roster
 function Roster.new(design, set, usual, first_seed, seeds)
-  local places, keys = {}, ffi.new("uint64_t[?]", design.count)
-  for name in pairs(set) do
-    places[name] = 0
+  local words, places, keys = {}, {}, ffi.new("uint64_t[?]", design.count)
+  for _, values in ipairs({ usual, set }) do
+    for name, value in pairs(values) do
+      words[name] = Roster.spell(value)
+    end
   end
   for place, name in ipairs(design.names) do
-    places[name] = place
+    words[name], places[name] = "", place
   end
-  local names, unsaid, text = wording.names(places), {}, require("string.buffer").new()
-  for i, name in ipairs(names) do
-    unsaid[i] = usual[name] ~= nil and Roster.spell(usual[name])
-  end
+  local names, text = wording.names(words), require("string.buffer").new()
   for setting = 0, design.count - 1 do
     local values = design:setting(setting)
-    for i, name in ipairs(names) do
-      local word = Roster.spell(places[name] == 0 and set[name] or values[places[name]] or false)
-      if word ~= unsaid[i] then
-        text:put(name, "=", word, "\n")
-      end
+    for _, name in ipairs(names) do
+      text:put(name, "=", places[name] and Roster.spell(values[places[name]]) or words[name], "\n")
     end
     keys[setting] = C.fmi_bytes_digest(text:ref())
     text:reset()
@@ -139,6 +135,17 @@ end
 function Roster:same_as(other, run)
   local setting, seed = other:split(run)
   return self:run(self:find(other.words[2 * setting], other.words[2 * setting + 1]), seed)
+end
+
+---@param other formic.Roster
+---@return boolean Whether each of its runs is here too.
+function Roster:includes(other)
+  for first = 0, other.runs - 1, other.seeds do
+    if not self:same_as(other, first) or not self:same_as(other, first + other.seeds - 1) then
+      return false
+    end
+  end
+  return true
 end
 
 ---@param run integer

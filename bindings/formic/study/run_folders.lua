@@ -81,8 +81,8 @@ function run_folders.put_aside(folder, roster)
   for _, name in ipairs(folders.names(parent)) do
     local run = run_folders.number(roster, name)
     if run then
+      folder:confirm()
       move(parent .. "/" .. name, aside(folder) .. "/" .. roster:name(run))
-      folder.presence:beat()
     end
   end
   os.remove(parent)
@@ -95,14 +95,15 @@ function run_folders.arrange(folder)
   for _, name in ipairs(folders.names(aside(folder))) do
     local run = roster:named(name)
     if run then
+      folder:confirm()
       move(aside(folder) .. "/" .. name, run_folders.of(folder, run))
-      folder.presence:beat()
     end
   end
   os.remove(aside(folder))
   for _, name in ipairs(folders.names(parent)) do
     local run = run_folders.number(roster, name)
     if run and folder.records.marks[run] == Records.OPEN then
+      folder:confirm()
       folders.remove(parent .. "/" .. name)
     end
   end

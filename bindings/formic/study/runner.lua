@@ -134,6 +134,8 @@ function Runner:make(run)
   end
   if not ok and C.fmi_caught_signal() ~= 0 then
     error("interrupted", 0)
+  elseif not ok and Failure.of(result).code == "journal" then
+    error(result, 0)
   end
   local problem = engine and self:finish(engine, overlay)
   if ok and problem then

@@ -99,6 +99,12 @@ function Shares:add(share, folder)
 end
 
 ---@param share formic.Share
+---@return boolean
+function Shares:has(share)
+  return paths.exists(self.path .. name_of(share))
+end
+
+---@param share formic.Share
 ---@param changed formic.Share
 ---@return boolean done False if another has changed it first.
 function Shares:change(share, changed)

@@ -38,19 +38,16 @@ local function first_setting(base, arguments, ranges)
   return values
 end
 
----Where parameters are declared in several places, a default may be worked out from another parameter.
----@param params table<string, formic.Param>
+---Where parameters are declared in several calls, a default may be worked out from another parameter.
+---@param outline formic.Outline
 ---@param inherited table<string, formic.ParamValue>
 ---@return table<string, formic.ParamValue>
-local function usual_values(params, inherited)
-  local usual, together, _, any = {}, true, next(params)
-  for _, param in pairs(params) do
-    together = together and param.where == assert(any).where
-  end
-  for name, param in pairs(params) do
+local function usual_values(outline, inherited)
+  local usual = {}
+  for name, param in pairs(outline.params) do
     if inherited[name] ~= nil then
       usual[name] = inherited[name]
-    elseif together then
+    elseif outline.param_calls == 1 then
       usual[name] = param.default
     end
   end
@@ -114,7 +111,7 @@ return function(base, arguments, command)
     first_tick = branch and branch.tick or 0,
     branch = branch,
     set = {},
-    usual = usual_values(outline.params, base.inherited or {}),
+    usual = usual_values(outline, base.inherited or {}),
   }
   for name in pairs(base.params) do
     study.set[name] = outline.params[name].value

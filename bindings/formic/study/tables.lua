@@ -105,6 +105,7 @@ return function(folder, fetch)
   for place in ipairs(study.entities) do
     require("formic.study.entity_table").write(folder, fetch, place)
   end
+  folder:confirm()
   if design.sample then
     write_problem(folder, headings)
   end

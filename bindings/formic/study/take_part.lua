@@ -57,12 +57,13 @@ end
 
 ---@param whole formic.Share
 ---@return integer? failures Once the tables are written.
-function Part:lead(whole)
+function Part:deal_or_conclude(whole)
   local folder, launch, say = self.folder, self.launch, self.voice.say
-  rounds.prepare(folder, whole, self.retry)
+  rounds.prepare(folder, self.retry, say)
   self.retry = nil
   local records = folder.records
   if records.open > 0 then
+    folder:confirm()
     return folder.shares:deal(whole, records, math.min(records.open, launch.ranks * launch.cores, MOST_DEALT))
   end
   local failures, left = rounds.conclude(folder)
@@ -76,6 +77,18 @@ function Part:lead(whole)
     say(("%s also keeps runs of other settings or seeds, for a command that asks for them too"):format(folder.path))
   end
   return failures
+end
+
+---@param whole formic.Share
+---@return integer? failures Once the tables are written.
+function Part:lead(whole)
+  self.folder.seized = whole
+  local ok, outcome = pcall(self.deal_or_conclude, self, whole)
+  self.folder.seized = nil
+  if not ok and outcome ~= self.folder.TAKEN_OVER then
+    error(outcome, 0)
+  end
+  return ok and outcome or nil
 end
 
 ---@param beats table<string, number>

@@ -36,7 +36,10 @@ function output.prepare(arguments, folder)
   end
   return function()
     local drawn = figure.write(folder.study, folder:reader(), paths)
-    progress.say(drawn and "the figure is in " .. paths[1] or "no measure gave a number, so there is no figure")
+    local home = drawn and require("formic.study.earlier").note_figures(folder, paths)
+    progress.say(
+      drawn and "the figure is in " .. (home or paths[1]) or "no measure gave a number, so there is no figure"
+    )
   end
 end
 
