@@ -39,7 +39,8 @@ function formats.read(path, options)
   demand(not crs or type(crs) == "string", "formats.read needs a coordinate system or false as `crs`, got %s", crs)
   local choice = { layer = layer, band = band, crs = crs }
   local content = data_files and data_files.load(path, choice) or require("formic.formats.dispatch").read(path, choice)
-  return require("formic.formats.shown").show(content)
+  local shown = require("formic.formats.shown")
+  return session.reading_unseen and shown.stand_in(content) or shown.show(content)
 end
 
 ---Makes a grid from a function that gives each cell's number, a boolean for 1 or 0, or nil for no data.

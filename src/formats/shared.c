@@ -79,6 +79,19 @@ void *fmi_shared_find(const char *key) {
     return b ? b->data : NULL;
 }
 
+void *fmi_shared_hold_published(void) {
+    pthread_mutex_lock(&lock);
+    size_t count = 0;
+    for (const block *b = published; b; b = b->next) count++;
+    void **parts = fmi_shared_new(count * sizeof *parts);
+    for (block *b = published; parts && b; b = b->next) {
+        b->holders++;
+        parts[block_of(parts)->part_count++] = b->data;
+    }
+    pthread_mutex_unlock(&lock);
+    return parts;
+}
+
 const char *fmi_shared_note(const void *data, size_t *size) {
     const block *b = block_of(data);
     *size = b->note_size;

@@ -25,6 +25,9 @@ bool fmi_shared_publish(void *data, const char *key, const char *note, size_t no
 /* Makes the caller a holder of the block with that key. NULL if there is none. */
 void *fmi_shared_find(const char *key);
 
+/* A list that holds every block that can be found now, or NULL. */
+void *fmi_shared_hold_published(void);
+
 const char *fmi_shared_note(const void *data, size_t *size);
 size_t fmi_shared_size(const void *data);
 void fmi_shared_release(void *data);

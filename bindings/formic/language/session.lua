@@ -27,6 +27,7 @@ local kept = Registers()
 ---@field resets? integer That of the world when `private` was last emptied.
 local session = {
   frozen = false,
+  reading_unseen = false, -- see syntax/first_thread.lua
   ---@type table<any, boolean> Tables and coroutines made while the model was loading.
   frozen_values = {},
   ---@type table<string, any> Values for the model's parameters.

@@ -21,6 +21,11 @@ local data_files = {
 
 local latest = {}
 
+---@alias formic.Load { path: string, choice?: formic.Choice, key: string }
+
+---@type formic.Load[]?
+local noted
+
 ---A `together` layer runs on many threads, in no fixed order.
 ---@param what string
 function data_files.check_place(what)
@@ -106,6 +111,7 @@ end
 ---@return formic.Content content, string path
 function data_files.load(path, choice)
   data_files.check_place("reading a file")
+  local asked = path
   path = session.beside_model(path)
   path = disk.reading(path)
   local variant = parse_cache.variant(choice)
@@ -137,7 +143,36 @@ function data_files.load(path, choice)
   if content.transform then
     require("formic.runtime.raster_places").note(content --[[@as formic.Raster]])
   end
+  if noted then
+    table.insert(noted, { path = asked, choice = choice, key = content.key })
+  end
   return content, path
+end
+
+---@param work function
+---@param ... any
+---@return formic.Load[] loads That it made.
+---@return any result
+function data_files.noting_loads(work, ...)
+  local loads = {}
+  noted = loads
+  local result = work(...) -- after an error the list grows in vain, until the next call
+  noted = nil
+  return loads, result
+end
+
+---Stands for the work that made some loads. Either way the reads are numbered as if only that work had been done.
+---@param loads formic.Load[]
+---@return boolean unchanged If not, the caller must do the work again.
+function data_files.load_again(loads)
+  local count = readings.count[0]
+  for _, old in ipairs(loads) do
+    if data_files.load(old.path, old.choice).key ~= old.key then
+      readings.count[0] = count
+      return false
+    end
+  end
+  return true
 end
 
 ---@param source any A path, or what `formats.read` gave, or some of its records.

@@ -134,6 +134,21 @@ function guards.for_new(func)
   return rawequal(func, set_metatable) and set_new_metatable or func
 end
 
+---@param func any It is about to give something that only the first thread looks into: see syntax/first_thread.lua.
+---@return any func If it is `formats.read` on another thread, one that makes no records.
+function guards.unseen(func)
+  local formats = package.loaded["formic.formats"]
+  if session.worker == 0 or not (formats and rawequal(func, formats.read)) then
+    return func
+  end
+  return function(path, options)
+    session.reading_unseen = true
+    local value = func(path, options) -- an error here ends the load
+    session.reading_unseen = false
+    return value
+  end
+end
+
 ---`class.__index = class`: see classes.lua.
 ---@param class any
 ---@param name string

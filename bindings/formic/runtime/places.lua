@@ -37,7 +37,9 @@ function places.plan_paint(source, layer, attribute)
   local values, strip = { [0] = 0 / 0 }, { top = 0, width = 1, height = 1 }
   if content then
     local field = column and column.field or { owner = "channel", name = assert(channel).name, type = "f32" }
-    values = require("formic.runtime.paint_values")(source, field, attribute)
+    values = require("formic.runtime.imports.remembered")(function()
+      return require("formic.runtime.paint_values")(source, field, attribute)
+    end, column or channel, source, attribute)
     strip = require("formic.places.rasterise")(frame, space, content --[[@as formic.Sheet]], rows)
   end
   local raster, numbers = require("formic.formats.raster").blank("paint", strip.width, strip.height), strip.numbers

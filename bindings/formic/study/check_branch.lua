@@ -36,7 +36,7 @@ local function with_world(study, params, use)
   engine:attempt(function()
     result = use(engine)
   end)
-  engine:close()
+  require("formic.study.hold_data").close(engine)
   return result
 end
 

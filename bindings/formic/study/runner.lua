@@ -6,6 +6,7 @@ local appends = require("formic.study.appends")
 local contents = require("formic.files.contents")
 local copy = require("formic.base.copy")
 local csv = require("formic.formats.csv_writer")
+local hold_data = require("formic.study.hold_data")
 local inputs = require("formic.study.inputs")
 local record = require("formic.study.record")
 local run_folders = require("formic.study.run_folders")
@@ -32,7 +33,7 @@ end
 
 function Runner:close()
   if self.engine then
-    self.engine:close()
+    hold_data.close(self.engine)
   end
   self.engine, self.problem, self.setting = nil, nil, nil
 end
@@ -131,6 +132,7 @@ function Runner:make(run)
   local engine, ok, result = self.engine, false, self.problem --[[@as any]]
   if engine and not self.problem then
     ok, result = pcall(simulate, engine, self.folder, seed)
+    hold_data.let_go()
   end
   if not ok and C.fmi_caught_signal() ~= 0 then
     error("interrupted", 0)

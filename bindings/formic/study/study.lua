@@ -67,7 +67,7 @@ local function inspect(base, arguments)
     first.inherited = first_setting(base, arguments, true)
     engine = ok and engine or Engine.plan(first)
   end
-  engine:close()
+  require("formic.study.hold_data").close(engine)
   require("formic.engine.warnings")(engine.outline)
   return engine.outline, engine.program
 end

@@ -11,7 +11,7 @@ jit.off(true, true) -- a file is read once, so compiling this would cost more th
 local GUARDS =
   [[poll enter write forward key global upvalue frozen pow negate unsign length same call method indexed site
   shape test outcome answer ask asked plain equal hold release real modulo later renew for_new within actor
-  sources stored
+  sources stored unseen
   receiver passing loop surplus]]
 local SHORT_LOOP = 64
 
@@ -197,6 +197,8 @@ function Rewriter:receiver(call)
     self:add(call.object.last, (", %q, %d)"):format(call.name, call.passing))
   elseif call.object and calls.DEFERRED[call.name] then
     self:wrap(call.object, "site", self.site(call.line))
+  elseif call.unseen then
+    self:wrap(call.callee, "unseen")
   elseif call.callee and call.callee.name == "setmetatable" and self:is_new_table(call.arguments[1]) then
     self:wrap(call.callee, "for_new")
   else
@@ -345,6 +347,10 @@ function RULES.Local(self, node)
     end
   end
   for i, value in ipairs(node.values) do
+    local key = not self.owner.outer and value.callee and value.callee.key
+    if key and key.value == "read" and node.variables[i] then
+      value.unseen = require("formic.syntax.first_thread")(node.variables[i])
+    end
     self:visit(value)
     if node.variables[i] and node.variables[i].compared then
       self:add(value.last, (", %s "):format((origin(value)))) -- the next statement may follow without a space

@@ -1,6 +1,7 @@
 -- `world:spawn_from` and `world:link_from`. Each makes a plan of its source, and has the core apply it.
 local C = require("formic.base.ffi")
 local counted = require("formic.language.results").count
+local remembered = require("formic.runtime.imports.remembered")
 
 local apply = {}
 
@@ -10,7 +11,7 @@ local apply = {}
 ---@param columns any
 ---@return integer count
 function apply.spawn_from(context, kind, source, columns)
-  local plan = require("formic.runtime.imports.plan_spawn")(kind._declaration, source, columns)
+  local plan = remembered(require("formic.runtime.imports.plan_spawn"), kind._declaration, source, columns)
   return (counted(C.fmi_spawn_from(context, kind._pointer, plan.bytes, plan.name)))
 end
 
@@ -20,7 +21,7 @@ end
 ---@param options any
 ---@return integer made, integer loops, integer repeats
 function apply.link_from(context, link, source, options)
-  local plan = require("formic.runtime.imports.plan_links")(link._declaration, source, options)
+  local plan = remembered(require("formic.runtime.imports.plan_links"), link._declaration, source, options)
   return counted(C.fmi_link_from(context, link._pointer, plan.bytes, plan.name)), context.second, context.third
 end
 
