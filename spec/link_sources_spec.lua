@@ -136,6 +136,12 @@ describe("roads", function()
     )
     local found = links("a.geojson", text, { mapped = true, shown = "length" })
     assert.equal("1>2:558.00 2>3:1114.12 5>4:1115.83 1>3:1246.01", found)
+    local exported = lines(
+      { "[[10,60],[10.01,60]]", [["osm_id":"7","other_tags":"\"a:oneway\"=>\"no\",\"oneway\"=>\"-1\""]] },
+      { "[[10.01,60],[10.02,60]]", [["osm_id":"8","other_tags":"\"oneway\"=>\"yess\""]] }
+    )
+    local one_way = links("a.geojson", exported, { mapped = true, shown = "length" })
+    assert.equal("2>1:558.00 2>3:558.00 3>2:558.00", one_way)
     support.raises(
       'feature 1 has "maybe" as `oneway`',
       links,

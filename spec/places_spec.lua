@@ -151,6 +151,14 @@ describe("a space with a map", function()
     )
   end)
 
+  it("has rock where features cover it", function()
+    open(
+      { ["a.geojson"] = geojson({ box(0, 0, 30, 60), box(10, 10, 30, 20) }, UTM) },
+      [[local map = formats.read("a.geojson") model:space({ map = map, cell_size = 10, rock = map[2] })
+      model:setup(function(world) shows("000 000 000 000 011 000", world, "rock") end)]]
+    )
+  end)
+
   it("has north up where a system's axes point west, and cuts a raster of the globe at 180 degrees", function()
     local upright = "local _, dx, dy = metres(28, -30, 29, -29) assert(dx > 0 and dy < 0)"
     on_map({ box(0, 3.2e6, 1e5, 3.3e6) }, 2053, "width = 10", DISTANCE .. upright)

@@ -41,6 +41,8 @@ local function tags_of(source)
   return function(row, heading)
     if places[heading] then
       return value_at(row, places[heading])
+    elseif places.other_tags then -- where ogr2ogr and QGIS put the tags of OpenStreetMap that they give no column
+      return ("," .. tostring(value_at(row, places.other_tags))):match(',"' .. heading .. '"=>"([^"]*)"')
     end
   end
 end
@@ -86,7 +88,7 @@ local function directions(source, rows)
     local oneway, junction = tag(row, "oneway"), tag(row, "junction")
     local implied = junction == "roundabout" or junction == "circular" or tag(row, "highway") == "motorway"
     ways[row] = oneway ~= nil and WAYS[tostring(oneway):lower()]
-    if not ways[row] and oneway ~= nil and not source.ways then -- anyone may mistype a tag of OpenStreetMap
+    if not ways[row] and oneway ~= nil and not (source.ways or tag(row, "osm_id")) then -- anyone may mistype a tag
       local format = "feature %d has %s as `oneway`; it must be yes, -1 for the other way, or no"
       parsing.fail(nil, format, row + 1, wording.describe(oneway))
     end

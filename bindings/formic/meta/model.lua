@@ -18,7 +18,7 @@
 ---@field shape? "square"|"hex"
 ---@field wrap? boolean
 ---@field cell? formic.FieldTypes The fields of each cell.
----@field rock? string|fun(x: integer, y: integer, z: integer): boolean A map file, or a test. Nothing enters rock.
+---@field rock? string|table|fun(x: integer, y: integer, z: integer): boolean A source, or a test. Nothing enters rock.
 
 ---@class formic.KindOptions
 ---@field capacity integer The most that may be alive at once.

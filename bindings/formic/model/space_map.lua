@@ -24,9 +24,42 @@ local function sizes_of(options)
   }
 end
 
+---@param frame formic.MapFrame
+---@param content formic.Sheet
+---@param rows? integer[]
+---@return formic.Raster mask Of the cells that `paint` would fill.
+local function covered(frame, content, rows)
+  local strip = require("formic.places.rasterise")(frame, frame, content, rows)
+  local mask, first = require("formic.formats.raster").blank("rock", frame.width, frame.height), strip.top * frame.width
+  for cell = 0, frame.width * frame.height - 1 do
+    local at = cell - first
+    mask.values[cell] = at >= 0 and at < strip.width * strip.height and strip.numbers[at] > 0 and 1 or 0
+  end
+  return mask
+end
+
+---@param model formic.Declarations
+---@param frame formic.MapFrame
+---@param source string|table
+---@return formic.Raster
+local function rock_on(model, frame, source)
+  local content, rows = model.read_source(source)
+  if content and content.shapes then
+    return covered(frame, content, rows)
+  end
+  local rock = model.read_raster(source, "rock, if it is no function and no vector file,")
+  rock = require("formic.places.warp")(frame, rock)
+  if rock.width ~= frame.width or rock.height ~= frame.height then
+    local format = "the rock's grid does not say where it lies, so it must have the %d by %d cells of the space, "
+      .. "but it has %d by %d"
+    errors.fail(format, frame.width, frame.height, rock.width, rock.height)
+  end
+  return rock
+end
+
 ---@param model formic.Declarations
 ---@param options table
----@param rock? formic.Raster
+---@param rock? string|table
 ---@return formic.MapFrame frame, formic.Selection map, formic.Raster? rock
 return function(model, options, rock)
   local sizes = sizes_of(options)
@@ -39,11 +72,5 @@ return function(model, options, rock)
     errors.fail("`map` needs a raster or a vector file, as a path or as formats.read gives it, got %s", given)
   end
   local frame = require("formic.places.frame")(content, rows, sizes)
-  rock = rock and require("formic.places.warp")(frame, rock)
-  if rock and (rock.width ~= frame.width or rock.height ~= frame.height) then
-    local format = "the rock's grid does not say where it lies, so it must have the %d by %d cells of the space, "
-      .. "but it has %d by %d"
-    errors.fail(format, frame.width, frame.height, rock.width, rock.height)
-  end
-  return frame, { content = content, rows = rows }, rock
+  return frame, { content = content, rows = rows }, rock and rock_on(model, frame, rock)
 end

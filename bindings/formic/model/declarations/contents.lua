@@ -71,11 +71,13 @@ function declare.space(model, options)
   end
   local rock = options.rock
   local is_grid = type(rock) == "string" or type(rock) == "table"
-  local grid, frame, map = is_grid and model.read_raster(rock, "rock, if it is no function,") or nil, nil, nil
+  local grid, frame, map
   if options.map ~= nil then
-    frame, map, grid = require("formic.model.space_map")(model, options, grid)
+    frame, map, grid = require("formic.model.space_map")(model, options, is_grid and rock or nil)
   elseif options.cell_size ~= nil or options.crs ~= nil then
     errors.fail("`%s` of model:space needs a `map`", options.crs ~= nil and "crs" or "cell_size")
+  elseif is_grid then
+    grid = model.read_raster(rock, "rock, if it is no function,")
   end
   local sizes = frame and { width = frame.width, height = frame.height, wrap = options.wrap } or options
   local space = spaces.shape(options).declare(sizes, grid)
