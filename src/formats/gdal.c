@@ -92,6 +92,7 @@ static void *refuse_fetch(const char *address, fmi_words options, void *progress
 }
 
 fm_status fmi_gdal_enter(fmi_gdal_scope *scope, fm_error *error) {
+    *scope->failure = 0; /* the drivers may report as they are registered */
     pthread_mutex_lock(&lock);
     const fm_status status = library ? FM_OK : load(error);
     if (status == FM_OK) {

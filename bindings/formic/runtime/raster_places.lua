@@ -22,7 +22,7 @@ end
 function raster_places.note(source)
   local places, size = session.context and this_run() or of_top_level, source.width .. " " .. source.height
   if not places[size] then
-    places[size] = {} --[[@as formic.Raster]]
+    places[size] = { width = source.width, height = source.height, c_type = source.c_type }
     raster.place_like(places[size], source)
   end
 end
