@@ -225,7 +225,7 @@ describe("a space with a depth", function()
       { "run", path, "--ticks=0", "--backend=lua", "--set=rows=3", "--save", save, "--grid", "silt=" .. grid }
     assert.equal("", support.formic(words).stderr)
     assert.matches("\n5 6\n3 4\n5 6\n$", support.read(grid))
-    assert.matches("version 3.*2 x 1 x 3, with rock", support.formic({ "inspect", save }).stdout)
+    assert.matches("version 4.*2 x 1 x 3, with rock", support.formic({ "inspect", save }).stdout)
     assert.equal("id,x,y,z\n1,1,0,2\n", support.formic({ "inspect", save, "--entities=ant" }).stdout)
     local cells = "x,y,z,rock,silt 0,0,0,false,5 1,0,0,false,6 0,0,1,false,3 1,0,1,false,4 0,0,2,true,5 1,0,2,false,6 "
     assert.equal(cells, (support.formic({ "inspect", save, "--cells" }).stdout:gsub("\n", " ")))
