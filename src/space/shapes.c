@@ -58,8 +58,6 @@ static moments of_points(const fmi_shapes *shapes, uint32_t shape) {
 
 double fmi_shapes_area(const fmi_shapes *shapes, uint32_t shape) { return of_area(shapes, shape).weight; }
 
-double fmi_shapes_length(const fmi_shapes *shapes, uint32_t shape) { return of_lines(shapes, shape).weight; }
-
 bool fmi_shapes_centroid(const fmi_shapes *shapes, uint32_t shape, double out[2]) {
     if (shapes->first_part[shape] == shapes->first_part[shape + 1]) return false;
     moments sum = of_area(shapes, shape);

@@ -19,7 +19,6 @@ typedef struct fmi_shapes {
 } fmi_shapes;
 
 double fmi_shapes_area(const fmi_shapes *shapes, uint32_t shape);
-double fmi_shapes_length(const fmi_shapes *shapes, uint32_t shape); /* of lines and rings */
 
 /* Whether a point is inside a polygon of the shape, and not on its border. */
 bool fmi_shapes_contains(const fmi_shapes *shapes, uint32_t shape, double x, double y);

@@ -92,7 +92,7 @@ local function finder(source, made)
         places[own] = i
       end
     end
-    place = place or places[record]
+    place = place or places and places[record]
     latest = place or latest
     return place and source, latest - 1
   end
