@@ -81,6 +81,9 @@ describe("a matrix", function()
         { "Sugar map\n1 0 2\n0 1 1\n", "1 0 2/0 1 1" },
         { "0,5 1,5\n2,25 3\n", "0.5 1.5/2.25 3" },
         { "1\n2\n", "1/2" },
+        { "100\n110\n101\n", "100/110/101" },
+        { "1111\n1001\n1111\n", ":1: each digit may be a cell" },
+        { "0012\n0134\n", ":1: each digit may be a cell" },
         { "1 2 3\n4 5\n6 7 8\n", ":2: this row has 2 cells" },
         { "1 2 3\n4 x 6\n6 7 8\n", ':2: "x" is not a number' },
         { "people\n1 250\n13 000\n", ":2: blanks may part cells or thousands" },
@@ -100,6 +103,11 @@ describe("a matrix", function()
       { ",0,1,2\n7,5,6,1\n3,8,9,1\n9,1,1,1\n", ":1: the first row and column may be labels" },
       { ",0,1\na,5,6\nb,8,9\n", ":1: the first row and column may be labels" },
       { "0,1,2,3,4\n5,1,7,2,2\n", ":1: this row counts from 0" },
+      { "0,1,2\n0.5,1.0,2.5\n", ":1: this row counts from 0" },
+      { ",10,20,30\n100,5,6,7\n200,8,9,4\n", ":1: the first row and column may be labels" },
+      { ",2010,2020\n7,5,6\n3,8,9\n5,1,1\n", ":1: the first row and column may be labels" },
+      { '"1","2","3"\n5,6,7\n8,9,4\n', "5 6 7/8 9 4" },
+      { '"1","2"\n"3","4"\n', "1 2/3 4" },
       { "NA,1,2\n1,5,6\n2,8,9\n", "- 1 2/1 5 6/2 8 9" },
       { ",1,2,3\n4,5,6,7\n8,9,10,11\n", "- 1 2 3/4 5 6 7/8 9 10 11" },
       { ",0,1\n0,1,1\n0,0,1\n", "- 0 1/0 1 1/0 0 1" },
@@ -113,6 +121,8 @@ describe("a table", function()
     check("a.csv", {
       { "c,n\n06037,0\n36061,10\nNA,0.5\n", { { c = "06037", n = 0 }, { c = "36061", n = 10 }, { n = 0.5 } } },
       { '"c","n"\n"01","2.50"\n"11","3"\n', { { c = "01", n = 2.5 }, { c = "11", n = 3 } } },
+      { "Hours,n,STATEFP,doy\n00,07,06,001\n", { { hours = 0, n = 7, statefp = "06", doy = 1 } } },
+      { '"month","day code"\n"01","01"\n', { { month = 1, ["day code"] = "01" } } },
       { "c\n01004\n2A004\n75056\n", { { c = "01004" }, { c = "2A004" }, { c = "75056" } } },
       { "n\n1\n#N/A\n# note\n2\n", { { n = 1 }, {}, { n = 2 } } },
       { "n\n1\n#DIV/0!\n2\n", ':3: "#DIV/0!" is not a number' },
@@ -134,10 +144,39 @@ describe("a table", function()
       { "size,rate\n1,2,0.25\n2,4,0.5\n", rows },
       { "size rate\n2 0.25\n4 0.5\n", rows },
       { '"x"\n"1" 5\n"2" 7\n', { { x = 5 }, { x = 7 } } },
+      { ",x\n0,5\n1,7\n", { { x = 5 }, { x = 7 } } },
+      { '"","x"\n"a","p"\n', { { x = "p" } } },
+      { ",A title\nx,y\n5,7\n", { { x = 5, y = 7 } } },
       { "stop name\nstop 1\nstop 2\n", { { ["stop name"] = "stop 1" }, { ["stop name"] = "stop 2" } } },
       { "size,rate\n1,0,25\n2,0,5\n", ":2: this row has 3 cells, but the header on line 1 has 2; if the first is a" },
       { '"size","rate"\n"1",2,0.25\n4,0.5\n', ":3: this row has 2 cells" },
     })
+  end)
+
+  it("may hold anything in a column that spawn_from does not use, but no row of totals", function()
+    local path = support.model_file(([[local model = require("formic").model("m")
+      local Person = model:kind("person", { capacity = 9, state = { age = "u8" } })
+      model:space({ width = 2, height = 2, cell = { level = "u8" } })
+      model:setup(function(world)
+        world:paste("%s/r.csv", "level")
+        world:spawn_from(Person, "%s/people.csv", { x = false })
+      end)
+      model:measure("sum", function(world) return world:sum(Person, "age") + 100 * world:cell(1, 1).level end)
+      return model]]):format(folder, folder))
+    support.write(folder .. "/r.csv", '"","V1","V2"\n"1",5,NA\n"2",8,9\n')
+    for text, expected in pairs({
+      ['age,house,pay,n,n\n1,12,"1,200",a,b\n2,12a,"1,200.5",a,b\n4,3,#DIV/0!,a,b\n'] = "0,907",
+      ["plan,age\nnone,1\nsome,2\ntotal,9\n"] = "0,912",
+      ["age\n1\n1O\n3\n"] = 'people.csv:3: "1O" is not a number',
+      ['age,n\n"1,000",1\n'] = "people.csv:2: the comma in 1,000 may mark",
+      ["age,age\n1,2\n"] = 'people.csv:1: two columns stand for "age"',
+      ["name,age\nAl,1\nBo,2\nTotal,3\n"] = 'people.csv:4: the row "Total" seems to sum up the others',
+      ["n,age\n1,1\n2,3\nMittel,2\n"] = 'people.csv:4: the row "Mittel" seems to sum up the others',
+    }) do
+      support.write(folder .. "/people.csv", text)
+      local result = support.formic({ "run", path, "--ticks", "0", "--threads", "1", "--backend", "lua" })
+      assert.matches(expected, result.stdout .. result.stderr, 1, true)
+    end
   end)
 
   it("gives back the text and the numbers that formic wrote", function()

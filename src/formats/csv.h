@@ -75,6 +75,7 @@ typedef enum fmi_csv_sort { FMI_CSV_PLAIN, FMI_CSV_CODES, FMI_CSV_MIXED, FMI_CSV
 typedef struct fmi_csv_column {
     uint32_t place; /* in a row, from 0 */
     uint32_t numbers, texts, letters;
+    uint32_t longest; /* of the numbers, in bytes */
     bool bare;    /* a number has no quotes */
     bool respelt; /* a number is not in its shortest form, as 1.10 is not */
     uint8_t sort;

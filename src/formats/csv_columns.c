@@ -18,6 +18,7 @@ static void tally(const fmi_csv *csv, const fmi_csv_cell *cell, fmi_csv_column *
     column->texts += is_text;
     if (cell->spelling >= FMI_CSV_WHOLE) {
         column->numbers++;
+        if (cell->size > column->longest) column->longest = cell->size;
         column->bare |= !cell->quoted;
         if (!column->bare && !column->respelt) column->respelt = is_respelt(csv->text + cell->start, cell);
     }

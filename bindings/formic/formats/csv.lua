@@ -6,6 +6,7 @@ local csv_rows = require("formic.formats.csv_rows")
 local delimit = require("formic.formats.csv_delimiter")
 local ffi = require("ffi")
 local find_header = require("formic.formats.csv_header")
+local find_totals = require("formic.formats.csv_totals")
 local matrix = require("formic.formats.csv_matrix")
 local parsing = require("formic.formats.parsing")
 local sheet = require("formic.formats.sheet")
@@ -49,20 +50,23 @@ end
 ---@param width integer
 ---@return string[] names, integer[] places Of the columns that hold data.
 ---@return integer[] nameless The places that must be empty.
+---@return formic.Fault[] repeats By the place among the names, with holes.
 local function name_columns(first, width)
-  local names, places, nameless, seen = {}, {}, {}, {}
+  local names, places, nameless, seen, repeats = {}, {}, {}, {}, {}
   for column = 1, width do
     local name = first[column]
     local is_label = #names == 0 and (name:find("^Unnamed: 0[.%d]*$") or name:find("^%.%.%.%d$"))
-    if seen[name] then
-      parsing.fail(first.line, "two columns are called %s", wording.describe(name))
-    elseif name == "" then
+    if name == "" then
       nameless[#nameless + 1] = column > 1 and column or nil
     elseif not (is_label and column < width) then
-      names[#names + 1], places[#places + 1], seen[name] = name, column, true
+      if seen[name] then
+        repeats[#names + 1] = parsing.fault(first.line, "two columns are called %s", wording.describe(name))
+        repeats[seen[name]] = repeats[#names + 1]
+      end
+      names[#names + 1], places[#places + 1], seen[name] = name, column, #names + 1
     end
   end
-  return names, places, nameless
+  return names, places, nameless, repeats
 end
 
 ---@param file formic.Delimited
@@ -77,7 +81,7 @@ local function read_sheet(file, first, is_text)
   if width == 0 or width > MOST_COLUMNS then
     parsing.fail(first.line, "a table has from 1 to %d columns, and this header has %d", MOST_COLUMNS, width)
   end
-  local names, places, nameless = name_columns(first, width)
+  local names, places, nameless, repeats = name_columns(first, width)
   local tallies, list, count, letters = ffi.new("fmi_csv_column[?]", #names), {}, 0, 0
   for i, name in ipairs(names) do
     list[i] = tallies[i - 1]
@@ -93,15 +97,19 @@ local function read_sheet(file, first, is_text)
     end
     C.fmi_csv_tally(row, tallies, #names)
   end
-  columns.settle(file.source, list)
-  for _, column in ipairs(list) do
-    letters = letters + column.letters
+  local faults = columns.settle(file.source, list, names)
+  for i, column in ipairs(list) do
+    letters, faults[i] = letters + column.letters, repeats[i] or faults[i]
   end
   local result = sheet.new(names, first.line, count, letters)
   local arrays = ffi.new("fmi_csv_sheet", sheet.arrays(result))
   for row in csv_rows.below(file, first) do
     C.fmi_csv_store(row, tallies, #names, arrays)
+    if arrays.rows == count then
+      result.totals = find_totals(result, csv_rows.copy(row), list)
+    end
   end
+  result.faults = next(faults) and faults
   return result
 end
 

@@ -42,6 +42,8 @@ local function is_title(row, following, file, place)
   if file.delimiter == " " then
     local has_words = cells.is_text(row[1]) and 2 * cells.count_numbers(row) <= #row
     return has_words and (#row ~= width or place < 10 and not row[-1] and (before_names or following.after_gap))
+  elseif width == 2 and #row == 2 and row[1] == "" and (row[-1] or not before_names) and not following.after_gap then
+    return false -- the header of one column with labels
   elseif width > 1 and (row.filled == 1 and following.filled > 1 or #row == 1) then
     return true
   elseif before_names and following.after_gap and place < 10 and row.filled < width then

@@ -6,6 +6,7 @@ local csv_rows = require("formic.formats.csv_rows")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
+local sheet = require("formic.formats.sheet")
 local wording = require("formic.base.wording")
 
 local matrix = {}
@@ -15,7 +16,8 @@ local LABELS = "the first row and column may be labels, or cells of a grid that 
 local COLUMN_LABELS = "this row counts from 0, as pandas labels columns; save the grid with header=False, "
   .. "or write 0.0 first if these are cells"
 local THOUSANDS = "blanks may part cells or thousands in %s; take them out, or start the title with `#`"
-local CLEARLY_COUNTED = 5
+local DIGITS = "each digit may be a cell, or each line a code; part the cells with blanks, or give the column a heading"
+local CLEARLY_COUNTED, CLEARLY_LARGER = 5, 10
 
 ---@param words string[]
 ---@return number? step From each number to the next, if that is always the same.
@@ -57,16 +59,30 @@ local function all_differ(words)
   return #words > 1
 end
 
+---@param edge string[]
+---@param inner string[]
+---@return boolean larger Whether all its numbers dwarf those, as years and codes do.
+local function dwarfs(edge, inner)
+  local least, greatest = math.huge, 0
+  for i, word in ipairs(edge) do
+    least = math.min(least, cells.number(word) or 0)
+    greatest = math.max(greatest, math.abs(cells.number(inner[i]) or 0))
+  end
+  return greatest > 0 and least > CLEARLY_LARGER * greatest
+end
+
 ---@param edge string[] The first row or column, without the corner.
 ---@param inner string[] The one beside it.
 ---@param other string[] The first column or row.
----@return boolean axis Whether it counts from 0, or goes in even steps that the cells do not share, and `other` suits.
+---@return boolean axis Whether it counts from 0, or has steps or a size that the cells do not share, and `other` suits.
 local function is_axis(edge, inner, other)
   local ordered = select(2, trend(other))
   if counts_from(edge, 0) then
     return #edge > 1 and ordered or #edge > 2 and all_differ(other)
   end
-  return #edge > 2 and ordered and trend(edge) ~= nil and trend(inner) == nil
+  local step, monotonic = trend(edge)
+  return #edge > 2 and ordered and step ~= nil and math.abs((trend(inner) or 0) / step - 1) > 1e-6
+    or monotonic and dwarfs(edge, inner) and (#other == 1 or all_differ(other))
 end
 
 ---@param row formic.Row
@@ -79,14 +95,28 @@ end
 ---@param file formic.Delimited
 ---@param first formic.Row
 ---@param width integer
----@return boolean labelled It fails if that cannot be told.
-local function has_labels(file, first, width)
+---@return boolean headed Whether the first row is labels, in a grid whose rows have none. It fails if it may be.
+local function has_headings(file, first, width)
   local second = csv_rows.after(file, first)
-  if second and first[1] == "0" and width >= CLEARLY_COUNTED and file.delimiter ~= " " then
-    if trend(table.move(first, 1, width, 1, {})) == 1 and not select(2, trend(after_first(second, width))) then
+  local quoted, counts, fractions = true, width > 1 and file.delimiter ~= " ", true
+  for place = 1, second and width or 0 do
+    quoted = quoted and first[-place] ~= nil and second[-place] == nil
+    counts, fractions = counts and first[place] == tostring(place - 1), fractions and second[place]:find("%.") ~= nil
+  end
+  if second and not quoted and counts then
+    if fractions or width >= CLEARLY_COUNTED and not select(2, trend(after_first(second, width))) then
       parsing.fail(first.line, COLUMN_LABELS)
     end
   end
+  return second ~= nil and quoted
+end
+
+---@param file formic.Delimited
+---@param first formic.Row
+---@param width integer
+---@return boolean labelled Whether the first row and column are labels. It fails if that cannot be told.
+local function has_labels(file, first, width)
+  local second = csv_rows.after(file, first)
   if not (second and width > 1 and (first[1] == "" or first[1] == "Unnamed: 0")) then
     return false
   end
@@ -132,6 +162,25 @@ local function check_thousands(file, first)
   parsing.fail(first.line, THOUSANDS, wording.describe(table.concat(first, " ")))
 end
 
+---A maze of 0 and 1 with nothing between them looks like one column of numbers.
+---@param file formic.Delimited
+---@param first formic.Row
+local function check_digits(file, first)
+  local size, padded, binary, count = #first[1], false, true, 0
+  for csv in csv_rows.scan(file, first) do
+    local word = csv_rows.word(csv, 1)
+    if not csv.comment then
+      if csv.count > 1 or size < 3 or #word ~= size or word:find("%D") then
+        return
+      end
+      padded, binary, count = padded or word:find("^0") ~= nil, binary and not word:find("[2-9]"), count + 1
+    end
+  end
+  if count > 1 and (padded or binary and size > 3 and count > 2) then
+    parsing.fail(first.line, DIGITS)
+  end
+end
+
 ---@param first formic.Row Of the file's table.
 ---@return boolean
 function matrix.begins_with(first)
@@ -145,6 +194,7 @@ end
 ---@return formic.Raster
 function matrix.read(file, first)
   check_thousands(file, first)
+  check_digits(file, first)
   local width, height, padded = #first, 1, first[#first] == ""
   for csv in csv_rows.below(file, first) do
     if csv.count ~= width then
@@ -154,7 +204,8 @@ function matrix.read(file, first)
   end
   width = padded and width - 1 or width
   local margin = has_labels(file, first, width) and 1 or 0
-  local result, filled = raster.new(width - margin, height - margin, "double"), 0
+  local headed = margin == 1 or has_headings(file, first, width)
+  local result, filled = raster.new(width - margin, headed and height - 1 or height, "double"), 0
   local all = ffi.new("fmi_csv_column")
   ---@param csv any
   local function take(csv)
@@ -165,13 +216,35 @@ function matrix.read(file, first)
     end
     filled = filled + result.width
   end
-  if margin == 0 then
+  if not headed then
     take(csv_rows.scan(file, first)())
   end
   for csv in csv_rows.below(file, first) do
     take(csv)
   end
-  columns.check_commas(file.source, { all })
+  parsing.raise(columns.comma_faults(file.source, { all }))
+  return result
+end
+
+---R heads the columns of a matrix V1, V2 and so on, which makes it a table until a grid is asked for.
+---@param source formic.Sheet
+---@return formic.Raster? grid Nil for any other table.
+function matrix.of_sheet(source)
+  local width, value_at = #source.names, sheet.cells(source)
+  for place, name in ipairs(source.names) do
+    if name ~= "V" .. place and name ~= "X" .. place then
+      return nil
+    end
+  end
+  parsing.raise(source.faults)
+  local result = source.count > 0 and raster.new(width, source.count, "double") or nil
+  for cell = 0, width * source.count - 1 do
+    local value = value_at(math.floor(cell / width), cell % width + 1)
+    if type(value) == "string" then
+      return nil
+    end
+    assert(result).values[cell] = value == nil and 0 / 0 or value == true and 1 or value or 0
+  end
   return result
 end
 

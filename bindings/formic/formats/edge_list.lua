@@ -205,7 +205,7 @@ local function read_table(text)
     count, numbered = count + 1, numbered and is_whole(row.cells[top.from - 1]) and is_whole(row.cells[top.to - 1])
   end
   check_strays(file.source, list[1], list[2], count)
-  columns.settle(file.source, list)
+  parsing.raise(columns.settle(file.source, list, headings))
   for i, column in ipairs(list) do
     letters, column.sort = letters + column.letters, i <= 2 and numbered and C.FMI_CSV_PLAIN or column.sort
   end

@@ -14,6 +14,8 @@ local headings = {
 local KEYBOARD, ALIKE = { "qwertyuiop", "asdfghjkl", "zxcvbnm" }, { "aeiouy", "csz", "ckq", "o0", "il1" }
 local SHORTEST, SHORT, LONG, LONGEST = 3, 4, 8, 100
 local DBASE_LETTERS = 10
+local TIMES = " year yy month mon mm week day dd doy hour hr hh hhmm minute min second sec time tick step "
+local CODES = " code id no key fips zip postcode state county country province region district department dept zone "
 
 ---@param heading string
 ---@param names string[]
@@ -38,6 +40,20 @@ local function words_of(name)
     words[#words + 1] = word
   end
   return words
+end
+
+---@param heading string
+---@return "time"|"code"|nil subject What its words say that the column holds. A code goes first, as in `day_code`.
+function headings.subject(heading)
+  local subject
+  for _, word in ipairs(words_of(heading)) do
+    word = word:gsub("%d+$", "")
+    if CODES:find(" " .. word .. " ", 1, true) or word:find("code$") or word:find("fp$") then
+      return "code"
+    end
+    subject = subject or TIMES:find(" " .. word:gsub("s$", "") .. " ", 1, true) and "time" or nil
+  end
+  return subject
 end
 
 ---@param a string

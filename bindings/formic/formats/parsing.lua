@@ -30,13 +30,36 @@ function parsing.allocate(c_type, count)
   return parsing.hold(block ~= nil and block or parsing.fail(nil, "there is no memory to read it"), c_type)
 end
 
+---@alias formic.Fault { line?: integer, message: string }
+
+---@param line? integer
+---@param format string
+---@param ... any
+---@return formic.Fault
+function parsing.fault(line, format, ...)
+  return { line = line, message = format:format(...) }
+end
+
 ---Stops a reader or writer. `parsing.naming` adds the file's name.
 ---@param line? integer
 ---@param format string
 ---@param ... any
 ---@return any ... Never.
 function parsing.fail(line, format, ...)
-  error({ line = line, message = format:format(...) }, 0)
+  error(parsing.fault(line, format, ...), 0)
+end
+
+---Fails with the earliest, if there is one.
+---@param faults? table<integer, formic.Fault> By column.
+function parsing.raise(faults)
+  local first
+  for place, fault in pairs(faults or {}) do
+    local sooner = first and faults[first].line - fault.line or 1
+    first = (sooner > 0 or sooner == 0 and place < first) and place or first
+  end
+  if faults and first then
+    error(faults[first], 0)
+  end
 end
 
 ---@param path string

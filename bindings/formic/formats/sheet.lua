@@ -16,6 +16,8 @@ local wording = require("formic.base.wording")
 ---@field ways? formic.Ways In OpenStreetMap.
 ---@field rare? formic.Sheet Its tags whose keys have no column: a feature's number, a key and a value for each.
 ---@field of_edges? boolean Whether it is that of a network.
+---@field faults? table<integer, formic.Fault> By column. Each counts only for those who use that column.
+---@field totals? formic.Fault|{ column?: integer } If the last row sums the others; that column has its label.
 ---@field path? string
 ---@field key? string It names the content for all Lua states.
 ---@field from_library? boolean

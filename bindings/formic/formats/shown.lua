@@ -1,5 +1,6 @@
 -- Between a file's content and what `formats.read` gives for it.
 local new_table = require("table.new")
+local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
 local records = require("formic.formats.records")
 local sheet = require("formic.formats.sheet")
@@ -19,6 +20,9 @@ local stand_ins = setmetatable({}, { __mode = "k" })
 function shown.show(content)
   if content.values then
     return raster.show(content --[[@as formic.Raster]])
+  end
+  if content.faults then
+    parsing.naming(content.path, parsing.raise, content.faults)
   end
   local value = content.edges
       and { nodes = shown.show(content.nodes), edges = shown.show(content.edges), directed = content.directed }

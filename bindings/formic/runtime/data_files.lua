@@ -184,12 +184,28 @@ function data_files.source(source)
   return require("formic.formats.shown").behind(source)
 end
 
+---@param sheet formic.Sheet
+---@return formic.Raster? grid If it is a matrix with headings.
+local function as_matrix(sheet)
+  return require("formic.formats.derived")(sheet, "matrix", function()
+    local of_sheet = require("formic.formats.csv_matrix").of_sheet
+    local grid = require("formic.formats.parsing").naming(sheet.path, of_sheet, sheet)
+    if grid then
+      grid.path, grid.key = sheet.path, sheet.key .. " as a grid"
+    end
+    return { grid = grid }
+  end).grid
+end
+
 ---@param source any A grid, or the path of one.
 ---@param what string
 ---@return formic.Raster
 function data_files.raster(source, what)
   local content = type(source) == "string" and data_files.load(source)
     or require("formic.formats.raster").behind(source)
+  if content and content.names and not content.shapes then
+    content = as_matrix(content --[[@as formic.Sheet]]) or content
+  end
   if not (content and content.values) then
     local sort = content and (content.shapes and "a vector file" or content.edges and "a network")
     local given = require("formic.base.wording").describe(source)

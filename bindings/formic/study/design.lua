@@ -34,6 +34,7 @@ local Design = { MOST_RUNS = 1e7 }
 Design.__index = Design
 
 local BOOLEANS = { ["true"] = true, ["false"] = false }
+local OPTIONS = { seed = "seeds", seeds = "seeds", ticks = "ticks" }
 
 ---@param word string
 ---@param name string
@@ -125,7 +126,12 @@ function Design:pass_over(unused, used, where)
   elseif unused[1] then
     local format = unused[2] and "%s: the columns %s are no parameters, and are passed over"
       or "%s: the column %s is no parameter, and is passed over"
-    table.insert(self.notes, format:format(where, params.list(unused)))
+    local note = format:format(where, params.list(unused))
+    for _, other in ipairs(unused) do
+      local option = OPTIONS[other:lower()]
+      note = option and ("%s; only --%s gives the runs their %s"):format(note, option, option) or note
+    end
+    table.insert(self.notes, note)
   end
 end
 
@@ -137,14 +143,18 @@ function Design:add_file(path)
     return not name or type(self.params[name].default) == "string"
   end)
   local axis, columns, unused, where = { names = {}, rows = {} }, {}, {}, path .. ":" .. sheet.line
+  local totals = sheet.totals
   for column, heading in ipairs(sheet.names) do
     if headings.match(heading, known) then
+      parsing.naming(path, parsing.raise, { sheet.faults and sheet.faults[column] })
+      totals = totals and totals.column ~= column and totals or nil
       columns[#columns + 1], axis.names[#columns + 1] = column, self:take(heading, where)
     else
       unused[#unused + 1] = heading
     end
   end
   self:pass_over(unused, axis.names, where)
+  parsing.naming(path, parsing.raise, { totals })
   for line, words in require("formic.formats.sheet").rows(sheet) do
     local values = {}
     for place, name in ipairs(axis.names) do

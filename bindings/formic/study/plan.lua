@@ -18,13 +18,13 @@ local wording = require("formic.base.wording")
 local plan = { FORMAT = 2, ADVICE = "choose another --out, or delete that folder" }
 
 local FIXED = "fixed "
+local KEPT = "%s holds a sweep made %s, and a run records only what it was asked for. To go on with that study, "
+  .. "ask for the same; to record something else, the runs must be made again, in another --out"
+local RECORDING = { every = "0", track = "", entities = "" } -- each as it is when not given
 local CHANGES = {
   version = "another version of formic",
   model = "a different model file",
   ticks = "--ticks %s",
-  every = "another --every",
-  track = "another --track",
-  entities = "another --entities",
   save = "another --resume",
 }
 
@@ -85,8 +85,12 @@ function plan.check(path, stored, study)
     plan.refuse(path, CHANGES.version)
   end
   for _, key in ipairs(wording.names(terms)) do
-    if (stored[key] or "") ~= terms[key] then
-      plan.refuse(path, CHANGES[key]:format(stored[key]))
+    local was = stored[key] or ""
+    if was ~= terms[key] and RECORDING[key] then
+      local how = was == RECORDING[key] and "without --" .. key or ("with --%s %s"):format(key, was)
+      error(KEPT:format(path, how), 0)
+    elseif was ~= terms[key] then
+      plan.refuse(path, CHANGES[key]:format(was))
     end
   end
   plan.fix(fixed, study, study.design.names, study.set)

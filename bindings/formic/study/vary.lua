@@ -92,7 +92,9 @@ function vary.expand(varied)
     if item:find("^[-+.%d][^:]*:") then
       local from, to, step = item:match("^([^:]+):([^:]+):([^:]+)$")
       from, to, step = parsing.number(from or ""), parsing.number(to or ""), parsing.number(step or "")
-      values, complaint = nil, "a range is three numbers, FROM:TO:STEP; FROM:TO stands alone, and needs --sample"
+      values = nil
+      complaint =
+        "a range is three numbers, FROM:TO:STEP; one without a step needs --sample, and no other value beside it"
       if from and to and step then
         values, complaint = range(from, to, step)
       end

@@ -130,10 +130,10 @@ function command.run(arguments)
   end
   draw()
   if failed > 0 then
-    local format = "%d of %d runs failed: see %s/failures.csv. The others are in results.csv"
-    error(format:format(failed, study.runs, folder.path), 0)
+    local others = failed < study.runs and ". The others are in results.csv" or ""
+    error(("%d of %d runs failed: see %s/failures.csv%s"):format(failed, study.runs, folder.path, others), 0)
   end
-  say("%d runs are in %s/results.csv", study.runs, folder.path)
+  say("%d %s in %s/results.csv", study.runs, study.runs == 1 and "run is" or "runs are", folder.path)
 end
 
 return command

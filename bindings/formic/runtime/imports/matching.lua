@@ -179,8 +179,13 @@ function matching.fillings(owner, fields, rows, choices)
     end
   end
   refuse_slips(owner, rows, unused, places, columns, choices)
+  local totals = rows.totals
   for _, place in ipairs(places) do
     fillings[#fillings + 1] = columns[place] and { place = place, column = columns[place] } or nil
+    totals = totals and not (totals.column and columns[place] == totals.column) and totals or nil
+  end
+  if totals then
+    errors.fail("%s:%d: %s", rows.path, totals.line, totals.message)
   end
   return fillings
 end

@@ -18,6 +18,7 @@ local wording = require("formic.base.wording")
 ---@field line fun(row: integer): integer
 ---@field crs? string That of the columns x and y of a network's nodes.
 ---@field sheet? formic.Sheet
+---@field totals? formic.Fault|{ column?: integer } The sheet's, unless the model has chosen the rows itself.
 ---@field origin fun(row: integer): integer Its row in the sheet.
 local Rows = {}
 Rows.__index = Rows
@@ -34,12 +35,29 @@ local function spelled(value)
   return type(value) == "number" and wording.number(value) or value == nil and "" or tostring(value)
 end
 
+---@generic F: function
+---@param read F Of a row and a column.
+---@param faults table<integer, formic.Fault>
+---@param path string
+---@return F
+local function unless_faulty(read, faults, path)
+  return function(row, column)
+    if faults[column] then
+      errors.fail("%s:%d: %s", path, faults[column].line, faults[column].message)
+    end
+    return read(row, column)
+  end
+end
+
 ---@param sheet formic.Sheet
 ---@param path string
 ---@param noun? string What a row is, if the file has no lines to name it by. Features and nodes are known as such.
 ---@return formic.SourceRows
 function Rows.of_sheet(sheet, path, noun)
   local value, word, lines = sheets.cells(sheet)
+  if sheet.faults then
+    value, word = unless_faulty(value, sheet.faults, path), unless_faulty(word, sheet.faults, path)
+  end
   noun = sheet.shapes and "feature" or sheet.key and sheet.key:find(" nodes$") and "node" or noun
   return setmetatable({
     path = path,
@@ -194,6 +212,7 @@ function Rows.of_source(source, what)
     errors.fail(format, path and path .. ":1" or "the source", what)
   end
   local rows = content and Rows.of_sheet(content.nodes or content, path or "the list") or nameless(records)
+  rows.totals = type(source) == "string" and content.totals or nil
   rows.crs, rows.names = (whole or content or {}).crs, is_own and {} or rows.names
   if chosen then
     rows = rows:select(#chosen, table.move(chosen, 1, #chosen, 0, {}))
