@@ -28,8 +28,15 @@ typedef struct table {
     bool has_own_ids, is_finite, has_extremes;
 } table;
 
+/* A feature asks a dozen times, and nearly always the room is there. */
+static inline void *extend(fmi_growing *block, size_t size) {
+    if (block->size + size >= block->ready) return fmi_growing_extend(block, size);
+    block->size += size;
+    return block->data + block->size - size;
+}
+
 static void append_count(fmi_growing *block, size_t count) {
-    uint32_t *end = fmi_growing_extend(block, sizeof *end);
+    uint32_t *end = extend(block, sizeof *end);
     if (end) *end = (uint32_t)count;
 }
 
@@ -49,8 +56,9 @@ static void append_text(fmi_growing *block, const char *text) {
     while (text[size]) bits |= (unsigned char)text[size++];
     char *recoded =
         bits >= 128 && (size = utf8_size(text, size)) == 0 ? fmi_gdal.CPLRecode(text, "CP1252", "UTF-8") : NULL;
-    fmi_growing_append(block, recoded ? recoded : text, recoded ? strlen(recoded) : size);
-    fmi_growing_append(block, "", 1);
+    size = recoded ? strlen(recoded) : size;
+    char *end = extend(block, size + 1);
+    if (end) memcpy(end, recoded ? recoded : text, size), end[size] = 0;
     if (recoded) fmi_gdal.VSIFree(recoded);
 }
 
@@ -178,13 +186,13 @@ static uint8_t read_cell(table *t, void *feature, source from, double *number) {
 
 static void add_cells(table *t, void *feature, const source *sources) {
     append_count(&t->starts, t->words.size);
-    double *numbers = fmi_growing_extend(&t->out->cells, t->width * sizeof *numbers);
-    uint8_t *sorts = fmi_growing_extend(&t->sorts, t->width);
+    double *numbers = extend(&t->out->cells, t->width * sizeof *numbers);
+    uint8_t *sorts = extend(&t->sorts, t->width);
     for (uint32_t column = 0; numbers && sorts && sources && column < t->width; column++) {
         numbers[column] = 0;
         sorts[column] = read_cell(t, feature, sources[column], &numbers[column]);
         t->has_extremes = t->has_extremes || fabs(numbers[column]) == 0x1p63;
-        char *word = sorts[column] == FMI_SHEET_TEXT ? NULL : fmi_growing_extend(&t->words, 1);
+        char *word = sorts[column] == FMI_SHEET_TEXT ? NULL : extend(&t->words, 1);
         if (word) *word = 0;
     }
 }
@@ -207,7 +215,7 @@ static void drop_ids(table *t, const char *name) {
 static void add_part(table *t, void *geometry, uint8_t role) {
     fmi_features *out = t->out;
     const size_t count = (size_t)fmi_gdal.OGR_G_GetPointCount(geometry), size = 2 * sizeof(double);
-    double *xy = count ? fmi_growing_extend(&out->xy, count * size) : NULL;
+    double *xy = count ? extend(&out->xy, count * size) : NULL;
     if (!xy) return;
     fmi_gdal.OGR_G_GetPoints(geometry, xy, (int)size, xy + 1, (int)size, NULL, 0);
     double far_x = out->farthest[0], far_y = out->farthest[1];
@@ -222,7 +230,8 @@ static void add_part(table *t, void *geometry, uint8_t role) {
     const double first[2] = {xy[0], xy[1]}, *last = xy + 2 * (count - 1);
     if (role >= FMI_PART_SHELL && (first[0] != last[0] || first[1] != last[1]))
         fmi_growing_append(&out->xy, first, size);
-    fmi_growing_append(&out->roles, &role, 1);
+    uint8_t *last_role = extend(&out->roles, 1);
+    if (last_role) *last_role = role;
     append_count(&out->first_point, out->xy.size / size);
 }
 

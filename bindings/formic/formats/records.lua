@@ -38,6 +38,18 @@ local function texts_of(source)
   return texts
 end
 
+---LuaJIT copies the table of a constructor whole, which is quicker than finding a place for each key.
+---@param keys string[]
+---@param with_geometry boolean
+---@return fun(geometry?: table): table blank
+local function template(keys, with_geometry)
+  local items = { with_geometry and "geometry = geometry" or nil }
+  for _, key in ipairs(keys) do
+    items[#items + 1] = ("[%q] = false"):format(key)
+  end
+  return assert(load(("return function(geometry) return { %s } end"):format(table.concat(items, ", "))))()
+end
+
 ---@param list table[] It gains them.
 ---@param source formic.Sheet
 ---@param keys string[]
@@ -46,15 +58,11 @@ local function fill(list, source, keys, meta)
   local numbers, _, _, sorts = sheet.arrays(source)
   local width, texts = #keys, texts_of(source)
   local geometry_at = source.shapes and require("formic.formats.geometry").maker(source)
-  local size = geometry_at and width + 1 or width
+  local blank = template(keys, geometry_at ~= nil)
   for first = 1, source.count, BATCH do
     local last = math.min(first + BATCH - 1, source.count)
     for i = first, last do
-      local record = new_table(0, size)
-      if geometry_at then
-        record.geometry = geometry_at(i - 1)
-      end
-      list[i] = record
+      list[i] = blank(geometry_at and geometry_at(i - 1))
     end
     for place, key in ipairs(keys) do
       local column = texts[place]
@@ -65,7 +73,9 @@ local function fill(list, source, keys, meta)
           list[i][key] = numbers[cell]
         elseif sort == TEXT then
           list[i][key] = column[i]
-        elseif sort ~= MISSING then
+        elseif sort == MISSING then
+          list[i][key] = nil
+        else
           list[i][key] = sort == TRUE
         end
       end
