@@ -43,12 +43,12 @@ end
 ---@param value number
 ---@return string text With the fewest digits that read back as the same number.
 local function shortest(value)
-  for _, format in ipairs({ "%.15g", "%.16g" }) do
-    if tonumber(format:format(value)) == value then
-      return format:format(value)
-    end
+  local text = ("%.15g"):format(value)
+  if tonumber(text) == value then
+    return text
   end
-  return ("%.17g"):format(value)
+  text = ("%.16g"):format(value)
+  return tonumber(text) == value and text or ("%.17g"):format(value)
 end
 
 ---A value as a message should show it.
@@ -77,7 +77,7 @@ end
 ---@return string
 function wording.number(value)
   if value % 1 == 0 and math.abs(value) <= 2 ^ 53 then
-    return ("%.0f"):format(value + 0)
+    return ("%d"):format(value)
   elseif value ~= value then
     return "NaN"
   elseif math.abs(value) == math.huge then

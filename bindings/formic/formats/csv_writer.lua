@@ -14,7 +14,8 @@ end
 ---@param value string
 ---@return string
 function csv.text(value)
-  return (is_formula(value) and "\"'" or '"') .. value:gsub('"', '""') .. '"'
+  local doubled = value:find('"', 1, true) and value:gsub('"', '""') or value
+  return (is_formula(value) and "\"'" or '"') .. doubled .. '"'
 end
 
 ---@param name string

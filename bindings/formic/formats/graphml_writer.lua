@@ -13,10 +13,7 @@ local UNBOUNDED = { [math.huge] = "Infinity", [-math.huge] = "-Infinity" }
 ---@return string
 local function spelt(value)
   if type(value) == "number" then
-    return value ~= value and "NaN"
-      or UNBOUNDED[value]
-      or wording.is_whole(value, -2 ^ 53, 2 ^ 53) and ("%d"):format(value)
-      or wording.number(value)
+    return value ~= value and "NaN" or UNBOUNDED[value] or wording.number(value)
   end
   return (
     tostring(value):gsub('[%z\1-\31<>&"]', function(letter)
@@ -30,12 +27,16 @@ end
 ---@return table<integer, string> types For each column that has a value.
 local function types_of(rows)
   local types = {}
-  for _, _, values in sheet.rows(rows) do
-    for place, value in pairs(values) do
+  local value_at = sheet.cells(rows)
+  for place = 1, #rows.names do
+    for row = 0, rows.count - 1 do
+      local value = value_at(row, place)
       local known, is_number = types[place], type(value) == "number"
       local sort = is_number and (wording.is_whole(value, -2 ^ 53, 2 ^ 53) and "long" or "double") or type(value)
       local both_numbers = (known == "long" or known == "double") and (sort == "long" or sort == "double")
-      types[place] = (not known or known == sort) and sort or both_numbers and "double" or "string"
+      if value ~= nil then
+        types[place] = (not known or known == sort) and sort or both_numbers and "double" or "string"
+      end
     end
   end
   return types
@@ -45,9 +46,9 @@ end
 ---@param rows formic.Sheet
 ---@param noun "node"|"edge"
 ---@param skipped table<string, boolean>
----@return fun(values: formic.SheetValue[]) finish Ends an element whose tag has been begun.
+---@return fun(row: integer) finish Ends an element whose tag has been begun.
 local function declare_keys(out, rows, noun, skipped)
-  local types, ids = types_of(rows), {}
+  local types, ids, value_at = types_of(rows), {}, sheet.cells(rows)
   for place, name in ipairs(rows.names) do
     if not skipped[name] then
       ids[place] = noun:sub(1, 1) .. place
@@ -55,10 +56,11 @@ local function declare_keys(out, rows, noun, skipped)
       out:putf(form, ids[place], noun, spelt(name), types[place] or "double")
     end
   end
-  return function(values)
+  return function(row)
     for place = 1, #rows.names do
-      if ids[place] and values[place] ~= nil then
-        out:put('<data key="', ids[place], '">', spelt(values[place]), "</data>")
+      local value = value_at(row, place)
+      if ids[place] and value ~= nil then
+        out:put('<data key="', ids[place], '">', spelt(value), "</data>")
       end
     end
     out:put("</", noun, ">\n")
@@ -76,21 +78,21 @@ return function(network)
   for place, name in ipairs(network.nodes.names) do
     named = name == "node" and place or named
   end
-  for _, _, values in sheet.rows(network.nodes) do
-    local name = spelt(named and values[named] or #names + 1)
+  local node_value = sheet.cells(network.nodes)
+  for node = 0, network.nodes.count - 1 do
+    local name = spelt(named and node_value(node, named) or node + 1)
     if seen[name] then
       parsing.fail(nil, "two nodes are called %s, and GraphML needs a name for each", name)
     end
     names[#names + 1], seen[name] = name, true
     out:put('    <node id="', name, '">')
-    finish_node(values)
+    finish_node(node)
   end
-  local edge, ends = 0, network.ends
-  for _, _, values in sheet.rows(network.edges) do
+  local ends = network.ends
+  for edge = 0, network.edges.count - 1 do
     out:put('    <edge source="', names[ends[2 * edge] + 1], '" target="', names[ends[2 * edge + 1] + 1], '"')
     out:put(network.both_ways and network.both_ways[edge] == 1 and ' directed="false">' or ">")
-    finish_edge(values)
-    edge = edge + 1
+    finish_edge(edge)
   end
   return out:put("  </graph>\n</graphml>\n"):tostring()
 end

@@ -1,5 +1,6 @@
 -- Writes a table as CSV, or has GDAL write it as GeoJSON or GeoPackage.
 local Draft = require("formic.files.draft")
+local buffer = require("string.buffer")
 local column_rows = require("formic.formats.column_rows")
 local copy = require("formic.base.copy")
 local csv = require("formic.formats.csv_writer")
@@ -39,31 +40,44 @@ function table_writer.needs_gdal(path)
   return BY_GDAL[signatures.extension(path)] or false
 end
 
+local text = buffer.new()
+
 ---@param shapes formic.Shapes
 ---@param xy any
 ---@param row integer
+---@param in_degrees boolean They are rounded to so few digits that none needs trying.
 ---@return string? wkt
-local function well_known_text(shapes, xy, row)
-  local parts, roles = {}, {}
-  for part = shapes.first_part[row], shapes.first_part[row + 1] - 1 do
-    local points, role = {}, shapes.roles[part]
+local function well_known_text(shapes, xy, row, in_degrees)
+  local first, stop, roles, members, alike = shapes.first_part[row], shapes.first_part[row + 1], shapes.roles, 0, true
+  for part = first, stop - 1 do
+    if roles[part] ~= HOLE then
+      members, alike = members + 1, alike and roles[part] == roles[first]
+    end
+  end
+  if members == 0 then
+    return nil
+  end
+  text
+    :reset()
+    :put(members == 1 and "" or alike and "MULTI" .. WKT_NAMES[roles[first]] .. " (" or "GEOMETRYCOLLECTION (")
+  for part = first, stop - 1 do
+    local role = roles[part]
+    text:put(part > first and "," or "")
+    if role ~= HOLE and (members == 1 or not alike) then
+      text:put(WKT_NAMES[role], " ")
+    end
     for point = shapes.first_point[part], shapes.first_point[part + 1] - 1 do
-      points[#points + 1] = wording.number(xy[2 * point]) .. " " .. wording.number(xy[2 * point + 1])
+      local x, y = xy[2 * point], xy[2 * point + 1]
+      text:put(point > shapes.first_point[part] and "," or role == SHELL and "((" or "(")
+      if in_degrees and math.abs(x) + math.abs(y) < 1e3 then
+        text:putf("%.15g %.15g", x, y)
+      else
+        text:put(wording.number(x), " ", wording.number(y))
+      end
     end
-    local text = "(" .. table.concat(points, ",") .. ")"
-    if role == HOLE then
-      parts[#parts] = parts[#parts]:sub(1, -2) .. "," .. text .. ")"
-    else
-      parts[#parts + 1], roles[#parts + 1] = role == SHELL and "(" .. text .. ")" or text, role
-    end
+    text:put(role >= SHELL and not (part + 1 < stop and roles[part + 1] == HOLE) and "))" or ")")
   end
-  local named, alike = {}, true
-  for i, part in ipairs(parts) do
-    named[i], alike = WKT_NAMES[roles[i]] .. " " .. part, alike and roles[i] == roles[1]
-  end
-  return not parts[2] and named[1]
-    or parts[2] and alike and ("MULTI%s (%s)"):format(WKT_NAMES[roles[1]], table.concat(parts, ","))
-    or parts[2] and ("GEOMETRYCOLLECTION (%s)"):format(table.concat(named, ","))
+  return text:put(members > 1 and ")" or ""):tostring()
 end
 
 ---@param shapes formic.Shapes
@@ -118,7 +132,7 @@ function table_writer.with_coordinates(source, path, beside)
   end
   if not table_writer.only_points(shapes) then
     local function get(row)
-      return well_known_text(shapes, xy, row)
+      return well_known_text(shapes, xy, row, source.crs ~= nil)
     end
     columns[#columns + 1] = { name = free_names(columns, { "WKT" })[1], type = "text", get = get }
     return columns
