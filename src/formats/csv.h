@@ -75,9 +75,11 @@ typedef enum fmi_csv_sort { FMI_CSV_PLAIN, FMI_CSV_CODES, FMI_CSV_MIXED, FMI_CSV
 typedef struct fmi_csv_column {
     uint32_t place; /* in a row, from 0 */
     uint32_t numbers, texts, letters;
-    uint32_t longest; /* of the numbers, in bytes */
-    bool bare;    /* a number has no quotes */
-    bool respelt; /* a number is not in its shortest form, as 1.10 is not */
+    uint32_t longest;       /* of the numbers, in bytes */
+    uint32_t decimals;      /* of the first number, with its point */
+    bool bare;              /* a number has no quotes */
+    bool respelt;           /* a number begins unlike its shortest form, as 01 and +1 do, or has an exponent */
+    bool zero_last, uneven; /* a fraction ends in 0, as 1.10 does; the numbers differ in their decimals */
     uint8_t sort;
     fmi_csv_finding first[FMI_CSV_SPELLINGS]; /* of text, the first without quotes */
 } fmi_csv_column;

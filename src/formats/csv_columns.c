@@ -5,11 +5,19 @@
 #include "formats/sheet.h"
 
 static bool is_respelt(const char *word, const fmi_csv_cell *cell) {
-    const char *digits = word + (*word == '-'), last = word[cell->size - 1];
+    const char *digits = word + (*word == '-');
     if (*digits == '+' || *digits == '.' || (digits[0] == '0' && digits < word + cell->size - 1 && digits[1] != '.'))
         return true;
-    if (cell->spelling == FMI_CSV_POINT && (last == '0' || last == '.')) return true;
     return cell->spelling == FMI_CSV_LONG || memchr(word, 'e', cell->size) || memchr(word, 'E', cell->size);
+}
+
+static void note_spelling(const char *word, const fmi_csv_cell *cell, fmi_csv_column *column) {
+    const char *const end = word + cell->size, *const point = memchr(word, '.', cell->size);
+    const uint32_t decimals = point ? (uint32_t)(end - point) : 0;
+    if (column->numbers == 1) column->decimals = decimals;
+    column->uneven |= decimals != column->decimals;
+    column->zero_last |= point && (end[-1] == '0' || end[-1] == '.');
+    column->respelt = is_respelt(word, cell);
 }
 
 static void tally(const fmi_csv *csv, const fmi_csv_cell *cell, fmi_csv_column *column) {
@@ -20,7 +28,7 @@ static void tally(const fmi_csv *csv, const fmi_csv_cell *cell, fmi_csv_column *
         column->numbers++;
         if (cell->size > column->longest) column->longest = cell->size;
         column->bare |= !cell->quoted;
-        if (!column->bare && !column->respelt) column->respelt = is_respelt(csv->text + cell->start, cell);
+        if (!column->bare && !column->respelt) note_spelling(csv->text + cell->start, cell, column);
     }
     fmi_csv_finding *first = &column->first[cell->spelling];
     if (!first->line && !(is_text && cell->quoted)) *first = (fmi_csv_finding){csv->line, cell->start, cell->size};

@@ -88,7 +88,8 @@ local function sort_of(column, heading, is_quoted)
     return C.FMI_CSV_PLAIN
   end
   local only_digits = not (has(column, C.FMI_CSV_POINT) or has(column, C.FMI_CSV_SIGNED))
-  local coded = padded and only_digits and is_code(column, heading) or is_quoted and column.respelt
+  local respelt = column.respelt or column.zero_last and column.uneven -- prices all have the same decimals
+  local coded = padded and only_digits and is_code(column, heading) or is_quoted and respelt
   return coded and C.FMI_CSV_CODES or C.FMI_CSV_PLAIN
 end
 

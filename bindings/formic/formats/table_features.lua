@@ -80,6 +80,7 @@ end
 ---@param pair integer[]
 ---@return formic.Shapes
 local function from_pair(source, pair)
+  parsing.raise(source.faults and { source.faults[pair[1]], source.faults[pair[2]] })
   local builder, value_at, word_at, lines = shapes_of.builder(), sheet.cells(source)
   for row = 0, source.count - 1 do
     if value_at(row, pair[1]) ~= nil or value_at(row, pair[2]) ~= nil then
