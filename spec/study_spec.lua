@@ -136,6 +136,12 @@ describe("a study", function()
     assert.equal("f.svg journal manifest.json problem.json results.csv summary.csv\n", succeed("ls out | xargs").stdout)
   end)
 
+  it("resumes with a data file that has side files which its reader does not use", function()
+    start((MODEL:gsub("model:space", 'require("formic.formats").read("t.dat") %0')))
+    succeed(("printf 'u,v\\n1,2\\n' > t.dat; touch t.prj; %s && %s--seeds 2"):format(SWEEP, SWEEP))
+    assert.equal("1-1 1-2", made())
+  end)
+
   it("finds each record after a crash has left zeros in a journal", function()
     succeed(SWEEP .. "--seeds 5 --threads 1")
     local results, journal = read("out/results.csv"), read("out/journal/runs-1")

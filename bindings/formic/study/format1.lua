@@ -1,6 +1,6 @@
 -- Takes over a folder of format 1. Its plan has only a digest of the design, by which its journals number their runs,
--- so the settings of another design than today's come from its manifest. Nothing that format 1 wrote is changed before
--- the new plan is there.
+-- so the settings come from its manifest: the same words may be read otherwise today. Nothing that format 1 wrote is
+-- changed before the new plan is there.
 local Design = require("formic.study.design")
 local Journal = require("formic.study.journal")
 local Roster = require("formic.study.roster")
@@ -120,12 +120,13 @@ end
 ---@param stored table<string, string>
 ---@return table<string, string> stored
 return function(folder, stored)
-  local study, known = folder.study, true
-  local design, set = study.design, study.set
-  if not matches(stored, design, set) then
-    known, design, set = pcall(read_manifest, folder)
+  local study, known, design, set = folder.study, pcall(read_manifest, folder)
+  -- Today's values are the better where they are the same, since a manifest has no negative zero.
+  local same = known and design:digest() == study.design:digest() and matches(stored, study.design, study.set)
+  if same or not known or not matches(stored, design, set) then
+    design, set = study.design, study.set
   end
-  if not known or not matches(stored, design, set) then
+  if not matches(stored, design, set) then
     plan.refuse(folder.path, "other --vary, --design or --set values, which its manifest.json no longer gives")
   end
   local roster, count = Roster.new(design, set, study.usual, 1, tonumber(stored.seeds) --[[@as integer]]), 0

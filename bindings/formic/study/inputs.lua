@@ -19,28 +19,15 @@ local function home_of(folder)
 end
 
 ---@param folder formic.SweepFolder
----@return table<string, string> digests Those that format 1 has noted, which leave out side files.
-local function of_format1(folder)
-  return pair_files.read(folder.journals .. "/inputs")
-end
-
----@param folder formic.SweepFolder
----@param all table<string, string>
----@return table<string, string> all With the notes in place of what it had for them.
-local function add_notes(folder, all)
-  local parent = folder.journals .. "/used"
+---@return table<string, string> digests By path from the model's folder.
+function inputs.all(folder)
+  local parent, all = folder.journals .. "/used", pair_files.read(folder.journals .. "/inputs") -- that of format 1
   for _, note in ipairs(folders.names(parent)) do
     for name, digest in pairs(note:find("^%x+$") and pair_files.read(parent .. "/" .. note) or {}) do
-      all[name] = digest
+      all[name] = all[name] or digest
     end
   end
   return all
-end
-
----@param folder formic.SweepFolder
----@return table<string, string> digests By path from the model's folder.
-function inputs.all(folder)
-  return add_notes(folder, of_format1(folder))
 end
 
 ---@param folder formic.SweepFolder
@@ -53,14 +40,14 @@ local function refuse(folder, path)
   error(CHANGED:format(table.concat(names, " or "), folder.path), 0)
 end
 
+---A digest covers side files only if a library read the file. One that has gained some is caught by `inputs.note`.
 ---@param folder formic.SweepFolder
 function inputs.check(folder)
-  for digest_of, noted in pairs({ file_digest = of_format1(folder), digest = add_notes(folder, {}) }) do
-    for name, digest in pairs(noted) do
-      local path = name:find("^/") and name or home_of(folder) .. name
-      if require("formic.formats.parse_cache")[digest_of](path) ~= digest then
-        refuse(folder, path)
-      end
+  for name, digest in pairs(inputs.all(folder)) do
+    local path = name:find("^/") and name or home_of(folder) .. name
+    local parse_cache = require("formic.formats.parse_cache")
+    if parse_cache.digest(path) ~= digest and parse_cache.file_digest(path) ~= digest then
+      refuse(folder, path)
     end
   end
 end
