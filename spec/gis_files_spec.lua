@@ -156,6 +156,13 @@ describe("a raster", function()
     formats.write(folder .. "/again.asc", read("plain.tif"))
   end)
 
+  it("keeps its place as a PNG, and leaves none to the next of that name", function()
+    formats.write(folder .. "/placed.png", read("plain.tif"))
+    assert.same({ NORTH_UP, read("plain.tif").crs }, { read("placed.png").transform, read("placed.png").crs })
+    formats.write(folder .. "/placed.png", formats.grid(1, 1, math.max))
+    assert.is_nil(read("placed.png").transform)
+  end)
+
   it("keeps a system that a TIFF's tags cannot hold", function()
     put("odd.prj", "+proj=ob_tran +o_proj=moll +o_lat_p=45 +o_lon_p=-90 +lon_0=-90 +datum=WGS84")
     formats.write(folder .. "/odd.tif", read(put("odd.asc", support.read(folder .. "/d.asc"))))

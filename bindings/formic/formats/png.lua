@@ -9,7 +9,7 @@ require("formic.base.headers")("src/formats/formats.h")
 
 local floor = math.floor
 
-local png = { SIGNATURE = "^\137PNG" }
+local png = { STALE = "+.aux.xml", SIGNATURE = "^\137PNG" }
 
 local PALETTE, TYPE_BYTE, FEW_COLOURS = 3, 26, 32
 
@@ -114,10 +114,23 @@ function png.encode(samples, width, height, channels, depth)
   return problem and parsing.fail(nil, "cannot write this PNG: %s", problem) or encoded
 end
 
+---@param place formic.Raster
+---@return string? xml By which a GIS puts the picture on the map.
+local function description_of(place)
+  if not (place.transform and place.crs) then
+    return nil
+  end
+  local form = "<PAMDataset>\n<SRS>%s</SRS>\n<GeoTransform>%s</GeoTransform>\n</PAMDataset>\n"
+  local system = place.crs:gsub("[&<]", { ["&"] = "&amp;", ["<"] = "&lt;" })
+  return form:format(system, ("%.17g, %.17g, %.17g, %.17g, %.17g, %.17g"):format(unpack(place.transform)))
+end
+
 ---@param source formic.Raster
 ---@param options formic.WriteOptions
----@return string
-function png.write(source, options)
+---@param path string
+---@return string bytes
+---@return table<string, string> beside An .aux.xml by its path, if the grid lies on the earth.
+function png.write(source, options, path)
   local low, high, whole, gaps = raster.survey(source)
   local exact = whole and low >= 0 and high <= 65535 and not (options.black or options.white)
   local top = exact and (high > 255 or source.white == 65535) and 65535 or 255
@@ -133,7 +146,8 @@ function png.write(source, options)
       samples[at], samples[at + size - 1] = size == 2 and floor(grey / 256) or grey, grey % 256
     end
   end
-  return png.encode(samples, source.width, source.height, channels, 8 * size)
+  local beside = { [path .. ".aux.xml"] = description_of(source) }
+  return png.encode(samples, source.width, source.height, channels, 8 * size), beside
 end
 
 return png

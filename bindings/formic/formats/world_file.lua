@@ -27,7 +27,8 @@ return function(source, side, bytes)
       numbers[#numbers + 1] = parsing.number(word)
     end
     raster.place(source, #numbers == 6 and numbers or source.transform)
-    source.crs = system and not source.crs_given and system:gsub("&quot;", '"'):gsub("&amp;", "&") or source.crs
+    source.crs = system and not source.crs_given and system:gsub("&quot;", '"'):gsub("&lt;", "<"):gsub("&amp;", "&")
+      or source.crs
   elseif side.ending ~= ".prj" then
     raster.place(source, parsing.naming(side.path, transform_of, text))
   elseif text:find("%S") and not text:find("^%s*LOCAL_CS") and not source.crs_given then
