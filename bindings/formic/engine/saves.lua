@@ -1,7 +1,6 @@
 -- Saves and copies of an engine's state.
 local C = require("formic.base.ffi")
 local ffi = require("ffi")
-local saved_frames = require("formic.engine.saved_frames")
 local status = require("formic.base.status")
 local wording = require("formic.base.wording")
 
@@ -27,7 +26,7 @@ end
 ---@param engine formic.Engine
 ---@return any snapshot With its space's place on the map.
 local function placed(engine)
-  return saved_frames.set(engine:snapshot(), engine.outline.space.frame)
+  return require("formic.engine.saved_frames").set(engine:snapshot(), engine.outline.space.frame)
 end
 
 ---@param path string
@@ -90,7 +89,7 @@ end
 ---@param engine formic.Engine
 ---@return string? dropped
 local function restore(snapshot, engine)
-  saved_frames.check(snapshot, engine.outline.space.frame)
+  require("formic.engine.saved_frames").check(snapshot, engine.outline.space.frame)
   local report = ffi.new("fm_load_report") --[[@as any]]
   status.check(C.fmi_world_restore(engine.world, snapshot, report, status.error))
   engine.seed = tonumber(snapshot.seed) --[[@as integer]]

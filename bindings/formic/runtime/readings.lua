@@ -3,7 +3,6 @@
 local C = require("formic.base.ffi")
 local callers = require("formic.language.callers")
 local ffi = require("ffi")
-local parse_cache = require("formic.formats.parse_cache")
 local session = require("formic.language.session")
 
 ---What a file held from one read on.
@@ -139,7 +138,7 @@ function readings.raw(path, bytes)
   end
   local stamp = C.fmi_file_stamp(path)
   if not digests[path] or digests[path].stamp ~= stamp then
-    digests[path] = { stamp = stamp, digest = parse_cache.digest(path) }
+    digests[path] = { stamp = stamp, digest = require("formic.formats.parse_cache").digest(path) }
   end
   readings.note(path, digests[path].digest, true)
 end
