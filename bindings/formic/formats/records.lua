@@ -102,7 +102,7 @@ local function finder(source, made)
         places[own] = i
       end
     end
-    place = place or places and places[record]
+    place = place or assert(places)[record]
     latest = place or latest
     return place and source, latest - 1
   end
