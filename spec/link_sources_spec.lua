@@ -51,10 +51,32 @@ describe("a network as a source", function()
     end
   end)
 
+  it("has its ends in the columns that the model names", function()
+    local text, named = "toll,lender,borrower\n5,1,2\n", ', { columns = { from = "borrower", to = "Lender" } }'
+    for _, source in ipairs({ "PATH", "formats.read(PATH)", "{ { lender = 1, borrower = 2, toll = 5 } }" }) do
+      assert.equal("2>1:5.00", links("a.csv", text, { arguments = source .. named, shown = "toll" }))
+    end
+    local needs = 'a.csv:1: the ends need two columns called "borrower" and "Lender"'
+    support.raises(needs, links, "a.csv", "a,b\n1,2\n", { arguments = "PATH" .. named })
+  end)
+
+  it("has the ends of two kinds under their names, and never in one kind", function()
+    local path = support.write(folder .. "/a.csv", "club_id,person_id\n1,1\n1,2\n1,3\n")
+    local source = ([[
+      local Person, Club = model:kind("person", { capacity = 3 }), model:kind("club", { capacity = 3 })
+      local In = model:link("member", { from = Person, to = Club, capacity = 3 })
+      model:setup(function(world) world:link_from(In, %q) end)
+      model:measure("clubs", function(world) return world:count(Club) end)]]):format(path)
+    assert.equal(1, support.open(support.model(source), { backend = "lua", threads = 1 }):measure("clubs"))
+    support.raises("two sorts of node", links, "out.members", "% bip unweighted\n1 1\n1 2\n")
+  end)
+
   it("never loses direction", function()
     local mixed = "*Vertices 3\n*Edges\n1 2\n*Arcs\n2 3\n"
     assert.equal("1>2 2>1 2>3", links("a.net", mixed))
     support.raises("both directed and undirected edges", links, "a.net", mixed, { undirected = true })
+    local arcs = "PATH, { where = function(edge) return edge.directed end }"
+    assert.equal("2>3", links("a.net", mixed, { undirected = true, arguments = arcs }))
     local arguments = "some(formats.read(PATH).edges, function(edge) return edge.to == 2 end)"
     assert.equal("1>2 2>1", links("a.net", mixed, { arguments = arguments }))
   end)

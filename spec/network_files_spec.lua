@@ -208,7 +208,10 @@ describe("an edge list", function()
       "lender,borrower,weight\n30,4,0.5\n4,7,2\n",
       "30 4 {'weight': 0.5}\n4 7 {'weight': np.int64(2)}\n",
       "30,4,{'weight': 0.5}\n4,7,{'weight': 2}\n",
-      "%%MatrixMarket matrix coordinate real general\n% c\n30 30 2\n30 4 0.5\n4 7 2\n",
+      "30\t4 0.5\n4\t7 2\n",
+      "weight,a,b\n0.5,30,4\n2,4,7\n",
+      '"V1" "V2" "weight"\n"1" 30 4 0.5\n"2" 4 7 2\n',
+      "%%MatrixMarket matrix coordinate real general\n% c\n30 7 2\n30 4 0.5\n4 7 2\n",
     }) do
       local network = read("a.edgelist", text)
       assert.same({ { from = 30, to = 4, weight = 0.5 }, { from = 4, to = 7, weight = 2 } }, network.edges, text)
@@ -237,7 +240,56 @@ describe("an edge list", function()
     assert.is_nil(read("a.edgelist", "Source,Target,Type\na,b,friend\n").directed)
   end)
 
+  it("takes what its opening comments say", function()
+    assert.is_false(read("a.edgelist", "% sym unweighted\n1 2\n").directed)
+    assert.is_false(read("a.edgelist", "# Undirected graph: a.txt\n1 2\n").directed)
+    local matrix = dispatch.read(
+      support.write(folder .. "/a.edges", "%MatrixMarket matrix coordinate pattern symmetric\n5 5 1\n4 2\n")
+    )
+    assert.same({ false, 5, 3, 1 }, { matrix.directed, matrix.nodes.count, matrix.ends[0], matrix.ends[1] })
+  end)
+
+  it("finds its ends among other columns", function()
+    assert.same({ { from = 1, to = 2, t = 20 } }, edges("t,i,j\n20,1,2\n"))
+    assert.same({ { from = "A", to = "B", year = 2020 } }, edges("year,donor,host\n2020,A,B\n"))
+    assert.equal(2, #edges("person club\nAnn Chess\nBo Chess\n"))
+    assert.equal(2, #edges("from,to\nNA,ZA\nZA,BW\n"))
+  end)
+
+  it("numbers thousands of nodes", function()
+    for _, form in ipairs({ "%d000000007 %d000000007", "n%d n%d" }) do
+      local lines = {}
+      for i = 1, 3000 do
+        lines[i] = form:format(i * 7 % 1000 + 1, i * 13 % 1000 + 1)
+      end
+      local path = support.write(folder .. "/a.edgelist", table.concat(lines, "\n"))
+      local ends, network = dispatch.read(path).ends, formats.read(path)
+      assert.equal(1000, #network.nodes)
+      for i, edge in ipairs(network.edges) do
+        assert(
+          edge.from == network.nodes[ends[2 * i - 2] + 1].node and edge.to == network.nodes[ends[2 * i - 1] + 1].node
+        )
+      end
+    end
+  end)
+
+  it("makes no node of stray text", function()
+    refuses(':3: "Total" is not a whole number', "a.edgelist", "1 2\n2 3\nTotal edges\n")
+    refuses(':4: "x" is not', "a.edgelist", "from,to\n1,2\n2,3\n4,x\n5,?\n6,7\n")
+    refuses(':2: "4.5" is not', "a.edgelist", "1 2\n3 4.5\n")
+    refuses(':3: "?" is not', "a.edgelist", "from,to\nAnn,1\nBo,?\nCy,2\n")
+    refuses(":3: NA marks a missing node", "a.edgelist", "from,to\nAnn,Bob\nBo,NA\n")
+    refuses(":2: a spreadsheet has rounded", "a.edgelist", "1,2\n2,1.23457E+11\n")
+    refuses(":2: this line has no {...}", "a.edgelist", "1 2 {}\nTotal edges\n")
+  end)
+
   it("refuses what could be misread", function()
+    refuses("look like a matrix", "a.edgelist", "0 0.5 2\n0.5 0 1\n2 1 0\n")
+    refuses("look like a matrix", "a.edgelist", "a,b,c\n0,1,1\n1,0,0\n1,0,0\n")
+    refuses("look like a matrix", "a.edgelist", ",E1,E2,E3\nAnn,0,1,1\nBo,1,0,0\n")
+    refuses('"Lee" may be a node or a part of one', "a.edgelist", "Ann Lee Bo\nCy Lee Bo\n")
+    refuses("the third column seems to hold nodes", "a.edgelist", "a\tpp\tb\nb\tpp\tc\n")
+    refuses(":1: these may be counts", "a.edgelist", "3 12\n" .. ("1 2\n2 3\n"):rep(6))
     refuses(':1: "lender" and "borrower" may be headings or an edge', "a.edgelist", "lender,borrower\nAnn,Bo\n")
     refuses(":2: this line has 3 cells, but the list begins with 2", "a.edgelist", "1 2\n2 3 4\n")
     refuses(":3: this edge lacks one of its two nodes", "a.edgelist", "from,to\n1,2\n,3\n")
@@ -245,7 +297,7 @@ describe("an edge list", function()
     refuses("look like a matrix", "a.edgelist", "0,1,1\n1,0,0\n1,0,0\n")
     refuses("look like a matrix", "a.edgelist", ",a,b\na,0,1\nb,1,0\n")
     refuses(":1: the {...} here is no dictionary", "a.edgelist", "1 2 {'w': os.exit()}\n")
-    refuses(':2: "NaN" is not a number, unlike the other nodes', "a.edgelist", "1 2\n3 NaN\n")
+    refuses(':2: "NaN" is not a whole number, unlike the other nodes', "a.edgelist", "1 2\n3 NaN\n")
     refuses(":1: the column `id` may be", "a.edgelist", "id,friend,weight\n1,2,3\n")
     refuses("there are no edges", "a.edgelist", "# none\n")
   end)

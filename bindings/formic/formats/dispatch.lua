@@ -61,6 +61,7 @@ end
 ---What to read of a file, and how.
 ---@class formic.Choice: formic.ReadOptions
 ---@field reader? string A module, as in a `formic.Signature`, for a caller that knows what the file must be.
+---@field ends? formic.EndHeadings For the reader of edge lists.
 
 ---@generic T: formic.Content
 ---@param path string

@@ -110,6 +110,8 @@ function edge_data.read(text)
       local from, to = ends_in(line:sub(1, (opening or 0) - 1))
       if not from then
         parsing.fail(number, "an edge needs two nodes before its {...}; part names that have blanks by tabs")
+      elseif not opening and not (tonumber(from) and tonumber(to)) then
+        parsing.fail(number, "this line has no {...}, unlike the edges; add {} to it, or put `#` before a remark")
       end
       ends[2 * row - 1], ends[2 * row], lines[row] = from, to, number
       local items = dictionary(opening and line:sub(opening) or "{}", number)

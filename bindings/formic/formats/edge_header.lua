@@ -1,6 +1,8 @@
 -- Finds where the edges of a list begin, and which of its columns are their ends.
 local cells = require("formic.formats.csv_cells")
 local csv_rows = require("formic.formats.csv_rows")
+local headings = require("formic.formats.edge_headings")
+local lookalikes = require("formic.formats.edge_lookalikes")
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 
@@ -9,76 +11,22 @@ local wording = require("formic.base.wording")
 ---@field names string[] Of all columns. That of the rows' labels is empty.
 ---@field from integer
 ---@field to integer
+---@field first? formic.Row Of the edges, if there is no header.
 
 local header = {}
 
-local SAMPLE, TITLES, WIDEST = 200, 10, 4
-
--- The likeliest come first. Case, marks between words, and `id`, `node` or `name` beside a word do not matter.
-local PAIRS = [[from/to source/target source/destination source/dest src/dst src/dest src/tgt src/trg src/target
-  origin/destination origin/dest orig/dest sender/receiver sender/recipient ego/alter tail/head parent/child
-  node1/node2 nodea/nodeb id1/id2 v1/v2 u/v]]
-
----@param heading string
----@return string
-local function stem_of(heading)
-  local word = heading:lower():gsub("%W", "")
-  if word:find("^node%w$") then
-    return word
-  end
-  return (word:gsub("(.)n?id$", "%1"):gsub("(.)node$", "%1"):gsub("(.)name$", "%1"):gsub("^node(..)", "%1"))
-end
-
--- Headings that differ only so may also be of dates, so they count only among the first columns.
-local TWINS, TWINS_WITHIN = "from/to source/target origin/destination start/end 1/2 a/b", 3
-
----@param first string
----@param second string
----@return boolean twins Such as from_station and to_station, or person1 and person2.
-local function are_twins(first, second)
-  first, second = first:lower(), second:lower()
-  for from, to in TWINS:gmatch("(%w+)/(%w+)") do
-    local before, after = first:match("^(%a%a%a.*)" .. from .. "$"), #from > 1 and first:match("^" .. from .. "(.*)")
-    if before and second == before .. to or after and second == to .. after then
-      return true
-    end
-  end
-  return false
-end
-
----@param names string[]
----@return integer? from, integer? to The places of the first pair of headings that is known for ends.
-function header.ends(names)
-  local places = {}
-  for place = #names, 1, -1 do
-    places[stem_of(names[place])] = place
-  end
-  for place, name in ipairs(names) do
-    places[name:lower()] = place
-  end
-  for from, to in PAIRS:gmatch("(%w+)/(%w+)") do
-    if places[from] and places[to] then
-      return places[from], places[to]
-    end
-  end
-  for place = 2, math.min(#names, TWINS_WITHIN) do
-    if are_twins(names[place - 1], names[place]) then
-      return place - 1, place
-    end
-  end
-  return nil, nil
-end
+local SAMPLE, TITLES = 200, 10
 
 ---@param row formic.Row
----@param from? integer
----@param to? integer
+---@param from integer
+---@param to integer
+---@param below? formic.Row
 ---@return formic.EdgeHeader
-local function of_row(row, from, to)
-  local first = #row > 2 and (row[1] == "" or row[1]:find("^Unnamed: 0")) and 2 or 1
-  if not from and #row > first + 1 and row[first]:lower() == "id" then
-    parsing.fail(row.line, "the column `id` may be of edges or of nodes; call the columns of the ends from and to")
+local function of_row(row, from, to, below)
+  if below and row[-1] and below[-1] and #below == #row + 1 and below.filled > #row then -- R gives row names no heading
+    return { line = row.line, names = { "", unpack(row) }, from = from + 1, to = to + 1 }
   end
-  return { line = row.line, names = { unpack(row) }, from = from or first, to = to or first + 1 }
+  return { line = row.line, names = { unpack(row) }, from = from, to = to }
 end
 
 ---@param rows formic.Row[]
@@ -109,14 +57,15 @@ local function recurs(file, first)
 end
 
 ---@param rows formic.Row[]
----@return boolean
-local function is_matrix(rows)
-  local first, second = rows[1], rows[2] or {}
-  local is_square = #first > 2 and #rows == #first
-  for _, row in ipairs(is_square and rows or {}) do
-    is_square = is_square and table.concat(row):find("^[01]+$") ~= nil
+---@param place integer
+---@return boolean heads Whether the first row has a word in lower case there, and all the others a name or a code.
+local function heads_names(rows, place)
+  for number = 2, #rows do
+    if not (rows[number][place] or ""):find("[%u%d\128-\255]") then
+      return false
+    end
   end
-  return is_square or #first > 2 and first[2] == second[1] and first[3] == (rows[3] or {})[1] and first[1] == ""
+  return #rows > 2 and rows[1][place]:find("^%l[%l_]*$") ~= nil
 end
 
 ---@param file formic.Delimited
@@ -124,18 +73,18 @@ end
 ---@return boolean is_header Whether the first row is one, though its names are not known for ends.
 local function has_header(file, rows)
   local first = rows[1]
-  local heads = #first > 2 and first[1] == "" or heads_numbers(rows, 1) and heads_numbers(rows, 2)
-  for place = 3, #first do
+  local heads = heads_names(rows, 1) and heads_names(rows, 2)
+  for place = 1, #first do
     heads = heads or heads_numbers(rows, place)
   end
   local all_text = cells.count_numbers(first) == 0
-  if heads and (all_text or first[1] == "") and not recurs(file, first) then
+  if #first > 2 and first[1] == "" or heads and all_text and not recurs(file, first) then
     return true
   elseif all_text and file.delimiter ~= " " and not recurs(file, first) then
-    local format = "%s and %s may be headings or an edge; begin the file with a header that calls the ends from and to"
-    parsing.fail(first.line, format, wording.describe(first[1]), wording.describe(first[2]))
+    local format = "%s and %s may be headings or an edge; %s"
+    parsing.fail(first.line, format, wording.describe(first[1]), wording.describe(first[2]), headings.ADVICE)
   end
-  return #first > 2 and first[1] == ""
+  return false
 end
 
 ---Nodes may be called v1 and v2, or gene1 and gene2, as well as columns may.
@@ -145,7 +94,7 @@ end
 ---@param from integer
 ---@return boolean
 local function are_headings(file, rows, number, from)
-  local stem = rows[number][from]:match("^(.*)[1aA]$") or rows[number][from]:match("^u$") and ""
+  local stem = rows[number][from]:match("^(.*)[1aA]$") or rows[number][from]:match("^[ui]$") and ""
   if not stem then
     return true
   end
@@ -167,8 +116,9 @@ local function remark_above(file, first)
 end
 
 ---@param file formic.Delimited
+---@param expected? formic.EndHeadings
 ---@return formic.EdgeHeader
-function header.find(file)
+function header.find(file, expected)
   local rows = {}
   for row in csv_rows.rows(file) do
     rows[#rows + 1] = not row.comment and row or nil
@@ -178,9 +128,9 @@ function header.find(file)
   end
   local first = rows[1] or parsing.fail(1, "there are no edges here")
   for number = 1, math.min(#rows, TITLES) do
-    local from, to = header.ends(rows[number])
-    if from and are_headings(file, rows, number, from) then
-      return of_row(rows[number], from, to)
+    local from, to = headings.ends(rows[number], expected)
+    if from and to and (expected and expected.required or are_headings(file, rows, number, from)) then
+      return of_row(rows[number], from, to, rows[number + 1])
     elseif cells.count_numbers(rows[number]) > 1 then
       break
     end
@@ -192,18 +142,23 @@ function header.find(file)
     first = table.remove(rows, 1) and rows[1] -- a title
   end
   local noted = remark_above(file, first)
-  if noted and #noted == #first and header.ends(noted) then
+  local from, to = headings.ends(noted and #noted == #first and noted or {}, expected)
+  if noted and from and to then
     noted.line = first.line - 1
-    return of_row(noted, header.ends(noted))
+    return of_row(noted, from, to)
+  elseif expected and expected.required then
+    headings.refuse(first, expected, first.line)
   elseif #first < 2 then
     parsing.fail(first.line, "an edge needs two nodes, parted by a comma or a blank")
-  elseif not is_matrix(rows) and has_header(file, rows) then
-    return of_row(first)
-  elseif is_matrix(rows) or #first > WIDEST then
-    local format = "these %d columns look like a matrix; list an edge on each line, under the headings from and to"
-    parsing.fail(first.line, format, #first)
   end
-  return { line = first.line - 1, names = { unpack({ "from", "to", "weight", "time" }, 1, #first) }, from = 1, to = 2 }
+  lookalikes.refuse_matrix(rows)
+  if has_header(file, rows) then
+    from, to = headings.first_two(first, first.line)
+    return of_row(first, from, to, rows[2])
+  end
+  lookalikes.refuse_columns(rows, file.delimiter)
+  local names = { unpack({ "from", "to", "weight", "time" }, 1, #first) }
+  return { line = first.line - 1, names = names, from = 1, to = 2, first = first }
 end
 
 return header

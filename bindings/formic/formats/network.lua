@@ -12,6 +12,7 @@ local sheet = require("formic.formats.sheet")
 ---@field directed? boolean Nil if the file does not say.
 ---@field both_ways? any In a file that has both sorts of edge, a `uint8_t` for each: 1 if it is undirected.
 ---@field edge_list? boolean Whether the nodes are known only from the edges.
+---@field two_mode? boolean Whether such a list says that each column has names of its own.
 ---@field crs? string Of the nodes' `x` and `y`.
 ---@field crs_given? boolean By the caller, and not by the file.
 ---@field path? string
@@ -23,7 +24,8 @@ local sheet = require("formic.formats.sheet")
 
 require("formic.base.headers")("src/formats/sheet.h")
 
-local network = {}
+---A file can declare nodes that it does not list, so its size does not limit them.
+local network = { MOST_DECLARED = 50e6 }
 
 local STRUCTURAL = { node = true, from = true, to = true }
 
@@ -119,7 +121,6 @@ end
 ---@field edges formic.ListedColumn[]
 ---@field notes table<string, string> The attributes of the whole graph that are text.
 ---@field warnings string
----@field lines? integer[] Of the edges.
 
 ---@param columns formic.ListedColumn[]
 ---@param name string
@@ -154,8 +155,7 @@ function network.pack(listed, names, directed, marks)
   end
   local edges = { { name = "from", values = from }, { name = "to", values = to } }
   edges[3] = result.both_ways and { name = "directed", values = sorts }
-  result.edges =
-    network.sheet(table.move(listed.edges, 1, #listed.edges, #edges + 1, edges), listed.edge_count, listed.lines)
+  result.edges = network.sheet(table.move(listed.edges, 1, #listed.edges, #edges + 1, edges), listed.edge_count)
   result.edges.of_edges = true
   result.nodes = network.sheet({ { name = "node", values = names }, unpack(listed.nodes) }, listed.node_count)
   return result

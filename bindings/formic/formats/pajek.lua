@@ -13,7 +13,6 @@ local pajek = {}
 
 ffi.cdef("size_t strspn(const char *text, const char *letters);")
 
-local MOST_NODES = 50e6
 local BLANK, QUOTE, STAR, PERCENT, NINE, NEWLINE = (' "*%9\n'):byte(1, -1)
 local DIRECTED = { arcs = true, arcslist = true, edges = false, edgeslist = false, matrix = true }
 -- The network's name, and what a project holds besides. Each has a *Vertices of its own.
@@ -118,8 +117,8 @@ local function begin_section(scan, line)
   elseif name == "vertices" and not scan.node_count then
     local count, first_mode = rest:match("^%s*(%d+)%s*(%d*)")
     scan.node_count, scan.two_mode = tonumber(count), first_mode ~= ""
-    if not count or scan.node_count > MOST_NODES then
-      parsing.fail(scan.line, "*Vertices needs their number, which may be up to %d", MOST_NODES)
+    if not count or scan.node_count > network.MOST_DECLARED then
+      parsing.fail(scan.line, "*Vertices needs their number, which may be up to %d", network.MOST_DECLARED)
     end
     scan.section = name
     scan.out:put("*Vertices ", count, " ", first_mode)

@@ -59,6 +59,8 @@ end
 function parse_cache.variant(choice)
   local chosen = choice and (choice.layer or choice.band or choice.reader)
   local part = choice and chosen and (" %q %s %s"):format(choice.layer or "", choice.band, choice.reader) or ""
+  local ends = choice and choice.ends
+  part = ends and ("%s ends %q %q %s"):format(part, ends.from, ends.to, ends.required) or part
   return choice and choice.crs ~= nil and ("%s crs %q"):format(part, tostring(choice.crs)) or part
 end
 

@@ -33,31 +33,36 @@ local wording = require("formic.base.wording")
 ---@field where? fun(record: table): any
 ---@field directed boolean Whether the link is.
 ---@field bipartite? boolean Whether it joins two kinds, so that no edge has a reverse.
+---@field ends? formic.EndHeadings
 
-local LINE, SHELL = 1, 2
+local LINE, SHELL, EDGE_LIST = 1, 2, "formic.formats.edge_list"
 
 ---Whatever text no library reads is an edge list, though `formats.read` may take it for a grid or a table.
 ---@param path string Relative to the model.
+---@param ends? formic.EndHeadings
 ---@return formic.Content
-local function load(path)
+local function load(path, ends)
   local signature = signatures.find(disk.current(session.beside_model(path)))
-  return (data_files.load(path, not signature and { reader = "formic.formats.edge_list" } or nil))
+  local is_list = not signature or ends and signature.reader == EDGE_LIST
+  return (data_files.load(path, is_list and { reader = EDGE_LIST, ends = ends } or nil))
 end
 
 ---@param content formic.Content
+---@param ends? formic.EndHeadings
 ---@return formic.Content
-local function reload(content)
+local function reload(content, ends)
   local path, folder = assert(content.path), session.folder
-  return load(path:sub(1, #folder) == folder and path:sub(#folder + 1) or path)
+  return load(path:sub(1, #folder) == folder and path:sub(#folder + 1) or path, ends)
 end
 
 ---@param source any
+---@param ends? formic.EndHeadings
 ---@return any content A network or features, or else a grid.
 ---@return integer[]? rows Those of its edges or features that the model has chosen.
 ---@return table[]? records One for each of those, or for all.
-local function resolve(source)
+local function resolve(source, ends)
   if type(source) == "string" then
-    return load(source)
+    return load(source, ends)
   end
   local content, rows, single = shown.behind(source)
   local records = single and { source } or source
@@ -70,7 +75,7 @@ local function resolve(source)
   if content and (content.edges or content.shapes) then
     return content, rows, content.shapes and records or nil
   elseif content and content.values then
-    return content.path and not content.from_library and reload(content) or content
+    return content.path and not content.from_library and reload(content, ends) or content
   elseif content and content.of_edges then
     local whole = reload(content)
     if whole.edges and whole.edges.key == content.key then
@@ -80,11 +85,11 @@ local function resolve(source)
     local format = "link_from needs a path, what formats.read gave, or a list of records, got %s"
     errors.fail(format, wording.describe(source))
   end
-  local edge_list = require("formic.formats.edge_list")
-  if content and not rows and not edge_list.names_ends(content.names) then
-    return reload(content)
+  if content and not rows and not require("formic.formats.edge_headings").ends(content.names, ends) then
+    return reload(content, ends)
   end
-  return parsing.naming(content and content.path or "the list", edge_list.of_records, records), nil, records
+  local edge_list = require("formic.formats.edge_list")
+  return parsing.naming(content and content.path or "the list", edge_list.of_records, records, ends), nil, records
 end
 
 ---@param sheet formic.Sheet
@@ -127,17 +132,36 @@ local function lay_out(linkage, rows, both_ways)
   return linkage
 end
 
+---@param content formic.Network It has `both_ways`.
+---@param rows? integer[]
+---@return boolean
+local function has_both_sorts(content, rows)
+  for _, row in ipairs(rows or {}) do
+    if content.both_ways[row] ~= content.both_ways[rows and rows[1]] then
+      return true
+    end
+  end
+  return not rows
+end
+
 ---@param content formic.Network
 ---@param rows? integer[]
 ---@param options formic.LinkSourceOptions
 ---@return formic.Linkage
 local function of_network(content, rows, options)
-  if content.both_ways and (options.bipartite or not options.directed) then
-    local format = "%s has both directed and undirected edges, so it needs a directed link within one kind"
+  if content.both_ways and (options.bipartite or not options.directed) and has_both_sorts(content, rows) then
+    local format = "%s has both directed and undirected edges, so it needs a directed link within one kind; "
+      .. "or keep one sort with `where`"
+    errors.fail(format, content.path)
+  elseif content.two_mode and not options.bipartite then
+    local format = "%s says that it joins two sorts of node, each with numbers of its own; give the link a `to` kind"
     errors.fail(format, content.path)
   end
   local linkage = copy(content) --[[@as formic.Linkage]]
   linkage.node_count, linkage.count = content.nodes.count, content.edges.count
+  if content.both_ways and rows and rows[1] and options.bipartite then
+    linkage.directed = content.both_ways[rows[1]] == 0
+  end
   local doubled = options.directed and not options.bipartite
   return lay_out(linkage, rows, doubled and (content.both_ways or content.directed == false))
 end
@@ -206,10 +230,12 @@ return function(source, options)
   elseif where ~= nil and type(where) ~= "function" then
     errors.fail("`where` must be a function of a record, got %s", wording.describe(where))
   end
-  local content, rows, records = resolve(source)
+  local content, rows, records = resolve(source, options.ends)
   local path, linkage = content.path or type(source) == "table" and (shown.behind(source) or {}).path or "the list", nil
   if content.values then
     errors.fail("link_from needs a network, an edge list, polygons or lines, and this is a grid")
+  elseif options.ends and options.ends.required and not content.edge_list then
+    errors.fail("`columns` can name `from` and `to` only in an edge list, and %s is none", path)
   elseif touching and not (content.shapes and (content.count == 0 or has_part(content, SHELL))) then
     errors.fail("`touching` needs polygons, and %s has none", path)
   elseif touching then

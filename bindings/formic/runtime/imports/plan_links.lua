@@ -176,13 +176,27 @@ end
 ---@return formic.ColumnChoices of_edges, formic.ColumnChoices of_nodes
 local function part_choices(link, columns)
   local keys = matching.keys(link.from.fields, matching.keys(link.fields, points.keys()))
-  keys[#keys + 1] = "node"
+  keys = table.move({ "node", "from", "to" }, 1, 3, #keys + 1, keys)
   keys = link.to ~= link.from and matching.keys(link.to.fields, keys) or keys
   local of_edges, of_nodes = {}, copy(matching.check("link_from", columns, keys))
   for _, key in ipairs(matching.keys(link.fields)) do
     of_edges[key], of_nodes[key] = of_edges[key] or of_nodes[key], nil
   end
   return of_edges, of_nodes
+end
+
+---@param link formic.LinkDeclaration
+---@param choices formic.ColumnChoices It loses those of the ends.
+---@return formic.EndHeadings?
+local function take_ends(link, choices)
+  local from, to = choices.from, choices.to
+  if from == nil and to == nil then
+    return link.from ~= link.to and { from = link.from.name, to = link.to.name } or nil
+  elseif type(from) ~= "string" or type(to) ~= "string" then
+    return errors.fail("`columns` needs a heading for both `from` and `to`, or for neither")
+  end
+  choices.from, choices.to = nil, nil
+  return { from = from, to = to, required = true }
 end
 
 ---@param link formic.LinkDeclaration
@@ -206,10 +220,13 @@ return function(link, source, options)
       source, tables[1] = source.edges, tables[1] or not two_kinds and source.nodes or nil
     end
   end
-  local network = require("formic.runtime.link_source")(
-    source,
-    { touching = options.touching, where = options.where, directed = link.directed, bipartite = two_kinds }
-  )
+  local network = require("formic.runtime.link_source")(source, {
+    touching = options.touching,
+    where = options.where,
+    directed = link.directed,
+    bipartite = two_kinds,
+    ends = take_ends(link, of_nodes),
+  })
   if (network.points or not network.edges) and (two_kinds or options.nodes ~= nil) then
     local what = two_kinds and "a link between two kinds" or "`nodes`"
     errors.fail("%s: %s needs a network or an edge list, and this has features", network.path, what)

@@ -1,7 +1,7 @@
 -- Works out what `world:spawn_from` is to spawn. It reads nothing of the world's state.
 local Block = require("formic.runtime.imports.block")
 local Rows = require("formic.runtime.imports.source_rows")
-local edge_header = require("formic.formats.edge_header")
+local edge_headings = require("formic.formats.edge_headings")
 local matching = require("formic.runtime.imports.matching")
 local points = require("formic.runtime.imports.points")
 local values = require("formic.runtime.imports.values")
@@ -34,7 +34,7 @@ local function with_nodes(rows, kind, source, choices)
     return rows:with("node", function(row)
       return rows.value(row, osm_id)
     end)
-  elseif sheet and not sheet.shapes and not is_used(rows, kind, choices) and edge_header.ends(rows.names) then
+  elseif sheet and not sheet.shapes and not is_used(rows, kind, choices) and edge_headings.ends(rows.names) then
     if not next(choices) then
       matching.fillings(wording.a(kind.name), kind.fields, rows, choices) -- one may have been meant to
     end
