@@ -27,7 +27,7 @@ local function files()
     ["hill.csv"] = "1,300.5,\n4,-0,6\n",
     ["rain_01.csv"] = "1,2,3\n4,,1\n",
     ["rain_02.csv"] = "0,0,3\n2,2,\n",
-    ["people.csv"] = "x,y,age,owner\n1,2,31,unpublished\n3.5,4,58,unpublished\n5,6,7,unpublished\n",
+    ["people.csv"] = "id,x,y,age,owner\n31,1,2,31,unpublished\n58,3.5,4,58,unpublished\n7,5,6,7,unpublished\n",
     ["friends.csv"] = "from,to,years\n31,58,3\n58,7,1\n7,7,2\n31,58,9\n",
   }
 end
@@ -36,6 +36,7 @@ local TOP = [[local formats = require("formic.formats")
 local p = model:params({ left = { 1, min = 0, max = 9, step = 1 }, month = { 1, min = 1, max = 2, step = 1 },
   lanes = 2, least = 250, pace = 1 })
 local map, hill = formats.read("districts.geojson"), formats.read("hill.csv")
+local rains = { formats.read("rain_01.csv"), formats.read("rain_02.csv") }
 model:space({ map = map, width = 30, cell = { district = "u8", pop = "f32", h = "f64", rain = "u8", dry = "bool" } })
 local Scent, g = model:channel("scent", {}), model:globals({ made = "u32", left_out = "u32", total = "f64" })
 local names = { "Ash", "Elm", "Oak", "Yew", "Fir", "Box" }
@@ -44,6 +45,8 @@ local Person = model:kind("person", { capacity = 99, continuous = true, state = 
 local Node = model:kind("node", { capacity = 30, continuous = true })
 local Border = model:link("border", { from = District, capacity = 30 })
 local Friend = model:link("friend", { from = Person, capacity = 9, state = { years = "u8" } })
+local Guest = model:kind("guest", { capacity = 2 })
+local Knows = model:link("knows", { from = Guest, capacity = 2 })
 local Road = model:link("road", { from = Node, capacity = 30, state = { length = "f32" } })
 ]]
 
@@ -71,7 +74,23 @@ model:setup(function(world)
       large[#large + 1] = district
     end
   end
+  for _, district in pairs(large) do
+    g.total = g.total + district.pop
+  end
   world:spawn_from(District, large)
+  local pair = {}
+  for i = 1, 2 do
+    pair[#pair + 1] = map[i]
+  end
+  local grower = { paint = function(_, list) list[#list + 1] = map[6] end }
+  grower:paint(pair)
+  world:paint(pair, "district")
+  local adults = {}
+  for _, person in ipairs(formats.read("people.csv")) do
+    adults[#adults + 1] = person.age > 18 and person or nil
+  end
+  world:link_from(Knows, "friends.csv", { nodes = adults, where = function(tie) return tie.years > 2 end })
+  g.total = g.total + (formats.read("people.csv")[1] == formats.read("people.csv")[1] and 1 or 2)
   for _, district in ipairs(formats.read("districts.geojson")) do
     for _ = 1, world:random(3) do
       local x, y = world:random_point(district)
@@ -88,6 +107,8 @@ model:step(function(world)
   end
 end)
 model:drive(Person, function(self, world)
+  local sums = { twice = function(x) return 2 * x end }
+  self.v = sums.twice(self.v) + (rains[world:random(2)]:get(1, 1) or 7)
   local district = map[world:random(#map)]
   local shape = district.geometry
   local west, south, east, north = shape:bounds()
@@ -180,6 +201,19 @@ describe("a model with data files", function()
         "local some = {} for _, d in ipairs(map) do some[#some + 1] = d; world:spawn_from(District, some) end",
         "a list that is changed",
       },
+      {
+        "local left = {} for i, d in ipairs(map) do left[i] = d end "
+          .. "for _ = 1, 3 do world:spawn_from(District, { table.remove(left) }) end",
+        "a list that is changed",
+      },
+      {
+        "local own = { { x = 1, y = 1 } } for _, row in ipairs(own) do row.x = world:random(9) end "
+          .. "world:spawn_from(Person, own)",
+        "depends on `world`",
+      },
+      { where('formats.write("out.asc", hill) return true'), "depends on `formats.write`" },
+      { 'local rows = formats.read("people.csv") ' .. where("rows[1].age = 0 return true"), "frozen" },
+      { 'table.sort(formats.read("people.csv"))', "it changes what it has read" },
       { 'world:shuffle(formats.read("people.csv"))', "it changes what it has read" },
       { "world:locate(4.1, 52.1)", "`locate` needs PROJ" },
       { "world:lonlat(1, 1)", "`lonlat` needs PROJ" },

@@ -36,12 +36,28 @@ function constants.is_parameters(b, source)
   return false
 end
 
----What a callback has read from a file is a constant here, though LuaJIT would let it be changed.
+---@type table<table, boolean> Tables that are constants here, though LuaJIT would let a callback change them.
+local frozen_late = {}
+
+---Guards what has been worked out while compiling, since the compiled code would not see a change to it.
+---@generic T
+---@param value T
+---@return T value
+function constants.freeze(value)
+  if type(value) == "table" and not session.frozen_values[value] then
+    session.frozen_values[value], frozen_late[value] = true, true
+    for _, member in next, value do
+      constants.freeze(member)
+    end
+  end
+  return value
+end
+
 ---@param b formic.Lowering
 ---@param value formic.Value It is about to be changed.
 function constants.check_frozen(b, value)
-  for _, atom in ipairs(b.options.holds_files and value.atoms or {}) do
-    if atom.sort == "frozen" and not session.frozen_values[atom.value] then
+  for _, atom in ipairs(value.atoms) do
+    if atom.sort == "frozen" and frozen_late[atom.value] then
       b:refuse("it changes what it has read from a file", "copy what it needs into a table of its own")
     end
   end

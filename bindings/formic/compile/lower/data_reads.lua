@@ -2,6 +2,7 @@
 -- built into the code.
 local callers = require("formic.language.callers")
 local checks = require("formic.compile.lower.checks")
+local constants = require("formic.compile.lower.constants")
 local evaluation = require("formic.compile.lower.evaluation")
 local features = require("formic.compile.lower.features")
 local flow = require("formic.compile.lower.flow")
@@ -53,20 +54,28 @@ local function read_cell(b, grid, x, y)
   end)
 end
 
----@param b formic.Lowering
----@param arguments formic.Value[]
----@return formic.Value[]
-local function get(b, arguments)
-  local x, y = checks.expect_numbers(b, NO_PLACE, arguments[2], arguments[3])
-  return flow.split(b, arguments[1], function(_, atom)
-    return read_cell(b, packed.raster(b, assert(raster.behind(atom.value))), x, y)
-  end)
+---@param source formic.Raster
+---@return formic.Builtin
+local function getter(source)
+  return function(b, arguments)
+    local x, y = checks.expect_numbers(b, NO_PLACE, arguments[2], arguments[3])
+    return read_cell(b, packed.raster(b, source), x, y)
+  end
+end
+
+---@param _ formic.Node The call, since two calls give two tables.
+---@param func function
+---@param ... any
+---@return any
+local function call_for(_, func, ...)
+  return constants.freeze((func(...)))
 end
 
 ---@param name string Of a function of `formic.formats` that gives a grid or records.
 ---@param func function
+---@param node formic.Node
 ---@return formic.Builtin
-local function at_export(name, func)
+local function at_export(name, func, node)
   return function(b, arguments)
     data_reads.check_page(b, name)
     if name == "formats.read" and b.mode ~= "measure" and not callers.modes[b.mode].free then
@@ -77,41 +86,45 @@ local function at_export(name, func)
       given[i] = { value = arguments[i], name = "an argument", options = true }
     end
     return evaluation.each(b, name, given, function(e, ...)
-      return { b:lift((e:call(func, ...))) }
+      return { b:lift((e:call(call_for, node, func, ...))) }
     end)
   end
 end
 
 ---@param value? formic.Value
----@param test fun(table: table): any
----@return boolean is Whether it is always a constant table that passes.
-local function is_always(value, test)
+---@param geometry table The module.
+---@return boolean
+local function is_always_geometry(value, geometry)
   return value ~= nil
-    and value == values.narrow(value, function(atom)
-      return atom.sort == "frozen" and test(atom.value)
-    end)
+    and value
+      == values.narrow(value, function(atom)
+        return atom.sort == "frozen" and geometry.behind(atom.value)
+      end)
 end
 
 ---@param func function Not the model's own.
 ---@param subject? formic.Value The first argument that it is given.
+---@param node formic.Node The call.
 ---@return formic.Builtin? lower
-function data_reads.find(func, subject)
+function data_reads.find(func, subject, node)
   local formats = loader.module("formic.formats") or {}
   if func == formats.read or func == formats.grid then
-    return at_export(func == formats.read and "formats.read" or "formats.grid", func)
+    return at_export(func == formats.read and "formats.read" or "formats.grid", func, node)
   end
   local geometry = package.loaded["formic.formats.geometry"]
   for _, method in pairs(geometry and geometry.methods or {}) do
-    if method == func and is_always(subject, geometry.behind) then
+    if method == func and is_always_geometry(subject, geometry) then
       return function(b, arguments)
         return features.method(b, func, arguments)
       end
     end
   end
-  local is_get = is_always(subject, function(grid)
-    return raster.behind(grid) and grid.get == func
-  end)
-  return is_get and get or nil
+  for _, atom in ipairs(subject and subject.atoms or {}) do
+    local source = atom.sort == "frozen" and raster.behind(atom.value)
+    if source and atom.value.get == func then -- each grid has its own
+      return getter(source)
+    end
+  end
 end
 
 return data_reads

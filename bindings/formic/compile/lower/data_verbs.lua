@@ -141,6 +141,7 @@ end
 function data_verbs.link_from(b, link, source, options)
   data_reads.check_page(b, "link_from")
   local arguments = { source_at(b, source, 2), { value = options, name = "its options", options = true } }
+  arguments[2].node = b.verb_call.arguments[3]
   return evaluation.each(b, "link_from", arguments, function(e, ...)
     local plan = e:call(require("formic.runtime.imports.plan_links"), link, ...)
     local results = { ir.result("i64", 0, 2 ^ 32), ir.result("i64", 0, 2 ^ 32) }

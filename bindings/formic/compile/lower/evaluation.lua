@@ -6,9 +6,9 @@ local closures = require("formic.compile.lower.closures")
 local constants = require("formic.compile.lower.constants")
 local flow = require("formic.compile.lower.flow")
 local heap = require("formic.compile.lower.heap")
+local heap_types = require("formic.compile.lower.heap_types")
 local loader = require("formic.runtime.loader")
 local purity = require("formic.compile.lower.purity")
-local session = require("formic.language.session")
 local slicing = require("formic.compile.lower.slicing")
 local slots = require("formic.compile.lower.slots")
 local sources = require("formic.compile.sources")
@@ -84,20 +84,34 @@ function Evaluation:check(found)
   end
 end
 
+---@param atom formic.Atom
+---@return boolean
+local function has_varying_keys(atom)
+  return tables.grows(atom) or heap.holds(atom) and next(atom.varying) ~= nil
+end
+
 ---@param given formic.Value[]
 ---@param names string[] How a refusal speaks of each.
 ---@param go fun(constants: any[]): formic.Value[]?
+---@param nodes? formic.Node[] The expressions of those that may be lists which the callback has filled.
 ---@return formic.Value[]
-function Evaluation:all(given, names, go)
+function Evaluation:all(given, names, go, nodes)
   local found = {}
   local function from(place)
     if place > #given then
       return go({ unpack(found, 1, #given) }) or {}
     end
-    return self:value(given[place], names[place], function(constant)
+    local function take(constant)
       found[place] = constant
       return from(place + 1)
-    end)
+    end
+    local node = nodes and nodes[place]
+    for _, atom in ipairs(node and given[place].atoms or {}) do
+      if atom.sort ~= "frozen" and types.is_table(atom) and has_varying_keys(atom) then
+        return self:list(assert(node), take)
+      end
+    end
+    return self:value(given[place], names[place], take)
   end
   return from(1)
 end
@@ -174,6 +188,7 @@ function Evaluation:excerpt(excerpt, go)
     end))
     local result = self:call(run, text, globals, unpack(found, 1, #free))
     purity.vouch_for(result)
+    constants.freeze(result)
     return go(result)
   end)
 end
@@ -212,37 +227,30 @@ end
 ---@param object formic.Value One table that the callback has made, whose keys are known.
 ---@param name string
 ---@param go formic.Continuation
+---@param node? formic.Node The expression that gives it.
 ---@return formic.Value[]
-function Evaluation:table(object, name, go)
-  local keys, members, names = tables.keys(self.b, object.atoms[1]), {}, {}
+function Evaluation:table(object, name, go, node)
+  local keys, members, names, nodes = tables.keys(self.b, object.atoms[1]), {}, {}, {}
   for i, key in ipairs(keys) do
     members[i], names[i] =
       tables.read(self.b, object, self.b:lift(key)), type(key) == "string" and "`" .. key .. "`" or name
+    for _, item in ipairs(node and node.tag == "Table" and node.items or {}) do
+      nodes[i] = item.key and item.key.tag == "String" and item.key.value == key and item.value or nodes[i]
+    end
   end
   return self:all(members, names, function(found)
     local entries = { tables }
     for i, key in ipairs(keys) do
       entries[2 * i], entries[2 * i + 1] = key, found[i]
     end
-    return go(
-      (
-        remembered(entries, 2 * #keys + 1, function()
-          local made = {}
-          for i, key in ipairs(keys) do
-            made[key] = found[i]
-          end
-          session.frozen_values[made] = true -- a write to it would be lost on the compiled code
-          return made
-        end)
-      )
-    )
-  end)
-end
-
----@param atom formic.Atom
----@return boolean
-local function has_varying_keys(atom)
-  return tables.grows(atom) or heap.holds(atom) and next(atom.varying) ~= nil
+    return go((remembered(entries, 2 * #keys + 1, function()
+      local made = {}
+      for i, key in ipairs(keys) do
+        made[key] = found[i]
+      end
+      return constants.freeze(made)
+    end)))
+  end, nodes)
 end
 
 ---@param ... any
@@ -263,8 +271,9 @@ end
 ---@param value formic.Value|{ is_constant: boolean, constant_value: any }
 ---@param name string
 ---@param go formic.Continuation
+---@param node? formic.Node The expression that gives it.
 ---@return formic.Value[]
-function Evaluation:value(value, name, go)
+function Evaluation:value(value, name, go, node)
   local b = self.b
   if value.is_constant then
     return go(value.constant_value) or {}
@@ -283,7 +292,7 @@ function Evaluation:value(value, name, go)
     if types.is_kept_function(atom) then
       return self:closure(one, finish)
     elseif atom.sort ~= "frozen" and tables.is_plain(atom) and not has_varying_keys(atom) then
-      return self:table(one, name, finish)
+      return self:table(one, name, finish, node)
     end
     local options, count, place = constants.tabulate(b, { one }, as_it_is)
     if not options or atom == types.NUMBER and count > MOST_NUMBERS then
@@ -298,6 +307,25 @@ function Evaluation:value(value, name, go)
   end)
 end
 
+---@param b formic.Lowering
+---@param value formic.Value
+---@return boolean is Whether it is only ever a table in which nothing lies that could be changed.
+local function holds_constants(b, value)
+  for _, atom in ipairs(value.atoms) do
+    local places = { atom.items }
+    for _, slot in pairs(atom.slots or atom.members or {}) do
+      places[#places + 1] = slot
+    end
+    for _, slot in ipairs(places) do
+      local held = heap.holds(atom) and heap_types.read(b, slot) or b.flow[slot]
+      if not types.is_table(atom) or held and (types.may_be(held, "table") or types.may_be(held, "heap")) then
+        return false
+      end
+    end
+  end
+  return true
+end
+
 ---Runs the statements that have filled a list.
 ---@param node formic.Node The expression that gives it.
 ---@param go formic.Continuation
@@ -310,8 +338,11 @@ function Evaluation:list(node, go)
   end
   local nodes = slicing(frame.node, node, function(variable)
     local value = bound(variable)
-    return types.known(value) and "constant" or types.only(value, "number") and "number" or "other"
-  end)
+    return types.known(value) and not variable.assigned and "constant"
+      or types.only(value, "number") and "number"
+      or not variable.assigned and holds_constants(b, value) and "constants"
+      or "other"
+  end, b.verb_call.object.variable)
   if not nodes then
     return self:refuse("a list that is changed in ways that it cannot follow")
   end
@@ -366,7 +397,7 @@ local evaluation = {}
 ---@class formic.EvaluatedArgument
 ---@field value? formic.Value
 ---@field name string How a refusal speaks of it.
----@field node? formic.Node For one that may be a list which the callback has filled.
+---@field node? formic.Node For one that may be, or may name, a list which the callback has filled.
 ---@field options? boolean Its members may be functions that will be called, or parameters.
 
 ---@param b formic.Lowering
@@ -388,12 +419,12 @@ function evaluation.each(b, name, arguments, go)
       end
       return from(place + 1)
     end
-    for _, atom in ipairs(argument.value and argument.node and argument.value.atoms or {}) do
+    for _, atom in ipairs(argument.value and argument.node and not argument.options and argument.value.atoms or {}) do
       if has_varying_items(b, argument.value, atom) then
         return e:list(argument.node, take)
       end
     end
-    return argument.value and e:value(argument.value, argument.name, take) or take(nil)
+    return argument.value and e:value(argument.value, argument.name, take, argument.node) or take(nil)
   end
   return from(1)
 end

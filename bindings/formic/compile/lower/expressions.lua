@@ -112,9 +112,11 @@ function expressions.apply(b, callee, arguments, node, call)
     elseif closures.is_own(atom) then
       local how = { dying = call.dying, tail = call.tail, asked = node.asks, direct = not node.asks }
       return closures.call(b, one, arguments, how)
-    elseif atom.sort == "function" and data_reads.find(atom.value, arguments[1]) then
-      return assert(data_reads.find(atom.value, arguments[1]))(b, arguments)
     elseif atom.sort == "function" then
+      local read = data_reads.find(atom.value, arguments[1], node)
+      if read then
+        return read(b, arguments)
+      end
       local name = (node.object and node.name or b.frame.source.text:sub(node.first, node.last)):match("^[%w_.]*")
       b:refuse(
         ("%s has no compiled form"):format(name == "" and "the function that it calls" or "`" .. name .. "`"),

@@ -143,6 +143,7 @@ library[loader.standard.setmetatable] = function(b, arguments)
   local protected = values.test(b, metatables.handler(b, object, "__metatable"), types.is_present)
   checks.fail_if(b, protected, "cannot change a protected metatable")
   metatable = map_frozen(b, metatable, classes.metatable)
+  constants.check_frozen(b, object)
   flow.split(b, object, function(one, atom)
     if atom.sort == "frozen" or types.may_be(metatable, "step") then
       b:refuse("it may give `setmetatable` a frozen table, or a step of a path", "give it a table made in the callback")
@@ -174,6 +175,7 @@ end
 
 library[loader.standard.rawset] = function(b, arguments)
   local object = table_argument(b, "rawset", arguments, 3)
+  constants.check_frozen(b, object)
   liveness.holding(b, object, function()
     flow.split(b, object, function(one, atom)
       flow.split(b, arguments[2], function(key)
@@ -309,6 +311,7 @@ end
 local function changing(b, name, list, change)
   return flow.split(b, list or values.none, function(one, atom)
     checks.fail_if(b, atom == types.NIL, name .. " needs a table, got nil")
+    constants.check_frozen(b, one)
     if not (types.is_table(atom) and atom.sort ~= "frozen") then
       b:refuse(("it may give %s %s"):format(name, types.describe(atom)), "give it a list made in the callback")
     end

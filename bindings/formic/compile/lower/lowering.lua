@@ -60,6 +60,7 @@ local PARENT, KEY, ORIGIN = {}, {}, {}
 function Lowering.new(members, class)
   local b = setmetatable(members, class or Lowering)
   b.size, b.lists, b.scans, b.edits, b.metamethods, b.next_id = 0, 0, 0, 0, 0, types.FIRST_FREE_ID
+  b.position = 0
   local empty = "block flow context atoms loops outer_writes trail heads starts made sizes variants recursions"
   for name in empty:gmatch("%S+") do
     b[name] = {}

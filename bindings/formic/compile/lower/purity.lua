@@ -30,9 +30,10 @@ local vouched = {}
 local purity = {}
 
 ---@param func function
----@return boolean is Whether it belongs to `formic.formats`, or to what that gives.
+---@return boolean is Whether it belongs to `formic.formats`, or to what that gives, and writes no file.
 function purity.is_of_formats(func)
   return debug.getinfo(func, "S").source:find("^@bindings/formic/formats[/.]") ~= nil
+    and func ~= (loader.module("formic.formats") or {}).write
 end
 
 ---@class formic.Search: formic.Dependencies

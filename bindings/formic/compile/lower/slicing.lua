@@ -2,10 +2,15 @@
 -- run apart from the rest of their function.
 local tree = require("formic.syntax.tree")
 
--- These change nothing that they are given.
+-- These verbs change nothing that they are given, even as a part of these expressions.
 local READERS = { paint = true, paste = true, spawn_from = true, link_from = true }
+local WRAPPERS = { Index = true, Paren = true, Table = true }
 
----@alias formic.Holding "constant"|"number"|"other"
+local ITERATORS = { ipairs = true, pairs = true }
+local LOOPS = { For = true, ForIn = true, Repeat = true, While = true }
+
+---"constants" is a table that the callback has made, with nothing in it that could be changed.
+---@alias formic.Holding "constant"|"constants"|"number"|"other"
 
 ---@param node formic.Node
 ---@param visit fun(node: formic.Node, parent: formic.Node)
@@ -39,26 +44,45 @@ local function homes_in(func, expression)
   return homes
 end
 
+---@param node formic.Node
+---@param expression formic.Node
+---@return boolean
+local function lies_in(node, expression)
+  return node.first >= expression.first and node.last <= expression.last
+end
+
 ---@param statement formic.Node
 ---@param followed table<formic.Variable, formic.Holding>
----@param expression formic.Node If it is a name, it holds a list of constants.
+---@param expression formic.Node What that changes counts only if the statement may run it more than once.
+---@param world? formic.Variable
 ---@return boolean may Whether it may make or change what those variables hold.
-local function may_change(statement, followed, expression)
-  local found, targets = false, {}
+local function may_change(statement, followed, expression, world)
+  local found, targets, parents = false, {}, {}
   for _, variable in ipairs(declared_by(statement)) do
     found = found or followed[variable] ~= nil
   end
+  local is_repeated = tree.any(statement, function(node)
+    return LOOPS[node.tag] and lies_in(expression, node)
+  end)
+  local function is_given(node)
+    local parent = parents[node]
+    if WRAPPERS[parent.tag] then
+      return is_given(parent)
+    end
+    return parent.tag == "Method" and READERS[parent.name] and world ~= nil and parent.object.variable == world
+  end
   local function visit(node, parent)
+    parents[node] = parent
     for _, target in ipairs(node.targets or { node.target }) do
       targets[target] = true
     end
     local holding = node.tag == "Name" and followed[node.variable or false]
-    if holding and not (node.first >= expression.first and node.last <= expression.last) then
-      local is_item = parent.tag == "Index" and not targets[parent] or parent.callee and parent.callee.name == "ipairs"
+    if holding and (is_repeated or not lies_in(node, expression)) then
+      local is_item = parent.tag == "Index" and not targets[parent] or parent.callee and ITERATORS[parent.callee.name]
       local is_read = holding == "number"
         or parent.operator == "#"
-        or parent.tag == "Method" and READERS[parent.name] and parent.object ~= node
-        or is_item and node.variable == expression.variable
+        or is_given(node)
+        or is_item and holding == "constants"
       found = found or targets[node] or not is_read
     end
   end
@@ -76,8 +100,9 @@ end
 ---@param func formic.Node
 ---@param expression formic.Node
 ---@param holding fun(variable: formic.Variable): formic.Holding What one that is in scope holds at the expression.
+---@param world? formic.Variable One that holds the world.
 ---@return formic.Node[]? statements Of one block, in order. Nil if it cannot tell.
-return function(func, expression, holding)
+return function(func, expression, holding, world)
   local homes, followed, chosen, block = homes_in(func, expression), {}, {}, nil
   local is_clear = true
   local function follow(node)
@@ -95,7 +120,7 @@ return function(func, expression, holding)
       if
         statement.first <= expression.last
         and not chosen[statement]
-        and may_change(statement, followed, expression)
+        and may_change(statement, followed, expression, world)
       then
         is_clear = is_clear and statement.last < expression.first and not tree.any(statement, is_return)
         chosen[statement], has_grown = true, true

@@ -2,6 +2,7 @@
 local calls = require("formic.compile.lower.calls")
 local checks = require("formic.compile.lower.checks")
 local comparisons = require("formic.compile.lower.comparisons")
+local constants = require("formic.compile.lower.constants")
 local flow = require("formic.compile.lower.flow")
 local heap = require("formic.compile.lower.heap")
 local infer = require("formic.compile.lower.infer")
@@ -74,6 +75,7 @@ return function(b, arguments)
     )
   end
   return flow.split(b, arguments[1] or values.none, function(list, atom)
+    constants.check_frozen(b, list)
     if not (atom.sort == "table" or heap.holds(atom) and types.is_table(atom)) then
       b:refuse_mistake("it sorts " .. types.describe(atom) .. ", which is no list made in the callback")
     elseif tables.may_reorder(b, atom) then
