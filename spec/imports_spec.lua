@@ -394,8 +394,11 @@ end)
 describe("random models with data files", function()
   it("agree on every back end and count of threads, and after a resume", function()
     local source = require("spec.random_files")(2)
-    local difference, _, trace = compare.run(source, "native", 3)
+    local difference, refusals, trace = compare.run(source, "native", 3)
     assert.is_nil(difference or trace.problem)
+    for _, refusal in ipairs(refusals) do
+      assert.matches("works with files and grids", refusal)
+    end
     for seed = 1, 6 do
       source = require("spec.random_files")(seed)
       local whole, save = formic.open_string(source, { backend = "lua", threads = 1 }), support.folder() .. "/a.save"

@@ -1,5 +1,6 @@
 -- Writes random models that take their entities and links from data files, for comparing back ends. It writes the
--- files too, into the build's folder: tables, edge lists and GraphML, and for an even seed polygons, which need GDAL.
+-- files too, into the build's folder: tables, grids, edge lists and GraphML, and for an even seed polygons, which need
+-- GDAL. The drivers should translate, and for a page so should the rest.
 -- luacheck: no max line length
 local lfs = require("lfs")
 
@@ -22,12 +23,30 @@ local GRAMMAR = {
   },
   change = {
     "note(<link>)", "note(<link>)", "note(world:spawn_from(Visitor, SOME))",
+    'G.sum = G.sum + world:sum_cells("h")\nworld:paste(<grid>, "h", world:random(5), world.tick % 3)\nG.sum = G.sum + world:cell(4, 2).h',
     "for link in world:each(Knows) do\nif world:chance(0.4) then link:die() end\nend",
     "for visitor in world:each(Visitor) do\nif world:chance(0.5) then visitor:die() end\nend",
   },
   region = {
+    'world:paint(MAP, "h", "pop")\nworld:paint({ MAP[2], MAP[7] }, "h")\nworld:spawn_from(Region, MAP)',
     'world:spawn_from(Region, MAP, { size = "pop" })\nnote(world:link_from(Border, MAP, { touching = <contact> }))',
     'note(world:link_from(Border, DIR .. "map.geojson", { touching = <contact>, key = "size", columns = { size = "pop" } }))',
+  },
+  grid = { "GRIDS[1]", "GRIDS[2]", "GRIDS[3]", "GRIDS[world:random(3)]" },
+  place = { "self.x", "self.y - 2", "world:uniform(-2, 6)", "world:random(7) - 2", "self.age % 5", "world.tick", "-0.5", "1 / (self.age % 2)" },
+  record = { "PEOPLE[world:random(#PEOPLE)]", "PEOPLE[self.age % 8 + 1]", "SOME[world.tick % 2 + 1]", "EDGES[world:random(20)]" },
+  read = {
+    "(<grid>:get(<place>, <place>) or 0.25)", "(<grid>:get(<place>, <place>) or self.wealth % 3)", "(<record>.age or 7)", "(<record>.AGE or <record>.Weight or 2)",
+    '(<record>.mood == "sad" and 1 or 2)', "(<record>.ill and 3 or 5)", '(<record>[self.ill and "X" or "since"] or 1)',
+  },
+  feature = { "MAP[world:random(12)]", "MAP[self.age % 12 + 1]", "MAP[5]" },
+  shape = {
+    "self.wealth = self.wealth + <feature>.geometry:area() / 1e7 + <feature>.geometry:length() / 1e4 + <feature>.POP % 7",
+    "self.wealth = self.wealth + select(2, <feature>.geometry:centroid()) - select(3, <feature>.geometry:bounds())",
+    "self.mood = <feature>.geometry:contains(world:uniform(7, 7.2), world:uniform(48, 48.3)) and 'glad' or 'sad'",
+    "self.mood = <feature>.geometry:contains(<feature>.geometry:centroid()) and 'glad' or 'sad'",
+    "local x, y = world:random_point(<feature>)\nself:move_to(math.floor(x), math.floor(y))", "world:random_point(<feature>)",
+    "if self.ill then\nlocal x, y = world:random_point(<feature>)\nself.wealth = self.wealth + x - y\nend",
   },
   contact = { '"queen"', '"rook"' },
   mistake = {
@@ -43,7 +62,8 @@ local formic, formats = require("formic"), require("formic.formats")
 local model, DIR = formic.model("files"), $folder
 local PEOPLE, EDGES, MAP = formats.read(DIR .. "people.csv"), formats.read(DIR .. "knows.csv"), $map
 local SOME = { PEOPLE[3], PEOPLE[1] }
-model:space($space)
+local GRIDS = { formats.read(DIR .. "small.csv"), formats.read(DIR .. "wide.csv"), formats.read(DIR .. "real.csv") }
+model:space({ $space, cell = { h = "f64" } })
 local Person = model:kind("person", {
   capacity = 60,
   continuous = $continuous,
@@ -75,6 +95,11 @@ end)
 model:drive(Person, { order = "$order" }, function(self, world)
   self.wealth = self.wealth / 2 + self:linked(Knows):sum("weight") + self:degree(Follows) + self:degree(Member) + #self.tags
   self.ill = self:linked(Knows):any("ill") and world:chance(0.8)
+end)
+model:drive(Person, { order = "$order" }, function(self, world)
+  self.wealth = self.wealth + <read> * <read> + world:cell(self.x, self.y).h
+  $shapes
+  self.wealth = self.wealth - <read> * world:uniform(0, 1)
 end)
 model:measure("sum", function(world)
   return G.sum + world:sum(Person, "wealth") + world:count(Border) + world:sum(Region, "x")
@@ -117,6 +142,14 @@ local function files(random, one_of)
   local function pair(between)
     return one_of(codes) .. between .. one_of(codes)
   end
+  local function grid(value)
+    local width = 2 + random(3)
+    return lines(("1,"):rep(width) .. "2", 1 + random(3), function()
+      return ("."):rep(width):gsub(".", function()
+        return (random(5) > 1 and value() or "") .. ","
+      end) .. value()
+    end)
+  end
   local graph = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><key id="w" for="edge" attr.name="weight" attr.type="int"/>'
     .. ('<graph edgedefault="%s">'):format(one_of({ "directed", "undirected" }))
   return {
@@ -137,6 +170,15 @@ local function files(random, one_of)
       return codes[i] and ('<node id="%d"/>'):format(codes[i])
         or ('<edge source="%s"><data key="w">%d</data></edge>'):format(pair('" target="'), random(9))
     end) .. "</graph></graphml>\n",
+    ["small.csv"] = grid(function()
+      return one_of({ 0, 254, 255, random(200) })
+    end),
+    ["wide.csv"] = grid(function()
+      return one_of({ -random(300), 32767, random(70000) })
+    end),
+    ["real.csv"] = grid(function()
+      return one_of({ "-0", random(99) / 4, random(99) / one_of({ 8, 10 }) })
+    end),
     ["map.geojson"] = polygons(random),
   }
 end
@@ -161,8 +203,9 @@ return function(seed)
   local source = expand((MODEL:gsub("%$(%a+)", {
     folder = "@",
     map = is_mapped and 'formats.read(DIR .. "map.geojson")' or "nil",
-    space = is_mapped and "{ map = MAP, width = 30 }"
-      or one_of({ "{ width = 9, height = 6 }", "{ width = 9, height = 6, wrap = true }" }),
+    space = is_mapped and "map = MAP, width = 30"
+      or one_of({ "width = 9, height = 6", "width = 9, height = 6, wrap = true" }),
+    shapes = is_mapped and "do <shape> end\ndo <shape> end\ndo <shape> end" or "",
     regions = is_mapped and "<region>" or "",
     continuous = one_of({ "true", "false" }),
     directed = one_of({ "true", "false" }),
