@@ -102,7 +102,7 @@ local function read_sheet(file, first, is_text)
     letters, faults[i] = letters + column.letters, repeats[i] or faults[i]
   end
   local result = sheet.new(names, first.line, count, letters)
-  local arrays = ffi.new("fmi_csv_sheet", sheet.arrays(result))
+  local arrays = ffi.new("fmi_csv_sheet", sheet.arrays(result)) --[[@as any]]
   for row in csv_rows.below(file, first) do
     C.fmi_csv_store(row, tallies, #names, arrays)
     if arrays.rows == count then

@@ -98,18 +98,21 @@ end
 ---@return boolean headed Whether the first row is labels, in a grid whose rows have none. It fails if it may be.
 local function has_headings(file, first, width)
   local second = csv_rows.after(file, first)
+  if not second then
+    return false
+  end
   local quoted, counts, fractions, smooth = true, width > 2 and file.delimiter ~= " ", true, true
-  for place = 1, second and width or 0 do
+  for place = 1, width do
     quoted = quoted and first[-place] ~= nil and second[-place] == nil
     counts, fractions = counts and first[place] == tostring(place - 1), fractions and second[place]:find("%.") ~= nil
     smooth = smooth and math.abs((cells.number(second[place]) or math.huge) - (place - 1)) <= 1
   end
-  if second and not quoted and counts and not (smooth and width >= CLEARLY_COUNTED) then
+  if not quoted and counts and not (smooth and width >= CLEARLY_COUNTED) then
     if fractions or width >= CLEARLY_COUNTED and not select(2, trend(after_first(second, width))) then
       parsing.fail(first.line, COLUMN_LABELS)
     end
   end
-  return second ~= nil and quoted
+  return quoted
 end
 
 ---@param file formic.Delimited

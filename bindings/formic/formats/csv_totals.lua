@@ -44,7 +44,7 @@ return function(source, last, columns)
   local found = column and column.texts == 1 and column.numbers > 1 and column.first[C.FMI_CSV_TEXT].line > 0
   found = found and not label:find("%d")
   for _, pattern in ipairs(LABELS) do
-    found = found or label:lower():find(pattern) and has_sum(source)
+    found = found or label:lower():find(pattern) ~= nil and has_sum(source)
   end
   local format = "the row %s seems to sum up the others; take it out, or give it another label"
   return found and { column = number, line = last.line, message = format:format(wording.describe(label)) } or nil

@@ -52,13 +52,14 @@ end
 ---Fails with the earliest, if there is one.
 ---@param faults? table<integer, formic.Fault> By column.
 function parsing.raise(faults)
-  local first
+  local first, column
   for place, fault in pairs(faults or {}) do
-    local sooner = first and faults[first].line - fault.line or 1
-    first = (sooner > 0 or sooner == 0 and place < first) and place or first
+    if not first or fault.line < first.line or fault.line == first.line and place < column then
+      first, column = fault, place
+    end
   end
-  if faults and first then
-    error(faults[first], 0)
+  if first then
+    error(first, 0)
   end
 end
 

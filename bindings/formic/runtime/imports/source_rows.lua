@@ -212,7 +212,7 @@ function Rows.of_source(source, what)
     errors.fail(format, path and path .. ":1" or "the source", what)
   end
   local rows = content and Rows.of_sheet(content.nodes or content, path or "the list") or nameless(records)
-  rows.totals = type(source) == "string" and content.totals or nil
+  rows.totals = type(source) == "string" and content and content.totals or nil
   rows.crs, rows.names = (whole or content or {}).crs, is_own and {} or rows.names
   if chosen then
     rows = rows:select(#chosen, table.move(chosen, 1, #chosen, 0, {}))
