@@ -130,6 +130,15 @@ describe("polygons", function()
     assert.equal("1-2 1-3 2-3 / 1-2", pairs_of({ bow }, { box(2, 0, 3, 2) }, { { 2, 2, 2, 2, 2, 2 } }))
   end)
 
+  it("touch a sea that they lie in, unless it has a hole for them", function()
+    local sea = { box(0, 0, 99, 9) }
+    for x = 1, 90, 3 do
+      sea[#sea + 1] = box(x, 1, x + 2, 3, true)
+    end
+    local found = pairs_of(sea, { box(4.5, 1.5, 5, 2) }, { box(3.2, 1, 3.8, 2) }, { box(5, 5, 6, 6) })
+    assert.equal("1-3 1-4 / 1-3 1-4", found)
+  end)
+
   it("are all found in a large wall of bricks", function()
     local bricks = {}
     for brick = 0, 899 do
@@ -169,6 +178,12 @@ describe("roads", function()
       links,
       "a.geojson",
       lines({ "[[0,0],[1,1]]", '"oneway":"maybe"' })
+    )
+    support.raises(
+      "a null in place of a ring",
+      links,
+      "a.geojson",
+      lines({ "[null,[[0,0],[1,1],[1,0],[0,0]]]", nil, "Polygon" })
     )
     support.raises("give { touching", links, "a.geojson", lines({ "[[[0,0],[1,1],[1,0],[0,0]]]", nil, "Polygon" }))
   end)

@@ -75,6 +75,10 @@ describe("GraphML", function()
     }) do
       assert.same({ { node = "café" } }, read("a.graphml", bytes).nodes)
     end
+    assert.same(
+      { { node = "a" } },
+      read("a.graphml", (graphml("", '<node id="a"/>'):gsub('/xmlns"', '/xmlns/graphml"'))).nodes
+    )
     assert.same({ { node = "café" } }, read("a.xml", (text:gsub("\233", "é"))).nodes)
   end)
 
@@ -134,6 +138,13 @@ describe("GML", function()
       edges = { { from = -4, to = 9, value = 1000, share = 0.5 } },
     }, network)
     assert.is_true(read("a.gml", "graph [ directed 1 ]").directed)
+  end)
+
+  it("takes any ids, and Gephi's bare words", function()
+    local form = "graph [ Creator Gephi node [ id %s ] node [ id 2 w INF ] edge [ id 8 source 2 target %s ] ]"
+    assert.same({ { from = 2, to = 5e9, id = 8 } }, read("a.gml", form:format(5e9, 5e9)).edges)
+    assert.same({ { node = "a" }, { node = "2", w = math.huge } }, read("a.gml", form:format('"a"', "a")).nodes)
+    refuses('edge 1 has the target "b"', "a.gml", form:format("a", "b"))
   end)
 
   it("names the line at fault", function()

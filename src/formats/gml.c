@@ -1,5 +1,7 @@
 #include "formats/gml.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct token {
@@ -31,8 +33,27 @@ static char *put(char *out, token t) {
 
 static char *put_text(char *out, const char *text) { return put(out, (token){text, strlen(text)}); }
 
+static char *put_quoted(char *out, token t) {
+    return *t.start == '"' ? put(out, t) : put_text(put(put_text(out, "\""), t), "\"");
+}
+
+static bool is_id(token t) {
+    char *stop;
+    const long long id = strtoll(t.start, &stop, 10);
+    return stop == t.start + t.size && id >= -INT32_MAX && id <= INT32_MAX;
+}
+
+/* Gephi writes `Creator Gephi`. */
+static bool is_word(token t) {
+    const char letter = (char)(*t.start | ' ');
+    char *stop = NULL;
+    if (letter >= 'a' && letter <= 'z') (void)strtod(t.start, &stop); /* INF and NAN are numbers */
+    return stop && stop != t.start + t.size;
+}
+
 /* igraph wants a digit on each side of a point, and NetworkX writes 1.E-07. */
 static char *put_value(char *out, token t) {
+    if (is_word(t)) return put_quoted(out, t);
     const char *point = *t.start == '"' ? NULL : memchr(t.start, '.', t.size);
     if (!point) return put(out, t);
     const size_t before = (size_t)(point - t.start);
@@ -40,13 +61,13 @@ static char *put_value(char *out, token t) {
     return put(put_text(out, is_digit(point[1]) ? "" : "0"), (token){point + 1, t.size - before - 1});
 }
 
-fmi_gml_survey fmi_gml_prepare(const char *text, char *out) {
+fmi_gml_survey fmi_gml_prepare(const char *text, bool by_name, char *out) {
     fmi_gml_survey survey = {0};
     char *to = out;
     token key = {text, 0}; /* whose value comes next, if it has a size */
-    uint32_t line = 1, graphs = 0;
+    uint32_t line = 1, graphs = 0, nodes = 0;
     int32_t depth = 0;
-    bool in_node = false, in_graphics = false;
+    bool in_node = false, in_edge = false, in_graphics = false;
     while (*text) {
         if (is_blank(*text)) {
             if (*text++ == '\n') line++, *to++ = '\n';
@@ -68,9 +89,16 @@ fmi_gml_survey fmi_gml_prepare(const char *text, char *out) {
         }
         const bool opens = *t.start == '[';
         const bool is_axis = depth == 3 && !opens && (is(key, "x") || is(key, "y") || is(key, "z"));
-        if (opens && depth == 1) in_node = is(key, "node");
+        if (opens && depth == 1) in_node = is(key, "node"), in_edge = is(key, "edge");
         in_graphics = in_graphics || (opens && depth == 2 && in_node && is(key, "graphics"));
-        if (depth == 1 && !opens && is(key, "directed")) {
+        const bool names_node =
+            depth == 2 && !opens && (in_node ? is(key, "id") : in_edge && (is(key, "source") || is(key, "target")));
+        survey.has_names = survey.has_names || (names_node && in_node && !is_id(t));
+        if (names_node && by_name) {
+            to = put(put_text(to, " "), key);
+            to += snprintf(to, sizeof " 4294967295 G", " %u G", in_node ? nodes++ : 0);
+            to = put_quoted(put_text(put(to, key), " "), t);
+        } else if (depth == 1 && !opens && is(key, "directed")) {
             survey.directed = is(t, "1") || is(t, "\"1\"") || is(t, "true") || is(t, "True");
         } else if (!in_graphics || is_axis) {
             to = put(put_text(to, in_graphics ? " G" : " "), key);

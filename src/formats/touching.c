@@ -1,3 +1,5 @@
+/* GDAL asks GEOS about one pair at a time, which is slow for a polygon with many neighbours, fails on rings that are
+ * not valid, and has no tolerance. So sides are compared here. */
 #include "formats/touching.h"
 
 #include <math.h>
@@ -6,8 +8,10 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "formats/box_tree.h"
+#include "formats/enclaves.h"
+#include "formats/growing.h"
 
-enum { RUN = 8, RECENT = 4096 };
+enum { RUN = 8, RECENT = 4096, FEW_POINTS = 64 };
 
 /* Hardly any point lies exactly on a slanted side, so what is as near as 13 digits can say is on it. */
 static const double TOLERANCE = 0x1p-42;
@@ -21,6 +25,7 @@ typedef struct search {
     uint64_t *found; /* the lower feature, the higher, and in the last bit whether their contact is enough */
     size_t count, room, sorted;
     uint64_t recent[RECENT]; /* a long border is met again and again */
+    fmi_growing enclaves;    /* to be tested all at once */
     bool starved;
 } search;
 
@@ -100,17 +105,37 @@ static int by_pair(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static bool lies_in(const search *s, const fmi_box *inner, const fmi_box *outer) {
-    const double *point = s->shapes->xy + 2 * (size_t)inner->first;
-    const uint64_t key = key_of(inner, outer);
+static bool is_within(const fmi_box *inner, const fmi_box *outer) {
     return inner->low[0] > outer->low[0] && inner->high[0] < outer->high[0] && inner->low[1] > outer->low[1] &&
-           inner->high[1] < outer->high[1] && !bsearch(&key, s->found, s->sorted, sizeof key, by_pair) &&
-           fmi_shapes_contains(s->shapes, outer->owner, point[0], point[1]);
+           inner->high[1] < outer->high[1];
 }
 
 /* An enclave for which no hole was cut meets no side. */
 static void compare_shells(void *context, const fmi_box *a, const fmi_box *b) {
-    if (lies_in(context, a, b) || lies_in(context, b, a)) add(context, key_of(a, b) | 1);
+    search *s = context;
+    const fmi_shapes *shapes = s->shapes;
+    const fmi_box *inner = is_within(a, b) ? a : b, *outer = inner == a ? b : a;
+    const uint64_t key = key_of(a, b) | 1;
+    if (!is_within(inner, outer) || bsearch(&key, s->found, s->sorted, sizeof key, by_pair)) return;
+    const double *point = shapes->xy + 2 * (size_t)shapes->first_point[inner->first];
+    const uint32_t *parts = shapes->first_part + outer->owner;
+    if (shapes->first_point[parts[1]] - shapes->first_point[parts[0]] > FEW_POINTS) {
+        fmi_growing_append(&s->enclaves, &(fmi_enclave){point[0], point[1], key, outer->first, false},
+                           sizeof(fmi_enclave));
+    } else if (fmi_shapes_contains(shapes, outer->owner, point[0], point[1])) {
+        add(s, key);
+    }
+}
+
+static void add_enclaves(search *s) {
+    fmi_enclave *all = (void *)s->enclaves.data;
+    const size_t count = s->enclaves.size / sizeof *all;
+    fmi_enclaves_test(s->shapes, all, count);
+    for (size_t i = 0; i < count; i++) {
+        if (all[i].inside) add(s, all[i].key);
+    }
+    s->starved |= s->enclaves.failed;
+    fmi_growing_free(&s->enclaves);
 }
 
 static fmi_box box_of(const search *s, uint32_t feature, uint32_t first, uint32_t count) {
@@ -123,7 +148,7 @@ static fmi_box box_of(const search *s, uint32_t feature, uint32_t first, uint32_
     return box;
 }
 
-/* A box for each shell, or for each run of sides of any ring. */
+/* A box for each shell, whose `first` is its part, or for each run of sides of any ring. */
 static void compare_all(search *s, fmi_box *boxes, bool shells) {
     const fmi_shapes *shapes = s->shapes;
     uint32_t count = 0;
@@ -133,10 +158,12 @@ static void compare_all(search *s, fmi_box *boxes, bool shells) {
             const uint32_t end = shapes->first_point[part + 1], sides = shells ? end - shapes->first_point[part] : RUN;
             for (uint32_t first = shapes->first_point[part]; first + 1 < end; first += sides) {
                 boxes[count++] = box_of(s, feature, first, end - first > sides ? sides + 1 : end - first);
+                if (shells) boxes[count - 1].first = part;
             }
         }
     }
     if (!fmi_boxes_meet(boxes, count, shells ? compare_shells : compare_runs, s)) s->starved = true;
+    add_enclaves(s);
     qsort(s->found, s->sorted = s->count, sizeof *s->found, by_pair);
 }
 

@@ -47,7 +47,19 @@ local function explain(file, problem)
   end
 end
 
----GDAL drops the properties of a feature that does not say that it is one, and a point that has a NaN.
+---@param content formic.Sheet
+---@return boolean
+local function lacks_a_shape(content)
+  local first_part = content.shapes.first_part
+  for row = 0, content.count - 1 do
+    if first_part[row] == first_part[row + 1] then
+      return true
+    end
+  end
+  return false
+end
+
+---GDAL drops the properties of a feature that does not say that it is one, a null ring, and a point with a NaN.
 ---@param file formic.StagedFile
 ---@param content formic.Sheet
 local function check(file, content)
@@ -58,6 +70,10 @@ local function check(file, content)
   until not at
   if count < content.count and text:find('"FeatureCollection"', 1, true) then
     parsing.fail(nil, 'only %d of its %d features have "type": "Feature"', count, content.count)
+  end
+  local null = lacks_a_shape(content) and text:find('"coordinates"%s*:%s*%[[%s%[]*null')
+  if null then
+    parsing.fail(parsing.line_at(text, null), "these coordinates have a null in place of a ring or a part")
   end
   for start, pair in (text:find("NaN", 1, true) and text or ""):gmatch('()"coordinates"%s*:%s*%[([^%[%]]*)') do
     local x, y = pair:match("([^,]*),([^,]*)")

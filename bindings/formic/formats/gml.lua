@@ -5,6 +5,7 @@ local encoding = require("formic.formats.encoding")
 local igraph = require("formic.formats.igraph")
 local network = require("formic.formats.network")
 local parsing = require("formic.formats.parsing")
+local wording = require("formic.base.wording")
 
 require("formic.base.headers")("src/formats/gml.h")
 
@@ -61,6 +62,23 @@ local function name_axes(columns)
   end
 end
 
+---igraph takes only small whole numbers as ids, so others have come as attributes.
+---@param listed formic.ListedNetwork
+---@param words string[] The nodes' ids.
+local function join_by_name(listed, words)
+  local nodes = {}
+  for row, word in ipairs(words) do
+    nodes[word] = nodes[word] and parsing.fail(nil, "two nodes have the id %s", wording.describe(word)) or row - 1
+  end
+  for at, key in ipairs({ "source", "target" }) do
+    local named = network.take(listed.edges, "G" .. key) or {}
+    for edge = 1, listed.edge_count do
+      listed.ends[2 * edge + at - 3] = nodes[named[edge] or ""]
+        or parsing.fail(nil, "edge %d has the %s %s, which is no node's id", edge, key, wording.describe(named[edge]))
+    end
+  end
+end
+
 ---@param path string
 ---@return formic.Network
 function gml.read(path)
@@ -68,8 +86,11 @@ function gml.read(path)
   if text:find("^%s*<") then
     parsing.fail(nil, "this is geographic GML, and no network; convert it with `ogr2ogr -f GPKG`")
   end
-  local prepared = parsing.allocate("char", 3 * #text + 16)
-  local survey = C.fmi_gml_prepare(text, prepared)
+  local prepared = parsing.allocate("char", 6 * #text + 32)
+  local survey = C.fmi_gml_prepare(text, false, prepared)
+  if survey.has_names then
+    survey = C.fmi_gml_prepare(text, true, prepared)
+  end
   if survey.second_graph > 0 then
     parsing.fail(survey.second_graph, "a second graph begins here; keep one to a file")
   end
@@ -80,10 +101,17 @@ function gml.read(path)
   end
   name_axes(listed.nodes)
   local names, said, marks = network.take(listed.nodes, "id") or {}, network.take(listed.edges, "directed"), {}
+  if survey.has_names then
+    names = network.take(listed.nodes, "Gid") or {}
+  end
   for row = 1, listed.node_count do
     if not names[row] then
       parsing.fail(nil, "node %d has no `id`; give it a whole number", row)
     end
+  end
+  if survey.has_names then
+    join_by_name(listed, names)
+    names = network.names(names)
   end
   for edge, mark in pairs(said or {}) do
     marks[edge] = tonumber(mark) == 1 or tostring(mark):lower() == "true"

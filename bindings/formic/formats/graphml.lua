@@ -12,7 +12,9 @@ local graphml = {}
 
 ffi.cdef("char *strstr(const char *text, const char *word);")
 
+local SELDOM = 1000 -- bytes from one to the next
 local ESCAPES = { ["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;" }
+local OLD_NAMESPACE = "(graphdrawing%.org/xmlns)/graphml%f[\"']" -- of early yEd and Boost
 local TRUTHS = { ["true"] = true, ["1"] = true, yes = true, ["false"] = false, ["0"] = false, no = false }
 local NUMERIC = { int = true, integer = true, long = true, float = true, double = true }
 
@@ -46,12 +48,30 @@ local function search(text, word, at)
   return found ~= nil and tonumber(found - bytes) + 1 or nil
 end
 
+---Faster still, by a letter that markup seldom has.
+---@param text string
+---@param word string
+---@param letter string One of the word's.
+---@param at integer
+---@return integer? start
+local function search_by(text, word, letter, at)
+  local before = word:find(letter, 1, true) - 1
+  local found = text:find(letter, at + before, true)
+  for _ = 1, #text / SELDOM do
+    if not found or text:byte(found - before) == word:byte() then
+      break
+    end
+    found = text:find(letter, found + 1, true)
+  end
+  return found and search(text, word, found - before)
+end
+
 ---@param text string
 ---@param name string
 ---@param at integer
 ---@return integer? start Of the next tag of that name.
 local function find_tag(text, name, at)
-  local start = search(text, "<" .. name, at)
+  local start = search_by(text, "<" .. name, name:match("p") or "<", at)
   while start and not text:find("^[%s/>]", start + #name + 1) do
     start = search(text, "<" .. name, start + 1)
   end
@@ -67,7 +87,7 @@ end
 ---@param text string
 ---@return string text Without comments and CDATA, so that every `<` begins a tag.
 local function plain_markup(text)
-  local pieces, at, start = {}, 1, search(text, "<!", 1)
+  local pieces, at, start = {}, 1, search_by(text, "<!", "!", 1)
   while start do
     local comment, after = text:match("^<!%-%-(.-)%-%->()", start)
     local data, past = text:match("^<!%[CDATA%[(.-)%]%]>()", start)
@@ -222,7 +242,7 @@ function graphml.read(path)
   if default and default ~= "directed" and default ~= "undirected" then
     parsing.fail(parsing.line_at(text, start), 'a graph\'s `edgedefault` must be "directed" or "undirected"')
   end
-  local head, body, skipped = text:sub(1, start - 1), text, after - 1
+  local head, body, skipped = text:sub(1, start - 1):gsub(OLD_NAMESPACE, "%1"), text, after - 1
   if head:find("yfiles.type", 1, true) then
     skipped, head, body = 0, rewrite_drawings(head, text:sub(after))
   end
