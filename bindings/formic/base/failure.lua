@@ -7,7 +7,7 @@
 ---@field source? string Its text.
 
 ---@class formic.Failure
----@field code string One of `fm_status` in lower case, such as "io"; a host's "misuse"; "usage"; or a sweep's "journal".
+---@field code string One of `fm_status` in lower case, as "io"; a host's "misuse"; "usage"; or a sweep's "journal".
 ---@field text string
 ---@field file? string
 ---@field line? integer

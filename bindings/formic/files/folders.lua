@@ -18,6 +18,22 @@ function folders.remove(path)
   C.fmi_folder_remove(path)
 end
 
+---Makes an empty file that no other process can have made.
+---@param prefix string Its path, but for the number at the end.
+---@param after integer
+---@return integer number The first after that which no file had.
+function folders.create_numbered(prefix, after)
+  local number, created = after, 0
+  while created == 0 do
+    number = number + 1
+    created = C.fmi_create_file(prefix .. number)
+  end
+  if created < 0 then
+    error(("cannot write %s: %s"):format(prefix .. number, ffi.string(C.fmi_system_error())), 0)
+  end
+  return number
+end
+
 ---@return string path Of a temporary folder, which is not made yet.
 function folders.temporary()
   local parent = (os.getenv("TMPDIR") or ""):match("^/.*") or "/tmp"

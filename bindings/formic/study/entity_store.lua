@@ -11,6 +11,7 @@ local column_rows = require("formic.formats.column_rows")
 local contents = require("formic.files.contents")
 local csv = require("formic.formats.csv_writer")
 local ffi = require("ffi")
+local folders = require("formic.files.folders")
 local paths = require("formic.files.paths")
 local reader = require("formic.engine.snapshot_reader")
 
@@ -25,20 +26,6 @@ local own = {}
 ---@return string
 local function path_of(folder, number)
   return folder.journals .. "/entities-" .. number
-end
-
----@param folder formic.SweepFolder
----@return integer number The first that no file had.
-local function create(folder)
-  local number, created = 0, 0
-  while created == 0 do
-    number = number + 1
-    created = C.fmi_create_file(path_of(folder, number))
-  end
-  if created < 0 then
-    error(("cannot write %s: %s"):format(path_of(folder, number), ffi.string(C.fmi_system_error())), 0)
-  end
-  return number
 end
 
 ---A full disk is no fault of a run's, so its error gets a code that ends the sweep instead.
@@ -64,7 +51,7 @@ end
 function entity_store.begin_run(folder)
   local names, begun = folder.study.entities, false
   for place in ipairs(names) do
-    local store = own[place] or { number = vital(create, folder) }
+    local store = own[place] or { number = vital(folders.create_numbered, path_of(folder, ""), 0) }
     if store.file then -- the run before this one failed
       store.file:close()
     end

@@ -6,9 +6,8 @@
 --     CHECKSUM <tab> RUN <tab> lost <tab>            files that an earlier record points to are damaged
 --
 -- Cells are as CSV shows them, with tabs, line ends and backslashes escaped.
-local C = require("formic.base.ffi")
 local contents = require("formic.files.contents")
-local ffi = require("ffi")
+local folders = require("formic.files.folders")
 local paths = require("formic.files.paths")
 
 ---@alias formic.Outcome "ok"|"failed"|"lost"
@@ -24,10 +23,10 @@ local ESCAPES = { ["\t"] = "\\t", ["\n"] = "\\n", ["\\"] = "\\\\", ["\0"] = "\\0
 local ESCAPED = { t = "\t", n = "\n", ["\\"] = "\\", ["0"] = "\0" }
 
 ---@param folder string
----@param number integer
+---@param number integer|string
 ---@return string
 function Journal.path_of(folder, number)
-  return ("%s/runs-%d"):format(folder, number)
+  return ("%s/runs-%s"):format(folder, number)
 end
 
 ---@param text string
@@ -41,14 +40,7 @@ end
 ---@param roster formic.Roster
 ---@return formic.Journal
 function Journal.new(folder, after, roster)
-  local number, created = after, 0
-  while created == 0 do
-    number = number + 1
-    created = C.fmi_create_file(Journal.path_of(folder, number))
-  end
-  if created < 0 then
-    error(("cannot write %s: %s"):format(Journal.path_of(folder, number), ffi.string(C.fmi_system_error())), 0)
-  end
+  local number = folders.create_numbered(Journal.path_of(folder, ""), after)
   local journal = setmetatable({ path = Journal.path_of(folder, number) }, Journal)
   journal:put("roster\t" .. roster.id)
   return journal

@@ -95,7 +95,8 @@ end
 ---@param folder? string
 function Shares:add(share, folder)
   local path = (folder or self.path) .. name_of(share)
-  paths.check(C.fmi_create_file(path) < 0 and ffi.errno() or 0, path)
+  local errno = C.fmi_create_file(path) < 0 and ffi.errno() or 0
+  paths.check((folder or errno ~= ENOENT) and errno or 0, path) -- the round may just have ended, and its folder gone
 end
 
 ---@param share formic.Share
