@@ -50,6 +50,7 @@ describe("data files", function()
     assert.equal(8 * ROWS + 7, age)
     for _, code in ipairs({
       "extra = function() return people[1].age end",
+      "local t model:after(function() if not t then t = { people[1] } end end) extra = function() return t[1].age end",
       "local same = people extra = function() return same[1].age end",
       "local t = { map = people } extra = function() return t.map[1].age end",
       "local own = { ['set' .. 'up'] = function(_, f) extra = f end } own:setup(function() return people[1].age end)",

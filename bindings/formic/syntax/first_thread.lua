@@ -24,6 +24,19 @@ local function declaration(node, defined)
   return is_model and lazy.module(known(maker.object)) == "formic" and node.name or nil
 end
 
+---Every thread may run these as it loads: see lazy.lua.
+---@param node formic.Node
+---@param visit fun(assignment: formic.Node) Of a local of the file.
+local function each_initialiser(node, visit)
+  local target = node.tag == "Assign" and node.targets[1].variable
+  if target and not target.owner.outer then
+    return visit(node)
+  end
+  tree.each_child(node, function(child)
+    each_initialiser(child, visit)
+  end)
+end
+
 ---@param variable formic.Variable A local of the file.
 ---@return boolean is_unseen Whether other threads can only count its records, or declare it as a source.
 return function(variable)
@@ -43,7 +56,9 @@ return function(variable)
       seen = seen or node.variable == variable
     elseif name then
       for _, argument in ipairs(node.arguments) do
-        if not (SERIAL[name] and argument.tag == "Function") then
+        if SERIAL[name] and argument.tag == "Function" then
+          each_initialiser(argument, visit)
+        else
           visit(argument, SOURCE_KEYS[name])
         end
       end
