@@ -1,4 +1,5 @@
-/* The nodes and ways of an OpenStreetMap XML file. GDAL reads it next, and finds whatever is ill-formed. */
+/* The nodes and ways of an OpenStreetMap XML file. GDAL reads it next, and finds whatever is ill-formed. That is
+ * mostly expat's time, which a second pass with expat would nearly double. */
 #include <math.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-/* GDAL asks GEOS about one pair at a time, which is slow for a polygon with many neighbours, fails on rings that are
- * not valid, and has no tolerance. So sides are compared here. */
+/* GDAL asks GEOS about one pair at a time, goes over a large polygon again for each of its neighbours, needs valid
+ * rings, and has no tolerance. So sides are compared here. */
 #include "formats/touching.h"
 
 #include <math.h>

@@ -20,6 +20,8 @@ local wording = require("formic.base.wording")
 
 local edge_list = {}
 
+ffi.cdef("int strncmp(const char *first, const char *second, size_t size);")
+
 local SAMPLE = 50
 local SORTS = { directed = true, undirected = false, mutual = false } -- Gephi's column `Type`
 
@@ -107,6 +109,18 @@ local function edges_of(file, top)
   end
 end
 
+---Makes no Lua string of the cell, which is slow once there are millions.
+---@param row any An `fmi_csv`.
+---@param place integer
+---@param word string
+---@return boolean
+local function holds(row, place, word)
+  local cell = row.cells[place - 1]
+  return cell.spelling == C.FMI_CSV_TEXT
+    and cell.size == #word
+    and ffi.C.strncmp(row.text + cell.start, word, #word) == 0
+end
+
 ---@param row any An `fmi_csv`.
 ---@param top formic.EdgeHeader
 local function check_row(row, top)
@@ -116,10 +130,8 @@ local function check_row(row, top)
     parsing.fail(row.line, format, row.count, #names)
   elseif row.cells[from - 1].size == 0 or row.cells[to - 1].size == 0 then
     parsing.fail(row.line, "this edge lacks one of its two nodes")
-  elseif row.cells[from - 1].spelling == C.FMI_CSV_TEXT and csv_rows.word(row, from) == names[from] then
-    if csv_rows.word(row, to) == names[to] then
-      parsing.fail(row.line, "the header comes again here; keep one list to a file")
-    end
+  elseif holds(row, from, names[from]) and holds(row, to, names[to]) then
+    parsing.fail(row.line, "the header comes again here; keep one list to a file")
   end
 end
 
