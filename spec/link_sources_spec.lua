@@ -71,6 +71,15 @@ describe("a network as a source", function()
     support.raises("two sorts of node", links, "out.members", "% bip unweighted\n1 1\n1 2\n")
   end)
 
+  it("may be a list of pairs, or the map that it lies on", function()
+    assert.equal("3>1 1>2", links("a.txt", "", { arguments = "{ { 3, 1 }, { 1, 2 } }" }))
+    local text = [[<graphml><key id="c" for="graph" attr.name="crs"/><key id="x" for="node"/><key id="y" for="node"/>
+      <graph edgedefault="directed"><node id="5"><data key="x">10</data><data key="y">60</data></node>
+      <node id="6"><data key="x">10.01</data><data key="y">60.01</data></node><edge source="6" target="5"/>
+      <data key="c">epsg:4326</data></graph></graphml>]]
+    assert.equal("6>5:50.00", links("a.graphml", text, { mapped = true, shown = "from.x" }))
+  end)
+
   it("never loses direction", function()
     local mixed = "*Vertices 3\n*Edges\n1 2\n*Arcs\n2 3\n"
     assert.equal("1>2 2>1 2>3", links("a.net", mixed))

@@ -65,6 +65,12 @@ describe("GraphML", function()
     )
   end)
 
+  it("keeps the order of nodes that come after their edges", function()
+    local body = '<node id="a"><data key="k">1</data></node><edge source="a" target="c"/><node id="b"/><node id="c"/>'
+    local nodes = read("a.graphml", graphml(key("k", "node", "n", "int", "7"), body)).nodes
+    assert.same({ { node = "a", n = 1 }, { node = "b", n = 7 }, { node = "c", n = 7 } }, nodes)
+  end)
+
   it("is read in any encoding, and under any name", function()
     local text = graphml("", '<node id="caf\233"/>')
     for _, bytes in ipairs({
@@ -186,6 +192,10 @@ describe("Pajek", function()
       { { node = 1, label = "a", x = 3, y = 4 }, { node = 2, label = "b", x = 1, y = 2 } },
       read("a.net", "*Vertices 2\n2 b 1 2\n1 a 3 4\n").nodes
     )
+    assert.same(
+      { { node = 1, bipartite = 0 }, { node = 2, bipartite = 1 } },
+      read("a.net", "*Vertices 2 1\n*Edges\n2 1\n").nodes
+    )
     assert.same({ { from = 1, to = 3, weight = 2 } }, read("a.net", "*Vertices 3 1\n*Matrix\n0 2\n").edges)
   end)
 
@@ -265,6 +275,7 @@ describe("an edge list", function()
     assert.same({ { from = "A", to = "B", year = 2020 } }, edges("year,donor,host\n2020,A,B\n"))
     assert.equal(2, #edges("person club\nAnn Chess\nBo Chess\n"))
     assert.equal(2, #edges("from,to\nNA,ZA\nZA,BW\n"))
+    assert.equal(1, #edges("Ann Bo 2020-01-31\n"))
   end)
 
   it("numbers thousands of nodes", function()

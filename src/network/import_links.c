@@ -5,7 +5,7 @@
 #include "network/pair_set.h"
 #include "world/links.h"
 
-enum { SHARED_KEY = -3 /* in place of a slot */ };
+enum { SHARED_KEY = -3 /* in place of a slot */, AHEAD = 16 /* edges, whose place in the set is fetched early */ };
 
 typedef struct keyed {
     double key;
@@ -103,6 +103,10 @@ static int32_t sift(const job *work, const fmi_pair_set *met) {
     const uint32_t count = work->network->edges.count, apart = work->one_kind ? 0 : links->ends[FMI_FROM_SIDE]->used;
     uint32_t kept = 0, loops = 0;
     for (uint32_t edge = 0; edge < count; edge++) {
+        if (count - edge > AHEAD) {
+            fmi_pair_set_prefetch(met, (fmi_pair){(uint32_t)slot_at(work, FMI_FROM_SIDE, edge + AHEAD),
+                                                  (uint32_t)slot_at(work, FMI_TO_SIDE, edge + AHEAD) + apart});
+        }
         const int32_t from = slot_at(work, FMI_FROM_SIDE, edge), to = slot_at(work, FMI_TO_SIDE, edge);
         if (from < 0 || to < 0) return unmatched(work, from < 0 ? FMI_FROM_SIDE : FMI_TO_SIDE, edge);
         if (work->one_kind && from == to) {

@@ -3,6 +3,7 @@ local parsing = require("formic.formats.parsing")
 
 local edge_data = {}
 
+local MOST_KNOWN = 1000 -- dictionaries, which mostly recur
 local WORDS = { True = true, False = false, inf = math.huge, ["-inf"] = -math.huge }
 local ESCAPES = { n = "\n", t = "\t", r = "\r" }
 
@@ -103,7 +104,7 @@ end
 ---@return formic.ListedColumn[] columns
 ---@return integer[] lines
 function edge_data.read(text)
-  local ends, columns, by_name, lines = {}, {}, {}, {}
+  local ends, columns, by_name, lines, known, known_count = {}, {}, {}, {}, {}, 0
   for number, line in parsing.lines(text) do
     if line ~= "" and line:sub(1, 1) ~= "#" then
       local row, opening = #lines + 1, line:find("{", 1, true)
@@ -114,7 +115,11 @@ function edge_data.read(text)
         parsing.fail(number, "this line has no {...}, unlike the edges; add {} to it, or put `#` before a remark")
       end
       ends[2 * row - 1], ends[2 * row], lines[row] = from, to, number
-      local items = dictionary(opening and line:sub(opening) or "{}", number)
+      local rest = opening and line:sub(opening) or "{}"
+      local items = known[rest] or dictionary(rest, number)
+      if not known[rest] and known_count < MOST_KNOWN then
+        known[rest], known_count = items, known_count + 1
+      end
       for at = 1, items.n, 2 do
         local name = items[at] --[[@as string]]
         if not by_name[name] then

@@ -38,11 +38,23 @@ local function of_columns(words, data, lines)
   return edge_nodes(network.sheet(all, #from, lines))
 end
 
+---@param records table[]
+---@return table[] records In which a plain pair, such as { 3, 4 }, has `from` and `to`.
+local function with_names(records)
+  local named = {}
+  for row, record in ipairs(records) do
+    local is_pair = type(record) == "table" and rawget(record, 2) ~= nil and #record <= 3
+    named[row] = is_pair and { from = record[1], to = record[2], weight = record[3] } or record
+  end
+  return named
+end
+
 ---@param records table[] A model's own, or some of a table's.
 ---@param expected? formic.EndHeadings
 ---@return formic.Network
 function edge_list.of_records(records, expected)
   local keys, words, data = {}, {}, {}
+  records = with_names(records)
   for row, record in ipairs(records) do
     for key in next, type(record) == "table" and record or parsing.fail(nil, "item %d is no record", row) do
       keys[key] = true

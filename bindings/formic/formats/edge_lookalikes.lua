@@ -104,7 +104,7 @@ end
 ---@param delimiter string
 function lookalikes.refuse_columns(rows, delimiter)
   local first = rows[1]
-  local is_text = first[3] and cells.is_text(first[2]) and cells.is_text(first[3])
+  local is_text = first[3] and cells.is_text(first[2]) and cells.is_text(first[3]) and not first[3]:find("^%d+[-/:]%d")
   local shared = first[3] and count_shared(rows, 3, 1) + count_shared(rows, 3, 2) or 0
   if #first > WIDEST then
     refuse_width(first)

@@ -71,7 +71,7 @@ end
 ---@param at integer
 ---@return integer? start Of the next tag of that name.
 local function find_tag(text, name, at)
-  local start = search_by(text, "<" .. name, name:match("p") or "<", at)
+  local start = search_by(text, "<" .. name, name:match("[pn]") or "<", at)
   while start and not text:find("^[%s/>]", start + #name + 1) do
     start = search(text, "<" .. name, start + 1)
   end
@@ -157,6 +157,21 @@ local function find_marks(text, at)
     edge, start = edge + 1, find_tag(text, "edge", after)
   end
   return marks
+end
+
+---igraph numbers nodes as they are first named, also by an edge, and takes a node that comes twice for one.
+---@param text string
+---@param at integer Where the graph's tag ends.
+---@return string nodes All of them, empty and in order, if any comes after an edge.
+local function nodes_ahead(text, at)
+  local edge, tags = find_tag(text, "edge", at), {}
+  local start = edge and find_tag(text, "node", edge) and find_tag(text, "node", at)
+  while start do
+    local node, after = read_tag(text, start)
+    tags[#tags + 1] = node.id and ('<node id="%s"/>'):format((node.id:gsub('"', "&quot;")))
+    start = find_tag(text, "node", after)
+  end
+  return table.concat(tags)
 end
 
 ---@param name string As `rewrite_keys` gives it.
@@ -247,7 +262,7 @@ function graphml.read(path)
     skipped, head, body = 0, rewrite_drawings(head, text:sub(after))
   end
   local out = buffer.new(2 * #head + #body + 100):put(rewrite_keys(head), '<graph edgedefault="directed"')
-  out:put(only_line_ends(text:sub(start, after - 1)), empty and "/>" or ">")
+  out:put(only_line_ends(text:sub(start, after - 1)), empty and "/>" or ">", nodes_ahead(text, after))
   local bytes, size = out:putcdata(ffi.cast("const char *", body) + skipped, #body - skipped):ref()
   local listed = igraph("graphml", bytes, size, is_numeric)
   out:free()

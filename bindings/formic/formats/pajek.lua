@@ -28,7 +28,7 @@ SHAPES.man, SHAPES.woman = true, true
 ---@field out string.buffer What igraph is given.
 ---@field section? string
 ---@field node_count? integer
----@field two_mode? boolean
+---@field first_mode? integer How many vertices are of the first of two sorts.
 ---@field matrix? boolean
 ---@field marks boolean[] For each edge so far, whether it is directed.
 ---@field axes table<integer, integer> How many coordinates each node has. igraph makes the others 0.
@@ -116,7 +116,7 @@ local function begin_section(scan, line)
     parsing.fail(scan.line, "a second network begins here; keep one to a file")
   elseif name == "vertices" and not scan.node_count then
     local count, first_mode = rest:match("^%s*(%d+)%s*(%d*)")
-    scan.node_count, scan.two_mode = tonumber(count), first_mode ~= ""
+    scan.node_count, scan.first_mode = tonumber(count), tonumber(first_mode)
     if not count or scan.node_count > network.MOST_DECLARED then
       parsing.fail(scan.line, "*Vertices needs their number, which may be up to %d", network.MOST_DECLARED)
     end
@@ -258,10 +258,17 @@ function pajek.read(path)
   if labels then
     table.insert(listed.nodes, 1, { name = "label", values = labels })
   end
+  if scan.first_mode and not scan.nodes.bipartite then
+    local modes = {}
+    for row = 1, listed.node_count do
+      modes[row] = row <= scan.first_mode and 0 or 1
+    end
+    table.insert(listed.nodes, { name = "bipartite", values = modes })
+  end
   listed.edges[1] = weights and { name = "weight", values = weights }
   table.move(scan.nodes, 1, #scan.nodes, #listed.nodes + 1, listed.nodes)
   table.move(scan.edges, 1, #scan.edges, #listed.edges + 1, listed.edges)
-  local directed = scan.matrix and not scan.two_mode or scan.section == "arcs" or scan.section == "arcslist"
+  local directed = scan.matrix and not scan.first_mode or scan.section == "arcs" or scan.section == "arcslist"
   return network.pack(listed, names, directed, not scan.matrix and scan.marks or nil)
 end
 

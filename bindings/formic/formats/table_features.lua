@@ -133,9 +133,11 @@ end
 
 ---For a caller that needs shapes. With longitude and latitude a table is in WGS 84, and else it names no system.
 ---@param content? formic.Content
----@return any content The same, unless it is a table with such columns.
+---@return any content The same, unless it is a table, or a network's nodes, with such columns.
 function table_features.implied(content)
-  if not (content and content.cells) or content.shapes then
+  if content and content.edges then
+    return table_features.of_nodes(content --[[@as formic.Network]])
+  elseif not (content and content.cells) or content.shapes then
     return content
   end
   ---@cast content formic.Sheet
@@ -152,6 +154,25 @@ function table_features.implied(content)
     return own
   end)
   features.path = content.path
+  return features
+end
+
+---@param network formic.Network
+---@return any content Its nodes as points, if it says where on the earth they are. Otherwise the same.
+function table_features.of_nodes(network)
+  local nodes = network.nodes
+  local pair = network.crs and pair_of(nodes, "cells")
+  if not pair then
+    nodes = table_features.implied(nodes)
+    return nodes.shapes and nodes or network
+  end
+  local features = derived(nodes, "points", function()
+    local own = require("formic.base.copy")(nodes)
+    own.shapes, own.key = parsing.naming(network.path, from_pair, nodes, pair), nodes.key and nodes.key .. " points"
+    parsing.naming(network.path, require("formic.formats.given_crs"), own, network.crs)
+    return own
+  end)
+  features.path = network.path
   return features
 end
 
