@@ -34,8 +34,8 @@ end
 
 local TOP = [[local formats = require("formic.formats")
 local p = model:params({ left = { 1, min = 0, max = 9, step = 1 }, month = { 1, min = 1, max = 2, step = 1 },
-  lanes = 2, least = 250, pace = 1 })
-local map, hill = formats.read("districts.geojson"), formats.read("hill.csv")
+  lanes = 2, least = 250, pace = 1, file = "hill.csv" })
+local map, hill = formats.read("districts.geojson"), formats.read(p.file)
 local rains = { formats.read("rain_01.csv"), formats.read("rain_02.csv") }
 model:space({ map = map, width = 30, cell = { district = "u8", pop = "f32", h = "f64", rain = "u8", dry = "bool" } })
 local Scent, g = model:channel("scent", {}), model:globals({ made = "u32", left_out = "u32", total = "f64" })
@@ -157,13 +157,15 @@ describe("a model with data files", function()
 
   it("exports what it uses of them, and reaches the hash of formic run", function()
     local site = support.folder()
-    local result = support.formic({ "export", path, "--web", site, "--set", "lanes=3" }, { timeout = 300 })
+    local own = folder:match("[^/]+$")
+    local export = { "export", path, "--web", site, "--set", "lanes=3", "--set", ("file=../%s/hill.csv"):format(own) }
+    local result = support.formic(export, { timeout = 300 })
     assert.equal(0, result.status, result.stderr)
     local fixed = {}
     for name in result.stderr:gmatch("(%w+) is fixed") do
       fixed[#fixed + 1] = name
     end
-    assert.same({ "lanes", "least" }, fixed)
+    assert.same({ "file", "lanes", "least" }, fixed)
     assert.equal(
       hash_of("--backend", "lua", "--seed", 5, "--set", "lanes=3", "--set", "left=7", "--set", "month=2"),
       support.succeed({ "node", "spec/page_hash.js", site, 12, 5, "left=7", "month=2" })
@@ -173,7 +175,7 @@ describe("a model with data files", function()
       node -e 'process.stdout.write(zlib.inflateSync(fs.readFileSync(0)))']]
     local bytes, ffi = support.succeed({ "sh", "-c", script, site }), require("ffi")
     assert.truthy(bytes:find("friends.csv", 1, true), "the WebAssembly was not decoded")
-    for _, private in ipairs({ folder, "unpublished", ffi.string(ffi.new("double[1]", 987654.321), 8) }) do
+    for _, private in ipairs({ own, "unpublished", ffi.string(ffi.new("double[1]", 987654.321), 8) }) do
       assert.is_nil(bytes:find(private, 1, true), private)
     end
   end)

@@ -326,6 +326,12 @@ local function holds_constants(b, value)
   return true
 end
 
+---@param node formic.Node
+---@return boolean
+local function is_vararg(node)
+  return node.tag == "Vararg"
+end
+
 ---Runs the statements that have filled a list.
 ---@param node formic.Node The expression that gives it.
 ---@param go formic.Continuation
@@ -351,6 +357,11 @@ function Evaluation:list(node, go)
     texts[i] = frame.source.text:sub(statement.first, statement.last) .. ";\n"
   end
   table.insert(nodes, node)
+  for _, part in ipairs(nodes) do
+    if tree.any(part, is_vararg) then
+      self:refuse("`...`, which it cannot follow")
+    end
+  end
   return self:excerpt({
     nodes = nodes,
     text = ("%sreturn (%s)"):format(table.concat(texts), frame.source.text:sub(node.first, node.last)),

@@ -62,7 +62,7 @@ local function may_change(statement, followed, expression, world)
     found = found or followed[variable] ~= nil
   end
   local is_repeated = tree.any(statement, function(node)
-    return LOOPS[node.tag] and lies_in(expression, node)
+    return node.tag == "Label" or LOOPS[node.tag] and lies_in(expression, node)
   end)
   local function is_given(node)
     local parent = parents[node]

@@ -52,7 +52,7 @@ end
 ---@param program formic.WebProgram
 ---@return table
 local function describe(engine, program)
-  local outline = engine.outline
+  local outline, folder = engine.outline, engine.options.path:match("^.*/") or ""
   local function published(where)
     return (where:gsub("^.*/", ""))
   end
@@ -60,8 +60,9 @@ local function describe(engine, program)
   for _, param in ipairs(model.params) do
     local found = program.params[param.name]
     param.fixed, param.at_reset = found.fixed, found.at_reset
-    if type(param.value) == "string" and param.value:find("^/.") and paths.exists(param.value) then
-      param.value, param.choices = published(param.value), nil
+    local name = type(param.value) == "string" and param.value:match("/([^/]+)/*$")
+    if name and paths.exists(param.value:find("^/") and param.value or folder .. param.value) then
+      param.value, param.choices = name, nil
     end
     if found.variable then
       param.variable, param.whole = found.variable.number, found.variable.whole
