@@ -197,6 +197,14 @@ describe("roads", function()
     support.raises("give { touching", links, "a.geojson", lines({ "[[[0,0],[1,1],[1,0],[0,0]]]", nil, "Polygon" }))
   end)
 
+  it("stay one-way when their links are written as lines and read again", function()
+    local map = support.write(folder .. "/way.geojson", lines({ "[[10,60],[10.01,60.01]]", '"oneway":"yes"' }))
+    local source = MODEL:format(map, "model:space({ map = PATH, width = 50 })", true, true, "PATH", '""')
+    local model, written = support.write(folder .. "/way.lua", support.model(source)), folder .. "/ties.geojson"
+    support.formic({ "run", model, "--ticks", 0, "--backend", "lua", "--links", "tie=" .. written })
+    assert.equal("1>2", links(written, nil))
+  end)
+
   local function way(id, nodes, tags)
     local body = nodes:gsub("%S+", '<nd ref="%0"/>') .. tags:gsub("(%S+)=(%S+)", '<tag k="%1" v="%2"/>')
     return ('<way id="%d">%s</way>\n'):format(id, body)

@@ -32,6 +32,20 @@ local function is_graphml(path)
   return require("formic.formats.network_writer").is_graphml(path)
 end
 
+---Lines are read as roads, which go both ways unless they say otherwise.
+---@param columns formic.WrittenColumn[]
+local function mark_one_way(columns)
+  for _, column in ipairs(columns) do
+    if column.name:lower() == "oneway" then
+      return
+    end
+  end
+  local function yes()
+    return "yes"
+  end
+  columns[#columns + 1] = { name = "oneway", type = "text", get = yes }
+end
+
 ---@param parser any
 function output.declare(parser)
   for _, option in ipairs(OPTIONS) do
@@ -82,7 +96,11 @@ local function write(engine, option, name, path)
   if is_graphml(path) then
     require("formic.formats.network_writer").write(path, state.network(snapshot, kind, frame, path))
   else
-    require("formic.formats.table_writer").write(path, state[option.name](snapshot, kind, frame))
+    local table_writer, rows = require("formic.formats.table_writer"), state[option.name](snapshot, kind, frame)
+    if option.name == "links" and kind.directed ~= 0 and table_writer.needs_gdal(path) then
+      mark_one_way(rows.columns)
+    end
+    table_writer.write(path, rows)
   end
   C.fmi_snapshot_free(ffi.gc(snapshot, nil))
 end
