@@ -89,18 +89,19 @@ end
 ---@param text string
 ---@return formic.Delimited file Parted by blanks, unless something else parts most of its first rows.
 local function cut(text)
-  local file, parted, count, mixed = delimit(text), 0, 0, false
+  local file, parted, count, numeric, spaced = delimit(text), 0, 0, true, false
   for row in csv_rows.scan(file) do
     if not row.comment then
       count, parted = count + 1, parted + (row.count > 1 and 1 or 0)
       local line = file.source:sub(row.start + 1, row.next)
-      mixed = (mixed or count == 1) and line:find("^[%d%s.eE+-]*$") and (line:find("%d +[%d-]") or mixed)
+      numeric, spaced = numeric and line:find("^[%d%s.eE+-]*$") ~= nil, spaced or line:find("%d +[%d-]") ~= nil
     end
     if count == SAMPLE then
       break
     end
   end
-  file.delimiter = 2 * parted > count and not mixed and file.delimiter or " " -- KONECT has both tabs and blanks
+  local is_mixed = numeric and spaced -- KONECT has both tabs and blanks
+  file.delimiter = 2 * parted > count and not is_mixed and file.delimiter or " "
   return file
 end
 

@@ -24,7 +24,8 @@ end
 ---@param ends any It is filled.
 ---@return formic.Sheet nodes
 local function find_nodes(edges, ends)
-  local own, found = ffi.new("fmi_csv_sheet", sheet.arrays(edges)), ffi.new("fmi_bytes") --[[@as any]]
+  local own = ffi.new("fmi_csv_sheet", sheet.arrays(edges)) --[[@as any]]
+  local found = ffi.new("fmi_bytes") --[[@as any]]
   own.rows = edges.count
   local problem = status.problem(C.fmi_number_nodes(own, #edges.names, ends, found, status.error))
   local firsts = problem and parsing.fail(nil, "%s", problem)
