@@ -121,4 +121,12 @@ function crs.carry(from, to, xy, count)
   end)
 end
 
+---@param text string As for `crs.open`.
+---@return string wkt
+function crs.spelt_out(text)
+  return gdal.call(function()
+    return crs.wkt(crs.open(text))
+  end)
+end
+
 return crs

@@ -1,18 +1,11 @@
 -- The option `crs` of `formats.read`, which counts in place of whatever the file says.
 local crs = require("formic.formats.crs")
-local gdal = require("formic.formats.gdal")
 local parsing = require("formic.formats.parsing")
-
----@param text string
----@return string
-local function spelt_out(text)
-  return crs.wkt(crs.open(text))
-end
 
 ---@param content formic.Content It has just been read.
 ---@param given string|false
 return function(content, given)
-  local wkt = given and gdal.call(spelt_out, given) or nil
+  local wkt = given and crs.spelt_out(given) or nil
   if content.cells and not content.shapes then
     require("formic.formats.table_features").convert(content --[[@as formic.Sheet]], wkt and wkt:find("^GEO") ~= nil)
   elseif content.from_library and content.values and not content.transform and wkt then

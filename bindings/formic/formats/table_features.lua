@@ -169,7 +169,7 @@ function table_features.of_nodes(network)
   local features = derived(nodes, "points", function()
     local own = require("formic.base.copy")(nodes)
     own.shapes, own.key = parsing.naming(network.path, from_pair, nodes, pair), nodes.key and nodes.key .. " points"
-    parsing.naming(network.path, require("formic.formats.given_crs"), own, network.crs)
+    own.crs = parsing.naming(network.path, require("formic.formats.crs").spelt_out, network.crs)
     return own
   end)
   features.path = network.path
