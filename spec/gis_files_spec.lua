@@ -501,7 +501,7 @@ describe("GDAL", function()
   end)
 
   it("is left as a host program had it", function()
-    local gdal, ffi = require("formic.formats.gdal"), require("ffi")
+    local gdal, ffi = require("formic.formats.gis.gdal"), require("ffi")
     local G = gdal.functions({
       CPLGetConfigOption = "const char *(*)(const char *, const char *)",
       CPLSetThreadLocalConfigOption = "void (*)(const char *, const char *)",

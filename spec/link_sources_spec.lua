@@ -1,8 +1,8 @@
 -- The networks that `world:link_from` finds in edge lists, polygons, lines and OpenStreetMap.
 local formats = require("formic.formats")
-local shapes = require("formic.formats.shapes")
+local shapes = require("formic.formats.gis.shapes")
 local support = require("spec.support")
-local touching = require("formic.formats.touching")
+local touching = require("formic.formats.networks.touching")
 
 local folder = support.folder()
 

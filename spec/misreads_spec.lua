@@ -182,7 +182,7 @@ describe("a table", function()
   end)
 
   it("gives back the text and the numbers that formic wrote", function()
-    local writer = require("formic.formats.csv_writer")
+    local writer = require("formic.formats.csv.writer")
     local texts =
       { "=1+1", "'=1", "''@", "'tis", " -5", "-5", "\tx", ' a,"b"\nc ', " ", "NA", "12", "007", "#1", "1,5" }
     local lines, expected = { "n," .. writer.heading("=label") }, {}

@@ -115,7 +115,10 @@ describe("GraphML", function()
     local text = [[graph [ node [ id 7 label "a&lt;b &#34;&#10;" n 3 ] node [ id 2 n 0.30000000000000004 ]
       edge [ source 7 target 2 w -INF directed 1 ] edge [ source 2 target 2 ] ] ]]
     local path = support.write(folder .. "/a.gml", text)
-    assert.same(formats.read(path), read("b.graphml", require("formic.formats.graphml_writer")(dispatch.read(path))))
+    assert.same(
+      formats.read(path),
+      read("b.graphml", require("formic.formats.networks.graphml_writer")(dispatch.read(path)))
+    )
   end)
 end)
 

@@ -67,7 +67,7 @@ end
 
 ---Bricks, so that each has corners in the middle of others' sides.
 local function wall(count)
-  local builder, side = require("formic.formats.shapes").builder(), math.ceil(math.sqrt(count))
+  local builder, side = require("formic.formats.gis.shapes").builder(), math.ceil(math.sqrt(count))
   for brick = 0, count - 1 do
     local y = math.floor(brick / side)
     local x = brick % side + y % 2 / 2
@@ -114,7 +114,8 @@ return function()
     print(("an edge list of %8d lines: %6.0f ms"):format(count, milliseconds(dispatch.read, path)))
   end
   for _, count in ipairs({ 5e4, 5e5 }) do
-    local took = milliseconds(require("formic.formats.touching"), { shapes = wall(count), count = count }, nil, "rook")
+    local took =
+      milliseconds(require("formic.formats.networks.touching"), { shapes = wall(count), count = count }, nil, "rook")
     print(("neighbours of %8d polygons: %5.0f ms"):format(count, took))
   end
   os.execute("rm -r " .. folder)

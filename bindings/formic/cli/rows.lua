@@ -1,6 +1,6 @@
 -- The table that `formic run` and `formic replay` print.
 local C = require("formic.base.ffi")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 local csv_output = require("formic.cli.csv_output")
 local paths = require("formic.files.paths")
 

@@ -23,7 +23,7 @@ function saved_frames.check(snapshot, frame)
   end
   local crs, slack, cause = ffi.string(old.crs), frame.cell / 1000, nil
   if crs ~= "" and frame.crs and crs ~= frame.crs then
-    local same = require("formic.formats.crs").same
+    local same = require("formic.formats.gis.crs").same
     cause = not require("formic.formats.parsing").naming("the map", same, crs, frame.crs)
       and "it is projected differently"
   end

@@ -1,7 +1,7 @@
 -- The entities of a kind, or the links of one, as the writers of tables and networks take them.
 local array_columns = require("formic.formats.array_columns")
 local ffi = require("ffi")
-local geometries = require("formic.formats.shapes")
+local geometries = require("formic.formats.gis.shapes")
 local reader = require("formic.engine.snapshot_reader")
 local types = require("formic.language.types")
 

@@ -1,7 +1,7 @@
 -- ESRI ASCII rasters.
 local C = require("formic.base.ffi")
 local buffer = require("string.buffer")
-local csv_rows = require("formic.formats.csv_rows")
+local csv_rows = require("formic.formats.csv.rows")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
@@ -212,7 +212,7 @@ function asc.write(source, options, path)
     local value = values[cell]
     out:put(value - value == 0 and format(value) or gap, (cell + 1) % width == 0 and "\n" or " ")
   end
-  local prj_path, prj = require("formic.formats.prj")(path, place.crs)
+  local prj_path, prj = require("formic.formats.gis.prj")(path, place.crs)
   return out:tostring(), prj_path and { [prj_path] = prj }
 end
 

@@ -1,7 +1,7 @@
 -- Spells the columns of a snapshot as rows of CSV, a block at a time.
 local C = require("formic.base.ffi")
 local array_columns = require("formic.formats.array_columns")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 
 local column_rows = {}
 

@@ -2,7 +2,7 @@
 local asc = require("formic.formats.asc")
 local cells = require("formic.formats.cells")
 local contents = require("formic.files.contents")
-local csv = require("formic.formats.csv")
+local csv = require("formic.formats.csv.reader")
 local encoding = require("formic.formats.encoding")
 local life = require("formic.formats.life")
 local map = require("formic.formats.map")
@@ -17,7 +17,7 @@ local dispatch = {}
 
 local READERS = { rle = rle, cells = cells, lif = cells, life = cells, map = map, asc = asc, csv = csv, tsv = csv }
 local WRITERS = { asc = "formic.formats.asc", png = "formic.formats.png", rle = "formic.formats.rle" }
-WRITERS.tif, WRITERS.tiff = "formic.formats.geotiff", "formic.formats.geotiff"
+WRITERS.tif, WRITERS.tiff = "formic.formats.gis.geotiff", "formic.formats.gis.geotiff"
 local OPTIONS = { black = "number", white = "number", rule = "string", like = "table" }
 local OPENING = 2 ^ 16
 
@@ -70,7 +70,7 @@ end
 ---@return T
 local function with_crs(path, content, choice)
   if choice and choice.crs ~= nil then
-    parsing.naming(path, require("formic.formats.given_crs"), content, choice.crs)
+    parsing.naming(path, require("formic.formats.gis.given_crs"), content, choice.crs)
   end
   return content
 end
@@ -92,7 +92,7 @@ end
 ---@return (fun(): formic.Content)? read Nil if the file is one for `dispatch.parse`.
 function dispatch.library_reader(path, choice)
   local signature = signatures.find(path)
-  local reader = choice and choice.reader or signature and (signature.reader or "formic.formats.dataset")
+  local reader = choice and choice.reader or signature and (signature.reader or "formic.formats.gis.dataset")
   return reader
     and function()
       local content = parsing.naming(path, require(reader).read, path, choice or {}, signature)
@@ -112,7 +112,7 @@ function dispatch.read(path, choice)
     part.path = path
   end
   for _, side in ipairs(side_files.of_own(path, content)) do
-    require("formic.formats.world_file")(content --[[@as formic.Raster]], side, contents.load(side.path))
+    require("formic.formats.gis.world_file")(content --[[@as formic.Raster]], side, contents.load(side.path))
   end
   return content
 end

@@ -1,6 +1,6 @@
 -- Turns a list of records, or a network of them, into what the writers take.
 local ffi = require("ffi")
-local geometries = require("formic.formats.shapes")
+local geometries = require("formic.formats.gis.shapes")
 local shown = require("formic.formats.shown")
 local wording = require("formic.base.wording")
 

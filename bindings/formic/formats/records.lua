@@ -57,7 +57,7 @@ end
 local function fill(list, source, keys, meta)
   local numbers, _, _, sorts = sheet.arrays(source)
   local width, texts = #keys, texts_of(source)
-  local geometry_at = source.shapes and require("formic.formats.geometry").maker(source)
+  local geometry_at = source.shapes and require("formic.formats.gis.geometry").maker(source)
   local blank = template(keys, geometry_at ~= nil)
   for first = 1, source.count, BATCH do
     local last = math.min(first + BATCH - 1, source.count)

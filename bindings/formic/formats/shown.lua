@@ -57,7 +57,7 @@ end
 ---@return formic.Sheet? source, integer row
 local function row_behind(value)
   local source, row = records.behind(value)
-  local geometry = not source and package.loaded["formic.formats.geometry"]
+  local geometry = not source and package.loaded["formic.formats.gis.geometry"]
   if geometry then
     return geometry.behind(value)
   end

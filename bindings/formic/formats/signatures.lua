@@ -47,15 +47,15 @@ local ALL = {
     name = "OpenStreetMap",
     signs = { "^[\239\187\191%s]*<.-<osm[%s>]", "^[\239\187\191%s]*<osm[%s>]", "^....\n\tOSMHeader" },
     extensions = "osm pbf",
-    reader = "formic.formats.osm",
+    reader = "formic.formats.gis.osm",
   },
   {
     name = "GraphML",
     signs = { "^[\239\187\191%s]*<.-<graphml[%s>]", "^[\239\187\191%s]*<graphml[%s>]" },
     extensions = "graphml",
-    reader = "formic.formats.graphml",
+    reader = "formic.formats.networks.graphml",
   },
-  { name = "GML", signs = { "^%s*graph%s*%[" }, extensions = "gml", reader = "formic.formats.gml" },
+  { name = "GML", signs = { "^%s*graph%s*%[" }, extensions = "gml", reader = "formic.formats.networks.gml" },
   {
     name = "Pajek",
     signs = { "^%s*%*[Vv]ertices%s+%d" },
@@ -63,10 +63,10 @@ local ALL = {
     accepts = function(head)
       return ("\n" .. head:gsub("[%z\128-\255]", "")):find("[\r\n]%s*[*%%]")
     end,
-    reader = "formic.formats.pajek",
+    reader = "formic.formats.networks.pajek",
   },
-  { name = "an edge list", extensions = "edgelist edges ncol net", reader = "formic.formats.edge_list" },
-  { name = "a zip archive", extensions = "zip shz", reader = "formic.formats.zip" },
+  { name = "an edge list", extensions = "edgelist edges ncol net", reader = "formic.formats.networks.edge_list" },
+  { name = "a zip archive", extensions = "zip shz", reader = "formic.formats.gis.zip" },
   { name = "FlatGeobuf", signs = { "^fgb\3fgb" }, drivers = "FlatGeobuf" },
   { name = "KML", extensions = "kml", drivers = "LIBKML" },
   { name = "GPX", extensions = "gpx", drivers = "GPX" },

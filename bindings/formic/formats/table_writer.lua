@@ -3,9 +3,9 @@ local Draft = require("formic.files.draft")
 local buffer = require("string.buffer")
 local column_rows = require("formic.formats.column_rows")
 local copy = require("formic.base.copy")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 local ffi = require("ffi")
-local geometries = require("formic.formats.shapes")
+local geometries = require("formic.formats.gis.shapes")
 local parsing = require("formic.formats.parsing")
 local signatures = require("formic.formats.signatures")
 local wording = require("formic.base.wording")
@@ -124,7 +124,7 @@ function table_writer.with_coordinates(source, path, beside)
   local xy = ffi.new("double[?]", 2 * count)
   ffi.copy(xy, shapes.xy, 16 * count)
   if source.crs then
-    local crs = require("formic.formats.crs")
+    local crs = require("formic.formats.gis.crs")
     parsing.naming(path, crs.carry, source.crs, crs.WGS84, xy, count)
     for i = 0, 2 * count - 1 do
       xy[i] = math.floor(xy[i] * 1e9 + 0.5) / 1e9 -- a tenth of a millimetre
@@ -164,7 +164,7 @@ end
 ---@param source formic.WrittenTable It need have no rows.
 function table_writer.check(path, source)
   if table_writer.needs_gdal(path) then
-    require("formic.formats.vector_writer").check(path, with_shapes(source))
+    require("formic.formats.gis.vector_writer").check(path, with_shapes(source))
   end
 end
 
@@ -172,7 +172,7 @@ end
 ---@param source formic.WrittenTable
 function table_writer.write(path, source)
   if table_writer.needs_gdal(path) then
-    return require("formic.formats.vector_writer").write(path, with_shapes(source))
+    return require("formic.formats.gis.vector_writer").write(path, with_shapes(source))
   end
   local columns, headings = table_writer.with_coordinates(source, path), {}
   for i, column in ipairs(columns) do

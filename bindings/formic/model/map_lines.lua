@@ -23,7 +23,7 @@ local function one(model, given, what, colour)
   local content, rows = map.content, map.rows
   if given.source ~= nil then
     content, rows = model.read_source(given.source)
-    content = require("formic.formats.table_features").implied(content)
+    content = require("formic.formats.gis.table_features").implied(content)
     if not (content and content.shapes) then
       local source = require("formic.base.wording").describe(given.source)
       errors.fail("%s.source needs a vector file, or some of its features, got %s", what, source)

@@ -64,7 +64,7 @@ end
 return function(model, options, rock)
   local sizes = sizes_of(options)
   local content, rows = model.read_source(options.map)
-  content = require("formic.formats.table_features").implied(content)
+  content = require("formic.formats.gis.table_features").implied(content)
   if not (content and (content.values or content.shapes)) then
     local given = require("formic.base.wording").describe(options.map)
       .. (content and ", which has no geometry" or "")

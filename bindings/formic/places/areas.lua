@@ -5,7 +5,7 @@ local features = require("formic.places.features")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 local projection = require("formic.places.projection")
-local shapes_of = require("formic.formats.shapes")
+local shapes_of = require("formic.formats.gis.shapes")
 
 require("formic.base.headers")("src/formats/trapezoids.h")
 

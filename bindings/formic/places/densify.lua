@@ -1,7 +1,7 @@
 -- Adds points to long edges, which are straight in their file's system but curve in another.
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
-local shapes_of = require("formic.formats.shapes")
+local shapes_of = require("formic.formats.gis.shapes")
 
 local abs, ceil, max, min = math.abs, math.ceil, math.max, math.min
 

@@ -3,7 +3,7 @@ local derived = require("formic.formats.derived")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 local projection = require("formic.places.projection")
-local shapes_of = require("formic.formats.shapes")
+local shapes_of = require("formic.formats.gis.shapes")
 local wording = require("formic.base.wording")
 
 local abs, max, min = math.abs, math.max, math.min
@@ -72,7 +72,7 @@ local function equal_area(shapes, system)
   local xy = ffi.new("double[?]", 2 * count)
   ffi.copy(xy, shapes.xy, 16 * count)
   if system.metres then
-    require("formic.formats.crs").carry(system.wkt, system.globe, xy, count)
+    require("formic.formats.gis.crs").carry(system.wkt, system.globe, xy, count)
   end
   for i = 0, 2 * count - 1 do
     xy[i] = xy[i] * system.degrees
@@ -121,12 +121,12 @@ local function extent_of(content, rows, target)
   local extent = { crs = target and target.wkt, metres = target and target.metres or 1 }
   local projected = own and own.globe
   if own and target then
-    projected = not require("formic.formats.crs").same(own.wkt, target.wkt) and target.wkt or nil
+    projected = not require("formic.formats.gis.crs").same(own.wkt, target.wkt) and target.wkt or nil
   end
   if own and projected then
     shapes = require("formic.places.densify")(all, own, rows)
     extent.crs, extent.from_degrees = extent.crs or equal_area(shapes, own), not own.metres or nil
-    require("formic.formats.crs").carry(content.crs, extent.crs, shapes.xy, points_of(shapes))
+    require("formic.formats.gis.crs").carry(content.crs, extent.crs, shapes.xy, points_of(shapes))
     projection.round(shapes.xy, points_of(shapes), extent.metres)
   elseif own then
     extent.crs, extent.metres = content.crs, own.metres

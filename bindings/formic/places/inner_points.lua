@@ -2,11 +2,11 @@
 -- its first point.
 local derived = require("formic.formats.derived")
 local features = require("formic.places.features")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local ogr = require("formic.places.ogr")
 local parsing = require("formic.formats.parsing")
 local projection = require("formic.places.projection")
-local roles = require("formic.formats.shapes")
+local roles = require("formic.formats.gis.shapes")
 
 local G = gdal.functions({
   OGR_G_DestroyGeometry = "void (*)(void *)",

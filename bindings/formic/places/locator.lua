@@ -1,8 +1,8 @@
 -- Carries single points between longitude and latitude and a space. PROJ takes milliseconds to find the way, so each
 -- Lua state keeps it.
-local crs = require("formic.formats.crs")
+local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
 local projection = require("formic.places.projection")
 

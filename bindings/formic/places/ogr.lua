@@ -1,6 +1,6 @@
 -- Hands GDAL a part of some shapes, within `gdal.call`.
-local gdal = require("formic.formats.gdal")
-local shapes_of = require("formic.formats.shapes")
+local gdal = require("formic.formats.gis.gdal")
+local shapes_of = require("formic.formats.gis.shapes")
 
 local G = gdal.functions({
   OGR_G_AddGeometryDirectly = "int (*)(void *, void *)",

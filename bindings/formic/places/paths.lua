@@ -3,7 +3,7 @@ local derived = require("formic.formats.derived")
 local features = require("formic.places.features")
 local parsing = require("formic.formats.parsing")
 local projection = require("formic.places.projection")
-local roles = require("formic.formats.shapes")
+local roles = require("formic.formats.gis.shapes")
 
 local HEADER, MOST_POINTS = 5, 64 -- short paths have small boxes, so that few are in sight once zoomed in
 

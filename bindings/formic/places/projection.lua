@@ -46,7 +46,7 @@ function projection.differs(frame, crs, what)
   elseif not (crs and frame and frame.crs) or crs == frame.crs then
     return false
   end
-  return not parsing.naming(what, require("formic.formats.crs").same, crs, frame.crs)
+  return not parsing.naming(what, require("formic.formats.gis.crs").same, crs, frame.crs)
 end
 
 ---@param frame? formic.MapFrame
@@ -116,7 +116,7 @@ end
 ---@param what string Their file, for an error.
 function projection.into(frame, crs, xy, count, what)
   if projection.differs(frame, crs, what) and frame then
-    parsing.naming(what, require("formic.formats.crs").carry, crs, frame.crs, xy, count)
+    parsing.naming(what, require("formic.formats.gis.crs").carry, crs, frame.crs, xy, count)
     projection.round(xy, count, frame.metres)
   end
   if frame then
@@ -135,7 +135,7 @@ function projection.out_of(frame, crs, xy, count, what)
     projection.from_cells(frame, xy, count)
   end
   if projection.differs(frame, crs, what) and frame then
-    parsing.naming(what, require("formic.formats.crs").carry, frame.crs, crs, xy, count)
+    parsing.naming(what, require("formic.formats.gis.crs").carry, frame.crs, crs, xy, count)
   end
 end
 

@@ -2,11 +2,11 @@
 local derived = require("formic.formats.derived")
 local features = require("formic.places.features")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local ogr = require("formic.places.ogr")
 local parsing = require("formic.formats.parsing")
 local projection = require("formic.places.projection")
-local roles = require("formic.formats.shapes")
+local roles = require("formic.formats.gis.shapes")
 
 local G = gdal.functions({
   GDALAddBand = "int (*)(void *, int, const char **)",

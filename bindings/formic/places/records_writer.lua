@@ -1,7 +1,7 @@
 -- `formats.write` of a list of records, or of a network.
-local geometries = require("formic.formats.shapes")
+local geometries = require("formic.formats.gis.shapes")
 local given_records = require("formic.formats.given_records")
-local network_writer = require("formic.formats.network_writer")
+local network_writer = require("formic.formats.networks.writer")
 local table_writer = require("formic.formats.table_writer")
 
 local records_writer = {}
@@ -24,7 +24,7 @@ end
 local function place(written, frame, path)
   written.shapes = given_records.points(written, "lon", "lat") or given_records.points(written, "longitude", "latitude")
   if written.shapes then
-    written.crs = require("formic.formats.crs").WGS84
+    written.crs = require("formic.formats.gis.crs").WGS84
     return
   end
   local shapes = given_records.points(written, "x", "y")

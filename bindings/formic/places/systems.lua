@@ -1,8 +1,8 @@
 -- What a space asks GDAL about coordinate systems, each of which is given as WKT.
-local crs = require("formic.formats.crs")
+local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
-local ground = require("formic.formats.ground")
+local gdal = require("formic.formats.gis.gdal")
+local ground = require("formic.formats.gis.ground")
 
 local G = gdal.functions({
   OSRCloneGeogCS = "void *(*)(void *)",

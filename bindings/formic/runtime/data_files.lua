@@ -94,7 +94,7 @@ local function name_and_place(version, variant)
     content = version.sides and assert(parse_cache.find(path, version.digest, variant)) or content
     version.content, version.sides = content, "unfinished"
     for i, side in ipairs(found) do
-      require("formic.formats.world_file")(content --[[@as formic.Raster]], side, texts[i])
+      require("formic.formats.gis.world_file")(content --[[@as formic.Raster]], side, texts[i])
     end
     for _, part in ipairs({ content, content.nodes, content.edges }) do
       part.path = path
@@ -188,7 +188,7 @@ end
 ---@return formic.Raster? grid If it is a matrix with headings.
 local function as_matrix(sheet)
   return require("formic.formats.derived")(sheet, "matrix", function()
-    local of_sheet = require("formic.formats.csv_matrix").of_sheet
+    local of_sheet = require("formic.formats.csv.matrix").of_sheet
     local grid = require("formic.formats.parsing").naming(sheet.path, of_sheet, sheet)
     if grid then
       grid.path, grid.key = sheet.path, sheet.key .. " as a grid"

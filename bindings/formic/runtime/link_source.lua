@@ -35,7 +35,7 @@ local wording = require("formic.base.wording")
 ---@field bipartite? boolean Whether it joins two kinds, so that no edge has a reverse.
 ---@field ends? formic.EndHeadings
 
-local LINE, SHELL, EDGE_LIST = 1, 2, "formic.formats.edge_list"
+local LINE, SHELL, EDGE_LIST = 1, 2, "formic.formats.networks.edge_list"
 
 ---Whatever text no library reads is an edge list, though `formats.read` may take it for a grid or a table.
 ---@param path string Relative to the model.
@@ -85,10 +85,10 @@ local function resolve(source, ends)
     local format = "link_from needs a path, what formats.read gave, or a list of records, got %s"
     errors.fail(format, wording.describe(source))
   end
-  if content and not rows and not require("formic.formats.edge_headings").ends(content.names, ends) then
+  if content and not rows and not require("formic.formats.networks.edge_headings").ends(content.names, ends) then
     return reload(content, ends)
   end
-  local edge_list = require("formic.formats.edge_list")
+  local edge_list = require("formic.formats.networks.edge_list")
   return parsing.naming(content and content.path or "the list", edge_list.of_records, records, ends), nil, records
 end
 
@@ -185,7 +185,7 @@ end
 ---@return integer[] rows
 ---@return table[]? records
 local function choose_ways(content, where, records)
-  local rows, chosen = require("formic.formats.roads").candidates(content, where), {}
+  local rows, chosen = require("formic.formats.networks.roads").candidates(content, where), {}
   if not records then
     return rows, nil
   end
@@ -214,7 +214,7 @@ local function of_roads(content, rows, records, options)
   rows = narrow(content, rows, records, options.where)
   local name = ("roads %s %s"):format(options.directed, rows and contents.digest(table.concat(rows, " ")))
   local linkage = copy(parsing.naming(content.path, derived, content, name, function()
-    return require("formic.formats.roads").make(content, rows, options.directed)
+    return require("formic.formats.networks.roads").make(content, rows, options.directed)
   end, rows ~= nil))
   linkage.edges, linkage.records = content, all
   return linkage
@@ -240,7 +240,7 @@ return function(source, options)
     errors.fail("`touching` needs polygons, and %s has none", path)
   elseif touching then
     rows = narrow(content, rows, records, where)
-    linkage = parsing.naming(path, require("formic.formats.touching"), content, rows, touching)
+    linkage = parsing.naming(path, require("formic.formats.networks.touching"), content, rows, touching)
     lay_out(linkage, nil, options.directed or nil)
   elseif content.shapes then
     linkage = of_roads(content, rows, records, options)

@@ -27,7 +27,7 @@ end
 function places.plan_paint(source, layer, attribute)
   check_squares("paint")
   local content, rows = data_files.source(source)
-  content = require("formic.formats.table_features").implied(content)
+  content = require("formic.formats.gis.table_features").implied(content)
   local is_none = type(source) == "table" and not content and next(source) == nil
   if not (is_none or content and content.shapes) then
     local advice = content and (content.values and "; for a grid, use world:paste" or ", which has no geometry") or ""

@@ -58,7 +58,7 @@ end
 ---@return formic.Sheet
 local function read_sheet(path, is_text)
   local sheet = parsing.naming(path, function(bytes)
-    return require("formic.formats.csv").read(require("formic.formats.encoding")(bytes), is_text)
+    return require("formic.formats.csv.reader").read(require("formic.formats.encoding")(bytes), is_text)
   end, contents.load(path))
   if not sheet.names or sheet.count == 0 then
     error(path .. ":1: a design needs a header of parameters' names, and a row for each setting", 0)
@@ -258,7 +258,7 @@ end
 ---@param spell? fun(value: formic.ParamValue): string By default, as a table does.
 ---@return string digest Of the names and every setting.
 function Design:digest(spell)
-  spell = spell or require("formic.formats.csv_writer").value
+  spell = spell or require("formic.formats.csv.writer").value
   local parts = { table.concat(self.names, "\t") }
   for _, axis in ipairs(self.axes) do
     for _, row in ipairs(axis.rows) do

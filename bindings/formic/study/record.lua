@@ -2,7 +2,7 @@
 -- and four figures for each tracked measure. Then come the word `stopped`, if the model stopped the run, and a cell
 -- for each kind whose entities were stored. Only a row begins with a digit.
 local TableFile = require("formic.study.table_file")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 local statistics = require("formic.study.statistics")
 
 local record = {}

@@ -1,6 +1,6 @@
 -- One table of a sweep, while it is written. It gets its name only when it is whole.
 local Draft = require("formic.files.draft")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 
 local BYTES_AT_ONCE = 2 ^ 16
 

@@ -1,7 +1,7 @@
 -- Writes a sweep's tables, in the order of the runs whoever made them.
 local Summary = require("formic.study.summary")
 local TableFile = require("formic.study.table_file")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 local record = require("formic.study.record")
 local statistics = require("formic.study.statistics")
 

@@ -1,7 +1,7 @@
 -- Starts this process's workers and looks after them. They are processes, so a run that crashes takes no other along.
 local C = require("formic.base.ffi")
 local copy = require("formic.base.copy")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 local ffi = require("ffi")
 local review = require("formic.study.review")
 local run_folders = require("formic.study.run_folders")

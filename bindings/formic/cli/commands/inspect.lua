@@ -1,6 +1,6 @@
 local C = require("formic.base.ffi")
 local column_rows = require("formic.formats.column_rows")
-local csv = require("formic.formats.csv_writer")
+local csv = require("formic.formats.csv.writer")
 local csv_output = require("formic.cli.csv_output")
 local ffi = require("ffi")
 local reader = require("formic.engine.snapshot_reader")

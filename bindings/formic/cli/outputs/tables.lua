@@ -29,7 +29,7 @@ local OPTIONS = {
 ---@param path string
 ---@return boolean
 local function is_graphml(path)
-  return require("formic.formats.network_writer").is_graphml(path)
+  return require("formic.formats.networks.writer").is_graphml(path)
 end
 
 ---Lines are read as roads, which go both ways unless they say otherwise.
@@ -94,7 +94,7 @@ local function write(engine, option, name, path)
   local state, snapshot = require("formic.engine.written_state"), engine:snapshot()
   local kind, frame = find(snapshot, option, name), engine.outline.space.frame
   if is_graphml(path) then
-    require("formic.formats.network_writer").write(path, state.network(snapshot, kind, frame, path))
+    require("formic.formats.networks.writer").write(path, state.network(snapshot, kind, frame, path))
   else
     local table_writer, rows = require("formic.formats.table_writer"), state[option.name](snapshot, kind, frame)
     if option.name == "links" and kind.directed ~= 0 and table_writer.needs_gdal(path) then

@@ -111,7 +111,7 @@ function data_reads.find(func, subject, node)
   if func == formats.read or func == formats.grid then
     return at_export(func == formats.read and "formats.read" or "formats.grid", func, node)
   end
-  local geometry = package.loaded["formic.formats.geometry"]
+  local geometry = package.loaded["formic.formats.gis.geometry"]
   for _, method in pairs(geometry and geometry.methods or {}) do
     if method == func and is_always_geometry(subject, geometry) then
       return function(b, arguments)

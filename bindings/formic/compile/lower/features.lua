@@ -90,10 +90,10 @@ end
 local function contains(b, geometry, x, y)
   local sheet, rows = nil, {}
   local place = values.by_tag(b, geometry, function(atom, at)
-    sheet, rows[at] = require("formic.formats.geometry").behind(atom.value)
+    sheet, rows[at] = require("formic.formats.gis.geometry").behind(atom.value)
     return at - 1
   end)
-  local shapes = require("formic.formats.shapes").select(assert(sheet).shapes, rows)
+  local shapes = require("formic.formats.gis.shapes").select(assert(sheet).shapes, rows)
   local parts = shapes.first_part[shapes.count]
   local test = { place, x, y, count = shapes.count }
   test.first_part = packed.of(shapes.first_part, 4 * (shapes.count + 1), "u32")
@@ -101,7 +101,7 @@ local function contains(b, geometry, x, y)
   test.roles = packed.of(shapes.roles, parts, "u8")
   test.packed = packed.within_limit(b, packed.of(shapes.xy, 16 * shapes.first_point[parts], "f64"))
   local near = true ---@type formic.Operand
-  local box = measure(b, require("formic.formats.geometry").methods.bounds, geometry)
+  local box = measure(b, require("formic.formats.gis.geometry").methods.bounds, geometry)
   for side, value in ipairs(box[4] and box or { values.none }) do
     local is_number, at = values.test(b, value, types.is_number), side % 2 == 1 and x or y
     near = b:both(near, is_number and b:both(is_number, b:compare(at, side > 2 and "<" or ">", value.real)))
@@ -134,7 +134,7 @@ end
 ---@param arguments formic.Value[] The first is always a geometry.
 ---@return formic.Values
 function features.method(b, func, arguments)
-  if func ~= require("formic.formats.geometry").methods.contains then
+  if func ~= require("formic.formats.gis.geometry").methods.contains then
     return measure(b, func, arguments[1])
   end
   local x, y = checks.expect_numbers(b, "contains needs two numbers, got %s and %s", arguments[2], arguments[3])

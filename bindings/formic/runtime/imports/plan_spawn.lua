@@ -1,7 +1,7 @@
 -- Works out what `world:spawn_from` is to spawn. It reads nothing of the world's state.
 local Block = require("formic.runtime.imports.block")
 local Rows = require("formic.runtime.imports.source_rows")
-local edge_headings = require("formic.formats.edge_headings")
+local edge_headings = require("formic.formats.networks.edge_headings")
 local matching = require("formic.runtime.imports.matching")
 local points = require("formic.runtime.imports.points")
 local values = require("formic.runtime.imports.values")

@@ -1,8 +1,8 @@
 -- Finds where the edges of a list begin, and which of its columns are their ends.
-local cells = require("formic.formats.csv_cells")
-local csv_rows = require("formic.formats.csv_rows")
-local headings = require("formic.formats.edge_headings")
-local lookalikes = require("formic.formats.edge_lookalikes")
+local cells = require("formic.formats.csv.cells")
+local csv_rows = require("formic.formats.csv.rows")
+local headings = require("formic.formats.networks.edge_headings")
+local lookalikes = require("formic.formats.networks.edge_lookalikes")
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 

@@ -1,6 +1,6 @@
 -- Coordinate reference systems. They are kept as WKT, and x is always the easting or the longitude.
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 
 local G = gdal.functions({
   OCTDestroyCoordinateTransformation = "void (*)(void *)",

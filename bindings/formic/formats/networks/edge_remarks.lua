@@ -1,5 +1,5 @@
 -- What the opening comments of an edge list say of it, as SNAP, KONECT and Matrix Market write them.
-local network = require("formic.formats.network")
+local network = require("formic.formats.networks.network")
 local parsing = require("formic.formats.parsing")
 
 ---@class formic.EdgeRemarks

@@ -2,8 +2,8 @@
 local C = require("formic.base.ffi")
 local contents = require("formic.files.contents")
 local encoding = require("formic.formats.encoding")
-local igraph = require("formic.formats.igraph")
-local network = require("formic.formats.network")
+local igraph = require("formic.formats.networks.igraph")
+local network = require("formic.formats.networks.network")
 local parsing = require("formic.formats.parsing")
 local wording = require("formic.base.wording")
 

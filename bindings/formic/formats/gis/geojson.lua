@@ -1,8 +1,8 @@
 -- Readies GeoJSON for GDAL, however an editor has saved it.
 local C = require("formic.base.ffi")
-local crs = require("formic.formats.crs")
+local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
 local status = require("formic.base.status")
 

@@ -3,7 +3,7 @@ local derived = require("formic.formats.derived")
 local ffi = require("ffi")
 local headings = require("formic.formats.headings")
 local parsing = require("formic.formats.parsing")
-local shapes_of = require("formic.formats.shapes")
+local shapes_of = require("formic.formats.gis.shapes")
 local sheet = require("formic.formats.sheet")
 local wording = require("formic.base.wording")
 
@@ -65,8 +65,8 @@ local function from_wkt(source, column)
   local text = table.concat(rows, "\n") .. "\n"
   local file = { path = "shapes.csv", bytes = ffi.new("char[?]", #text + 1, text), size = #text }
   local plan = { name = "WKT", drivers = "CSV", options = { "KEEP_GEOM_COLUMNS=NO", "MAX_LINE_SIZE=-1" } }
-  local read = require("formic.formats.dataset").read_staged
-  local shapes = require("formic.formats.gdal").call(read, { file }, {}, plan).shapes
+  local read = require("formic.formats.gis.dataset").read_staged
+  local shapes = require("formic.formats.gis.gdal").call(read, { file }, {}, plan).shapes
   for row = 0, source.count - 1 do
     local is_blank = value_at(row, column) == nil or word_at(row, column):upper():find("EMPTY%s*$")
     if shapes.first_part[row] == shapes.first_part[row + 1] and not is_blank then
@@ -150,7 +150,7 @@ function table_features.implied(content)
     local own = require("formic.base.copy")(content)
     own.shapes = parsing.naming(content.path, column and from_wkt or from_pair, content, column or pair)
     own.key = content.key and content.key .. " features"
-    own.crs = degrees and (not column or may_be_degrees(own.shapes)) and require("formic.formats.crs").WGS84 or nil
+    own.crs = degrees and (not column or may_be_degrees(own.shapes)) and require("formic.formats.gis.crs").WGS84 or nil
     return own
   end)
   features.path = content.path
@@ -169,7 +169,7 @@ function table_features.of_nodes(network)
   local features = derived(nodes, "points", function()
     local own = require("formic.base.copy")(nodes)
     own.shapes, own.key = parsing.naming(network.path, from_pair, nodes, pair), nodes.key and nodes.key .. " points"
-    own.crs = parsing.naming(network.path, require("formic.formats.crs").spelt_out, network.crs)
+    own.crs = parsing.naming(network.path, require("formic.formats.gis.crs").spelt_out, network.crs)
     return own
   end)
   features.path = network.path

@@ -1,11 +1,11 @@
 -- Lengths and areas in metres: on the ellipsoid for longitude and latitude, and for Mercator, whose metres are not the
 -- ground's; in the plane for other systems; and in the file's own units where it names none.
 local C = require("formic.base.ffi")
-local crs = require("formic.formats.crs")
+local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
-local shapes = require("formic.formats.shapes")
+local shapes = require("formic.formats.gis.shapes")
 
 local G = gdal.functions({
   OSRCloneGeogCS = "void *(*)(void *)",

@@ -29,7 +29,7 @@ local function sheet_of(columns, count)
       listed[i].values[row] = column.get(row - 1)
     end
   end
-  return require("formic.formats.network").sheet(listed, count)
+  return require("formic.formats.networks.network").sheet(listed, count)
 end
 
 ---@param path string It is replaced whole.
@@ -41,7 +41,7 @@ function network_writer.write(path, source)
   local nodes = parsing.naming(path, sheet_of, table_writer.with_coordinates(source.nodes, path), source.nodes.count)
   local edges = parsing.naming(path, sheet_of, source.edges.columns, source.edges.count)
   local network = { directed = source.directed, nodes = nodes, edges = edges, ends = source.ends }
-  contents.replace(path, parsing.naming(path, require("formic.formats.graphml_writer"), network))
+  contents.replace(path, parsing.naming(path, require("formic.formats.networks.graphml_writer"), network))
 end
 
 return network_writer

@@ -1,11 +1,11 @@
 -- Reads a raster's band or a vector file's layer with GDAL.
 local C = require("formic.base.ffi")
-local crs = require("formic.formats.crs")
+local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")
-local staging = require("formic.formats.staging")
+local staging = require("formic.formats.gis.staging")
 local status = require("formic.base.status")
 local wording = require("formic.base.wording")
 
@@ -30,11 +30,11 @@ local dataset = { MOST_FEATURES = 5e6, MOST_BYTES = 2 ^ 30 }
 
 -- The formats that need a look before GDAL gets them. Each module amends the plan, and perhaps the files.
 local PREPARERS = {
-  ["ESRI Shapefile"] = "formic.formats.shapefile",
-  ENVI = "formic.formats.raw_raster",
-  netCDF = "formic.formats.netcdf",
-  GeoJSON = "formic.formats.geojson",
-  GPKG = "formic.formats.geopackage",
+  ["ESRI Shapefile"] = "formic.formats.gis.shapefile",
+  ENVI = "formic.formats.gis.raw_raster",
+  netCDF = "formic.formats.gis.netcdf",
+  GeoJSON = "formic.formats.gis.geojson",
+  GPKG = "formic.formats.gis.geopackage",
 }
 
 ---@param block any An `fmi_growing` of texts that end with a zero.

@@ -1,5 +1,5 @@
 -- Refuses the other ways to write a network, which could be read as a list of edges that it does not have.
-local cells = require("formic.formats.csv_cells")
+local cells = require("formic.formats.csv.cells")
 local parsing = require("formic.formats.parsing")
 local signatures = require("formic.formats.signatures")
 local wording = require("formic.base.wording")

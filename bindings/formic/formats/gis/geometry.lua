@@ -5,7 +5,7 @@ local derived = require("formic.formats.derived")
 local ffi = require("ffi")
 local new_table = require("table.new")
 local parsing = require("formic.formats.parsing")
-local shapes = require("formic.formats.shapes")
+local shapes = require("formic.formats.gis.shapes")
 local wording = require("formic.base.wording")
 
 local getmetatable, type = debug.getmetatable, type
@@ -54,7 +54,7 @@ end
 ---@param row integer
 ---@return number
 local function measure(home, name, row)
-  local ground, sheet = require("formic.formats.ground"), home.sheet
+  local ground, sheet = require("formic.formats.gis.ground"), home.sheet
   if not home.ground then
     local on = ground.of(sheet.crs)
     local points = on.mercator

@@ -1,9 +1,9 @@
 -- Makes a network of lines: a node for each vertex, and an edge for each step from one to the next.
 local ffi = require("ffi")
-local ground = require("formic.formats.ground")
-local network = require("formic.formats.network")
+local ground = require("formic.formats.gis.ground")
+local network = require("formic.formats.networks.network")
 local parsing = require("formic.formats.parsing")
-local shapes = require("formic.formats.shapes")
+local shapes = require("formic.formats.gis.shapes")
 local sheet = require("formic.formats.sheet")
 local wording = require("formic.base.wording")
 

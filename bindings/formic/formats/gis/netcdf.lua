@@ -1,7 +1,7 @@
 -- Readies a classic netCDF file for GDAL. Its library reads the header in pieces, and in memory fails where the last
 -- passes the end, so a small file is padded. The padding would stand for what a file has lost, so its size is checked.
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
 
 local PIECE = 2 ^ 12

@@ -2,7 +2,7 @@
 -- leave nothing on the disk, and never gets a user's path, which it might take for an address or a connection.
 local C = require("formic.base.ffi")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
 local side_files = require("formic.formats.side_files")
 

@@ -1,6 +1,6 @@
 -- Finds the row of totals that a spreadsheet has below its table, which is no entity and no setting.
 local C = require("formic.base.ffi")
-local cells = require("formic.formats.csv_cells")
+local cells = require("formic.formats.csv.cells")
 local sheet = require("formic.formats.sheet")
 local wording = require("formic.base.wording")
 

@@ -1,9 +1,9 @@
 -- Writes a raster as a GeoTIFF, in the smallest type that holds its values exactly.
-local crs = require("formic.formats.crs")
+local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local raster = require("formic.formats.raster")
-local staging = require("formic.formats.staging")
+local staging = require("formic.formats.gis.staging")
 
 local G = gdal.functions({
   GDALClose = "void (*)(void *)",

@@ -3,7 +3,7 @@ local C = require("formic.base.ffi")
 local derived = require("formic.formats.derived")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
-local shapes = require("formic.formats.shapes")
+local shapes = require("formic.formats.gis.shapes")
 local status = require("formic.base.status")
 
 require("formic.base.headers")("src/formats/touching.h")

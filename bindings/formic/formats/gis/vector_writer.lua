@@ -1,13 +1,13 @@
 -- Writes a table with geometries as GeoJSON or as a GeoPackage.
 local contents = require("formic.files.contents")
-local crs = require("formic.formats.crs")
+local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
-local shapes = require("formic.formats.shapes")
+local shapes = require("formic.formats.gis.shapes")
 local side_files = require("formic.formats.side_files")
 local signatures = require("formic.formats.signatures")
-local staging = require("formic.formats.staging")
+local staging = require("formic.formats.gis.staging")
 
 local G = gdal.functions({
   GDALClose = "void (*)(void *)",

@@ -1,6 +1,6 @@
 -- Works out what parts the cells of a CSV file.
-local cells = require("formic.formats.csv_cells")
-local csv_rows = require("formic.formats.csv_rows")
+local cells = require("formic.formats.csv.cells")
+local csv_rows = require("formic.formats.csv.rows")
 
 local DELIMITERS, SAMPLE_ROWS, SAMPLE_CELLS = { "\t", ";", ",", "|" }, 200, 1e4
 

@@ -1,6 +1,6 @@
 -- Finds where the table of a CSV file begins, below any titles and comments.
-local cells = require("formic.formats.csv_cells")
-local csv_rows = require("formic.formats.csv_rows")
+local cells = require("formic.formats.csv.cells")
+local csv_rows = require("formic.formats.csv.rows")
 local parsing = require("formic.formats.parsing")
 
 ---@class formic.Header: formic.Row

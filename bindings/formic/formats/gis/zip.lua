@@ -1,11 +1,11 @@
 -- Reads a map from a zip archive, in whatever folder of it.
-local dataset = require("formic.formats.dataset")
+local dataset = require("formic.formats.gis.dataset")
 local ffi = require("ffi")
-local gdal = require("formic.formats.gdal")
+local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
 local side_files = require("formic.formats.side_files")
 local signatures = require("formic.formats.signatures")
-local staging = require("formic.formats.staging")
+local staging = require("formic.formats.gis.staging")
 
 local G = gdal.functions({
   VSIFCloseL = "int (*)(void *)",

@@ -1,8 +1,8 @@
 -- CSV files of numbers alone, which are grids, and the labels that pandas and R put around a matrix.
 local C = require("formic.base.ffi")
-local cells = require("formic.formats.csv_cells")
-local columns = require("formic.formats.csv_columns")
-local csv_rows = require("formic.formats.csv_rows")
+local cells = require("formic.formats.csv.cells")
+local columns = require("formic.formats.csv.columns")
+local csv_rows = require("formic.formats.csv.rows")
 local ffi = require("ffi")
 local parsing = require("formic.formats.parsing")
 local raster = require("formic.formats.raster")

@@ -10,7 +10,7 @@ local SHARERS = ".shp .bil .bip .bsq .flt .sdat .hdr .pgw .pngw .jgw .jpgw .jpeg
 ---@return string
 local function spelt(system)
   local is_foreign = system:find("^%s*%u+CRS%[") or system:find("^%a+:%d+$")
-  return is_foreign and require("formic.formats.crs").as_esri(system) or system
+  return is_foreign and require("formic.formats.gis.crs").as_esri(system) or system
 end
 
 ---@param path string Of the grid.
@@ -22,7 +22,7 @@ return function(path, system)
   end
   local text, present, sharer = spelt(system), side_files.find(path, ".prj")[1], side_files.find(path, SHARERS)[1]
   local former = present and contents.load(present.path)
-  if former == text or sharer and former and require("formic.formats.crs").same(text, former) then
+  if former == text or sharer and former and require("formic.formats.gis.crs").same(text, former) then
     return nil
   elseif sharer then
     local format = "it would share its .prj with %s, which does not name the grid's coordinate system; "
