@@ -94,7 +94,7 @@ fmi_csv_outcome fmi_csv_next(fmi_csv *csv) {
 
 void fmi_csv_free(fmi_csv *csv) { free(csv->cells); }
 
-/* Whether csv_writer.lua put the first apostrophe there, to keep a spreadsheet from running a formula. */
+/* Whether csv/writer.lua put the first apostrophe there, to keep a spreadsheet from running a formula. */
 static bool is_defused(const char *at, const char *end) {
     if (at == end || *at != '\'') return false;
     while (at < end && *at == '\'') at++;
