@@ -80,6 +80,18 @@ describe("an output", function()
     succeed("formic run m.lua --ticks 1 --resume s --save ./s")
   end)
 
+  it("replaces no side file of an input, and nor do its own side files", function()
+    local grid, prj = "ncols 4\nnrows 4\nxllcorner 0\nyllcorner 0\ncellsize 1\n" .. ("1 "):rep(16), 'PROJCS["one"]'
+    local files = { ["a.shp"] = "", ["a.dbf"] = "kept", ["b.asc"] = grid, ["b.prj"] = prj, ["c.txt"] = grid }
+    files["c.prj"] = 'PROJCS["another"]'
+    start('formats.read("b.asc") formats.read("c.txt")', files)
+    refuse("formic run m.lua --grid h=c.asc", "--grid would overwrite the model's data file c.prj")
+    refuse("formic run m.lua --grid h=d.asc --csv d.prj", "give each a file of its own")
+    support.write(here .. "/n.lua", model('formats.read("a.shp")'))
+    refuse("formic run n.lua --csv a.dbf", "--csv would overwrite the model's data file a.dbf")
+    assert.same({ "kept", files["c.prj"] }, { read("a.dbf"), read("c.prj") })
+  end)
+
   it("replaces no other output, but may share a device", function()
     start(LOG)
     succeed("mkdir d; ln -s out dangling")

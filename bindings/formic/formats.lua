@@ -82,9 +82,11 @@ function formats.write(path, value, options)
     path = session.beside_model(path)
   end
   if not data_files or session.worker == 0 then
-    path = data_files and require("formic.runtime.disk").writing(path, "MODEL_OUTPUT", "formats.write") or path
+    local disk = data_files and require("formic.runtime.disk")
+    path = disk and disk.writing(path, "MODEL_OUTPUT", "formats.write") or path
     if source then
-      Failure.for_host(require("formic.formats.dispatch").write)(path, source, options or {})
+      local claim = disk and disk.side_claim("MODEL_OUTPUT", "formats.write")
+      Failure.for_host(require("formic.formats.dispatch").write)(path, source, options or {}, claim)
     else
       local frame = session.model and session.model.space.frame
       Failure.for_host(require("formic.places.records_writer").write)(path, value, frame)

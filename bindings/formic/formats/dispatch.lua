@@ -128,8 +128,9 @@ end
 ---@param path string
 ---@param source formic.Raster
 ---@param options formic.WriteOptions
+---@param claim? fun(side: string) Called for each side file that writing the grid would replace or remove.
 ---@return string bytes, table<string, string>? beside Other files, by path.
-function dispatch.encode(path, source, options)
+function dispatch.encode(path, source, options, claim)
   local complaint = wording.unknown_option(options, wording.names(OPTIONS))
   for _, name in ipairs(wording.names(OPTIONS)) do
     local value = options[name]
@@ -143,16 +144,26 @@ function dispatch.encode(path, source, options)
   end
   local writer = require(WRITERS[extension_of(path)])
   source = writer ~= rle and source.with_gaps or source -- a pattern has no mark for no data
-  return unpack(parsing.naming(path, function()
+  local bytes, beside = unpack(parsing.naming(path, function()
     return { writer.write(source, options, path) }
   end))
+  if claim then
+    for side in pairs(beside or {}) do
+      claim(side)
+    end
+    for _, side in ipairs(side_files.find(path, writer.STALE or "")) do
+      claim(side.path)
+    end
+  end
+  return bytes, beside
 end
 
 ---@param path string
 ---@param source formic.Raster
 ---@param options formic.WriteOptions
-function dispatch.write(path, source, options)
-  local bytes, beside = dispatch.encode(path, source, options)
+---@param claim? fun(side: string) As for `dispatch.encode`.
+function dispatch.write(path, source, options, claim)
+  local bytes, beside = dispatch.encode(path, source, options, claim)
   contents.replace(path, bytes)
   side_files.remove(path, require(WRITERS[extension_of(path)]).STALE or "")
   for side, text in pairs(beside or {}) do

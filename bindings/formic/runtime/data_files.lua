@@ -114,6 +114,9 @@ function data_files.load(path, choice)
   local asked = path
   path = session.beside_model(path)
   path = disk.reading(path)
+  for _, side in ipairs(side_files.find(path)) do
+    disk.reading(side.path)
+  end
   local variant = parse_cache.variant(choice)
   local name = path .. variant
   local expected, known, parse = readings.expected(path), latest[name], nil

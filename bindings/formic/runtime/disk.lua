@@ -78,6 +78,17 @@ function disk.writing(path, use, who, settings)
   return overlay and overlay:writable(path, settings and settings.keeping) or path, first
 end
 
+---@param use formic.FileUse
+---@param who string
+---@return (fun(side: string))? claim For an output's side files. Nil in an overlay, where they replace nothing.
+function disk.side_claim(use, who)
+  if not disk.overlay() then
+    return function(side)
+      disk.claim(side, use, who)
+    end
+  end
+end
+
 ---Called before a run of a sweep appends to a file outside its overlay. The file is listed with the size that it had.
 ---@param path string
 ---@return boolean first Whether this run has not written it before.

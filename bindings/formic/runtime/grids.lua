@@ -106,13 +106,15 @@ function grids.check_writing(layer, path)
   end
   local sample = raster.blank("grid", 1, 1)
   sample.crs = (session.space.frame or raster_places.first(session.space.width, session.space.height) or {}).crs
-  require("formic.formats.dispatch").encode(path, sample, {})
+  local claim = require("formic.runtime.disk").side_claim("OUTPUT", "--grid")
+  require("formic.formats.dispatch").encode(path, sample, {}, claim)
 end
 
 ---@param layer string
 ---@param path string
 function grids.write(layer, path)
-  require("formic.formats.dispatch").write(path, copy_of(layer), {})
+  local claim = require("formic.runtime.disk").side_claim("OUTPUT", "--grid")
+  require("formic.formats.dispatch").write(path, copy_of(layer), {}, claim)
 end
 
 ---@param source formic.Raster
