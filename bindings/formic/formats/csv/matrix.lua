@@ -17,7 +17,7 @@ local COLUMN_LABELS = "this row counts from 0, as pandas labels columns; save th
   .. "or write 0.0 first if these are cells"
 local THOUSANDS = "blanks may part cells or thousands in %s; take them out, or start the title with `#`"
 local DIGITS = "each digit may be a cell, or each line a code; part the cells with blanks, or give the column a heading"
-local CLEARLY_COUNTED, CLEARLY_LARGER = 5, 10
+local CLEARLY_COUNTED, CLEARLY_LARGER, NEARLY_ALL = 5, 10, 0.8
 
 ---@param words string[]
 ---@return number? step From each number to the next, if that is always the same.
@@ -92,6 +92,22 @@ local function after_first(row, width)
   return table.move(row, 2, width, 1, {})
 end
 
+---@param row? formic.Row
+---@param width integer
+---@return boolean counts Whether nearly all its cells count up from some number, as in a ramp or a map of distances.
+local function mostly_counts(row, width)
+  local tally, most = {}, 0
+  for place = 1, row and width or 0 do
+    local value = cells.number(assert(row)[place])
+    if value and value - value == 0 then
+      local start = ("%.6f"):format(value - place)
+      tally[start] = (tally[start] or 0) + 1
+      most = math.max(most, tally[start])
+    end
+  end
+  return most >= NEARLY_ALL * width
+end
+
 ---@param file formic.Delimited
 ---@param first formic.Row
 ---@param width integer
@@ -107,7 +123,11 @@ local function has_headings(file, first, width)
     counts, fractions = counts and first[place] == tostring(place - 1), fractions and second[place]:find("%.") ~= nil
     smooth = smooth and math.abs((cells.number(second[place]) or math.huge) - (place - 1)) <= 1
   end
-  if not quoted and counts and not (smooth and width >= CLEARLY_COUNTED) then
+  local is_cells = not counts
+    or smooth and width >= CLEARLY_COUNTED
+    or mostly_counts(second, width)
+    or mostly_counts(csv_rows.after(file, second), width)
+  if not (quoted or is_cells) then
     if fractions or width >= CLEARLY_COUNTED and not select(2, trend(after_first(second, width))) then
       parsing.fail(first.line, COLUMN_LABELS)
     end
@@ -170,7 +190,7 @@ end
 ---@param file formic.Delimited
 ---@param first formic.Row
 local function check_digits(file, first)
-  local size, padded, binary, count = #first[1], false, true, 0
+  local size, padded, binary, varied, count = #first[1], false, true, false, 0
   for csv in csv_rows.scan(file, first) do
     local word = csv_rows.word(csv, 1)
     if not csv.comment then
@@ -178,9 +198,10 @@ local function check_digits(file, first)
         return
       end
       padded, binary, count = padded or word:find("^0") ~= nil, binary and not word:find("[2-9]"), count + 1
+      varied = varied or word ~= first[1]
     end
   end
-  if count > 1 and (padded or binary and size > 3 and count > 2) then
+  if count > 1 and (padded or binary and varied and size > 3 and count > 2) then
     parsing.fail(first.line, DIGITS)
   end
 end
