@@ -185,6 +185,20 @@ describe("a table", function()
     end
   end)
 
+  it("fills a field whatever blanks are inside the quotes", function()
+    local path = support.write(folder .. "/padded.csv", 'ok,sort,n\n"yes ","b ",1\n" no"," "," "\n')
+    local world = support.open(
+      support.model(([[
+      local K = model:kind("k", { capacity = 2, state = { ok = "bool", sort = { "a", "b" }, n = "u8" } })
+      model:setup(function(world) world:spawn_from(K, "%s") end)]]):format(path)),
+      { backend = "lua", threads = 1 }
+    )
+    for field, expected in pairs({ ok = { true, false }, sort = { "b", "a" }, n = { 1, 0 } }) do
+      assert.same(expected, support.column(world, "k", field))
+    end
+    world:close()
+  end)
+
   it("gives back the text and the numbers that formic wrote", function()
     local writer = require("formic.formats.csv.writer")
     local texts =

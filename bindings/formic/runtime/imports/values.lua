@@ -29,6 +29,16 @@ function values.number(value)
   return math.abs(number) >= LONGEST_WHOLE and value:find("^%-?%d+$") and value or number
 end
 
+---Blanks inside quotes are part of a text, but of no value that a field holds.
+---@param value formic.SheetValue
+---@return formic.SheetValue
+local function unpadded(value)
+  if type(value) ~= "string" then
+    return value
+  end
+  return value:find("%S") and parsing.trim(value) or nil
+end
+
 ---@param rows formic.SourceRows
 ---@param column integer
 ---@param field formic.Field
@@ -39,11 +49,11 @@ local function reader(rows, column, field)
     return function(row)
       local word = word_at(row, column)
       known[word] = known[word] or headings.match(word, names)
-      return known[word] or value_at(row, column)
+      return known[word] or unpadded(value_at(row, column))
     end
   elseif field.type == "bool" then
     return function(row)
-      local value = value_at(row, column)
+      local value = unpadded(value_at(row, column))
       local truth = TRUTHS[value == 1 and "1" or value == 0 and "0" or type(value) == "string" and value:lower()]
       if truth ~= nil then
         return truth
@@ -52,7 +62,7 @@ local function reader(rows, column, field)
     end
   end
   return function(row)
-    return (values.number(value_at(row, column)))
+    return (values.number(unpadded(value_at(row, column))))
   end
 end
 
