@@ -97,7 +97,7 @@ function grids.show(layer, z)
   return raster.show(copy_of(layer, depth and z and math.floor(z) or nil))
 end
 
----A long run must not end in a misspelt name, a missing library, or a .prj that is another file's.
+---A long run must not end in a misspelt name, a missing library, a .prj that is another file's, or a rotated .asc.
 ---@param layer string
 ---@param path string
 function grids.check_writing(layer, path)
@@ -105,7 +105,9 @@ function grids.check_writing(layer, path)
     find(layer, "rock")
   end
   local sample = raster.blank("grid", 1, 1)
-  sample.crs = (session.space.frame or raster_places.first(session.space.width, session.space.height) or {}).crs
+  local place = session.space.frame or raster_places.first(session.space.width, session.space.height) or {}
+  sample.crs = place.crs
+  raster.place(sample, not session.space.frame and place.transform or nil)
   local claim = require("formic.runtime.disk").side_claim("OUTPUT", "--grid")
   require("formic.formats.dispatch").encode(path, sample, {}, claim)
 end
