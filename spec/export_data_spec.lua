@@ -85,6 +85,23 @@ model:setup(function(world)
   local grower = { paint = function(_, list) list[#list + 1] = map[6] end }
   grower:paint(pair)
   world:paint(pair, "district")
+  do
+    local function pairs(list) list[#list + 1] = map[4] end
+    local some, n, limit = {}, 0, { last = { 1 } }
+    limit.last[1] = 2
+    for i = 1, limit.last[1] do some[#some + 1] = map[i] end
+    limit.last = nil
+    pairs(some)
+    n = some
+    n[#n + 1] = map[5]
+    n = 7
+    world:paint(some, "pop", "pop")
+    local long, short = {}, {}
+    world:link_from(Friend, "friends.csv", {
+      key = "age",
+      where = function(tie) return (tie.years > 2 and long or short) == short end,
+    })
+  end
   local adults = {}
   for _, person in ipairs(formats.read("people.csv")) do
     adults[#adults + 1] = person.age > 18 and person or nil
@@ -215,18 +232,32 @@ describe("a model with data files", function()
       },
       { where('formats.write("out.asc", hill) return true'), "depends on `formats.write`" },
       { 'local rows = formats.read("people.csv") ' .. where("rows[1].age = 0 return true"), "frozen" },
+      { "g.made = people()[1] == people()[1] and 1 or 2", "reads more than once" },
+      { "local seen = {} for _ = 1, 2 do seen[people()[1]] = true end", "reads more than once" },
+      { "local a, b = people(), people() " .. where("return a ~= b"), "reads more than once" },
+      {
+        "local all = {} for i = 1, world:random(2) + 1 do all[i] = {} end local a, b = all[1], all[2] "
+          .. where("return a ~= b"),
+        "cannot tell from another",
+      },
+      { "world:spawn_from(Person, defaults)", "depends on `g`" },
       { 'table.sort(formats.read("people.csv"))', "it changes what it has read" },
       { 'world:shuffle(formats.read("people.csv"))', "it changes what it has read" },
       { "world:locate(4.1, 52.1)", "`locate` needs PROJ" },
       { "world:lonlat(1, 1)", "`lonlat` needs PROJ" },
     }
-    local lines = { TOP .. "local function is_new() return Scent:total() == 0 end" }
+    local helpers = {
+      "local function is_new() return Scent:total() == 0 end",
+      'local function people() return formats.read("people.csv") end',
+      "local defaults = { { x = 1, y = 1 }, setmetatable({}, { __index = function() return g.made end }) }",
+    }
+    local lines = { TOP .. table.concat(helpers, "\n") }
     for i, case in ipairs(cases) do
       lines[i + 1] = ("model:step(function(world) %s end)"):format(case[1])
     end
     local refused = support.write(folder .. "/refused.lua", support.model(table.concat(lines, "\n")))
     local said = support.formic({ "export", refused, "--web", support.folder() }).stderr
-    local first = select(2, TOP:gsub("\n", "")) + 1
+    local first = select(2, TOP:gsub("\n", "")) + #helpers
     for i, case in ipairs(cases) do
       assert.matches(case[2], said:match(("refused%%.lua:%d: [^\n]*"):format(first + i)) or said, 1, true)
     end

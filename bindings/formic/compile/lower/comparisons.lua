@@ -2,6 +2,7 @@
 local checks = require("formic.compile.lower.checks")
 local flow = require("formic.compile.lower.flow")
 local numbers = require("formic.compile.lower.numbers")
+local rereads = require("formic.compile.lower.rereads")
 local texts = require("formic.compile.lower.texts")
 local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
@@ -113,6 +114,7 @@ end
 ---@param right formic.Value
 ---@return formic.Operand condition It is false for an array, whose contents array_reads.lua compares.
 function comparisons.equal(b, left, right)
+  rereads.check_compared(b, left, right)
   local equal, made = same_tag(b, left, right), {}
   for side, value in ipairs({ left, right }) do
     local may_be_made = types.may_be(value, "table") or types.may_be(value, "closure") or types.may_be(value, "heap")

@@ -10,6 +10,7 @@ local loader = require("formic.runtime.loader")
 local numbers = require("formic.compile.lower.numbers")
 local packed = require("formic.compile.packed")
 local raster = require("formic.formats.raster")
+local rereads = require("formic.compile.lower.rereads")
 local values = require("formic.compile.lower.values")
 
 local NO_PLACE = "grid:get needs a colon and two numbers, got %s and %s"
@@ -86,7 +87,9 @@ local function at_export(name, func, node)
       given[i] = { value = arguments[i], name = "an argument", options = true }
     end
     return evaluation.each(b, name, given, function(e, ...)
-      return { b:lift((e:call(call_for, node, func, ...))) }
+      local result = e:call(call_for, node, func, ...)
+      rereads.note(b, result)
+      return { b:lift(result) }
     end)
   end
 end

@@ -9,6 +9,7 @@ local heap = require("formic.compile.lower.heap")
 local heap_types = require("formic.compile.lower.heap_types")
 local loader = require("formic.runtime.loader")
 local purity = require("formic.compile.lower.purity")
+local rereads = require("formic.compile.lower.rereads")
 local slicing = require("formic.compile.lower.slicing")
 local slots = require("formic.compile.lower.slots")
 local sources = require("formic.compile.sources")
@@ -27,6 +28,9 @@ local ADVICE = "a page holds only what is known when it is exported, so make tha
 ---@field name string Of the verb or the function.
 ---@field cases integer
 ---@field depth integer
+---@field has_function? boolean It has met one, which could compare the tables that it uses.
+---@field met table<formic.Atom, boolean> The tables of the present case.
+---@field places table<formic.Atom|integer, any> A number for each table met, so that equal ones stay apart.
 local Evaluation = {}
 Evaluation.__index = Evaluation
 
@@ -175,6 +179,7 @@ function Evaluation:excerpt(excerpt, go)
   end
   return self:all(given, shown, function(found)
     local globals, text = getfenv(excerpt.live), ("function(%s) %s end"):format(table.concat(names, ", "), excerpt.text)
+    rereads.check_given(self.b, found, #free)
     local keys = { purity, text, globals, unpack(found, 1, #free) }
     self:check(remembered(keys, #free + 3, function()
       return purity.of_code(excerpt.nodes, excerpt.source, function(name)
@@ -198,6 +203,7 @@ end
 ---@return formic.Value[]
 function Evaluation:closure(object, go)
   local b, atom = self.b, object.atoms[1]
+  self.has_function = true
   local function member(key)
     local slot = (atom.slots or atom.members)[key or false]
     return slot
@@ -238,12 +244,21 @@ function Evaluation:table(object, name, go, node)
       nodes[i] = item.key and item.key.tag == "String" and item.key.value == key and item.value or nodes[i]
     end
   end
-  return self:all(members, names, function(found)
-    local entries = { tables }
+  local atom = object.atoms[1]
+  local was_met = self.met[atom]
+  if was_met and self.has_function and (atom.pooled or heap.holds(atom)) then
+    self:refuse(name .. ", which it cannot tell from another table of the same line")
+  elseif not self.places[atom] then
+    table.insert(self.places, atom)
+    self.places[atom] = #self.places
+  end
+  self.met[atom] = true
+  local results = self:all(members, names, function(found)
+    local entries = { tables, self.places[atom] }
     for i, key in ipairs(keys) do
-      entries[2 * i], entries[2 * i + 1] = key, found[i]
+      entries[2 * i + 1], entries[2 * i + 2] = key, found[i]
     end
-    return go((remembered(entries, 2 * #keys + 1, function()
+    return go((remembered(entries, 2 * #keys + 2, function()
       local made = {}
       for i, key in ipairs(keys) do
         made[key] = found[i]
@@ -251,6 +266,8 @@ function Evaluation:table(object, name, go, node)
       return constants.freeze(made)
     end)))
   end, nodes)
+  self.met[atom] = was_met
+  return results
 end
 
 ---@param ... any
@@ -312,6 +329,9 @@ end
 ---@return boolean is Whether it is only ever a table in which nothing lies that could be changed.
 local function holds_constants(b, value)
   for _, atom in ipairs(value.atoms) do
+    if atom.sort == "table" and atom.shape.held_table then
+      return false
+    end
     local places = { atom.items }
     for _, slot in pairs(atom.slots or atom.members or {}) do
       places[#places + 1] = slot
@@ -321,6 +341,17 @@ local function holds_constants(b, value)
       if not types.is_table(atom) or held and (types.may_be(held, "table") or types.may_be(held, "heap")) then
         return false
       end
+    end
+  end
+  return true
+end
+
+---@param variable formic.Variable One that holds a number now.
+---@return boolean is Whether the source shows that it has held no table before.
+local function is_only_counted(variable)
+  for _, node in ipairs(variable.writes and { variable.value or variable.writes[1], unpack(variable.writes) } or {}) do
+    if node.tag ~= "Number" and (not node.operator or node.operator == "and" or node.operator == "or") then
+      return false
     end
   end
   return true
@@ -345,7 +376,7 @@ function Evaluation:list(node, go)
   local nodes = slicing(frame.node, node, function(variable)
     local value = bound(variable)
     return types.known(value) and not variable.assigned and "constant"
-      or types.only(value, "number") and "number"
+      or types.only(value, "number") and is_only_counted(variable) and "number"
       or not variable.assigned and holds_constants(b, value) and "constants"
       or "other"
   end, b.verb_call.object.variable)
@@ -417,7 +448,7 @@ local evaluation = {}
 ---@param go fun(e: formic.Evaluation, ...: any): formic.Value[]?
 ---@return formic.Value[]
 function evaluation.each(b, name, arguments, go)
-  local e, found = setmetatable({ b = b, name = name, cases = 1, depth = 0 }, Evaluation), {}
+  local e, found = setmetatable({ b = b, name = name, cases = 1, depth = 0, met = {}, places = {} }, Evaluation), {}
   local function from(place)
     local argument = arguments[place]
     if not argument then
@@ -427,6 +458,8 @@ function evaluation.each(b, name, arguments, go)
       found[place] = constant
       if argument.options then
         e:check_options(constant)
+      else
+        e:check(e:call(purity.of_records, constant))
       end
       return from(place + 1)
     end

@@ -7,6 +7,7 @@ local checks = require("formic.compile.lower.checks")
 local flow = require("formic.compile.lower.flow")
 local heap_types = require("formic.compile.lower.heap_types")
 local ir = require("formic.compile.ir.instructions")
+local rereads = require("formic.compile.lower.rereads")
 local texts = require("formic.compile.lower.texts")
 local types = require("formic.compile.lower.types")
 local values = require("formic.compile.lower.values")
@@ -203,6 +204,7 @@ local function check_key(b, key)
   if atom.sort == "step" or atom.sort == "closure" or atom.sort == "private" then
     b:refuse("a table has a step of a path, or a function made in the callback, as a key", "use numbers or strings")
   end
+  rereads.check_compared(b, key, key)
 end
 
 ---@param b formic.Lowering

@@ -34,6 +34,7 @@ local MOST_INSTRUCTIONS = 400000
 ---@field made formic.Atom[] The tables that may have members in the flow, in the order of their making.
 ---@field dying? formic.Dying For the table that a verb is making.
 ---@field verb_call formic.Node The latest.
+---@field first_reads? table<table, formic.Context> See rereads.lua.
 ---@field has_heap boolean Whether the target has one: see heap.lua.
 ---@field round integer How often the whole callback has been lowered, counting this time.
 ---@field lasting formic.Context What is kept from round to round.

@@ -151,6 +151,31 @@ function purity.of(value)
   return search
 end
 
+---A record may get the values that it lacks from its `__index`. Its methods are never called.
+---@param source any Of a verb.
+---@return formic.Dependencies
+function purity.of_records(source)
+  local search, followed = new_search(), {}
+  local function follow(holder)
+    if type(holder) == "function" or is_parameters(holder) then
+      return search:value(holder, "__index")
+    end
+    local meta = type(holder) == "table" and debug.getmetatable(holder)
+    if meta and not followed[meta] then
+      followed[meta] = true
+      follow(rawget(meta, "__index"))
+    end
+  end
+  local lists = type(source) == "table" and { source, rawget(source, "edges"), rawget(source, "nodes") } or {}
+  for _, list in pairs(lists) do
+    follow(list)
+    for _, record in ipairs(type(list) == "table" and list or {}) do
+      follow(record)
+    end
+  end
+  return search
+end
+
 ---@param nodes formic.Node[]
 ---@param source formic.Source
 ---@param resolve formic.Resolver

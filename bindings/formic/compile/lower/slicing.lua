@@ -1,5 +1,6 @@
 -- Finds the statements that make the value of an expression, such as the loop that fills a list, so that they can be
 -- run apart from the rest of their function.
+local calls = require("formic.syntax.calls")
 local tree = require("formic.syntax.tree")
 
 -- These verbs change nothing that they are given, even as a part of these expressions.
@@ -51,6 +52,14 @@ local function lies_in(node, expression)
   return node.first >= expression.first and node.last <= expression.last
 end
 
+---@param node formic.Node
+---@param parent formic.Node
+---@return boolean is Whether it calls Lua's own `pairs` or `ipairs` for a loop.
+local function is_iteration(node, parent)
+  local callee = parent.tag == "ForIn" and node.callee
+  return callee and ITERATORS[callee.name] and calls.is_standard(callee, {}) or false
+end
+
 ---@param statement formic.Node
 ---@param followed table<formic.Variable, formic.Holding>
 ---@param expression formic.Node What that changes counts only if the statement may run it more than once.
@@ -78,7 +87,7 @@ local function may_change(statement, followed, expression, world)
     end
     local holding = node.tag == "Name" and followed[node.variable or false]
     if holding and (is_repeated or not lies_in(node, expression)) then
-      local is_item = parent.tag == "Index" and not targets[parent] or parent.callee and ITERATORS[parent.callee.name]
+      local is_item = parent.tag == "Index" and not targets[parent] or is_iteration(parent, parents[parent])
       local is_read = holding == "number"
         or parent.operator == "#"
         or is_given(node)

@@ -27,6 +27,7 @@ local MOST_KEYS = 260 -- enough for a count of each value of a byte
 ---@field without_gaps? boolean Nil comes only last, until it is `written`.
 ---@field written? boolean
 ---@field has_metatable? boolean
+---@field held_table? boolean A member that was a table has been written over.
 ---@field size? integer Of a list,
 ---@field raises? integer and how often that has been raised.
 
@@ -397,6 +398,8 @@ function tables.write(b, object, key, value)
   end
   local function store(place)
     local slot, row = atom.slots[place], atom.pooled and object.ref or nil
+    local old = b.flow[slot] or values.none
+    atom.shape.held_table = atom.shape.held_table or types.may_be(old, "table") or types.may_be(old, "heap")
     slots.store(b, slot, tables.moved(b, value, not row and slot or nil, place), row)
   end
   local clamp = not key.whole and types.only(key, "number") and key.clamp
