@@ -60,6 +60,46 @@ describe("data files", function()
     end
   end)
 
+  it("give other threads records after a module has failed to read its own", function()
+    local folder = support.folder({
+      ["a.csv"] = ages(2, 7),
+      ["broken.csv"] = "age\n1\n2\n3\n4\n5\n1O\n",
+      ["missing.lua"] = 'local rows = require("formic.formats").read("none.csv") return #rows',
+      ["broken.lua"] = 'local rows = require("formic.formats").read("broken.csv") return #rows',
+      ["m.lua"] = [[
+        local model = require("formic").model("people")
+        assert(not pcall(require, "broken") and not pcall(require, "missing"))
+        assert(require("formic.formats").read("a.csv")[1].age == 7)
+        model:drive(model:kind("person", { capacity = 1 }), function() end)
+        return model]],
+    })
+    Engine.open({ path = folder .. "/m.lua", threads = 2, backend = "lua" }):close()
+  end)
+
+  it("follow a file that changes its format, and do not swap what was read for it", function()
+    local function opened(source)
+      local folder = support.folder({
+        ["net.txt"] = "1 2\n2 3\n",
+        ["m.lua"] = ([[
+          local model, source = require("formic").model("ties"), %s
+          local Tie = model:link("tie", { from = model:kind("node", { capacity = 3 }), capacity = 2 })
+          model:setup(function(world) world:link_from(Tie, source) end)
+          model:measure("ties", function(world) return world:count(Tie) end)
+          return model]]):format(source),
+      })
+      return support.open_file(folder .. "/m.lua", { backend = "lua" }), folder .. "/net.txt"
+    end
+    local world, path = opened('"net.txt"')
+    support.write(path, "graph [\n node [ id 1 ]\n node [ id 2 ]\n edge [ source 1 target 2 ]\n]\n")
+    world:reset()
+    assert.equal(1, world:measure("ties"))
+    world, path = opened('require("formic.formats").read("net.txt")')
+    support.write(path, "1 3\n")
+    assert.error_matches(function()
+      world:reset()
+    end, "has changed since formats.read read it")
+  end)
+
   it("are planned again when a file, an option or a list differs", function()
     local folder = support.folder({
       ["a.csv"] = "age,years\n1,10\n",

@@ -25,6 +25,8 @@ end
 ---@param options? formic.ReadOptions
 ---@return any
 function formats.read(path, options)
+  local is_unseen = session.reading_unseen
+  session.reading_unseen = false
   demand(type(path) == "string", "formats.read needs a path, got %s", path)
   demand(options == nil or type(options) == "table", "formats.read needs a table of options, got %s", options)
   local complaint = options and wording.unknown_option(options, { "band", "crs", "layer" })
@@ -40,7 +42,7 @@ function formats.read(path, options)
   local choice = { layer = layer, band = band, crs = crs }
   local content = data_files and data_files.load(path, choice) or require("formic.formats.dispatch").read(path, choice)
   local shown = require("formic.formats.shown")
-  return session.reading_unseen and shown.stand_in(content) or shown.show(content)
+  return is_unseen and shown.stand_in(content) or shown.show(content)
 end
 
 ---Makes a grid from a function that gives each cell's number, a boolean for 1 or 0, or nil for no data.

@@ -43,6 +43,8 @@ end
 function shown.stand_in(content)
   if content.values then
     return shown.show(content)
+  elseif content.faults then
+    parsing.naming(content.path, parsing.raise, content.faults)
   end
   local value = content.edges and { nodes = shown.stand_in(content.nodes), edges = shown.stand_in(content.edges) }
     or new_table(content.count, 0)

@@ -221,7 +221,8 @@ return function(content, rows, options)
   if content.values and not content.transform then
     return parsing.naming(what, cell_for_cell, content, options)
   end
-  local extent = derived(content, ("extent %s %s"):format(options.crs, table.concat(rows or {}, " ")), function()
+  local name = ("extent %s %s"):format(options.crs, rows and table.concat(rows, " ") or "all")
+  local extent = derived(content, name, function()
     local target = options.crs and parsing.naming("crs", require("formic.places.systems").describe, options.crs)
     if target and not target.metres then
       local format = "cells are square on the ground, so `crs` must be a projected system, and %s is in degrees; "

@@ -30,8 +30,11 @@ end
 ---@param frame? formic.MapFrame
 ---@return string name For what is derived from it.
 function projection.name(frame)
-  local format = "%a %a %a %d %d %s"
-  return frame and format:format(frame.west, frame.north, frame.cell, frame.width, frame.height, frame.crs or "") or ""
+  if not frame then
+    return ""
+  end
+  local cells = ("%a %a %a %d %d"):format(frame.west, frame.north, frame.cell, frame.width, frame.height)
+  return ("%s %s %s"):format(cells, frame.from_degrees, frame.crs)
 end
 
 ---@param frame? formic.MapFrame

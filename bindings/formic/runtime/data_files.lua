@@ -170,7 +170,8 @@ end
 function data_files.load_again(loads)
   local count = readings.count[0]
   for _, old in ipairs(loads) do
-    if data_files.load(old.path, old.choice).key ~= old.key then
+    local ok, content = pcall(data_files.load, old.path, old.choice) -- a changed file may need another reader
+    if not ok or content.key ~= old.key then
       readings.count[0] = count
       return false
     end

@@ -143,9 +143,7 @@ function guards.unseen(func)
   end
   return function(path, options)
     session.reading_unseen = true
-    local value = func(path, options) -- an error here ends the load
-    session.reading_unseen = false
-    return value
+    return func(path, options)
   end
 end
 

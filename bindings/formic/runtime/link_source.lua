@@ -55,6 +55,17 @@ local function reload(content, ends)
   return load(path:sub(1, #folder) == folder and path:sub(#folder + 1) or path, ends)
 end
 
+---@param content formic.Content What `formats.read` took for a grid or a table.
+---@param ends? formic.EndHeadings
+---@return formic.Content
+local function as_edges(content, ends)
+  local edges = reload(content, ends)
+  if assert(edges.key):match("^%x+") ~= assert(content.key):match("^%x+") then
+    errors.fail("%s has changed since formats.read read it; reload the model, or give link_from the path", content.path)
+  end
+  return edges
+end
+
 ---@param source any
 ---@param ends? formic.EndHeadings
 ---@return any content A network or features, or else a grid.
@@ -75,7 +86,7 @@ local function resolve(source, ends)
   if content and (content.edges or content.shapes) then
     return content, rows, content.shapes and records or nil
   elseif content and content.values then
-    return content.path and not content.from_library and reload(content, ends) or content
+    return content.path and not content.from_library and as_edges(content, ends) or content
   elseif content and content.of_edges then
     local whole = reload(content)
     if whole.edges and whole.edges.key == content.key then
@@ -86,7 +97,7 @@ local function resolve(source, ends)
     errors.fail(format, wording.describe(source))
   end
   if content and not rows and not require("formic.formats.networks.edge_headings").ends(content.names, ends) then
-    return reload(content, ends)
+    return as_edges(content, ends)
   end
   local edge_list = require("formic.formats.networks.edge_list")
   return parsing.naming(content and content.path or "the list", edge_list.of_records, records, ends), nil, records

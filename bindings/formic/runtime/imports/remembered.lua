@@ -12,7 +12,8 @@ local kept = {}
 ---@param value any
 ---@return boolean is Whether it is what a file gave, and can no longer change.
 local function is_settled(value)
-  return session.frozen_values[value] and shown.behind(value) ~= nil or false
+  local content = session.frozen_values[value] and shown.behind(value)
+  return content and (not content.edges or is_settled(value.nodes) and is_settled(value.edges)) or false
 end
 
 ---@param value any
