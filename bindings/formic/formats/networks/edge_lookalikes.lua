@@ -16,7 +16,7 @@ local OTHERS = {
   sif = "Cytoscape's SIF",
   tgf = "the Trivial Graph Format",
 }
-local WIDEST, MANY = 4, 10
+local WIDEST, FEW, MANY, EPOCH_SECONDS = 4, 3, 10, 1e8
 local NAME_THEM = "begin the file with a header that calls the ends from and to"
 
 ---@param path string
@@ -86,17 +86,22 @@ local function count_shared(rows, one, other)
   return count
 end
 
----Contacts are often listed as a time and two people.
+---Contacts are often listed as a time and two people. The less the first column looks like times, the more names
+---the other two must share.
 ---@param rows formic.Row[]
 ---@return boolean
 local function begins_with_times(rows)
-  local earliest = cells.number(rows[1][1]) or -math.huge
+  local earliest, are_stamps, are_later, has_loops = cells.number(rows[1][1]) or -math.huge, true, true, false
   for _, row in ipairs(rows) do
-    if (cells.number(row[1]) or -math.huge) < earliest then
-      return false
-    end
+    local time = cells.number(row[1])
+    are_stamps = are_stamps and (time and time >= EPOCH_SECONDS or row[1]:find("^%d+[-/:]%d") ~= nil)
+    are_later, has_loops = are_later and (time or -math.huge) >= earliest, has_loops or row[2] == row[3]
   end
-  return count_shared(rows, 1, 2) == 0 and count_shared(rows, 1, 1) >= MANY and count_shared(rows, 2, 3) >= MANY
+  local least = count_shared(rows, 1, 1) >= MANY and are_later and MANY or math.huge
+  if not has_loops then
+    least = are_stamps and 1 or are_later and FEW or least
+  end
+  return rows[1][3] ~= nil and count_shared(rows, 1, 2) == 0 and count_shared(rows, 2, 3) >= least
 end
 
 ---Without a header the ends are the first two columns, unless the third seems to hold a node or a part of a name.

@@ -93,6 +93,8 @@ function gml.read(path)
   end
   if survey.second_graph > 0 then
     parsing.fail(survey.second_graph, "a second graph begins here; keep one to a file")
+  elseif survey.repeated_key > 0 then
+    parsing.fail(survey.repeated_key, "this node or edge has had this key already, with another value; keep one")
   end
   local listed = igraph("gml", prepared, tonumber(survey.size) --[[@as integer]])
   if text:find("&", 1, true) then
