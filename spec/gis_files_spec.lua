@@ -171,6 +171,7 @@ describe("a raster", function()
 end)
 
 describe("a shapefile", function()
+  local FAR = '{"type": "LineString", "coordinates": [[-35, -8], [-34, -7]]}'
   local TOWNS = { { name = "Málaga", code = "06037" }, { code = "01001" } }
 
   it("reads the same in any case, encoding or archive", function()
@@ -183,6 +184,18 @@ describe("a shapefile", function()
     assert.equal("Омск", read("two.zip", { layer = "cyrillic" })[1].name)
     local expected = { { open = true, id = "1234567890123456789" }, { open = false, id = 12 } }
     assert.same(expected, attributes(read("logical.shp")))
+  end)
+
+  it("that lacks its .prj gets one warning as a map, if it looks like degrees", function()
+    support.succeed("ogr2ogr far.shp " .. put("far.json", collection(FAR)) .. " && rm far.prj", { cwd = folder })
+    local function warnings(map)
+      local model = 'local model = require("formic").model("m") model:space({ map = %s }) return model'
+      put("m.lua", model:format(('require("formic.formats").read(%s)'):format(map)))
+      local result = support.shell(support.quote(support.program) .. " info m.lua", { cwd = folder })
+      return result.status == 0 and result.stderr
+    end
+    assert.matches("^warning: [^\n]*far.shp has no .prj[^\n]*\n$", warnings('"far.shp"'))
+    assert.same({ "", "" }, { warnings('"far.shp", { crs = false }'), warnings('"no-prj.shp"') })
   end)
 
   it("names the part that is missing or damaged", function()
@@ -218,6 +231,7 @@ describe("GeoJSON", function()
       local places = read(put(name, saved))
       assert.same({ expected, 1, 2 }, { attributes(places), places[1].geometry:centroid() }, name)
     end
+    assert.equal(1, #read(put("bare.json", (collection(POINT):gsub("properties", "style")))))
     local numbered = collection(POINT):gsub('"properties"', '"id": 7, %0')
     assert.same({ { id = 7 } }, attributes(read(put("ids.json", numbered))))
   end)
@@ -244,6 +258,11 @@ describe("GeoJSON", function()
       ['0 of its 1 features have "type": "Feature"'] = collection(POINT):gsub('"Feature"', '"feature"'),
       [":2: one of a point's coordinates is NaN"] = collection((POINT:gsub("1", "NaN"))),
       [":1: GeoJSON begins with {"] = "// ours\n" .. collection(POINT),
+      [':2: a feature has no "geometry", and "geom" looks'] = collection(POINT):gsub("geometry", "geom"),
+      ['no "properties", and "porperties" looks'] = collection(
+        POINT,
+        '"crs": {"type": "name", "properties": {"name": "EPSG:4326"}}, '
+      ):gsub('properties": {}', 'porperties": {"a": 1}'),
       ["JSON, but not GeoJSON"] = '{"a": 1}',
     }) do
       refuses(put("bad.geojson", source), text)

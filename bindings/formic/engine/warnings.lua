@@ -17,7 +17,12 @@ end
 
 ---@param outline formic.Outline
 return function(outline)
-  local diffuses = false
+  local diffuses, frame = false, outline.space.frame
+  if frame and frame.lacks_prj then
+    local format = "%s has no .prj, so its units are taken as metres, but they look like degrees; "
+      .. 'read it with formats.read(path, { crs = "EPSG:4326" }), or { crs = false } if they are not'
+    warn(format, frame.lacks_prj)
+  end
   for _, layer in ipairs(outline.layers) do
     diffuses = diffuses or layer.type == "diffuse"
     if layer.displaced then

@@ -213,6 +213,18 @@ local function cell_for_cell(grid, options)
 end
 
 ---@param content formic.Raster|formic.Sheet
+---@param extent formic.Extent
+---@return boolean lacks Whether it is a shapefile without a system, within the range of degrees and, unlike a drawing
+---in plain units, away from the origin.
+local function lacks_prj(content, extent)
+  local ending = content.shapes and not (content.crs or content.crs_given) and (content.path or ""):sub(-4):lower()
+  local west, east, south, north = extent.west, extent.west + extent.across, extent.north - extent.down, extent.north
+  return (ending == ".shp" or ending == ".zip")
+    and max(-2 * west, east, -4 * south, 4 * north) <= 361
+    and max(min(abs(west), abs(east)), min(abs(south), abs(north))) > max(extent.across, extent.down) / 2
+end
+
+---@param content formic.Raster|formic.Sheet
 ---@param rows? integer[] Of its features, if not all.
 ---@param options formic.FrameOptions
 ---@return formic.MapFrame
@@ -236,5 +248,7 @@ return function(content, rows, options)
   if not content.crs and reach <= 360 and longer > 0 and longer * extent.metres < (options.cell_size or 0) then
     error(("%s is smaller than one cell: it %s"):format(what, require("formic.places.features").BARE_DEGREES), 0)
   end
-  return parsing.naming(what, divide, extent, options)
+  local frame = parsing.naming(what, divide, extent, options)
+  frame.lacks_prj = lacks_prj(content, extent) and content.path or nil
+  return frame
 end

@@ -14,6 +14,7 @@ local floor, HUGE, NAN = math.floor, math.huge, 0 / 0
 ---@field width integer
 ---@field height integer
 ---@field from_degrees? boolean The map itself is in longitude and latitude.
+---@field lacks_prj? string The path of a shapefile that names no system, and looks as if it were in degrees.
 ---@field unplaced? boolean The map is a grid that says neither where it lies nor how large it is.
 
 local projection = { WGS84 = "OGC:CRS84" }

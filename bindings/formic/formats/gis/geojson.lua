@@ -5,6 +5,7 @@ local ffi = require("ffi")
 local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
 local status = require("formic.base.status")
+local wording = require("formic.base.wording")
 
 require("formic.base.headers")("src/formats/formats.h")
 
@@ -59,17 +60,52 @@ local function lacks_a_shape(content)
   return false
 end
 
+---@param text string
+---@param word string
+---@param around? string A pattern that must match from the byte before it.
+---@return integer
+local function count_of(text, word, around)
+  local count, at = 0, text:find(word, 1, true)
+  while at do
+    count = count + ((not around or text:find(around, at - 1)) and 1 or 0)
+    at = text:find(word, at + 1, true)
+  end
+  return count
+end
+
+---A feature may lack a member, and may have foreign ones, but not one that looks like the one that it lacks.
+---@param text string Some of its features lack the member.
+---@param member string
+local function refuse_misspelt(text, member)
+  local seen = {}
+  for at, name in text:gmatch('()"([%w_ -]+)"%s*:%s*{') do
+    local word = name:lower()
+    if
+      not seen[word]
+      and word ~= member
+      and (word:sub(1, 4) == member:sub(1, 4) or wording.edits(word, member) < 3)
+    then
+      local line = parsing.line_at(text, at --[[@as integer]])
+      parsing.fail(line, 'a feature has no "%s", and "%s" looks like a misspelling of that', member, name)
+    end
+    seen[word] = true
+  end
+end
+
 ---GDAL drops the properties of a feature that does not say that it is one, a null ring, and a point with a NaN.
 ---@param file formic.StagedFile
 ---@param content formic.Sheet
 local function check(file, content)
-  local text, count = ffi.string(file.bytes, file.size), -1
-  local at ---@type integer?
-  repeat
-    at, count = text:find('Feature"', (at or 0) + 1, true), count + 1
-  until not at
+  local text = ffi.string(file.bytes, file.size)
+  local count = count_of(text, 'Feature"')
   if count < content.count and text:find('"FeatureCollection"', 1, true) then
     parsing.fail(nil, 'only %d of its %d features have "type": "Feature"', count, content.count)
+  end
+  for _, member in ipairs({ "geometry", "properties" }) do
+    local of_systems = member == "properties" and count_of(text, 'crs"', '^"crs"%s*:%s*{') or 0
+    if count_of(text, member .. '"', '^"' .. member .. '"%s*:') - of_systems < math.min(count, content.count) then
+      refuse_misspelt(text, member)
+    end
   end
   local null = lacks_a_shape(content) and text:find('"coordinates"%s*:%s*%[[%s%[]*null')
   if null then
