@@ -135,6 +135,8 @@ describe("polygons", function()
 
   it("touch where they overlap, and need not be valid", function()
     assert.equal("1-2 1-3 / 1-2 1-3", pairs_of({ box(0, 0, 9, 9) }, { box(8, 8, 12, 12) }, { box(2, 2, 3, 3) }))
+    local sliver = { 35, 8, 35.001 - 7e-11, 8.001, 35, 8.001 }
+    assert.equal("1-2 / 1-2", pairs_of({ { 35, 8, 35.001, 8.001, 35.001, 8 } }, { sliver }))
     local bow = { 0, 0, 2, 2, 2, 2, 2, 0, 0, 2 }
     assert.equal("1-2 1-3 2-3 / 1-2", pairs_of({ bow }, { box(2, 0, 3, 2) }, { { 2, 2, 2, 2, 2, 2 } }))
   end)

@@ -13,8 +13,9 @@
 
 enum { RUN = 8, RECENT = 4096, FEW_POINTS = 64 };
 
-/* Hardly any point lies exactly on a slanted side, so what is as near as 13 digits can say is on it. */
-static const double TOLERANCE = 0x1p-42;
+/* Hardly any point lies exactly on a slanted side, and a GIS that has clipped or projected a map leaves its copies of a
+ * vertex some micrometres apart. So what is as near as 10 digits can say is on it: at most 2 mm on the earth. */
+static const double TOLERANCE = 0x1p-34;
 
 typedef enum contact { APART, AT_POINT, ALONG_LINE } contact;
 
