@@ -78,7 +78,7 @@ void fmi_csv_store(const fmi_csv *csv, const fmi_csv_column *columns, uint32_t c
 uint32_t fmi_csv_numbers(const fmi_csv *csv, uint32_t from, uint32_t to, fmi_csv_column *all, double *out) {
     for (uint32_t i = from; i < to; i++) {
         const fmi_csv_cell *cell = &csv->cells[i];
-        if (cell->spelling > FMI_CSV_NA && cell->spelling < FMI_CSV_WHOLE) return i;
+        if (cell->spelling > FMI_CSV_NA && cell->spelling < FMI_CSV_INFINITY) return i;
         tally(csv, cell, all);
         *out++ = cell->number;
     }

@@ -37,14 +37,17 @@ function cells.count_numbers(row)
 end
 
 ---@param row string[]
----@return boolean numbers Whether it has some, and besides them only gaps.
+---@return boolean numbers Whether it has some, and besides them only gaps. A lone `inf` is a heading.
 function cells.only_numbers(row)
+  local infinite = 0
   for _, word in ipairs(row) do
-    if spell(word) > C.FMI_CSV_NA and not cells.number(word) then
+    local spelling = spell(word)
+    if spelling > C.FMI_CSV_NA and spelling < C.FMI_CSV_INFINITY then
       return false
     end
+    infinite = infinite + (spelling == C.FMI_CSV_INFINITY and 1 or 0)
   end
-  return cells.count_numbers(row) > 0
+  return infinite > 1 or cells.count_numbers(row) > 0
 end
 
 return cells

@@ -22,6 +22,7 @@ function csv.resembles(line)
   return line:find("^[^#!][^,;\t]*[,;\t]") ~= nil
     or line:find('^"[^"]*" +["%d-]') ~= nil
     or cells.number(line:match("^%S*")) ~= nil
+    or cells.only_numbers({ line:match("^(%S+) +(%S+)") })
 end
 
 ---@param first formic.Header
