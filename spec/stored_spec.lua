@@ -80,8 +80,13 @@ describe("a sweep's folder", function()
       return folder
     end
 
+    -- Format 1 did not record whether a run stopped at its last tick.
+    local function as_known(results)
+      return name == "version1.sweep" and results:gsub("(\n[12],[12],5,[^\n]*)false", "%1") or results
+    end
+
     it(name .. " still gives its results from the journal", function()
-      local folder, results = copied(), support.read("spec/fixtures/version2.sweep/results.csv")
+      local folder, results = copied(), as_known(support.read("spec/fixtures/version2.sweep/results.csv"))
       assert(os.remove(("%s/%s/results.csv"):format(folder, name)))
       local journals = support.succeed("cat */journal/runs-*", { cwd = folder })
       sweep(folder, "--vary rate=1,2 --seeds 2 --out " .. name)
@@ -93,7 +98,8 @@ describe("a sweep's folder", function()
       local folder, options = copied(), "--vary rate=3,2,1 --seeds 3 --out "
       assert.matches("resuming after 4 of 9 runs", sweep(folder, options .. name))
       sweep(folder, options .. "new")
-      support.succeed({ "cmp", "new/results.csv", name .. "/results.csv" }, { cwd = folder })
+      local grown = support.read(("%s/%s/results.csv"):format(folder, name))
+      assert.equal(as_known(support.read(folder .. "/new/results.csv")), grown)
     end)
   end
 end)

@@ -277,6 +277,8 @@ describe("formic sweep", function()
       ["--vary a=1:5"] = { 2, "a range is three numbers" },
       ["--vary a=5:1:1"] = { 2, "never leads" },
       ["--vary a=1:5:0"] = { 2, "never leads" },
+      ["--vary name=caf\233,b"] = { 2, "--vary name=caf?,b is not UTF-8" },
+      ["--set name=caf\233"] = { 2, "--set name=caf? is not UTF-8" },
       ["--vary a=1,,2"] = { 2, "a value is empty" },
       ["--vary a=1,1.0"] = { 2, "comes twice" },
       ["--vary a=0:1e12:1"] = { 2, "a million values at most" },

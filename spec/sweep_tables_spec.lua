@@ -204,7 +204,7 @@ describe("--plot", function()
   it("suits the figure to what was varied, and keeps text as text", function()
     for options, expected in pairs({
       ["--vary stop=2,4 --vary gain=1,10"] = "|1|10|2|4|stop|gain|2|20|4|40|10|20|30|40|y|One run",
-      ["--vary 'label=<a>&,b\255\1'"] = "|&lt;a&gt;&amp;|b%? |label|y|",
+      ["--vary 'label=<a>&,b\239\191\191\1'"] = "|&lt;a&gt;&amp;|b%?+ |label|y|",
       ["--vary gain=1,10,100,1000"] = "|1|10|100|1,000|gain|y|",
       ["--vary gain=0:1 --vary stop=1:9 --sample lhs:10"] = "|gain|y|.*|stop|y|.*standard",
       ["--vary gain=1,2 --every 1"] = "|gain|y|.*|tick|y|gain = 1|gain = 2|",

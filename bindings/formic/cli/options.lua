@@ -35,6 +35,18 @@ function options.running(command, without)
   end
 end
 
+---Values end up in tables and manifests, which other programs read as UTF-8.
+---@param option string
+---@param word string
+---@return string? complaint
+function options.encoding_complaint(option, word)
+  if word:find("[\128-\255]") and not require("formic.formats.utf8")(word) then
+    local shown = word:gsub("[\128-\255]", "?")
+    return ("%s %s is not UTF-8; set the terminal to UTF-8, or save the script so"):format(option, shown)
+  end
+  return nil
+end
+
 ---Adds MODEL and the options that say how to open it.
 ---@param command any
 ---@param without? { threads?: boolean, backend?: boolean }
@@ -42,10 +54,11 @@ function options.model(command, without)
   command:argument("model", "The model's Lua file."):argname("MODEL")
   command:option("--set", "Give a parameter a value."):argname("NAME=VALUE"):count("*"):convert(function(word)
     local name, value = word:match("^([^=]+)=(.*)$")
-    if name then
+    local complaint = options.encoding_complaint("--set", word)
+    if name and not complaint then
       return { name, value }
     end
-    return nil, ("--set needs NAME=VALUE, got '%s'"):format(word)
+    return nil, complaint or ("--set needs NAME=VALUE, got '%s'"):format(word)
   end)
   options.running(command, without)
 end

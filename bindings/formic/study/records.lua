@@ -11,7 +11,7 @@ local ENOENT, LINES_TO_A_BEAT = 2, 4096
 ---@field marks any A byte for each run.
 ---@field numbers any The journal that holds each run's record.
 ---@field offsets any
----@field journals { offset: integer, roster?: formic.Roster }[] How far each has been read.
+---@field journals { offset: integer, roster?: formic.Roster, is_format1?: boolean }[] How far each has been read.
 ---@field rosters table<string, formic.Roster|false> By id.
 ---@field forgotten integer The failures in the journals up to this one do not count.
 ---@field wanted integer The runs, less those of a setting that equals an earlier one.
@@ -112,8 +112,9 @@ function Records:catch_up(plan, beat)
     elseif not file and number > known then
       return
     end
+    local is_format1 = number <= unnamed
     self.journals[number] = self.journals[number]
-      or { offset = 0, roster = number <= unnamed and self:roster_of(plan.format1_roster) or nil }
+      or { offset = 0, roster = is_format1 and self:roster_of(plan.format1_roster) or nil, is_format1 = is_format1 }
     if file then
       self:read(number, file, beat)
       file:close()
@@ -150,7 +151,8 @@ function Records:skip(first, stop, count)
   return stop
 end
 
----@return fun(run: integer): boolean, string[] fetch Whether a finished run succeeded, and its cells.
+---@return fun(run: integer): boolean, string[], boolean? fetch Whether a finished run succeeded, its cells, and
+---whether they are of format 1.
 function Records:reader()
   local file, number, offset
   return function(run)
@@ -172,7 +174,8 @@ function Records:reader()
       error(("%s has changed under this command; run it again"):format(Journal.path_of(self.folder, number)), 0)
     end
     offset = self.offsets[run] + #line + 1
-    return Journal.decode(line)
+    local ok, cells = Journal.decode(line)
+    return ok, cells, self.journals[number].is_format1
   end
 end
 

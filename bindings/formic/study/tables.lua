@@ -5,8 +5,8 @@ local csv = require("formic.formats.csv.writer")
 local record = require("formic.study.record")
 local statistics = require("formic.study.statistics")
 
----Gives a run's record or, if it failed, its message.
----@alias formic.Fetch fun(run: integer): boolean, string[]
+---Gives a run's record or, if it failed, its message; and whether that is of format 1.
+---@alias formic.Fetch fun(run: integer): boolean, string[], boolean?
 
 ---In a sample, a setting keeps its rows even if it has no number, since an analysis goes by their places.
 ---@param study formic.Study
@@ -47,10 +47,14 @@ end
 ---@param cells string[]
 ---@param prefix string
 ---@param file formic.TableFile
-local function put_rows(study, cells, prefix, file)
+---@param is_format1? boolean It did not record a stop at the last tick.
+local function put_rows(study, cells, prefix, file, is_format1)
   local width, last, stopped = record.layout(study, cells)
+  local ending = stopped and "true" or is_format1 and "" or "false"
   for first = 1, last, width do
-    file:put(prefix .. table.concat(cells, ",", first, first + width - 1) .. "," .. tostring(stopped and first == last))
+    file:put(
+      prefix .. table.concat(cells, ",", first, first + width - 1) .. "," .. (first == last and ending or "false")
+    )
   end
 end
 
@@ -88,9 +92,9 @@ return function(folder, fetch)
     local prefix, summary = TableFile.prefix(design, setting), Summary.new()
     for place = 0, study.seeds - 1 do
       local start = prefix .. csv.value(study.first_seed + place) .. ","
-      local ok, cells = fetch(setting * study.seeds + place)
+      local ok, cells, is_format1 = fetch(setting * study.seeds + place)
       if ok then
-        put_rows(study, cells, start, results)
+        put_rows(study, cells, start, results, is_format1)
         summary:add(study, cells)
       else
         failures:put(start .. cells[1])

@@ -16,7 +16,13 @@ function command.declare(parser)
     :option("--vary", "Give a parameter several values: A,B,C or FROM:TO:STEP.")
     :argname("NAME=VALUES")
     :count("*")
-    :convert(require("formic.study.vary").parse)
+    :convert(function(word)
+      local complaint = options.encoding_complaint("--vary", word)
+      if complaint then
+        return nil, complaint
+      end
+      return require("formic.study.vary").parse(word)
+    end)
   parser
     :option("--sample", "Draw settings from each --vary NAME=FROM:TO: lhs:N, or sobol:N for SALib.")
     :argname("METHOD:N")
