@@ -11,7 +11,8 @@ local Cow = model:kind("cow", { capacity = 9, continuous = true, heading = true,
 local Farm = model:kind("farm", { capacity = 9, memory = { fat = "u8" } })
 local Feed = model:action("feed", { target = Cow, apply = function() end })
 local KINDS, LIST = { Cow, Farm }, { 1, 2 }
-local STACK = { push = function(_, a, b) return a + b end }
+local function add(_, a, b) return a + b end
+local STACK = { push = add, move_to = add }
 local CALLABLE = setmetatable({}, { __call = function() end })
 local function numbered(list) return ipairs(list) end
 local function drop(list) return list:pop(1) end
@@ -54,6 +55,15 @@ local CASES = {
   { "self:move_to(self.pal)", "move_to needs an entity, a cell, or x and y, got 2" .. IF_ID },
   { "self:face(self.pal)", "face needs an entity, a cell, or x and y, got 2" .. IF_ID },
   { "self:towards(self.pal)", "got 2" .. IF_ID },
+  { "self.ids:push(2) self:move_to(self.ids:pick())", "move_to would take an id and its index for x and y" },
+  {
+    "local ids = self.ids ids:push(2)\nself:face(ids\n:where(function() return true end):max_by())",
+    "face would take",
+  },
+  { "self.ids:push(2) local id = self.ids:pick() self:move_to(id and world:get(id))" },
+  { "self:move_to(self.q:max_by())" },
+  { "local near = self:cells(1) self:move_to(near:pick())" },
+  { "self.ids:push(2) assert(STACK:move_to(self.ids:pick()) == 3)" },
   { "self:kill(self.pal)", "kill needs an entity, got 2" .. IF_ID },
   { "Feed(self, self.pal)", "must be a cow, got 2" .. IF_ID },
 

@@ -8,9 +8,19 @@ local sequences = {}
 ---@type table<number, boolean> By the number of a C type. A model's own cdata has no `_role` to ask for.
 local array_types = {}
 
+---@type table<number, boolean> The same for those that hold ids.
+local id_types = {}
+
 ---@param ctype ffi.ctype* That of some views of arrays.
-function sequences.register(ctype)
-  array_types[tonumber(ctype)] = true
+---@param of_ids boolean
+function sequences.register(ctype, of_ids)
+  array_types[tonumber(ctype)], id_types[tonumber(ctype)] = true, of_ids
+end
+
+---@param value any
+---@return boolean
+function sequences.holds_ids(value)
+  return type(value) == "cdata" and id_types[tonumber(typeof(value))] or false
 end
 
 ---@param value any

@@ -203,7 +203,7 @@ return function(column, access, check_write, is_row)
       elements.store(place, key, encode(value))
     end
   end
-  sequences.register(View)
+  sequences.register(View, has_nils)
   wording.label(View, on.label)
   ffi.metatype(View, meta)
   return maker(View, access)

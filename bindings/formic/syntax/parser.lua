@@ -3,6 +3,7 @@ local calls = require("formic.syntax.calls")
 local comparisons = require("formic.syntax.comparisons")
 local conditions = require("formic.syntax.conditions")
 local lex = require("formic.syntax.lexer")
+local picked_ids = require("formic.language.picked_ids")
 local surplus = require("formic.language.surplus")
 local tree = require("formic.syntax.tree")
 local verbs = require("formic.language.verbs")
@@ -243,6 +244,7 @@ function Parser:suffixed()
     elseif self:accept(":") then
       node = self:finish("Method", start, self:arguments({ object = node, name = self:expect("name").text }))
       node.surplus = surplus.is_in(node) or nil
+      picked_ids.mark(node)
     elseif type == "(" or type == "{" or type == "string" then
       node = self:finish("Call", start, self:arguments({ callee = node }))
       table.insert(self.calls, node)

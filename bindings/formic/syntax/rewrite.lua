@@ -12,7 +12,7 @@ local GUARDS =
   [[poll enter write forward key global upvalue frozen pow negate unsign length same call method indexed site
   shape test outcome answer ask asked plain equal hold release real modulo later renew for_new within actor
   sources stored unseen
-  receiver passing loop surplus]]
+  receiver passing loop surplus picked]]
 local SHORT_LOOP = 64
 
 -- The guards that take the place of operators.
@@ -185,6 +185,9 @@ end
 function Rewriter:receiver(call)
   calls.mark_chain(call.object, call.name)
   self:need("modules", (lazy.module(call) or ""):match("^[%w_.-]+$"))
+  if call.mover then
+    self:add(call.object.first - 1, " __formic_picked(__formic_indexed(")
+  end
   if call.surplus then
     self:add(call.object.first - 1, " __formic_surplus(__formic_indexed(")
   end
@@ -209,6 +212,10 @@ function Rewriter:receiver(call)
   end
   if call.surplus then
     self:add(call.object.last, (", %s), %q)"):format(self:quote(call.object), call.name))
+  end
+  if call.mover then
+    local rest = (", %s), %q, %s, %q)"):format(self:quote(call.object), call.name, call.mover.name, call.mover.verb)
+    self:add(call.object.last, rest)
   end
 end
 

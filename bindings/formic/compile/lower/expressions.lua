@@ -242,6 +242,9 @@ function MANY.Method(b, node, call, object)
   frames.at(b, node, sources.line_at(b.frame.source, node.open - 1))
   local method, owners = look_up(b, object, node)
   releases[2] = liveness.hold(b, method)
+  if node.chooser then
+    b.frame.bindings[node.chooser.mover] = object
+  end
   local arguments = expressions.list(b, node.arguments)
   liveness.release(releases)
   return flow.divide(b, object, expressions.has_method(b, node), function()

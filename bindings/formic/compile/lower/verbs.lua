@@ -8,6 +8,7 @@ local depth = require("formic.language.depth")
 local fields = require("formic.compile.fields")
 local flow = require("formic.compile.lower.flow")
 local no_space = require("formic.language.no_space")
+local picked_ids = require("formic.language.picked_ids")
 local rows = require("formic.language.verbs")
 local sorts = require("formic.language.parameters")
 local spaces = require("formic.language.spaces")
@@ -116,11 +117,27 @@ end
 ---@param b formic.Lowering
 ---@param subject formic.Value One thing.
 ---@param call formic.Node
+local function check_picked(b, subject, call)
+  local atom = subject.atoms[1]
+  local holds_ids = call.mover and atom.sort == "array" and atom.field.row.name == "id"
+  local complaint = holds_ids and picked_ids.complaint(call.mover.verb)
+  if complaint then
+    local is_entity = values.test(b, b.frame.bindings[call.mover] --[[@as formic.Value]], function(mover)
+      return mover.sort == "entity"
+    end)
+    checks.fail_if(b, is_entity, complaint)
+  end
+end
+
+---@param b formic.Lowering
+---@param subject formic.Value One thing.
+---@param call formic.Node
 ---@param given formic.Value[]
 ---@return formic.Value[]
 function verbs.call(b, subject, call, given)
   local name = call.name
   check_surplus(b, subject, call)
+  check_picked(b, subject, call)
   if subject.atoms[1].sort == "array" and array_verbs[name] then
     return array_verbs[name](b, subject, given[1] or values.none, given[2] or values.none) or {}
   end
