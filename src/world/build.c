@@ -296,6 +296,7 @@ void fmi_world_free(fm_world *world) {
         fmi_nursery_free(&world->kinds[i].nursery);
     }
     free(world->link_journal.bytes);
+    fmi_gaps_free(world->gaps);
     fmi_arena_close(&world->arena);
     fmi_arena_close(&world->scratch);
     fmi_undeclare(world);
@@ -323,7 +324,6 @@ fm_status fm_world_create(const fm_world_desc *desc, fm_world **out, fm_error *e
 
 void fm_world_destroy(fm_world *world) {
     if (world) fmi_pool_destroy(world->pool);
-    if (world) fmi_gaps_free(world->gaps);
     fmi_world_free(world);
 }
 

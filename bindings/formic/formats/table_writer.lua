@@ -96,7 +96,7 @@ end
 ---@param ... string[] Sets of names.
 ---@return string[] names The first set of which no column has any, or else the last with underscores before it.
 local function free_names(columns, ...)
-  local taken, names = {}, nil
+  local taken, names = {}, {}
   for _, column in ipairs(columns) do
     taken[column.name:lower()] = true
   end
