@@ -57,6 +57,12 @@ function paths.size(path)
 end
 
 ---@param path string
+---@return string extension In lower case, without its dot.
+function paths.extension(path)
+  return (path:match("%.(%w+)$") or ""):lower()
+end
+
+---@param path string
 ---@param tag string
 ---@return string path Of a file that is not there yet, such as a-TAG.csv or a-TAG-2.csv for a.csv.
 function paths.beside(path, tag)

@@ -7,6 +7,7 @@ local encoding = require("formic.formats.encoding")
 local life = require("formic.formats.life")
 local map = require("formic.formats.map")
 local parsing = require("formic.formats.parsing")
+local paths = require("formic.files.paths")
 local png = require("formic.formats.png")
 local rle = require("formic.formats.rle")
 local side_files = require("formic.formats.side_files")
@@ -20,8 +21,6 @@ local WRITERS = { asc = "formic.formats.asc", png = "formic.formats.png", rle = 
 WRITERS.tif, WRITERS.tiff = "formic.formats.gis.geotiff", "formic.formats.gis.geotiff"
 local OPTIONS = { black = "number", white = "number", rule = "string", like = "table" }
 local OPENING = 2 ^ 16
-
-local extension_of = signatures.extension
 
 ---A header says more than an extension, which says more than the looks of a line.
 ---@param source string
@@ -84,7 +83,7 @@ function dispatch.parse(path, bytes, choice)
   if choice and (choice.layer or (choice.band or 1) ~= 1) then
     error(("%s: it has no %s to choose from"):format(path, choice.layer and "layers" or "bands"), 0)
   end
-  return with_crs(path, parsing.naming(path, parse, bytes, extension_of(path)), choice)
+  return with_crs(path, parsing.naming(path, parse, bytes, paths.extension(path)), choice)
 end
 
 ---@param path string
@@ -120,7 +119,7 @@ end
 ---@param path string
 ---@return string? complaint
 function dispatch.unwritable(path)
-  return not WRITERS[extension_of(path)]
+  return not WRITERS[paths.extension(path)]
       and ("cannot write %s: the name must end in .asc, .tif, .png or .rle"):format(path)
     or nil
 end
@@ -142,7 +141,7 @@ function dispatch.encode(path, source, options, claim)
   if complaint then
     error(complaint, 0)
   end
-  local writer = require(WRITERS[extension_of(path)])
+  local writer = require(WRITERS[paths.extension(path)])
   source = writer ~= rle and source.with_gaps or source -- a pattern has no mark for no data
   local bytes, beside = unpack(parsing.naming(path, function()
     return { writer.write(source, options, path) }
@@ -165,7 +164,7 @@ end
 function dispatch.write(path, source, options, claim)
   local bytes, beside = dispatch.encode(path, source, options, claim)
   contents.replace(path, bytes)
-  side_files.remove(path, require(WRITERS[extension_of(path)]).STALE or "")
+  side_files.remove(path, require(WRITERS[paths.extension(path)]).STALE or "")
   for side, text in pairs(beside or {}) do
     contents.replace(side, text)
   end

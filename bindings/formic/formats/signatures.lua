@@ -110,12 +110,6 @@ local ALL = {
   { name = "a side file of a shapefile", extensions = "shx dbf", advice = "read the .shp" },
 }
 
----@param path string
----@return string extension In lower case, without its dot.
-function signatures.extension(path)
-  return (path:match("%.(%w+)$") or ""):lower()
-end
-
 ---@param head string A file's first bytes.
 ---@param path string
 ---@return formic.Signature?
@@ -127,7 +121,7 @@ function signatures.match(head, path)
       end
     end
   end
-  local word = " " .. signatures.extension(path) .. " "
+  local word = " " .. paths.extension(path) .. " "
   for _, signature in ipairs(head:find("^\137PNG") and {} or head:find("^version https://git") and {} or ALL) do
     local listed = signature.extensions and (" " .. signature.extensions .. " "):find(word, 1, true)
     if listed and (not signature.accepts or signature.accepts(head, path)) then

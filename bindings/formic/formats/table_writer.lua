@@ -7,7 +7,7 @@ local csv = require("formic.formats.csv.writer")
 local ffi = require("ffi")
 local geometries = require("formic.formats.gis.shapes")
 local parsing = require("formic.formats.parsing")
-local signatures = require("formic.formats.signatures")
+local paths = require("formic.files.paths")
 local wording = require("formic.base.wording")
 
 ---@class formic.WrittenColumn
@@ -31,13 +31,13 @@ local BY_GDAL = { geojson = true, json = true, gpkg = true }
 ---@param path string
 ---@return boolean
 function table_writer.takes(path)
-  return signatures.extension(path) == "csv" or table_writer.needs_gdal(path)
+  return paths.extension(path) == "csv" or table_writer.needs_gdal(path)
 end
 
 ---@param path string
 ---@return boolean
 function table_writer.needs_gdal(path)
-  return BY_GDAL[signatures.extension(path)] or false
+  return BY_GDAL[paths.extension(path)] or false
 end
 
 local text = buffer.new()

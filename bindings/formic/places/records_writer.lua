@@ -2,6 +2,7 @@
 local geometries = require("formic.formats.gis.shapes")
 local given_records = require("formic.formats.given_records")
 local network_writer = require("formic.formats.networks.writer")
+local paths = require("formic.files.paths")
 local table_writer = require("formic.formats.table_writer")
 
 local records_writer = {}
@@ -58,7 +59,7 @@ end
 ---@param frame? formic.MapFrame That of the model which writes it.
 function records_writer.write(path, value, frame)
   if records_writer.sort_of(value) == "network" then
-    if not (network_writer.is_graphml(path) or require("formic.formats.signatures").extension(path) == "csv") then
+    if not (network_writer.is_graphml(path) or paths.extension(path) == "csv") then
       error(("cannot write %s: the name of a network must end in .graphml or .csv"):format(path), 0)
     end
     return network_writer.write(path, given_records.network(value))

@@ -2,6 +2,7 @@
 local Draft = require("formic.files.draft")
 local backups = require("formic.files.backups")
 local options = require("formic.cli.options")
+local paths = require("formic.files.paths")
 
 local output = {}
 
@@ -12,8 +13,8 @@ local FEWEST_PIXELS, MOST_PIXELS, MOST_FPS = 16, 8192, 240
 ---@param description string
 local function png_option(parser, name, description)
   parser:option(name, description):argname("FILE"):convert(function(path)
-    local ending = path:lower():match("%.(%w+)$")
-    if ending and ending ~= "png" then
+    local ending = paths.extension(path)
+    if ending ~= "" and ending ~= "png" then
       return nil, ("%s writes a PNG, so it needs a file that ends in .png, got '%s'"):format(name, path)
     end
     return path

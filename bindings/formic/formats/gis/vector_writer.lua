@@ -4,9 +4,9 @@ local crs = require("formic.formats.gis.crs")
 local ffi = require("ffi")
 local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
+local paths = require("formic.files.paths")
 local shapes = require("formic.formats.gis.shapes")
 local side_files = require("formic.formats.side_files")
-local signatures = require("formic.formats.signatures")
 local staging = require("formic.formats.gis.staging")
 
 local G = gdal.functions({
@@ -196,7 +196,7 @@ end
 ---@param source formic.VectorTable
 ---@return string bytes
 local function encode(path, source)
-  local driver = vector_writer.DRIVERS[signatures.extension(path)]
+  local driver = vector_writer.DRIVERS[paths.extension(path)]
   local xy = driver == "GeoJSON" and source.crs and in_degrees(source) or source.shapes.xy
   local title = path:match("([^/]*)%.%w+$"):gsub("[^%w_-]", "_"):gsub("^gpkg", "_gpkg"):gsub("^sqlite_", "_sqlite_")
   local name = staging.folder() .. "table." .. driver:lower()
@@ -217,7 +217,7 @@ end
 ---@param source formic.VectorTable
 function vector_writer.write(path, source)
   contents.replace(path, parsing.naming(path, gdal.call, encode, path, source))
-  side_files.remove(path, signatures.extension(path) == "gpkg" and "+-wal +-shm +-journal" or "")
+  side_files.remove(path, paths.extension(path) == "gpkg" and "+-wal +-shm +-journal" or "")
 end
 
 return vector_writer

@@ -3,6 +3,7 @@ local dataset = require("formic.formats.gis.dataset")
 local ffi = require("ffi")
 local gdal = require("formic.formats.gis.gdal")
 local parsing = require("formic.formats.parsing")
+local paths = require("formic.files.paths")
 local side_files = require("formic.formats.side_files")
 local signatures = require("formic.formats.signatures")
 local staging = require("formic.formats.gis.staging")
@@ -34,7 +35,7 @@ local function list(root)
   end
   while entry ~= nil do
     local name = ffi.string(entry.name)
-    local extension = signatures.extension(name)
+    local extension = paths.extension(name)
     sizes[name], count = tonumber(entry.size), count + 1
     if count > MOST_MEMBERS then
       parsing.fail(nil, "it holds more than the limit of %d files; unpack the one that you need", MOST_MEMBERS)
@@ -68,7 +69,7 @@ local function choose(maps, wanted)
   end
   if #maps == 0 then
     parsing.fail(nil, "this zip archive holds no shapefile, GeoPackage, GeoJSON or raster; unpack it first")
-  elseif #maps == 1 and not (layer or found[1] and signatures.extension(maps[1]) ~= "gpkg") then
+  elseif #maps == 1 and not (layer or found[1] and paths.extension(maps[1]) ~= "gpkg") then
     return maps[1], wanted
   elseif #found ~= 1 then
     dataset.refuse_layers(found[1] and found or maps, not found[1] and wanted or nil)

@@ -1,7 +1,7 @@
 -- Refuses the other ways to write a network, which could be read as a list of edges that it does not have.
 local cells = require("formic.formats.csv.cells")
 local parsing = require("formic.formats.parsing")
-local signatures = require("formic.formats.signatures")
+local paths = require("formic.files.paths")
 local wording = require("formic.base.wording")
 
 local lookalikes = {}
@@ -21,7 +21,7 @@ local NAME_THEM = "begin the file with a header that calls the ends from and to"
 
 ---@param path string
 function lookalikes.refuse_format(path)
-  local other = OTHERS[signatures.extension(path)]
+  local other = OTHERS[paths.extension(path)]
   if other then
     parsing.fail(nil, "this file is %s; save it as GraphML, or as a list of edges", other)
   end

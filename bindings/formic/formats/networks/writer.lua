@@ -1,7 +1,7 @@
 -- Writes a network as GraphML, or its edges as a table.
 local contents = require("formic.files.contents")
 local parsing = require("formic.formats.parsing")
-local signatures = require("formic.formats.signatures")
+local paths = require("formic.files.paths")
 local table_writer = require("formic.formats.table_writer")
 
 ---@class formic.WrittenNetwork
@@ -15,7 +15,7 @@ local network_writer = {}
 ---@param path string
 ---@return boolean
 function network_writer.is_graphml(path)
-  return signatures.extension(path) == "graphml"
+  return paths.extension(path) == "graphml"
 end
 
 ---@param columns formic.WrittenColumn[]

@@ -2,6 +2,7 @@
 local Draft = require("formic.files.draft")
 local backups = require("formic.files.backups")
 local gif = require("formic.ui.picture.gif")
+local paths = require("formic.files.paths")
 local video = require("formic.ui.picture.video")
 
 ---@alias formic.Encoder { add: fun(canvas: formic.Canvas), close: fun() }
@@ -21,7 +22,7 @@ local FORMATS = { gif = gif, mp4 = video, mkv = video, mov = video, webm = video
 ---@param path string
 ---@return { open: fun(draft: formic.Draft, first: formic.Canvas, fps: number): formic.Encoder }?
 local function format_of(path)
-  return FORMATS[path:lower():match("%.(%w+)$")]
+  return FORMATS[paths.extension(path)]
 end
 
 ---@param path string
